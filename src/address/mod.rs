@@ -1,0 +1,107 @@
+//! All that is French: from tagged words to fields, their normal forms and a geocoder query.
+
+pub mod label;
+mod normalize;
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use self::label::{CEDEX, CODE_POSTAL, NOM_COMMUNE, NOM_VOIE, NUMERO, REP};
+pub use self::normalize::ROMAN_NUMERALS;
+use self::normalize::normalize;
+use crate::tagging::{Span, Tagged, Token};
+
+/// A parsed address.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Address {
+    #[serde(skip)]
+    pub tokens: Vec<Token>,
+    /// In order, never overlapping.
+    pub spans: Vec<Span>,
+    /// From label to its text as written. Of two spans with one label, the likelier.
+    pub fields: BTreeMap<String, String>,
+    /// The same in canonical form: lower case, with no accents or punctuation, and written out.
+    pub normalized: BTreeMap<String, String>,
+    /// What to send a geocoder.
+    pub query: String,
+    /// The model's probability that all of `fields` is right.
+    pub confidence: f32,
+}
+
+impl From<Tagged> for Address {
+    fn from(Tagged { tokens, spans, mut confidence }: Tagged) -> Self {
+        let mut likeliest = BTreeMap::<&str, &Span>::new();
+        for span in &spans {
+            let held = likeliest.entry(&span.label).or_insert(span);
+            if span.confidence > held.confidence {
+                *held = span;
+            }
+        }
+        let (mut fields, mut normalized) = (BTreeMap::new(), BTreeMap::new());
+        for (label, chosen) in likeliest {
+            fields.insert(label.to_owned(), chosen.text.clone());
+            normalized.insert(label.to_owned(), normalize(label, &chosen.text));
+            // Only one of a label's spans can be its field, however sure the model is of each.
+            let rivals: f32 =
+                spans.iter().filter(|span| span.label == label).map(|span| span.confidence).sum();
+            confidence *= chosen.confidence / rivals.max(f32::MIN_POSITIVE);
+        }
+        Self { tokens, spans, fields, query: query(&normalized), normalized, confidence }
+    }
+}
+
+fn query(normalized: &BTreeMap<String, String>) -> String {
+    // With a cedex, the postcode is a sorting office's, which geocoders do not know.
+    let is_wanted = |label: &&str| *label != CODE_POSTAL || !normalized.contains_key(CEDEX);
+    let labels = [NUMERO, REP, NOM_VOIE, CODE_POSTAL, NOM_COMMUNE].into_iter().filter(is_wanted);
+    labels.filter_map(|label| normalized.get(label)).map(String::as_str).collect::<Vec<_>>().join(" ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn address(spans: &[(&str, &str, f32)]) -> Address {
+        let span = |&(label, text, confidence): &(&str, &str, f32)| Span {
+            label: label.into(),
+            text: text.into(),
+            start: 0,
+            end: 0,
+            byte_start: 0,
+            byte_end: 0,
+            confidence,
+        };
+        Tagged { tokens: Vec::new(), spans: spans.iter().map(span).collect(), confidence: 0.5 }.into()
+    }
+
+    #[test]
+    fn of_two_spans_the_likelier_is_the_field_and_confidence_falls() {
+        let address = address(&[(NOM_COMMUNE, "Brest", 0.25), (NOM_COMMUNE, "Caen", 0.75)]);
+        assert_eq!(address.fields[NOM_COMMUNE], "Caen");
+        assert_eq!(address.confidence, 0.5 * 0.75);
+    }
+
+    #[test]
+    fn the_query_is_in_postal_order_whatever_the_texts() {
+        let spans = [
+            (NOM_COMMUNE, "Tournon", 1.0),
+            (CODE_POSTAL, "7300", 1.0),
+            (NOM_VOIE, "BD Haut", 1.0),
+            (NUMERO, "4", 1.0),
+        ];
+        assert_eq!(address(&spans).query, "4 boulevard haut 07300 tournon");
+    }
+
+    #[test]
+    fn the_query_has_no_cedex_code_or_box() {
+        let spans = [
+            (label::BP, "BP 4", 1.0),
+            (CODE_POSTAL, "14076", 1.0),
+            (NOM_COMMUNE, "Caen", 1.0),
+            (CEDEX, "Cedex 5", 1.0),
+        ];
+        assert_eq!(address(&spans).query, "caen");
+    }
+}

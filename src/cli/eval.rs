@@ -1,0 +1,126 @@
+//! `facteur eval`: scores a model, or a running server, on labelled rows.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, ensure};
+use facteur::labelled::LabelledRow;
+use facteur::score::{Fields, Score};
+use facteur::server::proto::ParseStreamRequest;
+use facteur::server::proto::address_parser_client::AddressParserClient;
+use facteur::server::proto::parse_stream_response::Outcome;
+use facteur::table::{Input, printable};
+
+use super::engine::Engine;
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  facteur eval checked.jsonl --errors")]
+pub struct Args {
+    /// JSON Lines, each row with a "text" and its "fields"
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Also show each wrong row
+    #[arg(long)]
+    errors: bool,
+    /// Score this running server, through ParseStream
+    #[arg(long, value_name = "HOST:PORT")]
+    server: Option<String>,
+    #[command(flatten)]
+    engine: Engine,
+}
+
+/// A row's fields, or why it has none.
+type Parsed = Result<Fields, String>;
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let mut output = io::stdout().lock();
+    let mut failed_rows = 0;
+    for path in &args.files {
+        let rows: Vec<LabelledRow> = Input::open(path)?.records()?;
+        ensure!(!rows.is_empty(), "{} has no rows", path.display());
+        let texts: Vec<_> = rows.iter().map(|row| row.text.clone()).collect();
+        let parses = match &args.server {
+            Some(server) => {
+                parse_remotely(server, texts).with_context(|| format!("cannot use the server at {server}"))?
+            }
+            None => parse_locally(&args.engine, &texts)?,
+        };
+
+        let mut score = Score::default();
+        for (row, parsed) in rows.iter().zip(&parses) {
+            let wrong_labels = score.add(&row.fields, parsed.as_ref().unwrap_or(&Fields::new()));
+            failed_rows += usize::from(parsed.is_err());
+            if args.errors && (parsed.is_err() || !wrong_labels.is_empty()) {
+                write_mistake(&mut output, row, parsed, &wrong_labels)?;
+            }
+        }
+        write_score(&mut output, path, &score)?;
+    }
+    Ok(super::finished(failed_rows))
+}
+
+fn parse_locally(engine: &Engine, texts: &[String]) -> anyhow::Result<Vec<Parsed>> {
+    let results = engine.parse_batch(&engine.load()?, texts)?.into_iter();
+    Ok(results
+        .map(|result| result.map(|address| address.fields).map_err(|error| error.to_string()))
+        .collect())
+}
+
+#[tokio::main(flavor = "current_thread")]
+async fn parse_remotely(server: &str, texts: Vec<String>) -> anyhow::Result<Vec<Parsed>> {
+    let url = if server.contains("://") { server.to_owned() } else { format!("http://{server}") };
+    let count = texts.len();
+    let requests =
+        texts.into_iter().map(|text| ParseStreamRequest { text, omit_tokens: true, ..Default::default() });
+    let mut answers = AddressParserClient::connect(url)
+        .await?
+        .parse_stream(tokio_stream::iter(requests))
+        .await?
+        .into_inner();
+    let mut parses = Vec::with_capacity(count);
+    while let Some(answer) = answers.message().await? {
+        parses.push(match answer.outcome.context("an answer is empty")? {
+            Outcome::Address(address) => Ok(address.fields),
+            Outcome::Error(error) => Err(error.message),
+        });
+    }
+    ensure!(parses.len() == count, "it answered {} of {count} rows", parses.len());
+    Ok(parses)
+}
+
+fn write_mistake(
+    output: &mut impl Write,
+    row: &LabelledRow,
+    parsed: &Parsed,
+    wrong_labels: &[String],
+) -> io::Result<()> {
+    writeln!(output, "{}", printable(&row.text))?;
+    let found = match parsed {
+        Ok(found) => found,
+        Err(message) => return writeln!(output, "  error: {message}"),
+    };
+    for label in wrong_labels {
+        let [expected, found] = [&row.fields, found]
+            .map(|fields| fields.get(label).map_or("nothing".into(), |value| format!("{value:?}")));
+        writeln!(output, "  {}: expected {expected}, found {found}", printable(label))?;
+    }
+    Ok(())
+}
+
+fn write_score(output: &mut impl Write, path: &Path, score: &Score) -> io::Result<()> {
+    writeln!(output, "{}: {} rows", path.display(), score.rows)?;
+    writeln!(output, "  full parse      {:>9}", percent(score.full, score.rows))?;
+    writeln!(output, "  core parse      {:>9}", percent(score.core, score.rows))?;
+    writeln!(output, "  field           precision     recall   expected")?;
+    for (label, counts) in &score.labels {
+        let (precision, recall) =
+            (percent(counts.right, counts.found), percent(counts.right, counts.expected));
+        writeln!(output, "  {:16}{precision:>9}  {recall:>9}  {:>9}", printable(label), counts.expected)?;
+    }
+    writeln!(output)
+}
+
+fn percent(part: usize, whole: usize) -> String {
+    if whole == 0 { "-".to_owned() } else { format!("{:.2}%", 100.0 * part as f64 / whole as f64) }
+}

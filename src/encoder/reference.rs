@@ -1,0 +1,94 @@
+//! The forward pass in plain fp32 loops. Tests hold it to `transformers`, and the fast paths to it.
+
+use std::f32::consts::FRAC_1_SQRT_2;
+
+use half::slice::HalfFloatSliceExt;
+
+use super::{Batch, Encoder};
+use crate::model::{Layer, Linear, Norm, Weights};
+
+/// One vector for each token of a sequence.
+type States = Vec<Vec<f32>>;
+
+pub struct Reference(pub Weights);
+
+impl Encoder for Reference {
+    fn forward(&self, batch: &Batch) -> Vec<f32> {
+        batch.sequences().flat_map(|ids| logits(&self.0, ids)).flatten().collect()
+    }
+
+    fn device(&self) -> &str {
+        "cpu (reference)"
+    }
+}
+
+fn logits(weights: &Weights, ids: &[u32]) -> States {
+    let hidden = weights.hidden;
+    let tokens = ids
+        .iter()
+        .map(|&id| weights.token_embeddings[id as usize * hidden..][..hidden].to_f32_vec())
+        .collect();
+    let positions = weights.position_embeddings.chunks(hidden).take(ids.len()).map(Vec::from).collect();
+    let mut states = add_and_normalise(tokens, positions, &weights.embedding_norm);
+    for layer in &weights.layers {
+        let attended = linear(&layer.attention_output, &attention(layer, weights.heads, &states));
+        states = add_and_normalise(states, attended, &layer.attention_norm);
+        let mut wide = linear(&layer.expand, &states);
+        wide.iter_mut().flatten().for_each(|x| *x = gelu(*x));
+        states = add_and_normalise(states, linear(&layer.contract, &wide), &layer.output_norm);
+    }
+    linear(&weights.classifier, &states)
+}
+
+fn attention(layer: &Layer, heads: usize, states: &States) -> States {
+    let [queries, keys, values] = [&layer.query, &layer.key, &layer.value].map(|part| linear(part, states));
+    let head_size = layer.query.outputs() / heads;
+    let attend = |query: &Vec<f32>| {
+        let mut context = vec![0.0; query.len()];
+        for head in (0..heads).map(|head| head * head_size..(head + 1) * head_size) {
+            let score =
+                |key: &Vec<f32>| dot(&query[head.clone()], &key[head.clone()]) / (head_size as f32).sqrt();
+            for (share, value) in softmax(keys.iter().map(score).collect()).into_iter().zip(&values) {
+                head.clone().for_each(|column| context[column] += share * value[column]);
+            }
+        }
+        context
+    };
+    queries.iter().map(attend).collect()
+}
+
+fn linear(linear: &Linear, states: &States) -> States {
+    let weight = linear.weight.to_f32_vec();
+    let rows = || weight.chunks(linear.inputs()).zip(&linear.bias);
+    states.iter().map(|state| rows().map(|(row, bias)| dot(row, state) + bias).collect()).collect()
+}
+
+fn add_and_normalise(states: States, updates: States, norm: &Norm) -> States {
+    let normalise = |(state, update): (Vec<f32>, Vec<f32>)| {
+        let sum: Vec<f32> = state.iter().zip(update).map(|(a, b)| a + b).collect();
+        let mean = sum.iter().sum::<f32>() / sum.len() as f32;
+        let variance = sum.iter().map(|x| (x - mean).powi(2)).sum::<f32>() / sum.len() as f32;
+        let deviation = (variance + norm.epsilon).sqrt();
+        sum.iter()
+            .zip(&norm.gain)
+            .zip(&norm.bias)
+            .map(|((x, gain), bias)| (x - mean) / deviation * gain + bias)
+            .collect()
+    };
+    states.into_iter().zip(updates).map(normalise).collect()
+}
+
+fn softmax(scores: Vec<f32>) -> Vec<f32> {
+    let highest = scores.iter().copied().fold(f32::MIN, f32::max);
+    let powers: Vec<f32> = scores.iter().map(|score| (score - highest).exp()).collect();
+    let total: f32 = powers.iter().sum();
+    powers.iter().map(|power| power / total).collect()
+}
+
+pub(super) fn gelu(x: f32) -> f32 {
+    0.5 * x * (1.0 + libm::erff(x * FRAC_1_SQRT_2))
+}
+
+fn dot(a: &[f32], b: &[f32]) -> f32 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
+}

@@ -1,0 +1,67 @@
+//! The part of a `transformers` configuration that the engine needs.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+#[derive(Debug, Clone, Deserialize)]
+pub struct Config {
+    pub vocab_size: usize,
+    pub hidden_size: usize,
+    pub intermediate_size: usize,
+    pub num_hidden_layers: usize,
+    pub num_attention_heads: usize,
+    pub max_position_embeddings: usize,
+    pub type_vocab_size: usize,
+    pub layer_norm_eps: f32,
+    pub bos_token_id: u32,
+    pub eos_token_id: u32,
+    pub pad_token_id: u32,
+    /// The tag of each output: `O`, `B-label` or `I-label`.
+    pub id2label: BTreeMap<usize, String>,
+    model_type: String,
+    hidden_act: String,
+}
+
+impl Config {
+    pub fn from_json(json: &[u8]) -> Result<Self, String> {
+        let config: Self = serde_json::from_slice(json).map_err(|error| error.to_string())?;
+        match config.requirements().into_iter().find(|(met, _)| !met) {
+            Some((_, requirement)) => Err(requirement.to_owned()),
+            None => Ok(config),
+        }
+    }
+
+    fn requirements(&self) -> [(bool, &'static str); 8] {
+        let sizes = [self.hidden_size, self.intermediate_size, self.num_hidden_layers, self.type_vocab_size];
+        [
+            (self.model_type == "roberta", "model_type must be \"roberta\""),
+            (self.hidden_act == "gelu", "hidden_act must be \"gelu\""),
+            (!sizes.contains(&0), "no size may be zero"),
+            (
+                self.hidden_size.is_multiple_of(self.num_attention_heads),
+                "num_attention_heads must divide hidden_size",
+            ),
+            (self.layer_norm_eps > 0.0, "layer_norm_eps must be positive"),
+            (self.max_tokens() > 2, "max_position_embeddings leaves no room for text"),
+            (
+                (self.bos_token_id.max(self.eos_token_id) as usize) < self.vocab_size,
+                "a marker's id is past vocab_size",
+            ),
+            (
+                self.id2label.keys().copied().eq(0..self.id2label.len().max(1)),
+                "id2label must count up from 0",
+            ),
+        ]
+    }
+
+    /// RoBERTa counts positions from one past the padding id.
+    pub fn first_position(&self) -> usize {
+        self.pad_token_id as usize + 1
+    }
+
+    /// The longest sequence, with its two markers.
+    pub fn max_tokens(&self) -> usize {
+        self.max_position_embeddings.saturating_sub(self.first_position())
+    }
+}

@@ -1,0 +1,141 @@
+//! The tensors of a RoBERTa token classifier. Matrices stay in fp16; vectors are widened to fp32.
+
+use half::f16;
+use safetensors::{Dtype, SafeTensors};
+
+use super::Config;
+
+#[derive(Clone)]
+pub struct Weights {
+    pub hidden: usize,
+    pub heads: usize,
+    /// `[vocabulary][hidden]`
+    pub token_embeddings: Vec<f16>,
+    /// `[position][hidden]`, from a sequence's first token on, with the one token type added in.
+    pub position_embeddings: Vec<f32>,
+    pub embedding_norm: Norm,
+    pub layers: Vec<Layer>,
+    pub classifier: Linear,
+}
+
+#[derive(Clone)]
+pub struct Layer {
+    pub query: Linear,
+    pub key: Linear,
+    pub value: Linear,
+    pub attention_output: Linear,
+    pub attention_norm: Norm,
+    pub expand: Linear,
+    pub contract: Linear,
+    pub output_norm: Norm,
+}
+
+#[derive(Clone)]
+pub struct Linear {
+    /// `[outputs][inputs]`
+    pub weight: Vec<f16>,
+    pub bias: Vec<f32>,
+}
+
+impl Linear {
+    pub fn inputs(&self) -> usize {
+        self.weight.len() / self.outputs()
+    }
+
+    pub fn outputs(&self) -> usize {
+        self.bias.len()
+    }
+}
+
+#[derive(Clone)]
+pub struct Norm {
+    pub gain: Vec<f32>,
+    pub bias: Vec<f32>,
+    pub epsilon: f32,
+}
+
+impl Weights {
+    pub(super) fn from_safetensors(bytes: &[u8], config: &Config) -> Result<Self, String> {
+        let file =
+            File { tensors: SafeTensors::deserialize(bytes).map_err(|error| error.to_string())?, config };
+        let hidden = config.hidden_size;
+        let embeddings = |kind: &str, rows| {
+            file.tensor(&format!("roberta.embeddings.{kind}_embeddings.weight"), &[rows, hidden])
+        };
+        let positions = embeddings("position", config.max_position_embeddings)?;
+        let token_types = embeddings("token_type", config.type_vocab_size)?;
+        let layer_after_last =
+            format!("roberta.encoder.layer.{}.output.dense.bias", config.num_hidden_layers);
+        if file.tensors.tensor(&layer_after_last).is_ok() {
+            return Err("it has more layers than config.json says".to_owned());
+        }
+        Ok(Self {
+            hidden,
+            heads: config.num_attention_heads,
+            token_embeddings: embeddings("word", config.vocab_size)?,
+            position_embeddings: (positions[config.first_position() * hidden..].iter())
+                .zip(token_types[..hidden].iter().cycle())
+                .map(|(position, token_type)| position.to_f32() + token_type.to_f32())
+                .collect(),
+            embedding_norm: file.norm("roberta.embeddings")?,
+            layers: (0..config.num_hidden_layers).map(|index| file.layer(index)).collect::<Result<_, _>>()?,
+            classifier: file.linear("classifier", hidden, config.id2label.len())?,
+        })
+    }
+}
+
+struct File<'a> {
+    tensors: SafeTensors<'a>,
+    config: &'a Config,
+}
+
+impl File<'_> {
+    fn layer(&self, index: usize) -> Result<Layer, String> {
+        let (hidden, wide) = (self.config.hidden_size, self.config.intermediate_size);
+        let name = |part: &str| format!("roberta.encoder.layer.{index}.{part}");
+        Ok(Layer {
+            query: self.linear(&name("attention.self.query"), hidden, hidden)?,
+            key: self.linear(&name("attention.self.key"), hidden, hidden)?,
+            value: self.linear(&name("attention.self.value"), hidden, hidden)?,
+            attention_output: self.linear(&name("attention.output.dense"), hidden, hidden)?,
+            attention_norm: self.norm(&name("attention.output"))?,
+            expand: self.linear(&name("intermediate.dense"), hidden, wide)?,
+            contract: self.linear(&name("output.dense"), wide, hidden)?,
+            output_norm: self.norm(&name("output"))?,
+        })
+    }
+
+    fn linear(&self, name: &str, inputs: usize, outputs: usize) -> Result<Linear, String> {
+        Ok(Linear {
+            weight: self.tensor(&format!("{name}.weight"), &[outputs, inputs])?,
+            bias: self.vector(&format!("{name}.bias"), outputs)?,
+        })
+    }
+
+    fn norm(&self, parent: &str) -> Result<Norm, String> {
+        Ok(Norm {
+            gain: self.vector(&format!("{parent}.LayerNorm.weight"), self.config.hidden_size)?,
+            bias: self.vector(&format!("{parent}.LayerNorm.bias"), self.config.hidden_size)?,
+            epsilon: self.config.layer_norm_eps,
+        })
+    }
+
+    fn vector(&self, name: &str, length: usize) -> Result<Vec<f32>, String> {
+        Ok(self.tensor(name, &[length])?.into_iter().map(f16::to_f32).collect())
+    }
+
+    fn tensor(&self, name: &str, shape: &[usize]) -> Result<Vec<f16>, String> {
+        let tensor = self.tensors.tensor(name).map_err(|error| error.to_string())?;
+        if tensor.dtype() != Dtype::F16 {
+            return Err(format!("{name} is {}; save the model in fp16, with model.half()", tensor.dtype()));
+        }
+        if tensor.shape() != shape {
+            return Err(format!("{name} has shape {:?}, but config.json implies {shape:?}", tensor.shape()));
+        }
+        let values: Vec<_> = tensor.data().as_chunks().0.iter().copied().map(f16::from_le_bytes).collect();
+        if !values.iter().all(|value| value.is_finite()) {
+            return Err(format!("{name} holds an infinite value or a NaN"));
+        }
+        Ok(values)
+    }
+}

@@ -1,0 +1,45 @@
+//! The gRPC server: the address parser, health and reflection.
+
+pub mod proto;
+mod service;
+mod stream;
+
+use std::sync::Arc;
+
+use tokio::net::TcpListener;
+use tonic::transport::Server;
+use tonic::transport::server::TcpIncoming;
+
+use self::proto::address_parser_server::AddressParserServer;
+pub use self::service::MAX_BATCH_TEXTS;
+use self::service::{MAX_REQUEST_BYTES, Service};
+use crate::scheduler::Scheduler;
+
+#[derive(Debug, thiserror::Error)]
+pub enum ServerError {
+    #[error(transparent)]
+    Reflection(#[from] tonic_reflection::server::Error),
+    #[error(transparent)]
+    Transport(#[from] tonic::transport::Error),
+}
+
+/// Answers on `listener` for as long as the future is polled.
+pub async fn serve(listener: TcpListener, scheduler: Arc<Scheduler>) -> Result<(), ServerError> {
+    let (reporter, health) = tonic_health::server::health_reporter();
+    reporter.set_serving::<AddressParserServer<Service>>().await;
+    let reflection = || {
+        tonic_reflection::server::Builder::configure()
+            .register_encoded_file_descriptor_set(proto::DESCRIPTORS)
+            .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
+    };
+    Server::builder()
+        .add_service(
+            AddressParserServer::new(Service(scheduler)).max_decoding_message_size(MAX_REQUEST_BYTES),
+        )
+        .add_service(health)
+        .add_service(reflection().build_v1()?)
+        .add_service(reflection().build_v1alpha()?)
+        .serve_with_incoming(TcpIncoming::from(listener).with_nodelay(Some(true)))
+        .await?;
+    Ok(())
+}

@@ -1,0 +1,122 @@
+//! Chooses the parts of one example and puts them in order.
+
+use rand::RngExt;
+use rand::seq::SliceRandom;
+
+use super::draft::Draft;
+use super::odds;
+use super::street_line::{Rank, street_line};
+use super::town_line::{TownParts, town_line};
+use super::writer::Writer;
+use crate::address::label::BP;
+
+pub fn example(writer: &mut Writer) -> Draft {
+    if writer.chance(odds::NO_ADDRESS) {
+        return writer.aside("no_address");
+    }
+    let mut text = address(writer);
+    if writer.chance(odds::OPENING) {
+        text = writer.aside("opening").join(" ", text);
+    }
+    if writer.chance(odds::LONG_TEXT) {
+        text = chatter(writer).join(writer.separator(), text).join(writer.separator(), chatter(writer));
+    }
+    if writer.chance(odds::QUOTES) {
+        text = text.between("\"", "\"");
+    }
+    text
+}
+
+fn address(writer: &mut Writer) -> Draft {
+    let entries = &writer.sources.entries;
+    let entry = &entries[writer.dice.random_range(0..entries.len())];
+    let (street, rank) = street_line(writer, entry);
+    let postcode = writer.chance(writer.style.postcode);
+    let town = writer.chance(writer.style.town) || (rank == Rank::Nothing && !postcode);
+    let town_line = town_line(writer, entry, &TownParts { postcode, town });
+
+    // A bare name could be the street or the town, unless both are plainly written elsewhere.
+    let bare_names_are_safe = rank > Rank::BareName;
+    let street = with_locality(writer, street, rank, bare_names_are_safe && postcode && town);
+    let mut parts = vec![street];
+    let complements = [
+        ("area_beside_street", odds::AREA_BESIDE_STREET, rank > Rank::Area),
+        ("road", odds::ROAD_BESIDE_STREET, rank > Rank::Road),
+        ("building", odds::BUILDING, true),
+        ("directions", odds::DIRECTIONS, true),
+    ];
+    for (list, chance, allowed) in complements {
+        if allowed && let Some(complement) = clutter(writer, list, chance) {
+            if writer.chance(odds::COMPLEMENT_BEFORE_STREET) {
+                parts.insert(0, complement);
+            } else {
+                parts.push(if writer.chance(odds::BRACKETS) {
+                    complement.between("(", ")")
+                } else {
+                    complement
+                });
+            }
+        }
+    }
+
+    let town_at = if writer.chance(odds::TOWN_FIRST) { 0 } else { parts.len() };
+    parts.insert(town_at, town_line);
+    if writer.chance(if rank == Rank::Nothing && postcode {
+        odds::BP_WITHOUT_STREET
+    } else {
+        writer.style.bp
+    }) {
+        let at = if writer.chance(odds::BP_FIRST) {
+            writer.dice.random_range(0..town_at.max(1))
+        } else if writer.chance(odds::BP_LAST) {
+            parts.len()
+        } else {
+            town_at
+        };
+        parts.insert(at, Draft::labelled(BP, &writer.phrase("bp")));
+    }
+
+    let addressees = [
+        ("bare_organisation", odds::BARE_ORGANISATION, bare_names_are_safe),
+        ("organisation", odds::ORGANISATION, true),
+        ("recipient", odds::RECIPIENT, true),
+    ];
+    for (list, chance, allowed) in addressees {
+        if allowed && let Some(addressee) = clutter(writer, list, chance) {
+            parts.insert(0, addressee);
+        }
+    }
+    if writer.chance(writer.style.shuffle) {
+        parts.shuffle(writer.dice);
+    }
+    if postcode || town {
+        parts.extend(clutter(writer, "closing", odds::CLOSING));
+    }
+    parts.into_iter().fold(Draft::default(), |text, part| text.join(writer.separator(), part))
+}
+
+/// Adds a hamlet or a second town, which only punctuation tells from the end of the street.
+fn with_locality(writer: &mut Writer, street: Draft, rank: Rank, allowed: bool) -> Draft {
+    let Some(locality) = clutter(writer, "locality", odds::LOCALITY).filter(|_| allowed) else {
+        return street;
+    };
+    if rank < Rank::Road || writer.chance(odds::LOCALITY_BEFORE_STREET) {
+        locality.join(writer.separator(), street)
+    } else if writer.chance(odds::BRACKETS) {
+        street.join(" ", locality.between("(", ")"))
+    } else if writer.chance(odds::SET_LOCALITY_APART) {
+        street.join(writer.punctuation(), locality)
+    } else {
+        street.join(" ", locality)
+    }
+}
+
+fn clutter(writer: &mut Writer, list: &str, chance: f64) -> Option<Draft> {
+    writer.chance(chance * writer.style.clutter).then(|| writer.aside(list))
+}
+
+/// A run of text with no address in it, so that late positions are trained too.
+fn chatter(writer: &mut Writer) -> Draft {
+    let phrases = writer.dice.random_range(0.0..4.0_f64).exp() as usize - 1;
+    (0..phrases).fold(Draft::default(), |text, _| text.join(writer.separator(), writer.aside("no_address")))
+}

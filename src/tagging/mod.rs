@@ -1,0 +1,11 @@
+//! Both ends of the model, for any language: text to tokens, and tag scores to spans.
+
+mod decode;
+mod fold;
+mod tags;
+mod tokenizer;
+
+pub use self::decode::{Span, Tagged, Token, decode};
+pub use self::fold::plain_words;
+pub use self::tags::TagSet;
+pub use self::tokenizer::{MAX_CHARACTERS, TextError, Tokenized, Tokenizer};
