@@ -33,7 +33,7 @@ def arguments() -> argparse.Namespace:
     parser.add_argument("--feed-forward", type=int, default=128)
     parser.add_argument("--vocabulary", type=int, default=10_000)
     parser.add_argument("--vocabulary-rows", type=int, default=500_000)
-    parser.add_argument("--steps", type=int, default=100_000)
+    parser.add_argument("--steps", type=int, default=70_000)
     parser.add_argument("--batch-tokens", type=int, default=2048)
     parser.add_argument("--learning-rate", type=float, default=3e-3)
     parser.add_argument("--seed", type=int, default=0)

@@ -1,0 +1,121 @@
+//! `parse`, `eval` and `synth`, run as a user runs them.
+
+mod common;
+
+use std::io::{BufRead, BufReader, Write};
+
+use common::{EXAMPLE, facteur, json_lines, run};
+use serde_json::{Value, json};
+
+fn parse(stdin: &[u8]) -> (i32, Vec<Value>) {
+    let finished = run(&["parse", "--format", "jsonl", "--threads", "3"], stdin);
+    (finished.status, json_lines(&finished.stdout))
+}
+
+#[test]
+fn an_argument_gives_a_table_with_control_characters_escaped() {
+    let finished = run(&["parse", &format!("{EXAMPLE}\x1b")], b"");
+    assert_eq!(finished.status, 0);
+    assert!(finished.stdout.starts_with(&format!("{EXAMPLE}\\u{{1b}}\n")));
+    assert!(finished.stdout.contains("  nom_voie        rue de la victoire"));
+}
+
+#[test]
+fn jsonl_has_the_text_and_every_field_but_tokens() {
+    let (status, rows) = parse(EXAMPLE.as_bytes());
+    assert_eq!(status, 0);
+    let keys: Vec<_> = rows[0].as_object().unwrap().keys().map(String::as_str).collect();
+    assert_eq!(keys, ["confidence", "fields", "normalized", "query", "spans", "text"]);
+    assert_eq!(rows[0]["query"], "1 rue de la victoire paris");
+}
+
+#[test]
+fn every_line_is_answered_in_order_blank_ones_too() {
+    let lines: Vec<_> =
+        (0..5000).map(|n| if n % 7 == 0 { String::new() } else { format!("{n} rue Haute") }).collect();
+    let (_, rows) = parse((lines.join("\n") + "\n").as_bytes());
+    assert!(rows.iter().map(|row| row["text"].as_str().unwrap()).eq(&lines));
+    assert_eq!(rows[4999]["spans"][0]["text"], "4999");
+}
+
+#[test]
+fn files_as_windows_and_excel_save_them_read_the_same() {
+    let clean = "4 allée des Lilas\nCréteil\n";
+    let windows = format!("\u{feff}{}", clean.replace('\n', "\r\n"));
+    let utf16 = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for saved in [windows.into_bytes(), utf16, clean.replace('\n', "\r").into_bytes()] {
+        assert_eq!(parse(&saved), parse(clean.as_bytes()));
+    }
+}
+
+#[test]
+fn a_bad_row_carries_its_error_and_the_rest_go_on() {
+    let too_long = json!({"text": "x".repeat(1001)}).to_string();
+    let lines = [
+        too_long.as_bytes(),
+        b"{\"text\": \"Cr\xe9teil\"}",
+        b"{\"text\"",
+        b"{}",
+        b"",
+        br#"{"text": "Brest"}"#,
+    ];
+    let (status, rows) = parse(&lines.join(&b'\n'));
+    assert_eq!((status, rows.len()), (3, 5));
+    for (row, cause) in
+        rows.iter().zip(["1000 characters", "line 2 is not UTF-8", "line 3", "line 4 has no \"text\""])
+    {
+        assert!(row["error"]["message"].as_str().unwrap().contains(cause), "{row}");
+        assert!(row.get("fields").is_none());
+    }
+    assert_eq!(rows[4]["fields"], json!({"nom_commune": "Brest"}));
+}
+
+#[test]
+fn a_line_is_answered_before_the_input_ends() {
+    let mut child = facteur(&["parse"]).spawn().unwrap();
+    writeln!(child.stdin.as_mut().unwrap(), "Brest").unwrap();
+    assert_eq!(BufReader::new(child.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap(), "Brest");
+    assert!(child.wait().unwrap().success());
+}
+
+#[test]
+fn failures_exit_with_1_and_wrong_usage_with_2() {
+    for (args, status, cause) in [
+        (&["parse", "--input", "absent.txt"][..], 1, "absent.txt"),
+        (&["parse", "--input", "addresses.csv"], 1, "is a table"),
+        (&["parse", "--model", "absent", "Brest"], 1, "small or a directory"),
+        (&["parse", "--device", "cuda:0", "Brest"], 1, "GPU"),
+        (&["eval", "odd.jsonl"], 1, "line 1"),
+        (&["parse", "--threads", "0"], 2, "--threads"),
+        (&["serve", "--queue-size", "1999"], 2, "2000"),
+    ] {
+        let finished = run(args, b"");
+        assert_eq!((finished.status, finished.stdout.as_str()), (status, ""), "{args:?}");
+        assert!(finished.stderr.contains(cause), "{}", finished.stderr);
+    }
+}
+
+#[test]
+fn eval_scores_rows_and_shows_the_wrong_ones_on_request() {
+    let right = json!({"text": "29200 Brest", "fields": {"code_postal": "29200", "nom_commune": "BREST"}});
+    let wrong =
+        json!({"text": "14000 Caen Cedex", "fields": {"code_postal": "14000", "nom_commune": "Caen"}});
+    let rows = format!("{right}\n{wrong}\n");
+    let report = run(&["eval", "-"], rows.as_bytes()).stdout;
+    let squeezed = report.split_whitespace().collect::<Vec<_>>().join(" ");
+    for line in
+        ["full parse 50.00%", "core parse 100.00%", "cedex 0.00% - 0", "nom_commune 100.00% 100.00% 2"]
+    {
+        assert!(squeezed.contains(line), "{report}");
+    }
+    let mistake = "14000 Caen Cedex\n  cedex: expected nothing, found \"Cedex\"\n";
+    assert_eq!(run(&["eval", "-", "--errors"], rows.as_bytes()).stdout, format!("{mistake}{report}"));
+}
+
+#[test]
+fn synth_writes_until_its_reader_leaves_and_then_ends_quietly() {
+    let mut child = facteur(&["synth", "addresses.csv"]).spawn().unwrap();
+    assert_eq!(BufReader::new(child.stdout.take().unwrap()).lines().take(2000).count(), 2000);
+    let output = child.wait_with_output().unwrap();
+    assert!(output.status.success() && output.stderr.is_empty());
+}

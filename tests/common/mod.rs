@@ -1,0 +1,59 @@
+#![allow(dead_code, reason = "each test file uses its own part")]
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use proptest::test_runner::{Config, RngSeed};
+use serde::de::DeserializeOwned;
+
+pub const EXAMPLE: &str = "mr toto 1 rue de la victoire bp 795 paris";
+
+pub fn fixture(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(name)
+}
+
+pub fn json_lines<T: DeserializeOwned>(text: &str) -> Vec<T> {
+    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+pub fn fixture_rows<T: DeserializeOwned>(name: &str) -> Vec<T> {
+    json_lines(&std::fs::read_to_string(fixture(name)).unwrap())
+}
+
+pub fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(0), failure_persistence: None, ..Config::default() }
+}
+
+/// Fails on NaN too.
+pub fn assert_close(found: &[f32], expected: &[f32], tolerance: f32) {
+    assert_eq!(found.len(), expected.len());
+    for (index, (found, expected)) in found.iter().zip(expected).enumerate() {
+        assert!((found - expected).abs() <= tolerance, "value {index} is {found}, not {expected}");
+    }
+}
+
+pub fn facteur(args: &[&str]) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_facteur"));
+    command.args(args).env_clear().current_dir(fixture(""));
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command
+}
+
+pub struct Finished {
+    pub status: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+/// Runs the binary in the fixtures' folder.
+pub fn run(args: &[&str], stdin: &[u8]) -> Finished {
+    let mut child = facteur(args).spawn().unwrap();
+    let mut pipe = child.stdin.take().unwrap();
+    let output = std::thread::scope(|scope| {
+        scope.spawn(move || pipe.write_all(stdin));
+        child.wait_with_output().unwrap()
+    });
+    let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    Finished { status: output.status.code().unwrap(), stdout, stderr }
+}

@@ -1,0 +1,116 @@
+//! The library with its built-in model.
+
+mod common;
+
+use std::sync::LazyLock;
+
+use facteur::labelled::LabelledRow;
+use facteur::{Address, Model, Parser, TextError};
+use proptest::collection::vec;
+use proptest::prelude::*;
+use unicode_normalization::UnicodeNormalization;
+
+static PARSER: LazyLock<Parser> = LazyLock::new(|| Parser::new(&Model::small().unwrap()).unwrap());
+
+fn rows() -> Vec<LabelledRow> {
+    common::fixture_rows("labelled.jsonl")
+}
+
+#[test]
+fn typical_addresses_parse() {
+    for row in rows() {
+        assert_eq!(PARSER.parse(&row.text).unwrap().fields, row.fields, "{:?}", row.text);
+    }
+}
+
+#[test]
+fn case_and_accents_change_nothing() {
+    let essence = |text: &str| {
+        let Address { tokens, normalized, confidence, .. } = PARSER.parse(text).unwrap();
+        (tokens.into_iter().map(|token| token.tag).collect::<Vec<_>>(), normalized, confidence)
+    };
+    for LabelledRow { text, .. } in rows() {
+        let unaccented = text.nfd().filter(|c| !('\u{300}'..='\u{36f}').contains(c)).collect();
+        for variant in [text.to_uppercase(), text.to_lowercase(), text.nfd().collect(), unaccented] {
+            assert_eq!(essence(&variant), essence(&text), "{variant:?}");
+        }
+    }
+}
+
+#[test]
+fn offsets_count_code_points_and_bytes_of_the_text_as_sent() {
+    let address = PARSER.parse("🏠\0 4 alle\u{301}e du Pre\u{301}\r\n94000 Créteil").unwrap();
+    let offsets: Vec<_> =
+        address.spans.iter().map(|span| [span.start, span.end, span.byte_start, span.byte_end]).collect();
+    assert_eq!(offsets, [[3, 4, 6, 7], [5, 19, 8, 24], [21, 26, 26, 31], [27, 34, 32, 40]]);
+}
+
+#[test]
+fn empty_text_gives_an_empty_address() {
+    for text in ["", " \r\n\0"] {
+        let address = PARSER.parse(text).unwrap();
+        assert!(address.tokens.is_empty() && address.fields.is_empty() && address.query.is_empty());
+    }
+}
+
+#[test]
+fn an_address_is_found_at_the_end_of_a_long_text() {
+    let text = "Merci de laisser le colis à l'accueil. ".repeat(24) + "4 rue des Lilas 29200 Brest";
+    assert_eq!(PARSER.parse(&text).unwrap().query, "4 rue des lilas 29200 brest");
+}
+
+#[test]
+fn texts_are_accepted_up_to_the_limits_and_refused_past_them() {
+    assert!(PARSER.parse(&"été ".repeat(250)).is_ok());
+    assert_eq!(PARSER.parse(&("été ".repeat(250) + "é")), Err(TextError::TooManyCharacters));
+    assert!(PARSER.parse(&",".repeat(510)).is_ok());
+    assert_eq!(PARSER.parse(&",".repeat(511)), Err(TextError::TooManyTokens { tokens: 513, limit: 512 }));
+}
+
+#[test]
+fn a_batch_gives_each_text_the_answer_it_gets_alone() {
+    let texts = rows().into_iter().map(|row| row.text).chain(["x".repeat(1001)]);
+    let texts: Vec<_> = texts.cycle().take(300).collect();
+    assert_eq!(PARSER.parse_batch(&texts), texts.iter().map(|text| PARSER.parse(text)).collect::<Vec<_>>());
+}
+
+fn awkward_text() -> impl Strategy<Value = String> {
+    let part = prop_oneof![
+        "12|rue |de la |Paix|75002| Paris|bp ",
+        "[ \r\n\t\0,'()½ßİœ℀\u{301}\u{ad}\u{200d}\u{fe0f}🏠-]|<s>|</s>",
+        any::<char>().prop_map(String::from),
+    ];
+    vec(part, 0..30).prop_map(|parts| parts.concat())
+}
+
+proptest! {
+    #![proptest_config(common::seeded(1000))]
+
+    #[test]
+    fn any_text_gives_valid_tags_and_spans_that_point_into_it(text in awkward_text()) {
+        let address = PARSER.parse(&text).unwrap();
+        let characters: Vec<char> = text.chars().collect();
+        let (mut previous_end, mut previous_tag) = (0, "O");
+        let mut tagged_spans = Vec::new();
+        for token in &address.tokens {
+            prop_assert!(previous_end <= token.start && token.start < token.end && token.end <= characters.len());
+            match token.tag.split_once('-') {
+                Some(("B", label)) => tagged_spans.push((label, token.start, token.end)),
+                Some(("I", label)) => {
+                    prop_assert_eq!(previous_tag.get(2..), Some(label));
+                    tagged_spans.last_mut().unwrap().2 = token.end;
+                }
+                _ => prop_assert_eq!(&token.tag, "O"),
+            }
+            (previous_end, previous_tag) = (token.end, &token.tag);
+        }
+        let spans: Vec<_> = address.spans.iter().map(|span| (span.label.as_str(), span.start, span.end)).collect();
+        prop_assert_eq!(spans, tagged_spans);
+        for span in &address.spans {
+            prop_assert_eq!(&span.text, &String::from_iter(&characters[span.start..span.end]));
+            prop_assert_eq!(&span.text, &text[span.byte_start..span.byte_end]);
+            prop_assert!((0.0..=1.0).contains(&span.confidence));
+        }
+        prop_assert!((0.0..=1.0).contains(&address.confidence));
+    }
+}

@@ -1,0 +1,112 @@
+//! The example generator.
+
+mod common;
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::io::Write;
+use std::path::Path;
+
+use facteur::labelled::LabelledRow;
+use facteur::synth::Generator;
+
+fn examples(addresses: &Path, lists: Option<&Path>, seed: u64) -> Vec<LabelledRow> {
+    Generator::new(&[addresses.into()], lists, seed).unwrap().take(5000).collect()
+}
+
+fn plain_examples(seed: u64) -> Vec<LabelledRow> {
+    examples(&common::fixture("addresses.csv"), None, seed)
+}
+
+fn values(rows: &[LabelledRow], label: &str) -> BTreeSet<String> {
+    rows.iter().filter_map(|row| row.fields.get(label)).cloned().collect()
+}
+
+#[test]
+fn the_seed_decides_the_examples() {
+    assert!(plain_examples(1) == plain_examples(1));
+    assert!(plain_examples(1) != plain_examples(2));
+}
+
+#[test]
+fn spans_point_at_their_fields_and_never_overlap() {
+    for row in plain_examples(0) {
+        let mut characters: Vec<_> = row.text.chars().map(Some).collect();
+        assert!(row.spans.keys().eq(row.fields.keys()));
+        for (label, &[start, end]) in &row.spans {
+            let taken: Option<String> = characters[start..end].iter_mut().map(Option::take).collect();
+            assert_eq!(taken.as_ref(), Some(&row.fields[label]), "{row:?}");
+        }
+    }
+}
+
+#[test]
+fn an_address_file_alone_gives_every_kind_of_variation() {
+    let rows = plain_examples(0);
+    for (label, spellings) in [
+        (
+            "nom_voie",
+            &["Rue des Alouettes", "r des Alouettes", "Avenue des Alouettes", "Les Trois Pommiers"][..],
+        ),
+        ("nom_commune", &["Tournon-sur-Rhône", "Tournon sur Rhône", "st-Étienne", "Paris"]),
+        ("arrondissement", &["12", "12e", "12ème", "XIIe"]),
+        ("code_postal", &["07300", "7300", "07 300"]),
+        ("cedex", &["Cedex", "Cedex 2"]),
+        ("rep", &["bis", "B"]),
+    ] {
+        let found = values(&rows, label);
+        assert!(spellings.iter().all(|spelling| found.contains(*spelling)), "{label}: {found:?}");
+    }
+    assert!(
+        ["BP ", "B.P. ", "CS", "TSA"]
+            .iter()
+            .all(|kind| values(&rows, "bp").iter().any(|bp| bp.starts_with(kind)))
+    );
+    assert!(values(&rows, "nom_voie").iter().any(|street| street.contains("Alouetes")), "typos");
+    assert!(!values(&rows, "nom_commune").iter().any(|town| town.contains("Arrondissement")));
+
+    let starts = |row: &LabelledRow| Some((row.spans.get("nom_commune")?[0], row.spans.get("nom_voie")?[0]));
+    assert!(rows.iter().filter_map(starts).any(|(town, street)| town < street), "shuffled parts");
+}
+
+#[test]
+fn a_zone_is_the_street_only_when_there_is_no_other() {
+    let rows = plain_examples(0);
+    let with_zone = || rows.iter().filter(|row| row.text.contains("ZAC "));
+    let street = |row: &LabelledRow| row.fields.get("nom_voie").cloned().unwrap_or_default();
+    assert!(with_zone().any(|row| street(row).starts_with("ZAC ")));
+    assert!(with_zone().any(|row| street(row) == "Rue des Alouettes"));
+    assert!(with_zone().all(|row| !street(row).is_empty()));
+}
+
+#[test]
+fn a_gzipped_file_gives_the_same_examples() {
+    let file = tempfile::Builder::new().suffix(".csv.gz").tempfile().unwrap();
+    let mut gzip = flate2::write::GzEncoder::new(&file, flate2::Compression::fast());
+    gzip.write_all(&fs::read(common::fixture("addresses.csv")).unwrap()).unwrap();
+    gzip.finish().unwrap();
+    assert!(examples(file.path(), None, 0) == plain_examples(0));
+}
+
+#[test]
+fn a_folder_adds_towns_and_names() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(
+        folder.path().join("communes.csv"),
+        "nom_commune;codes_postaux;population\nZuydcoote;59123;1600\n",
+    )
+    .unwrap();
+    fs::write(folder.path().join("surnames.txt"), "Quenottier\n").unwrap();
+    let rows = examples(&common::fixture("addresses.csv"), Some(folder.path()), 0);
+    assert!(values(&rows, "nom_commune").contains("Zuydcoote"));
+    assert!(rows.iter().any(|row| row.text.contains("Quenottier")));
+}
+
+#[test]
+fn a_file_in_another_format_is_refused_with_the_column_it_lacks() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, "numero;rue;nom_commune\n1;Rue Haute;Brest\n").unwrap();
+    let finished = common::run(&["synth", file.path().to_str().unwrap()], b"");
+    assert_eq!(finished.status, 1);
+    assert!(finished.stderr.contains("nom_voie"), "{}", finished.stderr);
+}
