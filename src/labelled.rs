@@ -10,7 +10,7 @@ pub struct LabelledRow {
     pub text: String,
     /// From label to its value, as written in `text`.
     pub fields: BTreeMap<String, String>,
-    /// From label to where its value starts and ends, in code points.
-    #[serde(default)]
+    /// From label to where its value starts and ends, in code points. Only training reads it.
+    #[serde(skip_deserializing)]
     pub spans: BTreeMap<String, [usize; 2]>,
 }

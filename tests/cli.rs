@@ -49,6 +49,23 @@ fn files_as_windows_and_excel_save_them_read_the_same() {
 }
 
 #[test]
+fn a_stray_carriage_return_adds_no_row() {
+    let (_, rows) = parse(b"4 rue Haute\rBrest\r\r\nCaen\n");
+    assert_eq!(rows.iter().map(|row| &row["query"]).collect::<Vec<_>>(), ["4 rue haute brest", "caen"]);
+}
+
+#[test]
+fn json_lines_are_recognised_however_they_are_spaced() {
+    assert_eq!(parse(b"\n { \"text\": \"Brest\" }\n"), parse(b"Brest"));
+}
+
+#[test]
+fn eval_reads_what_parse_writes() {
+    let parsed = run(&["parse", "--format", "jsonl", EXAMPLE], b"").stdout;
+    assert!(run(&["eval", "-"], parsed.as_bytes()).stdout.contains("100.00%"));
+}
+
+#[test]
 fn a_bad_row_carries_its_error_and_the_rest_go_on() {
     let too_long = json!({"text": "x".repeat(1001)}).to_string();
     let lines = [

@@ -7,8 +7,7 @@ import json
 from pathlib import Path
 
 import torch
-from tokenizers import Tokenizer
-from transformers import AutoModelForTokenClassification, RobertaConfig, RobertaForTokenClassification
+from transformers import AutoModelForTokenClassification, AutoTokenizer, RobertaConfig, RobertaForTokenClassification
 
 from train import save
 from vocabulary import train_tokenizer
@@ -51,11 +50,11 @@ def make_odd_model(directory: Path) -> None:
 
 
 def record(directory: Path) -> None:
-    tokenizer = Tokenizer.from_file(str(directory / "tokenizer.json"))
+    tokenizer = AutoTokenizer.from_pretrained(directory)
     model = AutoModelForTokenClassification.from_pretrained(directory, dtype=torch.float32)
     lines = []
     for text in TEXTS_WITH_LOGITS + TEXTS_FOR_FOLDING:
-        ids = tokenizer.encode(text).ids
+        ids = tokenizer.encode(text)
         logits = model(torch.tensor([ids])).logits.flatten().tolist() if text in TEXTS_WITH_LOGITS else None
         lines.append(json.dumps({"text": text, "ids": ids, "logits": logits and [round(x, 5) for x in logits]}))
     (FIXTURES / f"{directory.name}.jsonl").write_text("\n".join(lines) + "\n")

@@ -18,7 +18,7 @@ from tokenizers import Tokenizer
 from transformers import RobertaConfig, RobertaForTokenClassification
 
 from batches import FIRST_POSITION, MAX_TOKENS, TAGS, Row, batches
-from vocabulary import train_tokenizer
+from vocabulary import PADDING, SPECIAL_TOKENS, train_tokenizer
 
 STEPS_BETWEEN_CHECKPOINTS = 1000
 WARM_UP_STEPS = 300
@@ -100,6 +100,9 @@ def save(model: RobertaForTokenClassification, tokenizer: Tokenizer, directory: 
     directory.mkdir(parents=True, exist_ok=True)
     model.config.save_pretrained(directory)
     tokenizer.save(str(directory / "tokenizer.json"), pretty=False)
+    # Left to itself, `AutoTokenizer` would build RoBERTa's stock tokenizer, which folds nothing.
+    loader = {"tokenizer_class": "PreTrainedTokenizerFast", "pad_token": SPECIAL_TOKENS[PADDING]}
+    (directory / "tokenizer_config.json").write_text(json.dumps(loader) + "\n")
     weights = {name: weight.half() for name, weight in model.state_dict().items()}
     save_file(weights, directory / "model.safetensors", metadata={"format": "pt"})
 

@@ -43,10 +43,11 @@ impl From<Tagged> for Address {
         for (label, chosen) in likeliest {
             fields.insert(label.to_owned(), chosen.text.clone());
             normalized.insert(label.to_owned(), normalize(label, &chosen.text));
-            // Only one of a label's spans can be its field, however sure the model is of each.
-            let rivals: f32 =
-                spans.iter().filter(|span| span.label == label).map(|span| span.confidence).sum();
-            confidence *= chosen.confidence / rivals.max(f32::MIN_POSITIVE);
+            // Of a label's differing values only one can be right, however sure the model is of each.
+            let others = spans.iter().filter(|span| span.label == label && span.text != chosen.text);
+            let rivals = others.filter(|span| normalize(label, &span.text) != normalized[label]);
+            let rivalry: f32 = rivals.map(|span| span.confidence).sum();
+            confidence *= chosen.confidence / (chosen.confidence + rivalry).max(f32::MIN_POSITIVE);
         }
         Self { tokens, spans, fields, query: query(&normalized), normalized, confidence }
     }
@@ -81,6 +82,11 @@ mod tests {
         let address = address(&[(NOM_COMMUNE, "Brest", 0.25), (NOM_COMMUNE, "Caen", 0.75)]);
         assert_eq!(address.fields[NOM_COMMUNE], "Caen");
         assert_eq!(address.confidence, 0.5 * 0.75);
+    }
+
+    #[test]
+    fn a_repeated_value_costs_no_confidence() {
+        assert_eq!(address(&[(label::BP, "BP 12", 1.0), (label::BP, "B.P. 12", 1.0)]).confidence, 0.5);
     }
 
     #[test]

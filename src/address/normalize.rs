@@ -25,8 +25,10 @@ pub fn normalize(label: &str, text: &str) -> String {
 }
 
 fn street(plain: &str) -> String {
-    let plain = plain.strip_prefix("rd pt ").map_or(plain.to_owned(), |name| format!("rpt {name}"));
-    let words: Vec<_> = plain.split(' ').collect();
+    let mut words: Vec<_> = plain.split(' ').collect();
+    if let ["rd" | "rond", "pt" | "point", ..] = words[..] {
+        words[..2].copy_from_slice(&["rond", "point"]);
+    }
     let written_out = words.iter().enumerate().map(|(index, &word)| match index {
         // The R of `R.N. 7` and `R.D. 14` is no rue.
         0 if matches!(words[..], ["r", "n" | "d", number, ..] if first_number(number).is_some()) => word,
@@ -45,7 +47,6 @@ fn street_type(word: &str) -> &str {
         "bd" | "bld" | "blvd" | "boul" | "bvd" => "boulevard",
         "che" | "chem" => "chemin",
         "crs" => "cours",
-        "dom" => "domaine",
         "esp" | "espl" => "esplanade",
         "fbg" | "fg" => "faubourg",
         "gde" => "grande",
@@ -97,8 +98,10 @@ fn postcode(plain: &str) -> Option<String> {
 fn arrondissement(plain: &str) -> Option<String> {
     first_number(plain).map(str::to_owned).or_else(|| {
         let word = plain.split(' ').next()?;
-        let numeral = ["eme", "er", "e"].iter().find_map(|ending| word.strip_suffix(ending)).unwrap_or(word);
-        Some((ROMAN_NUMERALS.iter().position(|roman| *roman == numeral)? + 1).to_string())
+        let mut numerals =
+            ["", "e", "er", "em", "eme", "ieme"].iter().filter_map(|end| word.strip_suffix(end));
+        let index = numerals.find_map(|numeral| ROMAN_NUMERALS.iter().position(|roman| *roman == numeral))?;
+        Some((index + 1).to_string())
     })
 }
 
@@ -133,6 +136,8 @@ mod tests {
             (CEDEX, "CÉDEX 02", "cedex 2"),
             (ARRONDISSEMENT, "XVe", "15"),
             (ARRONDISSEMENT, "Ier", "1"),
+            (ARRONDISSEMENT, "IIIème", "3"),
+            (ARRONDISSEMENT, "IIIième", "3"),
             (ARRONDISSEMENT, "05ème arrondissement", "5"),
             (BP, "B.P. N° 40 415", "bp 40415"),
             (BP, "Boîte postale 7", "bp 7"),
@@ -145,7 +150,7 @@ mod tests {
 
     #[test]
     fn what_is_ambiguous_is_not_written_out() {
-        for street in ["avenue r schuman", "ch des vignes", "rue du gal", "r n 7", "r d 14"] {
+        for street in ["avenue r schuman", "ch des vignes", "rue du gal", "dom perignon", "r n 7", "r d 14"] {
             assert_eq!(normalize(NOM_VOIE, street), street);
         }
     }

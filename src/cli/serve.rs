@@ -9,7 +9,6 @@ use clap::builder::RangedU64ValueParser;
 use facteur::scheduler::{Scheduler, Settings};
 use facteur::server::{MAX_BATCH_TEXTS, serve};
 use tokio::net::TcpListener;
-use tracing::level_filters::LevelFilter;
 use tracing_subscriber::EnvFilter;
 
 use super::engine::Engine;
@@ -39,7 +38,7 @@ fn queue_sizes() -> RangedU64ValueParser<usize> {
 pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     tracing_subscriber::fmt()
         .with_env_filter(
-            EnvFilter::builder().with_default_directive(LevelFilter::INFO.into()).from_env_lossy(),
+            EnvFilter::try_from_default_env().unwrap_or_else(|_| EnvFilter::new("warn,facteur=info")),
         )
         .with_writer(io::stderr)
         .with_ansi(io::stderr().is_terminal())

@@ -15,6 +15,11 @@ pub use self::service::MAX_BATCH_TEXTS;
 use self::service::{MAX_REQUEST_BYTES, Service};
 use crate::scheduler::Scheduler;
 
+/// Further calls on a connection wait in the client.
+const MAX_CALLS_PER_CONNECTION: u32 = 256;
+/// Bytes that a client may send on one call before the server reads them.
+const CALL_WINDOW_BYTES: u32 = 128 << 10;
+
 #[derive(Debug, thiserror::Error)]
 pub enum ServerError {
     #[error(transparent)]
@@ -33,6 +38,10 @@ pub async fn serve(listener: TcpListener, scheduler: Arc<Scheduler>) -> Result<(
             .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
     };
     Server::builder()
+        .max_concurrent_streams(MAX_CALLS_PER_CONNECTION)
+        .initial_stream_window_size(CALL_WINDOW_BYTES)
+        // Room for every call's window, or a stalled stream would block the others on its connection.
+        .initial_connection_window_size(MAX_CALLS_PER_CONNECTION * CALL_WINDOW_BYTES)
         .add_service(
             AddressParserServer::new(Service(scheduler)).max_decoding_message_size(MAX_REQUEST_BYTES),
         )

@@ -1,7 +1,7 @@
 //! Reads addresses from lines of text or from JSON Lines.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Cursor, Read};
 use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
@@ -36,6 +36,7 @@ pub struct Input {
     name: String,
     reader: BufReader<Box<dyn Read>>,
     is_json: bool,
+    line_end: u8,
     lines_read: usize,
 }
 
@@ -54,8 +55,14 @@ impl Input {
             Box::new(File::open(path).map_err(|source| InputError::Read { name: name.clone(), source })?)
         };
         let decoded = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);
-        let reader = BufReader::with_capacity(BUFFER_BYTES, Box::new(decoded) as Box<dyn Read>);
-        Ok(Self { name, reader, is_json: extension == "jsonl", lines_read: 0 })
+        let (opening, rest) =
+            opening(decoded).map_err(|source| InputError::Read { name: name.clone(), source })?;
+        let is_json =
+            extension == "jsonl" || extension == "json" || opening.trim_ascii_start().starts_with(b"{");
+        // Excel for Mac ends lines with a carriage return alone.
+        let line_end = if opening.contains(&b'\r') && !opening.contains(&b'\n') { b'\r' } else { b'\n' };
+        let reader = BufReader::with_capacity(BUFFER_BYTES, Box::new(Cursor::new(opening).chain(rest)) as _);
+        Ok(Self { name, reader, is_json, line_end, lines_read: 0 })
     }
 
     /// The rows that can be had without waiting, so that a pipe or a person gets answers as they go.
@@ -98,19 +105,16 @@ impl Input {
 
     fn next_lines(&mut self) -> Result<Option<Vec<Line>>, InputError> {
         let mut lines = Vec::new();
-        while lines.is_empty() || (lines.len() < MAX_CHUNK_LINES && self.reader.buffer().contains(&b'\n')) {
+        while lines.is_empty()
+            || (lines.len() < MAX_CHUNK_LINES && self.reader.buffer().contains(&self.line_end))
+        {
             let mut bytes = Vec::new();
-            if self.reader.read_until(b'\n', &mut bytes).map_err(|source| self.error(source))? == 0 {
+            if self.reader.read_until(self.line_end, &mut bytes).map_err(|source| self.error(source))? == 0 {
                 return Ok(None);
             }
-            self.is_json |= self.lines_read == 0 && bytes.starts_with(b"{\"");
-            bytes.pop_if(|last| *last == b'\n');
-            bytes.pop_if(|last| *last == b'\r');
-            // A lone carriage return ends a line too, as Excel for Mac writes them.
-            for bytes in bytes.split(|&byte| byte == b'\r') {
-                self.lines_read += 1;
-                lines.push(Line { number: self.lines_read, bytes: bytes.to_owned() });
-            }
+            while bytes.pop_if(|last| matches!(last, b'\r' | b'\n')).is_some() {}
+            self.lines_read += 1;
+            lines.push(Line { number: self.lines_read, bytes });
         }
         Ok(Some(lines))
     }
@@ -118,6 +122,14 @@ impl Input {
     fn error(&self, source: io::Error) -> InputError {
         InputError::Read { name: self.name.clone(), source }
     }
+}
+
+/// Splits off the first line, with whatever else arrived along with it.
+fn opening<R: Read>(source: R) -> io::Result<(Vec<u8>, R)> {
+    let (mut opening, mut reader) = (Vec::new(), BufReader::new(source));
+    (&mut reader).take(BUFFER_BYTES as u64).read_until(b'\n', &mut opening)?;
+    opening.extend(reader.buffer());
+    Ok((opening, reader.into_inner()))
 }
 
 struct Line {

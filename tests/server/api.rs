@@ -1,7 +1,8 @@
 //! The contract of each RPC, against the real binary.
 
-use std::io::{BufRead, BufReader, Read};
-use std::process::{Child, ChildStderr};
+use std::io::{self, BufRead, BufReader};
+use std::process::Child;
+use std::thread::{self, JoinHandle};
 
 use facteur::server::proto::{self, GetModelRequest, ParseRequest, parse_result, parse_stream_response};
 use sha2::{Digest, Sha256};
@@ -16,17 +17,22 @@ use crate::{batch, client, connect, single, soon, streamed};
 
 struct Server {
     process: Child,
-    log: BufReader<ChildStderr>,
+    log: Option<JoinHandle<String>>,
     address: String,
 }
 
 impl Server {
     fn start() -> Self {
-        let variables = [("FACTEUR_LISTEN", "127.0.0.1:0"), ("RUST_LOG", "facteur=trace")];
+        Self::logging_at("info")
+    }
+
+    fn logging_at(log_level: &str) -> Self {
+        let variables = [("FACTEUR_LISTEN", "127.0.0.1:0"), ("RUST_LOG", log_level)];
         let mut process = common::facteur(&["serve"]).envs(variables).spawn().unwrap();
         let mut log = BufReader::new(process.stderr.take().unwrap());
-        let line = (&mut log).lines().next().unwrap().unwrap();
+        let line = (&mut log).lines().map(Result::unwrap).find(|line| line.contains("listening on")).unwrap();
         let address = line.split(' ').find(|word| word.starts_with("127.0.0.1:")).expect(&line).to_owned();
+        let log = Some(thread::spawn(|| io::read_to_string(log).unwrap()));
         Self { process, log, address }
     }
 }
@@ -45,7 +51,7 @@ fn assert_too_long(error: &proto::Error) {
 
 #[tokio::test]
 async fn parse_gives_tags_and_spans_and_logs_no_address() {
-    let mut server = Server::start();
+    let mut server = Server::logging_at("trace");
     let mut client = client(&server.address).await;
     let address = client.parse(single(EXAMPLE)).await.unwrap().into_inner().address.unwrap();
     let tags: Vec<_> = address.tokens.iter().map(|token| token.tag.as_str()).collect();
@@ -65,8 +71,7 @@ async fn parse_gives_tags_and_spans_and_logs_no_address() {
     assert_too_long(&proto::Error { code: refusal.code().into(), message: refusal.message().into() });
 
     server.process.kill().unwrap();
-    let mut log = String::new();
-    server.log.read_to_string(&mut log).unwrap();
+    let log = server.log.take().unwrap().join().unwrap();
     assert!(log.contains("forward pass") && !log.contains("victoire"), "{log}");
 }
 

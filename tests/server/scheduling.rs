@@ -16,16 +16,14 @@ use tonic::Code;
 
 use crate::{batch, client, common, single, soon, streamed};
 
-/// Each forward pass waits for an order, until the sender of orders is dropped.
+/// Each forward pass waits for an order to panic, until the sender of orders is dropped.
 struct Gated {
     encoder: Box<dyn Encoder>,
-    orders: Mutex<mpsc::Receiver<Order>>,
+    orders: Mutex<mpsc::Receiver<Panic>>,
     batch_sizes: Arc<Mutex<Vec<usize>>>,
 }
 
-enum Order {
-    Panic,
-}
+struct Panic;
 
 impl Encoder for Gated {
     fn forward(&self, batch: &Batch) -> Vec<f32> {
@@ -43,7 +41,7 @@ impl Encoder for Gated {
 struct Server {
     address: String,
     scheduler: Arc<Scheduler>,
-    gate: Option<mpsc::Sender<Order>>,
+    gate: Option<mpsc::Sender<Panic>>,
     batch_sizes: Arc<Mutex<Vec<usize>>>,
 }
 
@@ -180,7 +178,7 @@ async fn a_stream_fills_only_its_share_and_is_slowed_not_refused() {
 }
 
 #[tokio::test]
-async fn a_client_that_stops_reading_is_stopped_and_blocks_nobody() {
+async fn an_unread_stream_is_stopped_and_blocks_not_even_its_own_connection() {
     let mut server = Server::busy(10).await;
     server.open_gate();
     let sent = Arc::new(AtomicUsize::new(0));
@@ -189,12 +187,16 @@ async fn a_client_that_stops_reading_is_stopped_and_blocks_nobody() {
         counter.fetch_add(1, Ordering::Relaxed);
         streamed("x".repeat(20_000), "Brest")
     });
-    let mut stalled = client(&server.address).await;
-    let _unread = stalled.parse_stream(requests).await.unwrap();
+    let mut client = client(&server.address).await;
+    let _unread = client.parse_stream(requests).await.unwrap();
+    let mut sent_before = usize::MAX;
+    while sent.load(Ordering::Relaxed) != sent_before {
+        sent_before = sent.load(Ordering::Relaxed);
+        tokio::time::sleep(Duration::from_millis(200)).await;
+    }
 
-    let mut other = client(&server.address).await;
     let requests = tokio_stream::iter(0..5000).map(|id| streamed(id, "Caen"));
-    let answers = other.parse_stream(requests).await.unwrap().into_inner();
+    let answers = soon(client.parse_stream(requests)).await.unwrap().into_inner();
     assert_eq!(soon(answers.collect::<Result<Vec<_>, _>>()).await.unwrap().len(), 5000);
     // The transport's buffers hold a few megabytes; the window would hold 512 more if ids were free.
     assert!(sent.load(Ordering::Relaxed) < 500, "{sent:?} requests were read");
@@ -205,7 +207,7 @@ async fn a_panic_fails_its_batch_and_the_worker_goes_on() {
     let mut server = Server::busy(10).await;
     let mut client = client(&server.address).await;
     for _ in 0..2 {
-        server.gate.as_ref().unwrap().send(Order::Panic).unwrap();
+        server.gate.as_ref().unwrap().send(Panic).unwrap();
     }
     assert_eq!(soon(client.parse(single("Caen"))).await.unwrap_err().code(), Code::Internal);
     server.open_gate();
