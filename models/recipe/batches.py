@@ -33,11 +33,13 @@ def tags_of(encoding: Encoding, row: Row) -> list[int]:
     for label, (start, end) in row["spans"].items():
         begin_tag_at[start:end] = [TAGS.index(f"B-{label}")] * (end - start)
     tags, previous = [OUTSIDE], OUTSIDE
-    for token, (_, end) in zip(encoding.tokens[1:-1], encoding.offsets[1:-1], strict=True):
+    offsets = encoding.offsets
+    for index, token in enumerate(encoding.tokens[1:-1], start=1):
         if token[0] not in "Ġ-":
             tags.append(IGNORED)
             continue
-        # A token's start may lie on the space that folding put before it; its end is its own.
+        # The space before a word lies outside it, and may be a token of its own.
+        _, end = offsets[index + 1 if token == "Ġ" else index]
         begin_tag = begin_tag_at[end - 1]
         tags.append(begin_tag + 1 if begin_tag == previous != OUTSIDE else begin_tag)
         previous = begin_tag

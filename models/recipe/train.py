@@ -27,6 +27,7 @@ WARM_UP_STEPS = 300
 def arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("output", type=Path, help="the model directory to write")
+    parser.add_argument("--start-from", type=Path, help="a model directory whose shape, vocabulary and weights to take")
     parser.add_argument("--layers", type=int, default=3)
     parser.add_argument("--heads", type=int, default=4)
     parser.add_argument("--hidden", type=int, default=64)
@@ -114,8 +115,13 @@ def main() -> None:
     # Confident predictions give gradients so small that the processor slows down on them.
     torch.set_flush_denormal(True)
     rows: Iterator[Row] = map(json.loads, sys.stdin.buffer)
-    tokenizer = train_tokenizer((row["text"] for row in islice(rows, args.vocabulary_rows)), args.vocabulary)
-    model = new_model(args, tokenizer.get_vocab_size())
+    if args.start_from:
+        tokenizer = Tokenizer.from_file(str(args.start_from / "tokenizer.json"))
+        model = RobertaForTokenClassification.from_pretrained(args.start_from, dtype=torch.float32)
+        model.config.dtype = torch.float16
+    else:
+        tokenizer = train_tokenizer((row["text"] for row in islice(rows, args.vocabulary_rows)), args.vocabulary)
+        model = new_model(args, tokenizer.get_vocab_size())
     for progress in train(model, batches(rows, tokenizer, args.batch_tokens), args):
         save(model, tokenizer, args.output)
         print(progress, file=sys.stderr)
