@@ -1,0 +1,34 @@
+// states = norm(states + gelu(states × expand + bias) × contract + bias)
+//
+// The wide activation is made and used up 16 columns at a time, and never leaves the registers.
+// For each 16 of the `outputs` wide columns, `matrices` has the strip that makes them and the strip
+// that reads them. `vectors` is the norm, the bias of `contract`, then that of `expand`.
+#pragma once
+
+#include "states.cuh"
+#include "weights.cuh"
+
+DEVICE float gelu(float x) { return 0.5f * x * (1.0f + erff(x * 0.70710678f)); }
+
+template <int HIDDEN>
+DEVICE void feed_forward(Parameters model, Buffers buffers) {
+    if (buffers.block_is_idle()) return;
+    constexpr int TILES = HIDDEN / TILE;
+    const float *contract_bias = model.vectors + NORM_FLOATS<HIDDEN>, *expand_bias = contract_bias + HIDDEN;
+    Operand states[TILES];
+    load_states<HIDDEN>(states, buffers.states);
+    Sums sums[TILES];
+    EACH(tile, TILES) {
+        sums[tile] = broadcast(contract_bias + tile * TILE);
+        add(sums[tile], states[tile]);
+    }
+    stream_weights<HIDDEN>(model.matrices, 2 * model.outputs / TILE, [&](int first, const Strip<HIDDEN>* strips) {
+        EACH(couple, STAGE_STRIPS / 2) {
+            Sums wide = broadcast(expand_bias + (first / 2 + couple) * TILE);
+            strips[2 * couple].gather(wide, states);
+            EACH(pair, PAIRS) wide.pairs[pair] = {gelu(wide.pairs[pair].x), gelu(wide.pairs[pair].y)};
+            strips[2 * couple + 1].scatter(sums, rounded(wide));
+        }
+    });
+    normalise_into_states<HIDDEN>(sums, model.vectors, buffers.states);
+}
