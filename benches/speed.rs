@@ -1,6 +1,6 @@
 //! Speed on one thread, as ratios measured side by side in one run.
 //!
-//!     cargo bench -- [FILE.jsonl...] [--peer COMMAND]
+//!     cargo bench -- [FILE.jsonl...] [--peer COMMAND] [--model DIR]...
 
 use std::hint::black_box;
 use std::path::PathBuf;
@@ -24,6 +24,9 @@ struct Args {
     /// A command that is given the files and prints {"addresses_per_cpu_second": N}
     #[arg(long)]
     peer: Option<String>,
+    /// A model directory to time beside the built-in ones
+    #[arg(long)]
+    model: Vec<PathBuf>,
     /// Passed by cargo
     #[arg(long, hide = true)]
     bench: bool,
@@ -62,6 +65,12 @@ fn main() -> anyhow::Result<()> {
     }
     report("one at a time", alone, peer.unwrap_or(alone));
     report("in batches", batched, peer.unwrap_or(alone));
+    for other in [Model::base()].into_iter().chain(args.model.iter().map(|path| Model::from_directory(path)))
+    {
+        let parser = Parser::new(&other?)?;
+        let name = format!("{}, in batches", parser.info().name);
+        report(&name, rate(texts.len(), || parser.parse_batch(&texts)), peer.unwrap_or(alone));
+    }
     Ok(())
 }
 

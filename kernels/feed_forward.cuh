@@ -8,7 +8,12 @@
 #include "states.cuh"
 #include "weights.cuh"
 
-DEVICE float gelu(float x) { return 0.5f * x * (1.0f + erff(x * 0.70710678f)); }
+// With the error function of Abramowitz and Stegun, 7.1.26, which is within 2e-7 and has no branch.
+DEVICE float gelu(float x) {
+    const float t = __fdividef(1.0f, 1.0f + 0.23164189f * fabsf(x));
+    const float series = t * (0.2548296f + t * (-0.2844967f + t * (1.4214137f + t * (-1.453152f + t * 1.0614054f))));
+    return fmaxf(x, 0.0f) - 0.5f * fabsf(x) * series * exp2f(-0.72134752f * x * x);
+}
 
 template <int HIDDEN>
 DEVICE void feed_forward(Parameters model, Buffers buffers) {

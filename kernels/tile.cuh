@@ -55,10 +55,10 @@ DEVICE void add(Sums& sums, const Operand& tile) {
     }
 }
 
-// Every row is the 16 values at `vector`.
+// Every row is the 16 values at `vector`, which no kernel writes.
 DEVICE Sums broadcast(const float* vector) {
     Sums sums;
-    EACH(pair, PAIRS) sums.pairs[pair] = *reinterpret_cast<const float2*>(vector + column_of(pair));
+    EACH(pair, PAIRS) sums.pairs[pair] = __ldg(reinterpret_cast<const float2*>(vector + column_of(pair)));
     return sums;
 }
 

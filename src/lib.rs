@@ -32,5 +32,5 @@ pub mod table;
 
 pub use self::address::Address;
 pub use self::model::{Model, ModelError};
-pub use self::parser::{ModelInfo, Parser};
+pub use self::parser::{ModelInfo, ParseError, Parser};
 pub use self::tagging::{Span, TextError, Token};

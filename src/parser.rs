@@ -1,9 +1,11 @@
 //! Text in, address out: tokenise, run the encoder, decode.
 
-use crate::address::Address;
-use crate::encoder::{Encoder, cpu};
-use crate::model::{Model, ModelError};
-use crate::tagging::{MAX_CHARACTERS, TagSet, TextError, Tokenized, Tokenizer, decode};
+use std::collections::BTreeMap;
+
+use crate::address::{Address, Communes};
+use crate::encoder::{DeviceError, Encoder, cpu};
+use crate::model::{Calibration, Model, ModelError};
+use crate::tagging::{MAX_CHARACTERS, TagSet, TextError, Tokenized, Tokenizer, UnknownLabel, decode, encode};
 
 /// Texts in one forward pass of `parse_batch`, which bounds its working memory.
 const TEXTS_PER_PASS: usize = 128;
@@ -13,6 +15,8 @@ pub struct Parser {
     tokenizer: Tokenizer,
     encoder: Box<dyn Encoder>,
     tags: TagSet,
+    communes: Communes,
+    calibration: Calibration,
     info: ModelInfo,
 }
 
@@ -27,6 +31,18 @@ pub struct ModelInfo {
     pub device: String,
     pub max_characters: usize,
     pub max_tokens: usize,
+}
+
+/// Why a text got no address. It never quotes the text.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ParseError {
+    #[error(transparent)]
+    Text(#[from] TextError),
+    #[error("the model's arithmetic overflowed on the text")]
+    Overflow,
+    #[error("the device failed: {0}")]
+    Device(DeviceError),
 }
 
 impl Parser {
@@ -49,44 +65,84 @@ impl Parser {
             max_characters: MAX_CHARACTERS,
             max_tokens: tokenizer.max_tokens(),
         };
-        Ok(Self { tokenizer, encoder, tags, info })
+        let (communes, calibration) = (Communes::new(&model.communes), model.calibration);
+        Ok(Self { tokenizer, encoder, tags, communes, calibration, info })
     }
 
     pub fn info(&self) -> &ModelInfo {
         &self.info
     }
 
-    pub fn parse(&self, text: &str) -> Result<Address, TextError> {
-        Ok(self.parse_tokenized(&[&self.tokenize(text)?]).remove(0))
+    pub fn parse(&self, text: &str) -> Result<Address, ParseError> {
+        self.parse_tokenized(&[&self.tokenize(text)?]).remove(0)
     }
 
     /// The same answers as `parse` gives, in order, and faster.
-    pub fn parse_batch(&self, texts: &[impl AsRef<str>]) -> Vec<Result<Address, TextError>> {
+    pub fn parse_batch(&self, texts: &[impl AsRef<str>]) -> Vec<Result<Address, ParseError>> {
         let mut results = Vec::with_capacity(texts.len());
         for texts in texts.chunks(TEXTS_PER_PASS) {
             let inputs: Vec<_> = texts.iter().map(|text| self.tokenize(text.as_ref())).collect();
             let mut addresses =
                 self.parse_tokenized(&inputs.iter().flatten().collect::<Vec<_>>()).into_iter();
-            results
-                .extend(inputs.into_iter().filter_map(|input| input.map(|_| addresses.next()).transpose()));
+            results.extend(inputs.into_iter().filter_map(|input| {
+                input.map_or_else(|error| Some(Err(error.into())), |_| addresses.next())
+            }));
         }
         results
     }
 
-    /// The first half of parsing, which is cheap and tells what the second will cost.
+    /// The first step of parsing, which is cheap and tells what the rest will cost.
     pub fn tokenize(&self, text: &str) -> Result<Tokenized, TextError> {
         self.tokenizer.tokenize(text)
     }
 
-    /// The second half: one forward pass.
-    pub(crate) fn parse_tokenized(&self, inputs: &[&Tokenized]) -> Vec<Address> {
-        let logits = self.encoder.forward(&inputs.iter().map(|input| input.ids()).collect());
+    /// The tags that would give `spans`, for training.
+    #[doc(hidden)]
+    pub fn targets(
+        &self,
+        input: &Tokenized,
+        spans: &BTreeMap<String, [usize; 2]>,
+    ) -> Result<Vec<Option<usize>>, UnknownLabel> {
+        encode(input, spans, &self.tags)
+    }
+
+    fn parse_tokenized(&self, inputs: &[&Tokenized]) -> Vec<Result<Address, ParseError>> {
+        self.decode(inputs, self.forward(inputs))
+    }
+
+    /// The second step, and the only one that uses the device.
+    pub(crate) fn forward(&self, inputs: &[&Tokenized]) -> Result<Vec<f32>, DeviceError> {
+        self.encoder.forward(&inputs.iter().map(|input| input.ids()).collect())
+    }
+
+    /// The last step.
+    pub(crate) fn decode(
+        &self,
+        inputs: &[&Tokenized],
+        logits: Result<Vec<f32>, DeviceError>,
+    ) -> Vec<Result<Address, ParseError>> {
+        let logits = match logits {
+            Ok(logits) => logits,
+            Err(failure) => return vec![Err(ParseError::Device(failure)); inputs.len()],
+        };
         let mut rest = logits.as_slice();
         let addresses = inputs.iter().map(|input| {
             let own;
             (own, rest) = rest.split_at(input.ids().len() * self.tags.count());
-            decode(input, own, &self.tags).into()
+            let is_finite = own.iter().all(|logit| logit.is_finite());
+            if is_finite { Ok(self.address(input, own)) } else { Err(ParseError::Overflow) }
         });
         addresses.collect()
+    }
+
+    fn address(&self, input: &Tokenized, logits: &[f32]) -> Address {
+        let tagged = decode(input, logits, &self.tags, |label, text| self.communes.plausibility(label, text));
+        let mut address = Address::from(tagged);
+        for confidence in
+            address.spans.iter_mut().map(|span| &mut span.confidence).chain([&mut address.confidence])
+        {
+            *confidence = self.calibration.apply(*confidence);
+        }
+        address
     }
 }

@@ -100,9 +100,13 @@ fn failures_exit_with_1_and_wrong_usage_with_2() {
     for (args, status, cause) in [
         (&["parse", "--input", "absent.txt"][..], 1, "absent.txt"),
         (&["parse", "--input", "addresses.csv"], 1, "is a table"),
-        (&["parse", "--model", "absent", "Brest"], 1, "small or a directory"),
-        (&["parse", "--device", "cuda:0", "Brest"], 1, "GPU"),
+        (&["parse", "--model", "absent", "Brest"], 1, "small, base or a directory"),
+        (&["parse", "--device", "cuda:999", "Brest"], 1, "cannot use the GPU cuda:999"),
+        (&["parse", "--device", "cuda:x", "Brest"], 2, "cuda:N"),
         (&["eval", "odd.jsonl"], 1, "line 1"),
+        (&["calibrate", "odd", "labelled.jsonl"], 1, "add more"),
+        (&["synth", "addresses.csv", "--rows", "traps.jsonl", "--encode-for", "odd"], 1, "has no label"),
+        (&["synth", "addresses.csv", "--rows", "traps.jsonl", "--rows-rate", "2"], 2, "0 to 1"),
         (&["parse", "--threads", "0"], 2, "--threads"),
         (&["serve", "--queue-size", "1999"], 2, "2000"),
     ] {
@@ -120,13 +124,34 @@ fn eval_scores_rows_and_shows_the_wrong_ones_on_request() {
     let rows = format!("{right}\n{wrong}\n");
     let report = run(&["eval", "-"], rows.as_bytes()).stdout;
     let squeezed = report.split_whitespace().collect::<Vec<_>>().join(" ");
-    for line in
-        ["full parse 50.00%", "core parse 100.00%", "cedex 0.00% - 0", "nom_commune 100.00% 100.00% 2"]
-    {
+    for line in [
+        "full parse 50.00%",
+        "core parse 100.00%",
+        "100.00% of rows, 50.00% of them right",
+        "cedex 0.00% - 0",
+        "nom_commune 100.00% 100.00% 2",
+    ] {
         assert!(squeezed.contains(line), "{report}");
     }
     let mistake = "14000 Caen Cedex\n  cedex: expected nothing, found \"Cedex\"\n";
     assert_eq!(run(&["eval", "-", "--errors"], rows.as_bytes()).stdout, format!("{mistake}{report}"));
+}
+
+#[test]
+fn calibrate_brings_confidence_to_the_share_of_rows_that_are_right() {
+    let model = common::copy_of(&common::fixture("../../models/small"));
+    let directory = model.path().to_str().unwrap();
+    let mut rows: Vec<Value> = json_lines(&run(&["synth", "addresses.csv", "--count", "3000"], b"").stdout);
+    rows.retain(|row| row["text"].as_str().unwrap().len() < 200);
+    rows.iter_mut().step_by(3).for_each(|row| row["fields"] = json!({"bp": "never found"}));
+    let rows: String = rows.iter().map(|row| format!("{row}\n")).collect();
+    assert!(run(&["calibrate", directory, "-"], rows.as_bytes()).stdout.contains("0.5 to 0.9"));
+
+    let parses: Vec<Value> =
+        json_lines(&run(&["parse", "--model", directory, "--format", "jsonl"], rows.as_bytes()).stdout);
+    let claimed =
+        parses.iter().map(|parse| parse["confidence"].as_f64().unwrap()).sum::<f64>() / parses.len() as f64;
+    assert!((0.58..0.68).contains(&claimed), "{claimed}");
 }
 
 #[test]

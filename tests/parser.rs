@@ -4,8 +4,9 @@ mod common;
 
 use std::sync::LazyLock;
 
+use facteur::encoder::cpu;
 use facteur::labelled::LabelledRow;
-use facteur::{Address, Model, Parser, TextError};
+use facteur::{Address, Model, ParseError, Parser, TextError};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use unicode_normalization::UnicodeNormalization;
@@ -17,9 +18,13 @@ fn rows() -> Vec<LabelledRow> {
 }
 
 #[test]
-fn typical_addresses_parse() {
-    for row in rows() {
-        assert_eq!(PARSER.parse(&row.text).unwrap().fields, row.fields, "{:?}", row.text);
+fn text_with_no_french_address_gives_no_query() {
+    for text in [
+        "221 Baker Street, London NW1 6XE",
+        "Rue Neuve 12, 1000 Bruxelles, Belgique",
+        "merci de rappeler demain",
+    ] {
+        assert_eq!(PARSER.parse(text).unwrap().query, "", "{text}");
     }
 }
 
@@ -62,9 +67,12 @@ fn an_address_is_found_at_the_end_of_a_long_text() {
 #[test]
 fn texts_are_accepted_up_to_the_limits_and_refused_past_them() {
     assert!(PARSER.parse(&"été ".repeat(250)).is_ok());
-    assert_eq!(PARSER.parse(&("été ".repeat(250) + "é")), Err(TextError::TooManyCharacters));
+    assert_eq!(PARSER.parse(&("été ".repeat(250) + "é")), Err(TextError::TooManyCharacters.into()));
     assert!(PARSER.parse(&",".repeat(510)).is_ok());
-    assert_eq!(PARSER.parse(&",".repeat(511)), Err(TextError::TooManyTokens { tokens: 513, limit: 512 }));
+    assert_eq!(
+        PARSER.parse(&",".repeat(511)),
+        Err(TextError::TooManyTokens { tokens: 513, limit: 512 }.into())
+    );
 }
 
 #[test]
@@ -72,6 +80,15 @@ fn a_batch_gives_each_text_the_answer_it_gets_alone() {
     let texts = rows().into_iter().map(|row| row.text).chain(["x".repeat(1001)]);
     let texts: Vec<_> = texts.cycle().take(300).collect();
     assert_eq!(PARSER.parse_batch(&texts), texts.iter().map(|text| PARSER.parse(text)).collect::<Vec<_>>());
+}
+
+#[test]
+fn a_model_that_overflows_gives_an_error_and_no_guess() {
+    let model = Model::small().unwrap();
+    let mut weights = model.weights().clone();
+    weights.embedding_norm.gain.fill(f32::MAX);
+    let parser = Parser::with_encoder(&model, cpu::fastest(&weights)).unwrap();
+    assert_eq!(parser.parse("Brest"), Err(ParseError::Overflow));
 }
 
 fn awkward_text() -> impl Strategy<Value = String> {

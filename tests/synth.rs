@@ -8,10 +8,11 @@ use std::io::Write;
 use std::path::Path;
 
 use facteur::labelled::LabelledRow;
-use facteur::synth::Generator;
+use facteur::synth::{Generator, Split, focus};
+use facteur::{Model, Parser};
 
 fn examples(addresses: &Path, lists: Option<&Path>, seed: u64) -> Vec<LabelledRow> {
-    Generator::new(&[addresses.into()], lists, seed).unwrap().take(5000).collect()
+    Generator::new(&[addresses.into()], lists, Split::All, seed).unwrap().take(5000).collect()
 }
 
 fn plain_examples(seed: u64) -> Vec<LabelledRow> {
@@ -100,6 +101,69 @@ fn a_folder_adds_towns_and_names() {
     let rows = examples(&common::fixture("addresses.csv"), Some(folder.path()), 0);
     assert!(values(&rows, "nom_commune").contains("Zuydcoote"));
     assert!(rows.iter().any(|row| row.text.contains("Quenottier")));
+}
+
+#[test]
+fn training_and_validation_share_no_street_whatever_the_seed() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let streets: String =
+        (1000..1400).flat_map(|n| [1, 2].map(|at| format!("{at};Rue Zz{n}z;Brest\n"))).collect();
+    fs::write(&file, format!("numero;nom_voie;nom_commune\n{streets}")).unwrap();
+    let streets = |split, seed| -> BTreeSet<String> {
+        let rows = Generator::new(&[file.path().into()], None, split, seed).unwrap().take(5000);
+        let texts: Vec<_> = rows.filter_map(|mut row| row.fields.remove("nom_voie")).collect();
+        // A street that comes up once or twice is another one, mistyped.
+        let names = (1000..1400).map(|n| format!("Zz{n}z"));
+        names.filter(|name| texts.iter().filter(|text| text.contains(name)).count() > 2).collect()
+    };
+    let (training, validation) = (streets(Split::Training, 1), streets(Split::Validation, 2));
+    assert!(training.len() > 300 && (5..30).contains(&validation.len()));
+    assert!(training.is_disjoint(&validation));
+}
+
+#[test]
+fn given_rows_are_mixed_in_at_their_rate_with_varied_towns() {
+    let given = r#"{"text": "Quai Zz, Igé", "fields": {"dock": "Quai Zz", "nom_commune": "Igé"}}"#;
+    let mut generator =
+        Generator::new(&[common::fixture("addresses.csv")], None, Split::Training, 0).unwrap();
+    generator.mix_in(&common::json_lines(given), 0.25).unwrap();
+    let rows: Vec<_> = generator.take(4000).filter(|row| row.fields.contains_key("dock")).collect();
+    assert!((900..1100).contains(&rows.len()));
+    assert!(values(&rows, "nom_commune").is_superset(&["Igé".into(), "Rennes".into()].into()));
+}
+
+#[test]
+fn training_and_validation_share_no_given_row() {
+    let rows: String =
+        (0..80).map(|n| format!("{{\"text\": \"{n}\", \"fields\": {{\"dock\": \"{n}\"}}}}\n")).collect();
+    let [training, validation] = [Split::Training, Split::Validation].map(|split| {
+        let mut generator = Generator::new(&[common::fixture("addresses.csv")], None, split, 0).unwrap();
+        generator.mix_in(&common::json_lines(&rows), 1.0).unwrap();
+        values(&generator.take(2000).collect::<Vec<_>>(), "dock")
+    });
+    assert!(
+        training.is_disjoint(&validation) && training.len() + validation.len() == 80 && training.len() > 60
+    );
+}
+
+#[test]
+fn a_judge_thins_out_only_what_it_is_sure_of() {
+    let kept = |text: &str| {
+        let rows = std::iter::repeat_n(LabelledRow { text: text.into(), ..Default::default() }, 500);
+        focus(rows, Parser::new(&Model::small().unwrap()).unwrap(), 0).count()
+    };
+    assert!((30..100).contains(&kept("4 rue des Lilas 29200 Brest")));
+    assert_eq!(kept("xqzw kvbn wwpq 7 zzt"), 500);
+}
+
+#[test]
+fn the_hard_rows_can_be_mixed_in_and_none_is_a_test_row() {
+    let hard: Vec<LabelledRow> = common::fixture_rows("../../models/recipe/hard.jsonl");
+    let mut generator = Generator::new(&[common::fixture("addresses.csv")], None, Split::All, 0).unwrap();
+    generator.mix_in(&hard, 1.0).unwrap();
+    for row in ["held_out.jsonl", "traps.jsonl"].into_iter().flat_map(common::fixture_rows::<LabelledRow>) {
+        assert!(hard.iter().all(|hard| hard.text != row.text), "{}", row.text);
+    }
 }
 
 #[test]

@@ -1,20 +1,154 @@
-"""The training recipe's labelling. Run with models/recipe on PYTHONPATH."""
+"""The training recipe, run as a user runs it. Needs models/recipe on PYTHONPATH, and a release build."""
 
+import itertools
+import json
+import random
+import re
+import subprocess
+import sys
+import tempfile
 import unittest
+from argparse import Namespace
+from pathlib import Path
 
-from batches import IGNORED, TAGS, tags_of
-from vocabulary import train_tokenizer
+import numpy as np
+import torch
+from transformers import AutoModelForTokenClassification, AutoTokenizer
+
+import network
+from batches import IGNORED, MAX_TOKENS, batches
+from run import Progress
+from vocabulary import BEGIN, END
+
+ROOT = Path(__file__).parents[1]
+FIXTURES = ROOT / "tests/fixtures"
+FACTEUR = ROOT / "target/release/facteur"
+TINY = ["--layers=1", "--hidden=30", "--heads=3", "--feed-forward=50", "--vocabulary-rows=5000"]
 
 
-class Tags(unittest.TestCase):
-    def test_each_word_gets_its_tag_however_the_vocabulary_cuts_it(self):
-        row = {
-            "text": "chez X, 12B rue d'Igé\n61130 Igé-le-Haut",
-            "spans": {"numero": (8, 10), "rep": (10, 11), "nom_voie": (12, 21), "nom_commune": (28, 39)},
-        }
-        expected = ["O"] * 4 + ["B-numero", "B-rep", "B-nom_voie", "I-nom_voie", "I-nom_voie", "O", "O"]
-        expected += ["B-nom_commune"] + ["I-nom_commune"] * 4 + ["O"]
-        # The smaller vocabulary has no merges, so every word starts with a bare space.
-        for size in (259, 400):
-            encoding = train_tokenizer([row["text"]], size).encode(row["text"])
-            self.assertEqual([TAGS[tag] for tag in tags_of(encoding, row) if tag != IGNORED], expected)
+def facteur(*args):
+    return subprocess.run([FACTEUR, *args], check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def score(rows, *flags):
+    return float(re.search(r"full parse +([\d.]+)%", facteur("eval", rows, *flags))[1])
+
+
+def train(output, *flags):
+    command = [sys.executable, ROOT / "models/recipe/train.py", output, FIXTURES / "addresses.csv", *flags]
+    return subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
+
+
+def write_buildings(path, buildings, streets, towns):
+    """Rows with a label that the built-in model lacks."""
+    dice = random.Random(0)
+    lines = []
+    for building, street in itertools.product(buildings, streets):
+        code, town = dice.choice(towns).split(" ", 1)
+        number = str(dice.randint(40, 199))
+        parts = dice.sample([building, f"{number} {street}"], 2)
+        text = dice.choice([", ", " ", "\n"]).join([*parts, f"{code} {town}"])
+        fields = {"batiment": building, "numero": number, "nom_voie": street, "code_postal": code, "nom_commune": town}
+        lines.append(json.dumps({"text": text, "fields": fields}) + "\n")
+    path.write_text("".join(lines))
+    return path
+
+
+class Packing(unittest.TestCase):
+    def examples(self, lengths):
+        return [np.array([[BEGIN, 0], *([[3 + n % 99, 1]] * (n - 2)), [END, 0]], np.int32) for n in lengths]
+
+    def test_every_example_is_packed_once_whatever_its_length(self):
+        lengths = [*range(2, MAX_TOKENS + 1, 5), *[9] * 500]
+        packed = list(batches(self.examples(lengths), 256))
+        found = [int(n) for batch in packed for n in batch.owners.flatten().bincount()[1:] if n]
+        self.assertEqual(sorted(found), sorted(lengths))
+        self.assertTrue(all(torch.equal(batch.tags == IGNORED, batch.owners == 0) for batch in packed))
+
+    def test_an_example_scores_the_same_whatever_shares_its_lane(self):
+        model = network.load(ROOT / "models/small")
+        (batch,) = batches(self.examples([7, 12, 10]), 32)
+        own = batch.owners[0] == 2
+        alone = model(input_ids=batch.ids[:, own], position_ids=batch.positions[:, own]).logits[0]
+        torch.testing.assert_close(network.logits(model, batch, bf16=False)[own], alone, atol=1e-3, rtol=0)
+
+
+class Stopping(unittest.TestCase):
+    def test_a_run_ends_when_validations_stop_gaining(self):
+        args, progress = Namespace(steps=100, minutes=10, patience=2), Progress(step=10)
+        self.assertEqual([progress.note_validation(loss) for loss in (3, 4, 2, 2.5)], [True, False, True, False])
+        self.assertEqual(progress.share_done(args), 0.1)
+        progress.note_validation(2.1)
+        self.assertEqual(progress.share_done(args), 1)
+
+
+class Recipe(unittest.TestCase):
+    def setUp(self):
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        self.model = self.folder / "model"
+
+    def finish(self, *flags, status=0):
+        with train(self.model, *flags) as run:
+            log = run.stderr.read()
+        self.assertEqual(run.returncode, status, log)
+        return log
+
+    def test_an_interrupted_run_resumes_and_its_model_is_served_as_transformers_reads_it(self):
+        flags = [*TINY, "--steps=900", "--validate-every=100", "--batch-tokens=1024", "--learning-rate=0.01"]
+        with train(self.model, *flags) as run:
+            next(line for line in run.stderr if line.startswith("step 200"))
+            run.kill()
+        self.assertIn("seed was 1", self.finish(*flags, "--seed=2", status=1))
+        self.assertRegex(self.finish(*flags), r"(?s)from step [2-8]00.*step 900")
+        self.assertIn("not empty", self.finish(*flags, status=1))
+
+        fields = {"numero": "2", "nom_voie": "rue des Alouettes", "code_postal": "35000", "nom_commune": "Rennes"}
+        text = " ".join(fields.values())
+        rows = self.folder / "rows.jsonl"
+        rows.write_text(json.dumps({"text": text, "fields": fields}))
+        serve = [FACTEUR, "serve", "--model", self.model, "--listen", "127.0.0.1:0"]
+        server = self.enterContext(subprocess.Popen(serve, stderr=subprocess.PIPE, text=True))
+        self.addCleanup(server.kill)
+        address = next(found[0] for line in server.stderr if (found := re.search(r"127\.0\.0\.1:\d+", line)))
+        self.assertEqual(score(rows, "--server", address), 100)
+
+        tokenizer = AutoTokenizer.from_pretrained(self.model)
+        model = AutoModelForTokenClassification.from_pretrained(self.model)
+        ids = tokenizer.encode(text)
+        best = model(torch.tensor([ids])).logits[0].argmax(-1).tolist()
+        pieces = zip(tokenizer.convert_ids_to_tokens(ids), best, strict=True)
+        tags = [model.config.id2label[tag] for piece, tag in pieces if piece.startswith("Ġ")]
+        self.assertEqual(tags, ["B-numero", "B-nom_voie", "I-nom_voie", "I-nom_voie", "B-code_postal", "B-nom_commune"])
+
+    def test_fine_tuning_learns_a_new_label_and_keeps_the_rest(self):
+        mine = write_buildings(
+            self.folder / "mine.jsonl",
+            ["Bât A", "Bât. C", "Bâtiment B", "Bâtiment 2", "Bat F", "Bât 3", "Bâtiment H", "Bât. D1", "BT E"],
+            ["rue Haute", "avenue Jean Moulin", "bd de la Mer", "chemin des Vignes", "place du Marché", "r Pasteur"],
+            ["29200 Brest", "14000 Caen", "42000 Saint-Étienne", "80100 Abbeville", "17000 La Rochelle"],
+        )
+        unseen = write_buildings(
+            self.folder / "unseen.jsonl",
+            ["Bât G", "Bâtiment K", "Bât. 7", "Bâtiment C2", "Bat B"],
+            ["impasse des Merles", "quai Victor Hugo", "rue de la Liberté", "route de Vannes"],
+            ["21000 Dijon", "72000 Le Mans", "13100 Aix-en-Provence"],
+        )
+        self.assertIn("new labels: batiment", self.finish("--start-from", ROOT / "models/small", "--rows", mine))
+        self.assertGreaterEqual(score(unseen, "--model", self.model), 90)
+        rest = self.folder / "rest.jsonl"
+        lines = (FIXTURES / "held_out.jsonl").read_bytes().splitlines(keepends=True)
+        rest.write_bytes(b"".join(line for line in lines if not re.search(r"(?i)\bb[aâ]t", line.decode())))
+        self.assertGreaterEqual(score(rest, "--model", self.model), score(rest) - 5)
+
+    def test_a_failed_start_can_be_corrected_and_a_model_distilled_with_a_judge(self):
+        flags = ["--teacher", ROOT / "models/small", *TINY, "--steps=20"]
+        self.assertIn('no model "absent"', self.finish(*flags, "--judge=absent", status=1))
+        self.assertIn("step 20", self.finish(*flags, "--judge=small"))
+        vocabularies = [AutoTokenizer.from_pretrained(model).get_vocab() for model in (self.model, flags[1])]
+        self.assertEqual(*vocabularies)
+
+    def test_a_bad_row_is_named_before_anything_is_written(self):
+        rows = self.folder / "rows.jsonl"
+        rows.write_text(json.dumps({"text": "Brest", "fields": {"nom_commune": "Caen"}}))
+        self.assertIn("row 1: its nom_commune is not in the text", self.finish("--rows", rows, status=1))
+        self.assertFalse(self.model.exists())

@@ -12,9 +12,10 @@ struct Recorded {
     logits: Option<Vec<f32>>,
 }
 
-fn models() -> [(Model, Vec<Recorded>); 2] {
+fn models() -> [(Model, Vec<Recorded>); 3] {
     [
         (Model::small().unwrap(), common::fixture_rows("small.jsonl")),
+        (Model::base().unwrap(), common::fixture_rows("base.jsonl")),
         (Model::from_directory(&common::fixture("odd")).unwrap(), common::fixture_rows("odd.jsonl")),
     ]
 }
@@ -38,7 +39,11 @@ fn every_encoder_gives_the_logits_of_transformers() {
         let weights = model.weights();
         let reference: Box<dyn Encoder> = Box::new(Reference(weights.clone()));
         for encoder in [reference, cpu::portable(weights), cpu::fastest(weights)] {
-            common::assert_close(&encoder.forward(&Batch::from_iter(&ids)), &expected.concat(), 2e-4);
+            common::assert_close(
+                &encoder.forward(&Batch::from_iter(&ids)).unwrap(),
+                &expected.concat(),
+                2e-4,
+            );
         }
     }
 }

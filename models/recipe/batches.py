@@ -1,79 +1,78 @@
-"""Turns labelled rows into batches of token ids and tags."""
+"""Packs examples side by side into lanes, so that batches have few shapes and next to no padding."""
 
 import random
-from collections.abc import Iterator
-from itertools import islice
-from typing import TypedDict
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
+import numpy as np
 import torch
-from tokenizers import Encoding, Tokenizer
 
-from vocabulary import PADDING
+from examples import Example
+from vocabulary import BEGIN, PADDING
 
-LABELS = ["numero", "rep", "nom_voie", "code_postal", "nom_commune", "cedex", "arrondissement", "bp"]
-TAGS = ["O", *(f"{prefix}-{label}" for label in LABELS for prefix in "BI")]
-OUTSIDE = 0
 IGNORED = -100
 MAX_TOKENS = 512
 FIRST_POSITION = PADDING + 1
-JUMPING_ROWS = 0.1
-ROWS_SORTED_TOGETHER = 8192
-
-Example = tuple[list[int], list[int]]
-
-
-class Row(TypedDict):
-    text: str
-    spans: dict[str, tuple[int, int]]
+# Attention costs a lane's width for each token, so only long examples go into wide lanes.
+LANE_WIDTHS = (32, 64, 192, MAX_TOKENS)
+JUMPING_EXAMPLES = 0.1
 
 
-def tags_of(encoding: Encoding, row: Row) -> list[int]:
-    """Tags the two markers and the first token of each word, which is all that decoding reads."""
-    begin_tag_at = [OUTSIDE] * len(row["text"])
-    for label, (start, end) in row["spans"].items():
-        begin_tag_at[start:end] = [TAGS.index(f"B-{label}")] * (end - start)
-    tags, previous = [OUTSIDE], OUTSIDE
-    offsets = encoding.offsets
-    for index, token in enumerate(encoding.tokens[1:-1], start=1):
-        if token[0] not in "Ġ-":
-            tags.append(IGNORED)
+class Batch(NamedTuple):
+    """Each is `[lane][token]`."""
+
+    ids: torch.Tensor
+    tags: torch.Tensor
+    positions: torch.Tensor
+    # Which example a token belongs to, counting from 1. Padding is 0.
+    owners: torch.Tensor
+
+    def examples(self) -> int:
+        return int((self.ids == BEGIN).sum())
+
+    def to(self, device: torch.device) -> "Batch":
+        return Batch(*(tensor.to(device) for tensor in self))
+
+
+def batches(examples: Iterable[Example], tokens: int) -> Iterator[Batch]:
+    waiting: dict[int, list[Example]] = {width: [] for width in LANE_WIDTHS}
+    waiting_tokens = dict.fromkeys(LANE_WIDTHS, 0)
+    for example in examples:
+        width = next(width for width in LANE_WIDTHS if len(example) <= width)
+        waiting[width].append(example)
+        waiting_tokens[width] += len(example)
+        # The surplus holds short examples to fill the ends of the lanes with.
+        if waiting_tokens[width] > 1.2 * tokens:
+            batch, waiting[width] = pack(waiting[width], tokens, width)
+            waiting_tokens[width] = sum(map(len, waiting[width]))
+            yield batch
+    for width, rest in waiting.items():
+        while rest:
+            batch, rest = pack(rest, tokens, width)
+            yield batch
+
+
+def pack(examples: list[Example], tokens: int, width: int) -> tuple[Batch, list[Example]]:
+    """Puts each example in the first lane with room for it, and returns those that found none."""
+    filled = [0] * max(1, tokens // width)
+    cells = np.empty((len(filled), width, 4), np.int64)
+    cells[:] = PADDING, IGNORED, PADDING, 0
+    left_over = []
+    for owner, example in enumerate(examples, start=1):
+        length = len(example)
+        lane = next((lane for lane, used in enumerate(filled) if used + length <= width), None)
+        if lane is None:
+            left_over.append(example)
             continue
-        # The space before a word lies outside it, and may be a token of its own.
-        _, end = offsets[index + 1 if token == "Ġ" else index]
-        begin_tag = begin_tag_at[end - 1]
-        tags.append(begin_tag + 1 if begin_tag == previous != OUTSIDE else begin_tag)
-        previous = begin_tag
-    return [*tags, OUTSIDE]
+        place = cells[lane, filled[lane] : filled[lane] + length]
+        place[:, :2], place[:, 2], place[:, 3] = example, positions(length), owner
+        filled[lane] += length
+    return Batch(*(part.contiguous() for part in torch.from_numpy(cells).unbind(-1))), left_over
 
 
-def batches(rows: Iterator[Row], tokenizer: Tokenizer, tokens: int) -> Iterator[dict[str, torch.Tensor]]:
-    """Batches of about `tokens` tokens, each of rows alike in length so that little is padding."""
-    while pool := list(islice(rows, ROWS_SORTED_TOGETHER)):
-        encodings = tokenizer.encode_batch([row["text"] for row in pool])
-        examples = [(e.ids, tags_of(e, row)) for e, row in zip(encodings, pool, strict=True) if len(e) <= MAX_TOKENS]
-        groups: list[list[Example]] = [[]]
-        for example in sorted(examples, key=lambda example: len(example[0])):
-            if groups[-1] and (len(groups[-1]) + 1) * len(example[0]) > tokens:
-                groups.append([])
-            groups[-1].append(example)
-        random.shuffle(groups)
-        yield from map(padded, groups)
-
-
-def padded(examples: list[Example]) -> dict[str, torch.Tensor]:
-    length = max(len(ids) for ids, _ in examples)
-    input_ids = torch.tensor([ids + [PADDING] * (length - len(ids)) for ids, _ in examples])
-    labels = torch.tensor([tags + [IGNORED] * (length - len(tags)) for _, tags in examples])
-    return {
-        "input_ids": input_ids,
-        "attention_mask": input_ids != PADDING,
-        "position_ids": positions(len(examples), length),
-        "labels": labels,
-    }
-
-
-def positions(rows: int, length: int) -> torch.Tensor:
-    """Some rows jump ahead after the begin marker, which trains late positions at the cost of a short text."""
-    jumps = torch.randint(MAX_TOKENS - length + 1, (rows, 1)) * (torch.rand(rows, 1) < JUMPING_ROWS)
-    steps = torch.arange(length)
-    return FIRST_POSITION + steps + jumps * (steps > 0)
+def positions(length: int) -> Example:
+    """Some examples jump ahead after the begin marker, which trains late positions at the cost of a short text."""
+    steps = np.arange(FIRST_POSITION, FIRST_POSITION + length, dtype=np.int32)
+    if random.random() < JUMPING_EXAMPLES:
+        steps[1:] += random.randint(0, MAX_TOKENS - length)
+    return steps

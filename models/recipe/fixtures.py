@@ -1,4 +1,4 @@
-"""Records what `transformers` computes, for tests/transformers.rs. Rerun it when models/small changes.
+"""Records what `transformers` computes, for tests/transformers.rs. Rerun it when a built-in model changes.
 
 python models/recipe/fixtures.py
 """
@@ -9,7 +9,7 @@ from pathlib import Path
 import torch
 from transformers import AutoModelForTokenClassification, AutoTokenizer, RobertaConfig, RobertaForTokenClassification
 
-from train import save
+from network import save
 from vocabulary import train_tokenizer
 
 ROOT = Path(__file__).parents[2]
@@ -24,7 +24,7 @@ TEXTS_WITH_LOGITS = [
 TEXTS_FOR_FOLDING = [
     " \n Cre\u0301teil\u00a0\u200b–\u202fVal\u00ad-de-Marne\0 \t",
     "l’Haÿ « Æ » “ß” ‘x’ a_b `c` d´e İ ΟΔΟΣ",
-    "1 12 123 1234 123456789 12-14 12 -14 a--b -a 1½ №7 ﬁn ２３４ ٣٤٥",
+    "1 12 123 1234 123456789 12-14 12 -14 a--b -a A2 é345 2b 1½ №7 ﬁn ２３４ ٣٤٥",
     "🏠\ufe0f 👨\u200d👩 東京都 улица RÃ©publique R\ufffdpublique",
     "a\n\nb\tc\u2028d\x85e \n \0 \n f\x1fg\x7fh,\n-i",
 ]
@@ -66,3 +66,4 @@ if __name__ == "__main__":
         make_odd_model(FIXTURES / "odd")
     record(FIXTURES / "odd")
     record(ROOT / "models/small")
+    record(ROOT / "models/base")

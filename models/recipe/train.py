@@ -1,130 +1,148 @@
-"""Trains a tokenizer and a RoBERTa token classifier from scratch on the rows piped in.
+"""From address files to a model directory. `options.py` has the usage."""
 
-facteur synth adresses-35.csv.gz | python models/recipe/train.py my-model
-"""
-
-import argparse
-import json
 import random
+import shutil
 import sys
 import time
-from collections.abc import Iterator
-from itertools import islice
-from pathlib import Path
+from argparse import Namespace
+from collections.abc import Callable, Iterator
 
 import torch
-from safetensors.torch import save_file
+import transformers
 from tokenizers import Tokenizer
-from transformers import RobertaConfig, RobertaForTokenClassification
+from torch.nn.functional import cross_entropy
+from tqdm import tqdm
 
-from batches import FIRST_POSITION, MAX_TOKENS, TAGS, Row, batches
-from vocabulary import PADDING, SPECIAL_TOKENS, train_tokenizer
+import examples
+import network
+from batches import IGNORED, Batch, batches
+from network import Network
+from options import MODELS, options
+from run import CHECKPOINT, Progress, discard_if_untrained, load_checkpoint, new_optimiser, save_checkpoint
+from vocabulary import train_tokenizer
 
-STEPS_BETWEEN_CHECKPOINTS = 1000
-WARM_UP_STEPS = 300
-
-
-def arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("output", type=Path, help="the model directory to write")
-    parser.add_argument("--start-from", type=Path, help="a model directory whose shape, vocabulary and weights to take")
-    parser.add_argument("--layers", type=int, default=3)
-    parser.add_argument("--heads", type=int, default=4)
-    parser.add_argument("--hidden", type=int, default=64)
-    parser.add_argument("--feed-forward", type=int, default=128)
-    parser.add_argument("--vocabulary", type=int, default=10_000)
-    parser.add_argument("--vocabulary-rows", type=int, default=500_000)
-    parser.add_argument("--steps", type=int, default=70_000)
-    parser.add_argument("--batch-tokens", type=int, default=2048)
-    parser.add_argument("--learning-rate", type=float, default=3e-3)
-    parser.add_argument("--seed", type=int, default=0)
-    return parser.parse_args()
+VALIDATION_EXAMPLES = 8000
+TEACHERS_SHARE = 0.5
+# `O`, then the tags that the generator's rules know. Those of a user's own labels come after.
+RULES_TAGS = 1 + 2 * len(network.LABELS)
+EXCUSED_SHARE = 0.8
 
 
-def new_model(args: argparse.Namespace, vocabulary: int) -> RobertaForTokenClassification:
-    config = RobertaConfig(
-        architectures=["RobertaForTokenClassification"],
-        dtype="float16",
-        vocab_size=vocabulary,
-        num_hidden_layers=args.layers,
-        num_attention_heads=args.heads,
-        hidden_size=args.hidden,
-        intermediate_size=args.feed_forward,
-        max_position_embeddings=FIRST_POSITION + MAX_TOKENS,
-        type_vocab_size=1,
-        layer_norm_eps=1e-5,
-        # No example is seen twice, so there is nothing for dropout to prevent.
-        hidden_dropout_prob=0.0,
-        attention_probs_dropout_prob=0.0,
-        initializer_range=0.05,
-        id2label=dict(enumerate(TAGS)),
-        label2id={tag: index for index, tag in enumerate(TAGS)},
-    )
-    model = RobertaForTokenClassification(config)
-    # Sinusoids let attention find a token's neighbours from the first step.
-    positions = model.roberta.embeddings.position_embeddings.weight
-    angles = torch.outer(torch.arange(len(positions)), torch.logspace(0, -2.5, args.hidden // 2))
-    positions.data = 0.1 * torch.stack([angles.sin(), angles.cos()], dim=-1).flatten(1)
-    return model
+def start(args: Namespace) -> None:
+    """Writes the untrained model directory, which `synth` needs to encode examples."""
+    if args.output.exists() and any(args.output.iterdir()):
+        sys.exit(f"{args.output} is not empty; name a new directory")
+    labels = examples.given_labels(args)
+    if source := args.start_from or args.teacher:
+        tokenizer = Tokenizer.from_file(str(source / "tokenizer.json"))
+    else:
+        tokenizer = train_tokenizer(examples.training_texts(args, args.vocabulary_rows), args.vocabulary)
+    student = network.load(args.start_from) if args.start_from else network.new(args, tokenizer.get_vocab_size())
+    if new_labels := network.add_labels(student, labels):
+        print(f"new labels: {', '.join(new_labels)}", file=sys.stderr)
+    network.save(student, tokenizer, args.output)
+    if (communes := (args.start_from or MODELS / "small") / "communes.txt").exists():
+        shutil.copyfile(communes, args.output / communes.name)
+    save_checkpoint(args, student, new_optimiser(student), Progress())
 
 
-def train(
-    model: RobertaForTokenClassification, data: Iterator[dict[str, torch.Tensor]], args: argparse.Namespace
-) -> Iterator[str]:
-    """Yields a progress line whenever a checkpoint is due, and at the end."""
-    # Decay would erase the positions that only rare, long texts reach.
-    decayed = [weight for name, weight in model.named_parameters() if weight.dim() > 1 and "position" not in name]
-    others = [weight for name, weight in model.named_parameters() if weight.dim() == 1 or "position" in name]
-    groups = [{"params": decayed, "weight_decay": 0.02}, {"params": others, "weight_decay": 0.0}]
-    optimiser = torch.optim.AdamW(groups, lr=args.learning_rate, betas=(0.9, 0.99), fused=True)
-    schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimiser, lambda step: min((step + 1) / WARM_UP_STEPS, 1 - step / args.steps)
-    )
-    start, examples, losses = time.monotonic(), 0, []
-    for step in range(1, args.steps + 1):
-        batch = next(data, None) or sys.exit(f"the examples ran out at step {step} of {args.steps}")
-        loss = model(**batch).loss
-        loss.backward()
-        torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0, foreach=True)
+def load_teacher(args: Namespace, student: Network) -> Network:
+    teacher: Network = network.load(args.teacher).requires_grad_(False).to(student.device)
+    vocabularies = [
+        Tokenizer.from_file(str(model / "tokenizer.json")).get_vocab() for model in (args.teacher, args.output)
+    ]
+    if teacher.config.id2label != student.config.id2label or vocabularies[0] != vocabularies[1]:
+        sys.exit("the teacher has other labels or another vocabulary than the model in training")
+    return teacher
+
+
+def excuse_new_labels(losses: torch.Tensor, scores: torch.Tensor, batch: Batch) -> torch.Tensor:
+    """The rules write `O` where a user's own label belongs, so `O` counts for little in examples with none."""
+    same_example = batch.owners[:, :, None] == batch.owners[:, None, :]
+    is_doubtful = (batch.tags == 0) & ~(same_example & (batch.tags >= RULES_TAGS)[:, None, :]).any(-1)
+    outside_or_new = torch.cat([scores[:, :1], scores[:, RULES_TAGS:]], -1)
+    return losses.lerp(scores.logsumexp(-1) - outside_or_new.logsumexp(-1), EXCUSED_SHARE * is_doubtful.flatten())
+
+
+def loss_function(args: Namespace, student: Network) -> Callable[[Batch], torch.Tensor]:
+    teacher = load_teacher(args, student) if args.teacher else None
+
+    def loss(batch: Batch) -> torch.Tensor:
+        scores, tags = network.logits(student, batch, args.bf16), batch.tags.flatten()
+        losses = cross_entropy(scores, tags, reduction="none")
+        if scores.shape[-1] > RULES_TAGS:
+            losses = excuse_new_labels(losses, scores, batch)
+        if teacher:
+            taught = cross_entropy(scores, network.logits(teacher, batch, args.bf16).softmax(-1), reduction="none")
+            losses = losses.lerp(taught * (tags != IGNORED), TEACHERS_SHARE)
+        return losses.sum() / (tags != IGNORED).sum()
+
+    return torch.compile(loss, dynamic=False) if args.compile else loss
+
+
+@torch.no_grad()
+def validate(student: Network, held_out: list[Batch], bf16: bool) -> tuple[float, float]:
+    """The loss for each example, and the share of examples with every tag right."""
+    loss, wrong, count = 0.0, 0, 0
+    for batch in held_out:
+        scores, tags = network.logits(student, batch, bf16), batch.tags.flatten()
+        loss += cross_entropy(scores, tags, reduction="sum").item()
+        wrong += len(batch.owners.flatten()[(scores.argmax(-1) != tags) & (tags != IGNORED)].unique())
+        count += batch.examples()
+    return loss / count, 1 - wrong / count
+
+
+def steps(args: Namespace, student: Network, optimiser: torch.optim.Optimizer, progress: Progress) -> Iterator[None]:
+    loss = loss_function(args, student)
+    started = time.monotonic() - 60 * progress.minutes
+    for batch in batches(examples.training_examples(args, progress.step), args.batch_tokens):
+        if progress.share_done(args) >= 1:
+            return
+        for group in optimiser.param_groups:
+            group["lr"] = progress.learning_rate(args)
+        loss(batch.to(student.device)).backward()
+        torch.nn.utils.clip_grad_norm_(student.parameters(), 1.0, error_if_nonfinite=True, foreach=True)
         optimiser.step()
         optimiser.zero_grad()
-        schedule.step()
-        examples += len(batch["labels"])
-        losses.append(loss.item())
-        if step % STEPS_BETWEEN_CHECKPOINTS == 0 or step == args.steps:
-            minutes = (time.monotonic() - start) / 60
-            yield f"step {step}  examples {examples:,}  loss {sum(losses) / len(losses):.4f}  {minutes:.1f} min"
-            losses.clear()
+        progress.step += 1
+        progress.examples += batch.examples()
+        progress.minutes = (time.monotonic() - started) / 60
+        yield
 
 
-def save(model: RobertaForTokenClassification, tokenizer: Tokenizer, directory: Path) -> None:
-    directory.mkdir(parents=True, exist_ok=True)
-    model.config.save_pretrained(directory)
-    tokenizer.save(str(directory / "tokenizer.json"), pretty=False)
-    # Left to itself, `AutoTokenizer` would build RoBERTa's stock tokenizer, which folds nothing.
-    loader = {"tokenizer_class": "PreTrainedTokenizerFast", "pad_token": SPECIAL_TOKENS[PADDING]}
-    (directory / "tokenizer_config.json").write_text(json.dumps(loader) + "\n")
-    weights = {name: weight.half() for name, weight in model.state_dict().items()}
-    save_file(weights, directory / "model.safetensors", metadata={"format": "pt"})
+def train(args: Namespace) -> None:
+    """Goes on from the checkpoint, and leaves in the directory the weights that validated best."""
+    device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    student = network.load(args.output).to(device)
+    optimiser = new_optimiser(student)
+    progress = load_checkpoint(args, student, optimiser)
+    held_out = examples.validation_examples(args, VALIDATION_EXAMPLES)
+    validation = [batch.to(device) for batch in batches(held_out, args.batch_tokens)]
+    print(f"training on {device} from step {progress.step}", file=sys.stderr)
+    for _ in tqdm(steps(args, student, optimiser, progress), total=args.steps, initial=progress.step, disable=None):
+        if progress.step % args.validate_every == 0 or progress.share_done(args) >= 1:
+            loss, right = validate(student, validation, args.bf16)
+            if is_best := progress.note_validation(loss):
+                network.save_weights(student, args.output)
+            save_checkpoint(args, student, optimiser, progress)
+            done = f"step {progress.step}  {progress.examples:,} examples  {progress.minutes:.1f} min"
+            tqdm.write(f"{done}  validation: loss {loss:.4f}, {right:.2%} right{'  best' * is_best}", file=sys.stderr)
+    (args.output / CHECKPOINT).unlink()
+    ending = "stopped early, as validation no longer gained" if progress.has_stalled(args) else "finished"
+    print(f"{ending}; `facteur calibrate` can now fit the confidence of {args.output}", file=sys.stderr)
 
 
 def main() -> None:
-    args = arguments()
+    args = options()
     random.seed(args.seed)
     torch.manual_seed(args.seed)
     # Confident predictions give gradients so small that the processor slows down on them.
     torch.set_flush_denormal(True)
-    rows: Iterator[Row] = map(json.loads, sys.stdin.buffer)
-    if args.start_from:
-        tokenizer = Tokenizer.from_file(str(args.start_from / "tokenizer.json"))
-        model = RobertaForTokenClassification.from_pretrained(args.start_from, dtype=torch.float32)
-        model.config.dtype = torch.float16
-    else:
-        tokenizer = train_tokenizer((row["text"] for row in islice(rows, args.vocabulary_rows)), args.vocabulary)
-        model = new_model(args, tokenizer.get_vocab_size())
-    for progress in train(model, batches(rows, tokenizer, args.batch_tokens), args):
-        save(model, tokenizer, args.output)
-        print(progress, file=sys.stderr)
+    transformers.logging.disable_progress_bar()
+    discard_if_untrained(args.output)
+    if not (args.output / CHECKPOINT).exists():
+        start(args)
+    train(args)
 
 
 if __name__ == "__main__":

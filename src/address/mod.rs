@@ -1,5 +1,6 @@
 //! All that is French: from tagged words to fields, their normal forms and a geocoder query.
 
+mod communes;
 pub mod label;
 mod normalize;
 
@@ -7,6 +8,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+pub use self::communes::Communes;
 use self::label::{CEDEX, CODE_POSTAL, NOM_COMMUNE, NOM_VOIE, NUMERO, REP};
 pub use self::normalize::ROMAN_NUMERALS;
 use self::normalize::normalize;
@@ -26,7 +28,7 @@ pub struct Address {
     pub normalized: BTreeMap<String, String>,
     /// What to send a geocoder.
     pub query: String,
-    /// The model's probability that all of `fields` is right.
+    /// The probability that all of `fields` is right.
     pub confidence: f32,
 }
 

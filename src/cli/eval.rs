@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
+use facteur::Parser;
 use facteur::labelled::LabelledRow;
-use facteur::score::{Fields, Score};
+use facteur::score::{CONFIDENT, Fields, Score};
 use facteur::server::proto::ParseStreamRequest;
 use facteur::server::proto::address_parser_client::AddressParserClient;
 use facteur::server::proto::parse_stream_response::Outcome;
@@ -30,26 +31,36 @@ pub struct Args {
     engine: Engine,
 }
 
-/// A row's fields, or why it has none.
-type Parsed = Result<Fields, String>;
+enum Scored<'a> {
+    Server(&'a str),
+    Model(Box<Parser>),
+}
+
+/// A row's fields and confidence, or why it has none.
+type Parsed = Result<(Fields, f32), String>;
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let mut output = io::stdout().lock();
+    let scored = match &args.server {
+        Some(server) => Scored::Server(server),
+        None => Scored::Model(Box::new(args.engine.load()?)),
+    };
     let mut failed_rows = 0;
     for path in &args.files {
         let rows: Vec<LabelledRow> = Input::open(path)?.records()?;
         ensure!(!rows.is_empty(), "{} has no rows", path.display());
         let texts: Vec<_> = rows.iter().map(|row| row.text.clone()).collect();
-        let parses = match &args.server {
-            Some(server) => {
+        let parses = match &scored {
+            Scored::Server(server) => {
                 parse_remotely(server, texts).with_context(|| format!("cannot use the server at {server}"))?
             }
-            None => parse_locally(&args.engine, &texts)?,
+            Scored::Model(parser) => parse_locally(&args.engine, parser, &texts)?,
         };
 
         let mut score = Score::default();
         for (row, parsed) in rows.iter().zip(&parses) {
-            let wrong_labels = score.add(&row.fields, parsed.as_ref().unwrap_or(&Fields::new()));
+            let (found, confidence) = parsed.clone().unwrap_or_default();
+            let wrong_labels = score.add(&row.fields, &found, confidence);
             failed_rows += usize::from(parsed.is_err());
             if args.errors && (parsed.is_err() || !wrong_labels.is_empty()) {
                 write_mistake(&mut output, row, parsed, &wrong_labels)?;
@@ -60,10 +71,12 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     Ok(super::finished(failed_rows))
 }
 
-fn parse_locally(engine: &Engine, texts: &[String]) -> anyhow::Result<Vec<Parsed>> {
-    let results = engine.parse_batch(&engine.load()?, texts)?.into_iter();
+fn parse_locally(engine: &Engine, parser: &Parser, texts: &[String]) -> anyhow::Result<Vec<Parsed>> {
+    let results = engine.parse_batch(parser, texts)?.into_iter();
     Ok(results
-        .map(|result| result.map(|address| address.fields).map_err(|error| error.to_string()))
+        .map(|result| {
+            result.map(|address| (address.fields, address.confidence)).map_err(|error| error.to_string())
+        })
         .collect())
 }
 
@@ -81,7 +94,7 @@ async fn parse_remotely(server: &str, texts: Vec<String>) -> anyhow::Result<Vec<
     let mut parses = Vec::with_capacity(count);
     while let Some(answer) = answers.message().await? {
         parses.push(match answer.outcome.context("an answer is empty")? {
-            Outcome::Address(address) => Ok(address.fields),
+            Outcome::Address(address) => Ok((address.fields, address.confidence)),
             Outcome::Error(error) => Err(error.message),
         });
     }
@@ -97,7 +110,7 @@ fn write_mistake(
 ) -> io::Result<()> {
     writeln!(output, "{}", printable(&row.text))?;
     let found = match parsed {
-        Ok(found) => found,
+        Ok((found, _)) => found,
         Err(message) => return writeln!(output, "  error: {message}"),
     };
     for label in wrong_labels {
@@ -109,9 +122,13 @@ fn write_mistake(
 }
 
 fn write_score(output: &mut impl Write, path: &Path, score: &Score) -> io::Result<()> {
+    let percent = |part: usize, whole| facteur::score::percent(part as f64, whole);
     writeln!(output, "{}: {} rows", path.display(), score.rows)?;
     writeln!(output, "  full parse      {:>9}", percent(score.full, score.rows))?;
     writeln!(output, "  core parse      {:>9}", percent(score.core, score.rows))?;
+    let (kept, right) =
+        (percent(score.confident, score.rows), percent(score.confident_and_right, score.confident));
+    writeln!(output, "  confidence {CONFIDENT}+ {kept:>9} of rows, {right} of them right")?;
     writeln!(output, "  field           precision     recall   expected")?;
     for (label, counts) in &score.labels {
         let (precision, recall) =
@@ -119,8 +136,4 @@ fn write_score(output: &mut impl Write, path: &Path, score: &Score) -> io::Resul
         writeln!(output, "  {:16}{precision:>9}  {recall:>9}  {:>9}", printable(label), counts.expected)?;
     }
     writeln!(output)
-}
-
-fn percent(part: usize, whole: usize) -> String {
-    if whole == 0 { "-".to_owned() } else { format!("{:.2}%", 100.0 * part as f64 / whole as f64) }
 }

@@ -1,15 +1,17 @@
 //! Arguments and exit statuses. Each command has its own file.
 
+mod calibrate;
 mod engine;
 mod eval;
 mod parse;
 mod serve;
 mod synth;
 
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
+use tracing_subscriber::EnvFilter;
 
 /// Splits French postal addresses, as people type them, into labelled parts
 #[derive(Parser)]
@@ -23,14 +25,19 @@ enum Command {
     Eval(eval::Args),
     /// Write labelled training examples
     Synth(synth::Args),
+    /// Fit a model directory's confidence to labelled rows
+    Calibrate(calibrate::Args),
 }
 
 pub fn run() -> ExitCode {
-    let outcome = match Command::parse() {
+    let command = Command::parse();
+    start_log(if matches!(command, Command::Serve(_)) { "warn,facteur=info" } else { "warn" });
+    let outcome = match command {
         Command::Serve(args) => serve::run(args),
         Command::Parse(args) => parse::run(args),
         Command::Eval(args) => eval::run(args),
         Command::Synth(args) => synth::run(args),
+        Command::Calibrate(args) => calibrate::run(args),
     };
     outcome.unwrap_or_else(|error| {
         // The reader has had enough, as `head` does.
@@ -40,6 +47,14 @@ pub fn run() -> ExitCode {
         writeln!(io::stderr(), "error: {error:#}").ok();
         ExitCode::FAILURE
     })
+}
+
+fn start_log(default_filter: &str) {
+    tracing_subscriber::fmt()
+        .with_env_filter(EnvFilter::try_from_default_env().unwrap_or_else(|_| EnvFilter::new(default_filter)))
+        .with_writer(io::stderr)
+        .with_ansi(io::stderr().is_terminal())
+        .init();
 }
 
 /// The status of a run that reached the end of its input.

@@ -4,7 +4,16 @@ use std::io::{BufWriter, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use facteur::synth::Generator;
+use anyhow::{Context, ensure};
+use facteur::Parser;
+use facteur::labelled::LabelledRow;
+use facteur::synth::{Generator, Split, focus};
+use facteur::table::Input;
+
+use super::engine::load_on_cpu;
+
+/// The tag that PyTorch's cross-entropy ignores.
+const NO_TAG: i32 = -100;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  facteur synth adresses-35.csv.gz --count 5")]
@@ -15,6 +24,21 @@ pub struct Args {
     /// A folder of longer word lists: towns, names, companies
     #[arg(long, value_name = "DIR")]
     lists: Option<PathBuf>,
+    /// Labelled rows to mix in, as `eval` reads them
+    #[arg(long, value_name = "FILE")]
+    rows: Option<PathBuf>,
+    /// The share of the examples that come from --rows
+    #[arg(long, default_value_t = 0.01, value_name = "SHARE", value_parser = share, requires = "rows")]
+    rows_rate: f64,
+    /// Draw from the streets and rows of one side of the validation split
+    #[arg(long, value_enum, default_value_t)]
+    split: Split,
+    /// Drop most of the examples that this model is sure of
+    #[arg(long, value_name = "MODEL")]
+    judge: Option<PathBuf>,
+    /// Write this model's token ids and tags, as pairs of little-endian 32-bit integers, in place of JSON
+    #[arg(long, value_name = "MODEL")]
+    encode_for: Option<PathBuf>,
     /// The same seed and files give the same examples
     #[arg(long, default_value_t = 0)]
     seed: u64,
@@ -23,12 +47,42 @@ pub struct Args {
     count: Option<usize>,
 }
 
+fn share(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|share| (0.0..=1.0).contains(share)).ok_or("expected a number from 0 to 1")
+}
+
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let examples = Generator::new(&args.addresses, args.lists.as_deref(), args.seed)?;
+    let student = args.encode_for.as_deref().map(load_on_cpu).transpose()?;
     let mut output = BufWriter::new(std::io::stdout().lock());
-    for example in examples.take(args.count.unwrap_or(usize::MAX)) {
-        writeln!(output, "{}", serde_json::to_string(&example)?)?;
+    for example in examples(&args)?.take(args.count.unwrap_or(usize::MAX)) {
+        match &student {
+            Some(student) => write_encoded(&mut output, student, &example)?,
+            None => writeln!(output, "{}", serde_json::to_string(&example)?)?,
+        }
     }
     output.flush()?;
     Ok(ExitCode::SUCCESS)
+}
+
+fn examples(args: &Args) -> anyhow::Result<Box<dyn Iterator<Item = LabelledRow>>> {
+    let mut generator = Generator::new(&args.addresses, args.lists.as_deref(), args.split, args.seed)?;
+    if let Some(path) = &args.rows {
+        let rows = Input::open(path)?.records()?;
+        ensure!(!rows.is_empty(), "{} has no rows", path.display());
+        generator.mix_in(&rows, args.rows_rate).with_context(|| format!("cannot use {}", path.display()))?;
+    }
+    Ok(match &args.judge {
+        Some(judge) => Box::new(focus(generator, load_on_cpu(judge)?, args.seed)),
+        None => Box::new(generator),
+    })
+}
+
+/// Skips an example that is past the model's limits, since it would never be asked to parse one.
+fn write_encoded(output: &mut impl Write, student: &Parser, example: &LabelledRow) -> anyhow::Result<()> {
+    let Ok(input) = student.tokenize(&example.text) else { return Ok(()) };
+    for (id, tag) in input.ids().iter().zip(student.targets(&input, &example.spans)?) {
+        output.write_all(&id.to_le_bytes())?;
+        output.write_all(&tag.map_or(NO_TAG, |tag| tag as i32).to_le_bytes())?;
+    }
+    Ok(())
 }

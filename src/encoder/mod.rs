@@ -2,17 +2,23 @@
 
 mod batch;
 pub mod cpu;
+pub mod cuda;
 mod reference;
 
 pub use self::batch::Batch;
 pub use self::reference::Reference;
+
+/// The device has failed, and will answer no more.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[error("{0}")]
+pub struct DeviceError(pub String);
 
 /// An implementation of the forward pass.
 pub trait Encoder: Send + Sync {
     /// Logits as `[token][tag]`. Those of one sequence do not depend on the others, to the bit.
     ///
     /// The ids and lengths in `batch` must be within the model's range, as its tokenizer's are.
-    fn forward(&self, batch: &Batch) -> Vec<f32>;
+    fn forward(&self, batch: &Batch) -> Result<Vec<f32>, DeviceError>;
 
     /// What it runs on, such as `cpu (avx2)`.
     fn device(&self) -> &str;

@@ -4,7 +4,7 @@ use std::f32::consts::FRAC_1_SQRT_2;
 
 use half::slice::HalfFloatSliceExt;
 
-use super::{Batch, Encoder};
+use super::{Batch, DeviceError, Encoder};
 use crate::model::{Layer, Linear, Norm, Weights};
 
 /// One vector for each token of a sequence.
@@ -13,8 +13,8 @@ type States = Vec<Vec<f32>>;
 pub struct Reference(pub Weights);
 
 impl Encoder for Reference {
-    fn forward(&self, batch: &Batch) -> Vec<f32> {
-        batch.sequences().flat_map(|ids| logits(&self.0, ids)).flatten().collect()
+    fn forward(&self, batch: &Batch) -> Result<Vec<f32>, DeviceError> {
+        Ok(batch.sequences().flat_map(|ids| logits(&self.0, ids)).flatten().collect())
     }
 
     fn device(&self) -> &str {

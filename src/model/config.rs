@@ -19,12 +19,24 @@ pub struct Config {
     pub pad_token_id: u32,
     /// The tag of each output: `O`, `B-label` or `I-label`.
     pub id2label: BTreeMap<usize, String>,
-    model_type: String,
     hidden_act: String,
+    #[serde(default)]
+    is_decoder: bool,
+    position_embedding_type: Option<String>,
+}
+
+/// Read first, since other architectures give their sizes other names.
+#[derive(Deserialize)]
+struct Architecture {
+    model_type: String,
 }
 
 impl Config {
     pub fn from_json(json: &[u8]) -> Result<Self, String> {
+        let Architecture { model_type } = serde_json::from_slice(json).map_err(|error| error.to_string())?;
+        if model_type != "roberta" {
+            return Err(format!("model_type is {model_type:?}, and only \"roberta\" is supported"));
+        }
         let config: Self = serde_json::from_slice(json).map_err(|error| error.to_string())?;
         match config.requirements().into_iter().find(|(met, _)| !met) {
             Some((_, requirement)) => Err(requirement.to_owned()),
@@ -32,17 +44,24 @@ impl Config {
         }
     }
 
-    fn requirements(&self) -> [(bool, &'static str); 8] {
+    fn requirements(&self) -> [(bool, &'static str); 9] {
         let sizes = [self.hidden_size, self.intermediate_size, self.num_hidden_layers, self.type_vocab_size];
         [
-            (self.model_type == "roberta", "model_type must be \"roberta\""),
+            (!self.is_decoder, "is_decoder must be false"),
+            (
+                self.position_embedding_type.as_ref().is_none_or(|kind| kind == "absolute"),
+                "position_embedding_type must be \"absolute\"",
+            ),
             (self.hidden_act == "gelu", "hidden_act must be \"gelu\""),
             (!sizes.contains(&0), "no size may be zero"),
             (
                 self.hidden_size.is_multiple_of(self.num_attention_heads),
                 "num_attention_heads must divide hidden_size",
             ),
-            (self.layer_norm_eps > 0.0, "layer_norm_eps must be positive"),
+            (
+                self.layer_norm_eps > 0.0 && self.layer_norm_eps < 1.0,
+                "layer_norm_eps must be between 0 and 1",
+            ),
             (self.max_tokens() > 2, "max_position_embeddings leaves no room for text"),
             (
                 (self.bos_token_id.max(self.eos_token_id) as usize) < self.vocab_size,

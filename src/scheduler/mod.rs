@@ -5,7 +5,6 @@
 mod queue;
 mod workers;
 
-use std::num::NonZeroUsize;
 use std::sync::Arc;
 
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
@@ -13,15 +12,15 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 use self::queue::Lane;
 use self::workers::{Job, Workers};
 use crate::address::Address;
-use crate::parser::{ModelInfo, Parser};
-use crate::tagging::TextError;
+use crate::encoder::DeviceError;
+use crate::parser::{ModelInfo, ParseError, Parser};
 
 pub struct Settings {
-    pub threads: NonZeroUsize,
+    pub threads: usize,
+    /// Forward passes that the device can run at once. The other threads decode, or let the queue grow.
+    pub passes: usize,
     /// Tokens in one forward pass.
     pub batch_tokens: usize,
-    /// Texts waiting or being computed. Streams may fill half, and calls the rest.
-    pub queue_size: usize,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -32,17 +31,17 @@ pub struct Overloaded;
 #[derive(Debug, thiserror::Error)]
 pub enum Failure {
     #[error(transparent)]
-    Text(#[from] TextError),
+    Parse(#[from] ParseError),
     #[error("the batch that held this text failed")]
     Lost,
 }
 
 /// The claim to one text's answer. Dropping it takes the text out of the queue uncomputed.
-pub struct Ticket(Result<oneshot::Receiver<Address>, Failure>);
+pub struct Ticket(Result<oneshot::Receiver<Result<Address, ParseError>>, Failure>);
 
 impl Ticket {
     pub async fn answer(self) -> Result<Address, Failure> {
-        self.0?.await.map_err(|_| Failure::Lost)
+        Ok(self.0?.await.map_err(|_| Failure::Lost)??)
     }
 }
 
@@ -54,19 +53,25 @@ pub struct Scheduler {
 }
 
 impl Scheduler {
-    pub fn start(parser: Parser, settings: &Settings) -> std::io::Result<Self> {
+    /// `queue_size` texts may be waiting or being computed. Streams may fill half, and calls the rest.
+    pub fn start(parser: Parser, settings: &Settings, queue_size: usize) -> std::io::Result<Self> {
         let parser = Arc::new(parser);
-        let for_streams = settings.queue_size / 2;
+        let for_streams = queue_size / 2;
         Ok(Self {
-            workers: Workers::start(&parser, settings.threads.get(), settings.batch_tokens)?,
+            workers: Workers::start(&parser, settings)?,
             parser,
-            call_places: Arc::new(Semaphore::new(settings.queue_size - for_streams)),
+            call_places: Arc::new(Semaphore::new(queue_size - for_streams)),
             stream_places: Arc::new(Semaphore::new(for_streams)),
         })
     }
 
     pub fn model(&self) -> &ModelInfo {
         self.parser.info()
+    }
+
+    /// Waits until the device fails, after which every text gets that failure.
+    pub async fn device_failure(&self) -> DeviceError {
+        self.workers.device_failure().await
     }
 
     /// Texts that no worker has taken yet.
@@ -101,7 +106,7 @@ impl Scheduler {
                 let (reply, answer) = oneshot::channel();
                 (Ticket(Ok(answer)), Some(Job { input, reply, place }))
             }
-            Err(error) => (Ticket(Err(error.into())), None),
+            Err(error) => (Ticket(Err(ParseError::from(error).into())), None),
         }
     }
 }

@@ -1,7 +1,8 @@
 //! The generated gRPC types, and the way from the library's types to them.
 
-use tonic::Status;
+use tonic::{Code, Status};
 
+use crate::parser::ParseError;
 use crate::scheduler::{Failure, Overloaded};
 
 tonic::include_proto!("facteur.v1");
@@ -33,8 +34,9 @@ impl Address {
 impl From<Failure> for Status {
     fn from(failure: Failure) -> Self {
         match failure {
-            Failure::Text(_) => Self::invalid_argument(failure.to_string()),
-            Failure::Lost => Self::internal(failure.to_string()),
+            Failure::Parse(ParseError::Text(_)) => Self::invalid_argument(failure.to_string()),
+            Failure::Parse(ParseError::Device(_)) => Self::unavailable(failure.to_string()),
+            Failure::Parse(ParseError::Overflow) | Failure::Lost => Self::internal(failure.to_string()),
         }
     }
 }
@@ -45,9 +47,14 @@ impl From<Overloaded> for Status {
     }
 }
 
-impl From<Failure> for Error {
-    fn from(failure: Failure) -> Self {
-        let status = Status::from(failure);
-        Self { code: status.code().into(), message: status.message().to_owned() }
+impl TryFrom<Failure> for Error {
+    type Error = Status;
+
+    /// A failed device is no fault of one item. It fails the whole call, which can be retried elsewhere.
+    fn try_from(failure: Failure) -> Result<Self, Status> {
+        match Status::from(failure) {
+            status if status.code() == Code::Unavailable => Err(status),
+            status => Ok(Self { code: status.code().into(), message: status.message().to_owned() }),
+        }
     }
 }

@@ -45,7 +45,7 @@ impl AddressParser for Service {
         for ticket in tickets {
             let outcome = match ticket.answer().await {
                 Ok(address) => Outcome::Address(Address::new(address, omit_tokens)),
-                Err(failure) => Outcome::Error(failure.into()),
+                Err(failure) => Outcome::Error(failure.try_into()?),
             };
             results.push(ParseResult { outcome: Some(outcome) });
         }

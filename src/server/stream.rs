@@ -9,7 +9,8 @@ use tonic::{Status, Streaming};
 
 use super::proto::parse_stream_response::Outcome;
 use super::proto::{Address, ParseStreamRequest, ParseStreamResponse};
-use crate::scheduler::{Scheduler, Ticket};
+use crate::parser::ParseError;
+use crate::scheduler::{Failure, Scheduler, Ticket};
 
 /// Requests read and not yet answered. It bounds what a client that stops reading can hold.
 const WINDOW: usize = 512;
@@ -32,13 +33,16 @@ pub fn answers(
         tokio::select! {
             () = read_ahead(&scheduler, requests, &sender) => {}
             () = sender.closed() => {}
+            failure = scheduler.device_failure() => {
+                sender.send(Err(Failure::from(ParseError::Device(failure)).into())).await.ok();
+            }
         }
     });
     ReceiverStream::new(pending).then(|pending| async {
         let Pending { id, omit_tokens, ticket, _window_places } = pending?;
         let outcome = match ticket.answer().await {
             Ok(address) => Outcome::Address(Address::new(address, omit_tokens)),
-            Err(failure) => Outcome::Error(failure.into()),
+            Err(failure) => Outcome::Error(failure.try_into()?),
         };
         Ok(ParseStreamResponse { id, outcome: Some(outcome) })
     })

@@ -18,6 +18,8 @@ pub enum SynthError {
     NoAddresses,
     #[error("{0} holds no word list; expected files such as communes.csv or surnames.txt")]
     NoLists(PathBuf),
+    #[error("row {number}: {fault}")]
+    Row { number: usize, fault: String },
 }
 
 pub fn for_each_row<Row: DeserializeOwned>(

@@ -5,21 +5,35 @@ use rand::seq::SliceRandom;
 
 use super::draft::Draft;
 use super::odds;
-use super::street_line::{Rank, street_line};
+use super::street_line::{Rank, house_number, street_line};
 use super::town_line::{TownParts, town_line};
 use super::writer::Writer;
-use crate::address::label::BP;
+use crate::address::label::{BP, NOM_VOIE, NUMERO};
 
 pub fn example(writer: &mut Writer) -> Draft {
     if writer.chance(odds::NO_ADDRESS) {
         return writer.aside("no_address");
     }
-    let mut text = address(writer);
-    if writer.chance(odds::OPENING) {
-        text = writer.aside("opening").join(" ", text);
+    if writer.chance(odds::FOREIGN) {
+        let lines = writer.phrase("foreign");
+        return lines
+            .split(';')
+            .fold(Draft::default(), |text, line| text.join(writer.separator(), Draft::unlabelled(line)));
+    }
+    let mut text = address(writer).glue_numbers(|| writer.chance(odds::GLUED_NUMBER));
+    if writer.chance(writer.style.opening) {
+        text = writer.aside(writer.style.openings).join(" ", text);
+    }
+    if writer.chance(writer.style.continuation) {
+        text = text.join(writer.pick(&[" ", " ", " ", ", ", ", ", ". ", ". "]), writer.aside("continuation"));
     }
     if writer.chance(odds::LONG_TEXT) {
         text = chatter(writer).join(writer.separator(), text).join(writer.separator(), chatter(writer));
+    }
+    if writer.chance(odds::STRAY_PUNCTUATION) {
+        // What joining empty cells leaves behind.
+        text =
+            text.between(writer.pick(&["", "", ", ", "- "]), writer.pick(&["", ".", ",", " -", ", ,", " ;"]));
     }
     if writer.chance(odds::QUOTES) {
         text = text.between("\"", "\"");
@@ -32,7 +46,9 @@ fn address(writer: &mut Writer) -> Draft {
     let entry = &entries[writer.dice.random_range(0..entries.len())];
     let (street, rank) = street_line(writer, entry);
     let postcode = writer.chance(writer.style.postcode);
-    let town = writer.chance(writer.style.town) || (rank == Rank::Nothing && !postcode);
+    let town = writer.chance(writer.style.town)
+        || (rank == Rank::Nothing && !postcode)
+        || (rank == Rank::BareName && writer.chance(odds::TOWN_WITH_BARE_NAME));
     let town_line = town_line(writer, entry, &TownParts { postcode, town });
 
     // A bare name could be the street or the town, unless both are plainly written elsewhere.
@@ -43,6 +59,7 @@ fn address(writer: &mut Writer) -> Draft {
         ("area_beside_street", odds::AREA_BESIDE_STREET, rank > Rank::Area),
         ("road", odds::ROAD_BESIDE_STREET, rank > Rank::Road),
         ("building", odds::BUILDING, true),
+        ("division", odds::DIVISION_BESIDE_STREET, true),
         ("directions", odds::DIRECTIONS, true),
     ];
     for (list, chance, allowed) in complements {
@@ -77,6 +94,7 @@ fn address(writer: &mut Writer) -> Draft {
     }
 
     let addressees = [
+        ("division", odds::DIVISION, true),
         ("bare_organisation", odds::BARE_ORGANISATION, bare_names_are_safe),
         ("organisation", odds::ORGANISATION, true),
         ("recipient", odds::RECIPIENT, true),
@@ -86,13 +104,24 @@ fn address(writer: &mut Writer) -> Draft {
             parts.insert(0, addressee);
         }
     }
+    if rank == Rank::Nothing && writer.chance(odds::VENUE_WITHOUT_STREET) {
+        parts.insert(0, writer.aside("venue"));
+    }
     if writer.chance(writer.style.shuffle) {
         parts.shuffle(writer.dice);
     }
-    if postcode || town {
+    if rank == Rank::Nothing && writer.chance(odds::AFTER_TOWN_ALONE) {
+        parts.push(writer.aside("after_town"));
+    } else if postcode || town {
         parts.extend(clutter(writer, "closing", odds::CLOSING));
     }
-    parts.into_iter().fold(Draft::default(), |text, part| text.join(writer.separator(), part))
+    parts.into_iter().fold(Draft::default(), |text, part| {
+        // The number just before a street is nearly always its own, and seldom a door's or a building's.
+        let follows_decoy = text.ends_with_unlabelled_number() && part.opens_with(NOM_VOIE);
+        let needs_number = follows_decoy && !part.holds(NUMERO) && writer.chance(odds::NUMBER_AFTER_DECOY);
+        let part = if needs_number { house_number(writer, entry).join(" ", part) } else { part };
+        text.join(writer.separator(), part)
+    })
 }
 
 /// Adds a hamlet or a second town, which only punctuation tells from the end of the street.
@@ -106,8 +135,10 @@ fn with_locality(writer: &mut Writer, street: Draft, rank: Rank, allowed: bool) 
         street.join(" ", locality.between("(", ")"))
     } else if writer.chance(odds::SET_LOCALITY_APART) {
         street.join(writer.punctuation(), locality)
-    } else {
+    } else if writer.chance(odds::RUN_LOCALITY_ON) {
         street.join(" ", locality)
+    } else {
+        street.join(writer.separator(), locality)
     }
 }
 
@@ -115,8 +146,8 @@ fn clutter(writer: &mut Writer, list: &str, chance: f64) -> Option<Draft> {
     writer.chance(chance * writer.style.clutter).then(|| writer.aside(list))
 }
 
-/// A run of text with no address in it, so that late positions are trained too.
+/// A run of text with no address in it, up to about the longest that is accepted.
 fn chatter(writer: &mut Writer) -> Draft {
-    let phrases = writer.dice.random_range(0.0..4.0_f64).exp() as usize - 1;
-    (0..phrases).fold(Draft::default(), |text, _| text.join(writer.separator(), writer.aside("no_address")))
+    let phrases = writer.dice.random_range(0.0..3.3_f64).exp() as usize - 1;
+    (0..phrases).fold(Draft::default(), |text, _| text.join(writer.separator(), writer.aside("chatter")))
 }

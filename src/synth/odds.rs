@@ -2,10 +2,16 @@
 
 // Kinds of text. The rest are postal addresses.
 pub const SEARCH_QUERY: f64 = 0.36;
-pub const NO_ADDRESS: f64 = 0.012;
-pub const LONG_TEXT: f64 = 0.006;
+pub const IN_A_SENTENCE: f64 = 0.05;
+pub const NO_ADDRESS: f64 = 0.018;
+pub const FOREIGN: f64 = 0.005;
+pub const LONG_TEXT: f64 = 0.01;
 
-/// The odds that differ between an envelope and a search box.
+// Choosing among examples.
+pub const OTHER_TOWN_IN_GIVEN_ROW: f64 = 0.6;
+pub const KEEP_EASY_EXAMPLE: f64 = 0.12;
+
+/// The odds that differ between an envelope, a search box and a sentence.
 pub struct Style {
     pub way: f64,
     pub postcode: f64,
@@ -14,6 +20,12 @@ pub struct Style {
     pub bp: f64,
     /// Scales the odds of all unlabelled parts.
     pub clutter: f64,
+    pub opening: f64,
+    /// The list that an opening is drawn from.
+    pub openings: &'static str,
+    /// Words that carry the sentence on after the address.
+    pub continuation: f64,
+    pub preposition_before_town: f64,
     pub only_spaces: f64,
     pub typo: f64,
     pub shuffle: f64,
@@ -26,20 +38,43 @@ pub const POSTAL: Style = Style {
     cedex: 0.14,
     bp: 0.16,
     clutter: 1.0,
+    opening: 0.02,
+    openings: "opening",
+    continuation: 0.004,
+    preposition_before_town: 0.06,
     only_spaces: 0.42,
     typo: 0.04,
     shuffle: 0.03,
 };
 pub const QUERY: Style = Style {
-    way: 0.89,
+    way: 0.85,
     postcode: 0.22,
-    town: 0.56,
+    town: 0.6,
     cedex: 0.01,
     bp: 0.015,
     clutter: 0.1,
+    opening: 0.03,
+    openings: "opening",
+    continuation: 0.002,
+    preposition_before_town: 0.03,
     only_spaces: 0.88,
     typo: 0.16,
     shuffle: 0.05,
+};
+pub const SENTENCE: Style = Style {
+    way: 0.92,
+    postcode: 0.4,
+    town: 0.92,
+    cedex: 0.03,
+    bp: 0.03,
+    clutter: 0.2,
+    opening: 0.85,
+    openings: "opening_clause",
+    continuation: 0.6,
+    preposition_before_town: 0.65,
+    only_spaces: 0.6,
+    typo: 0.03,
+    shuffle: 0.0,
 };
 
 // What stands where the street goes. The rest are the address files' own.
@@ -52,8 +87,10 @@ pub const SWAP_STREET_TYPE: f64 = 0.5;
 pub const DROP_STREET_TYPE: f64 = 0.015;
 pub const DROP_ARTICLE: f64 = 0.03;
 pub const NUMBER_ON_STREET: f64 = 0.8;
+pub const NUMBER_AFTER_DECOY: f64 = 0.65;
 pub const NUMBER_ELSEWHERE: f64 = 0.22;
 pub const INVENT_NUMBER: f64 = 0.6;
+pub const NUMBER_RANGE: f64 = 0.022;
 pub const INVENT_SUFFIX: f64 = 0.14;
 pub const DASH_BEFORE_SUFFIX: f64 = 0.02;
 pub const NUMBER_SIGN: f64 = 0.012;
@@ -62,7 +99,11 @@ pub const COMMA_AFTER_NUMBER: f64 = 0.2;
 pub const QUOTED_PLACE: f64 = 0.02;
 
 // The town line.
-pub const LISTED_TOWN: f64 = 0.75;
+pub const LISTED_TOWN: f64 = 0.8;
+pub const TOWN_WITH_BARE_NAME: f64 = 0.5;
+pub const SHORTENED_TOWN: f64 = 0.015;
+pub const REPEATED_TOWN: f64 = 0.025;
+pub const CEDEX_WITHOUT_TOWN: f64 = 0.02;
 pub const CEDEX_TOWN: f64 = 0.6;
 pub const ARRONDISSEMENT: f64 = 0.5;
 pub const ARRONDISSEMENT_WITH_CEDEX: f64 = 0.1;
@@ -74,7 +115,6 @@ pub const LOST_LEADING_ZERO: f64 = 0.1;
 pub const MISTYPED_POSTCODE: f64 = 0.004;
 pub const COUNTRY_PREFIX: f64 = 0.008;
 pub const DEPARTMENT_FOR_POSTCODE: f64 = 0.03;
-pub const PREPOSITION_BEFORE_TOWN: f64 = 0.04;
 pub const TOWN_FIRST: f64 = 0.03;
 pub const BP_WITHOUT_STREET: f64 = 0.2;
 pub const BP_FIRST: f64 = 0.13;
@@ -83,16 +123,21 @@ pub const BP_LAST: f64 = 0.04;
 // Unlabelled parts, before `Style::clutter` scales them.
 pub const RECIPIENT: f64 = 0.05;
 pub const ORGANISATION: f64 = 0.2;
+pub const DIVISION: f64 = 0.04;
+pub const DIVISION_BESIDE_STREET: f64 = 0.02;
 pub const BARE_ORGANISATION: f64 = 0.07;
 pub const BUILDING: f64 = 0.15;
 pub const AREA_BESIDE_STREET: f64 = 0.15;
 pub const ROAD_BESIDE_STREET: f64 = 0.02;
-pub const LOCALITY: f64 = 0.07;
+pub const LOCALITY: f64 = 0.11;
 pub const DIRECTIONS: f64 = 0.015;
 pub const CLOSING: f64 = 0.08;
 
 // Unlabelled parts in any style.
-pub const OPENING: f64 = 0.025;
+pub const VENUE_WITHOUT_STREET: f64 = 0.16;
+pub const LEAD_IN_TO_STREET: f64 = 0.025;
+pub const AFTER_TOWN_ALONE: f64 = 0.12;
+pub const STRAY_PUNCTUATION: f64 = 0.015;
 pub const REST_AREA_ON_MOTORWAY: f64 = 0.6;
 pub const COMPLEMENT_BEFORE_STREET: f64 = 0.55;
 pub const LOCALITY_BEFORE_STREET: f64 = 0.35;
@@ -102,7 +147,9 @@ pub const QUOTES: f64 = 0.004;
 // Between parts.
 pub const ODD_SEPARATOR: f64 = 0.25;
 pub const SEPARATOR_IN_TOWN_LINE: f64 = 0.1;
-pub const SET_LOCALITY_APART: f64 = 0.55;
+pub const GLUED_NUMBER: f64 = 0.012;
+pub const SET_LOCALITY_APART: f64 = 0.15;
+pub const RUN_LOCALITY_ON: f64 = 0.1;
 
 // Spelling.
 pub const ABBREVIATING_WRITER: f64 = 0.4;
@@ -114,4 +161,6 @@ pub const DOT_AFTER_ABBREVIATION: f64 = 0.12;
 pub const TYPO_OUTSIDE_STREET: f64 = 0.4;
 pub const DASHES_TO_SPACES: f64 = 0.45;
 pub const SPACES_TO_DASHES: f64 = 0.025;
+pub const GLUED_WORDS: f64 = 0.015;
+pub const WRAPPED_LINE: f64 = 0.004;
 pub const DAMAGED_ACCENTS: f64 = 0.015;

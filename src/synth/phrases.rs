@@ -6,9 +6,17 @@ use rand::RngExt;
 
 use super::Dice;
 
-/// For a name with its own article, put after `de`.
-const CONTRACTIONS: [(&str, &str); 4] =
-    [(" de Le ", " du "), (" de LE ", " du "), (" de Les ", " des "), (" de LES ", " des ")];
+/// For a name that opens with an article or a vowel, put after `de`.
+const CONTRACTIONS: [(&str, &str); 8] = [
+    (" de Le ", " du "),
+    (" de LE ", " du "),
+    (" de Les ", " des "),
+    (" de LES ", " des "),
+    (" de A", " d'A"),
+    (" de É", " d'É"),
+    (" de I", " d'I"),
+    (" de O", " d'O"),
+];
 
 /// A list to draw from, each entry with its own weight.
 pub struct Weighted<T> {

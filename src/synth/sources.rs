@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::Dice;
 use super::ban::sample_streets;
 use super::files::{SynthError, for_each_line, for_each_row};
 use super::phrases::{self, Phrases, Weighted};
 use super::way::{Keywords, Way};
+use super::{Dice, Split};
 use crate::tagging::plain_words;
 
 #[derive(Clone)]
@@ -51,14 +51,25 @@ pub struct Sources {
 }
 
 impl Sources {
-    pub fn load(addresses: &[PathBuf], lists: Option<&Path>, dice: &mut Dice) -> Result<Self, SynthError> {
+    pub fn load(
+        addresses: &[PathBuf],
+        lists: Option<&Path>,
+        split: Split,
+        dice: &mut Dice,
+    ) -> Result<Self, SynthError> {
         let keywords = Keywords::built_in();
-        let rows = sample_streets(addresses, dice)?.into_iter();
-        let entries: Vec<_> = rows
-            .filter_map(|row| {
-                let (way, town) =
-                    (keywords.sort(&row.nom_voie)?, Town::new(&row.nom_commune, &row.code_postal));
-                Some(Entry { number: row.numero, suffix: row.rep, way, town })
+        let streets = sample_streets(addresses, dice)?.into_iter();
+        let streets = streets.filter_map(|row| Some((keywords.sort(&row.nom_voie)?, row))).collect();
+        let entries: Vec<_> = split
+            .streets(streets, |(way, row)| {
+                // Without its type, which files abbreviate in different ways.
+                let (Way::Street { name, .. } | Way::Area(name) | Way::Hamlet(name)) = way;
+                format!("{name} {}", row.nom_commune)
+            })
+            .into_iter()
+            .map(|(way, row)| {
+                let town = Town::new(&row.nom_commune, &row.code_postal);
+                Entry { number: row.numero, suffix: row.rep, way, town }
             })
             .collect();
         if entries.is_empty() {
@@ -67,7 +78,7 @@ impl Sources {
 
         let mut phrases = Phrases::built_in();
         for entry in &entries {
-            phrases.add("town", 1.0, &entry.town.name);
+            phrases.add("town", 0.2, &entry.town.name);
             match &entry.way {
                 Way::Street { name, .. } => {
                     phrases.add("street_name", 1.0, name);
@@ -90,6 +101,11 @@ impl Sources {
         Ok(sources)
     }
 
+    fn add_town(&mut self, weight: f64, town: Town) {
+        self.phrases.add("town", weight, &town.name);
+        self.listed_towns.push(weight, town);
+    }
+
     fn add_abbreviation(&mut self, weight: f64, long: &str, short: &str) {
         self.abbreviations.entry(plain_words(long)).or_default().push(weight, short.into());
     }
@@ -110,11 +126,13 @@ impl Sources {
                 // Villages are seen often enough to be learnt, and cities as often as people write them.
                 let weight = 1.0 + (row.population.unwrap_or(0.0).max(0.0) / 1000.0).powf(0.9);
                 let postcode = row.codes_postaux.split('|').next().unwrap_or_default();
-                self.listed_towns.push(weight, Town::new(&row.nom_commune, postcode));
+                self.add_town(weight, Town::new(&row.nom_commune, postcode));
             })?;
+        } else if let Some(path) = find("communes.txt") {
+            for_each_line(&path, |name| self.add_town(1.0, Town::new(name, "")))?;
         }
         if let Some(path) = find("communes_anciennes.csv") {
-            for_each_row(&path, |row: Name| self.listed_towns.push(0.7, Town::new(&row.nom, "")))?;
+            for_each_row(&path, |row: Name| self.add_town(0.7, Town::new(&row.nom, "")))?;
         }
         if let Some(path) = find("laposte.csv") {
             for_each_row(&path, |row: Routing| {
@@ -156,7 +174,7 @@ impl Sources {
             for_each_line(&path, |line| {
                 if !keywords.holds_an_address(line) {
                     let list =
-                        if keywords.opens_an_area(line) { "listed_complement" } else { "listed_building" };
+                        if keywords.holds_an_area(line) { "listed_complement" } else { "listed_building" };
                     self.phrases.add(list, 1.0, line);
                 }
             })?;

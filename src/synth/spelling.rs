@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use rand::RngExt;
+use rand::seq::IteratorRandom;
 
 use super::phrases::Weighted;
 use super::{Dice, odds};
@@ -46,6 +47,26 @@ pub fn drop_article(name: &str) -> &str {
     articles.into_iter().find(opens).map_or(name, |article| &name[article.len()..])
 }
 
+/// `Boulogne-Billancourt` becomes `Boulogne`, and `Saint-Maur-des-Fossés` becomes `Saint-Maur`.
+pub fn shorten_town(name: &str) -> &str {
+    let mut start = 0;
+    for chunk in name.split_inclusive([' ', '-']) {
+        let word = chunk.trim_end_matches([' ', '-']);
+        if word.len() > 2 && !["les", "saint", "sainte", "ste"].contains(&plain_words(word).as_str()) {
+            return &name[..start + word.len()];
+        }
+        start += chunk.len();
+    }
+    name
+}
+
+pub fn replace_a_space(text: &str, instead: &str, dice: &mut Dice) -> String {
+    match text.match_indices(' ').choose(dice) {
+        Some((at, _)) => [&text[..at], instead, &text[at + 1..]].concat(),
+        None => text.to_owned(),
+    }
+}
+
 /// Drops, swaps, doubles, replaces or adds one character.
 pub fn mistype(text: &str, dice: &mut Dice) -> String {
     let mut characters: Vec<char> = text.chars().collect();
@@ -78,6 +99,12 @@ mod tests {
     use rand::SeedableRng;
 
     use super::*;
+
+    #[test]
+    fn a_shortened_town_keeps_its_first_telling_word() {
+        let names = ["Aix-en-Provence", "Saint-Maur-des-Fossés", "Le Puy-en-Velay", "Eu"];
+        assert_eq!(names.map(shorten_town), ["Aix", "Saint-Maur", "Le Puy", "Eu"]);
+    }
 
     #[test]
     fn abbreviating_keeps_the_other_words_and_their_separators() {

@@ -1,5 +1,7 @@
 //! Writes the number, its suffix and the street.
 
+use rand::RngExt;
+
 use super::draft::Draft;
 use super::sources::Entry;
 use super::way::Way;
@@ -31,6 +33,9 @@ pub fn street_line(writer: &mut Writer, entry: &Entry) -> (Draft, Rank) {
         way = way.between("\"", "\"");
     }
     if !writer.chance(if rank == Rank::Street { odds::NUMBER_ON_STREET } else { odds::NUMBER_ELSEWHERE }) {
+        if rank == Rank::Street && writer.chance(odds::LEAD_IN_TO_STREET) {
+            way = writer.aside("lead_in_to_street").join(" ", way);
+        }
         return (way, rank);
     }
     let number = house_number(writer, entry);
@@ -69,14 +74,21 @@ fn way(writer: &mut Writer, entry: &Entry) -> (String, Rank) {
     }
 }
 
-fn house_number(writer: &mut Writer, entry: &Entry) -> Draft {
+pub fn house_number(writer: &mut Writer, entry: &Entry) -> Draft {
     // The BAN numbers places that have no number 0, or from 5000 up.
     let is_real = entry.number.parse().is_ok_and(|number: u32| (1..5000).contains(&number));
-    let (number, mut suffix) = if is_real && !writer.chance(odds::INVENT_NUMBER) {
+    let (mut number, mut suffix) = if is_real && !writer.chance(odds::INVENT_NUMBER) {
         (entry.number.clone(), entry.suffix.clone())
     } else {
         (writer.phrase("house_number"), String::new())
     };
+    if let Ok(first) = number.parse::<u32>()
+        && writer.chance(odds::NUMBER_RANGE)
+    {
+        // Neighbours, on one side of the street.
+        let last = first + 2 * writer.dice.random_range(0.0..1.4_f64).powi(3).exp() as u32;
+        number = format!("{number}{}{last}", writer.phrase("range_link"));
+    }
     if writer.chance(odds::INVENT_SUFFIX) {
         suffix = writer.phrase("suffix");
     }

@@ -3,9 +3,9 @@
 use rand::RngExt;
 
 use super::draft::Draft;
-use super::odds;
 use super::sources::{Entry, Town};
 use super::writer::Writer;
+use super::{odds, spelling};
 use crate::address::ROMAN_NUMERALS;
 use crate::address::label::{ARRONDISSEMENT, CEDEX, CODE_POSTAL, NOM_COMMUNE};
 
@@ -16,21 +16,21 @@ pub struct TownParts {
 }
 
 pub fn town_line(writer: &mut Writer, entry: &Entry, parts: &TownParts) -> Draft {
-    let has_cedex = parts.town && writer.chance(writer.style.cedex);
+    let has_cedex = writer.chance(if parts.town { writer.style.cedex } else { odds::CEDEX_WITHOUT_TOWN });
     let town = choose_town(writer, entry, has_cedex);
+    let cedex = if has_cedex { Draft::labelled(CEDEX, &writer.phrase("cedex")) } else { Draft::default() };
     if !parts.town {
-        return if parts.postcode { postcode(writer, &town) } else { Draft::default() };
+        return if parts.postcode { postcode(writer, &town).join(" ", cedex) } else { Draft::default() };
     }
 
-    let mut name = town_name(writer, &town, has_cedex);
-    if has_cedex {
-        let separator = gap(writer);
-        name = name.join(separator, Draft::labelled(CEDEX, &writer.phrase("cedex")));
-    }
+    let name = town_name(writer, &town, has_cedex).join(gap(writer), cedex);
     if parts.postcode {
         let postcode = postcode(writer, &town);
         let separator = gap(writer);
-        if !writer.chance(odds::TOWN_BEFORE_POSTCODE) {
+        if writer.chance(odds::REPEATED_TOWN) {
+            // As when a cell that already ends with the town is joined to the postcode and town cells.
+            Draft::unlabelled(town.name).join(writer.separator(), postcode).join(separator, name)
+        } else if !writer.chance(odds::TOWN_BEFORE_POSTCODE) {
             postcode.join(separator, name)
         } else if writer.chance(odds::BRACKETS) {
             name.join(" ", postcode.between("(", ")"))
@@ -39,8 +39,8 @@ pub fn town_line(writer: &mut Writer, entry: &Entry, parts: &TownParts) -> Draft
         }
     } else if writer.chance(odds::DEPARTMENT_FOR_POSTCODE) {
         Draft::unlabelled(format!("{:02}", writer.dice.random_range(1..=95))).join(" ", name)
-    } else if writer.chance(odds::PREPOSITION_BEFORE_TOWN) {
-        name.between("à ", "")
+    } else if writer.chance(writer.style.preposition_before_town) {
+        Draft::unlabelled(writer.phrase("before_town")).join(" ", name)
     } else {
         name
     }
@@ -79,7 +79,8 @@ fn town_name(writer: &mut Writer, town: &Town, has_cedex: bool) -> Draft {
         let name = format!("{} {}", town.name, writer.phrase("routing_suffix"));
         return writer.name(NOM_COMMUNE, &name);
     }
-    writer.name(NOM_COMMUNE, &town.name)
+    let is_shortened = writer.chance(odds::SHORTENED_TOWN);
+    writer.name(NOM_COMMUNE, if is_shortened { spelling::shorten_town(&town.name) } else { &town.name })
 }
 
 fn arrondissement(writer: &mut Writer, number: u8) -> Draft {

@@ -26,6 +26,8 @@ pub struct Keywords {
 const LINKS: [&str; 14] =
     ["de", "du", "des", "d", "la", "le", "les", "l", "au", "grand", "grande", "petit", "petite", "vieux"];
 
+const ADJECTIVES: [&str; 7] = ["grand", "grande", "gd", "gde", "petit", "petite", "vieux"];
+
 impl Keywords {
     pub fn built_in() -> Self {
         let first_words = |lists: &[&str]| -> HashSet<String> {
@@ -47,8 +49,8 @@ impl Keywords {
         }
     }
 
-    pub fn opens_an_area(&self, text: &str) -> bool {
-        first_word(text).is_some_and(|word| self.areas.contains(&word))
+    pub fn holds_an_area(&self, text: &str) -> bool {
+        plain_words(text).split(' ').any(|word| self.areas.contains(word))
     }
 
     /// Whether `text` holds a street or a box, and so cannot stand as unlabelled text.
@@ -70,7 +72,13 @@ impl Keywords {
         if plain.is_empty() || is_number(first) || ends_in_stray_number || runs_on {
             return None;
         }
-        if self.street_types.contains(first) {
+        let is_described = words
+            .get(1)
+            .is_some_and(|second| ADJECTIVES.contains(&first) && self.street_types.contains(*second));
+        if is_described || first == "gr" {
+            // `Grande Rue` and `Vieux Chemin` are streets whose type cannot be swapped. `phrases.txt` writes those.
+            None
+        } else if self.street_types.contains(first) {
             let (street_type, name) = cell.split_once(' ')?;
             Some(Way::Street { street_type: street_type.into(), name: name.trim().into() })
         } else if self.areas.contains(first) {
@@ -113,9 +121,16 @@ mod tests {
     #[test]
     fn cells_that_would_teach_a_wrong_label_are_dropped() {
         let keywords = Keywords::built_in();
-        for cell in
-            ["MAIRIE", "CTRE COMMERCIAL SUD", "RUE HAUTE ZA NORD", "RUE HAUTE 12", "12 RUE HAUTE", "()"]
-        {
+        for cell in [
+            "MAIRIE",
+            "CTRE COMMERCIAL SUD",
+            "RUE HAUTE ZA NORD",
+            "RUE HAUTE 12",
+            "Grande Rue",
+            "GR GRAND RUE",
+            "12 RUE HAUTE",
+            "()",
+        ] {
             assert_eq!(keywords.sort(cell), None, "{cell}");
         }
     }

@@ -27,7 +27,9 @@ pub struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     pub fn new(sources: &'a Sources, dice: &'a mut Dice) -> Self {
-        let style = if dice.random_bool(odds::SEARCH_QUERY) { &odds::QUERY } else { &odds::POSTAL };
+        let styles = [(odds::SEARCH_QUERY, &odds::QUERY), (odds::IN_A_SENTENCE, &odds::SENTENCE)];
+        let style = styles.into_iter().find(|(chance, _)| dice.random_bool(*chance));
+        let style = style.map_or(&odds::POSTAL, |(_, style)| style);
         let separator = SEPARATORS.choose(dice).copied().filter(|_| !dice.random_bool(style.only_spaces));
         let abbreviates = dice.random_bool(odds::ABBREVIATING_WRITER);
         let drops_dashes = dice.random_bool(odds::DASHES_TO_SPACES);
@@ -83,6 +85,11 @@ impl<'a> Writer<'a> {
         }
         if self.chance(self.style.typo * if is_street { 1.0 } else { odds::TYPO_OUTSIDE_STREET }) {
             text = spelling::mistype(&text, self.dice);
+        }
+        for (chance, instead) in [(odds::GLUED_WORDS, ""), (odds::WRAPPED_LINE, "\n")] {
+            if self.chance(chance) {
+                text = spelling::replace_a_space(&text, instead, self.dice);
+            }
         }
         if self.chance(odds::DAMAGED_ACCENTS) {
             text = spelling::damage_accents(&text, self.dice);

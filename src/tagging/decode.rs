@@ -1,12 +1,16 @@
-//! Tag scores to the likeliest valid BIO tagging, and its spans.
-
-use std::ops::Range;
+//! Tag scores to spans: weighs the likely readings of a text, and keeps the best.
 
 use serde::Serialize;
 
 use super::fold::Extent;
-use super::tags::{Label, TagSet};
+use super::search::likely_taggings;
+use super::stretch::{Stretch, stretches};
+use super::tags::TagSet;
 use super::tokenizer::Tokenized;
+
+// In nats. The model tags each word on its own, so it cannot see that a whole reading is absurd.
+const CUT_NAME_PENALTY: f32 = 2.0;
+const REPEATED_LABEL_PENALTY: f32 = 3.0;
 
 /// A word, number or punctuation mark, with its tag.
 #[derive(Debug, Clone, PartialEq)]
@@ -29,103 +33,102 @@ pub struct Span {
     /// In bytes of the text.
     pub byte_start: usize,
     pub byte_end: usize,
-    /// The model's probability for this label on exactly these words.
+    /// The share, by weight, of the likely readings that give exactly these words this label.
     pub confidence: f32,
 }
 
 pub struct Tagged {
     pub tokens: Vec<Token>,
     pub spans: Vec<Span>,
-    /// The model's probability for the whole tagging.
+    /// The probability of exactly these spans.
     pub confidence: f32,
 }
 
+struct Reading {
+    stretches: Vec<Stretch>,
+    weight: f32,
+}
+
 /// `logits` is `[token][tag]`. A word is tagged by its first token, so no span ends inside one.
-pub fn decode(input: &Tokenized, logits: &[f32], tags: &TagSet) -> Tagged {
-    let count = tags.count();
-    let scores: Vec<&[f32]> =
-        input.first_tokens.iter().map(|token| &logits[token * count..][..count]).collect();
-    let path = best_path(&scores, tags);
-    let log_totals: Vec<f32> = scores.iter().map(|scores| log_sum_exp(scores)).collect();
-    let probability = |word: usize, tag: usize| (scores[word][tag] - log_totals[word]).exp();
-    let path_probability =
-        |words: Range<usize>| words.map(|word| probability(word, path[word])).product::<f32>();
-
-    let mut shown = vec![tags.outside; path.len()];
-    let mut spans = Vec::new();
-    for (label, run) in runs(&path, tags) {
-        // A dash or bracket at either end belongs between the parts, whatever the model thinks.
-        let mut solid = run.clone().filter(|&word| !input.words[word].is_punctuation);
-        let Some(first) = solid.next() else { continue };
-        let last = solid.next_back().unwrap_or(first);
-        shown[first..=last].fill(label.inside);
-        shown[first] = label.begin;
-
-        let runs_on = if run.end < path.len() { probability(run.end, label.inside) } else { 0.0 };
-        let Extent { start, end, byte_start, byte_end } =
-            input.words[first].extent.through(input.words[last].extent);
-        let (label, text) = (label.name.clone(), input.text[byte_start..byte_end].to_owned());
-        spans.push(Span {
-            label,
-            text,
-            start,
-            end,
-            byte_start,
-            byte_end,
-            confidence: path_probability(run) * (1.0 - runs_on),
+/// `plausibility` gives, in nats, what is known of a label's value besides the model.
+pub fn decode(
+    input: &Tokenized,
+    logits: &[f32],
+    tags: &TagSet,
+    plausibility: impl Fn(&str, &str) -> f32,
+) -> Tagged {
+    let (mut readings, covered) = readings(input, logits, tags);
+    if readings.len() > 1 {
+        reweigh(&mut readings, input, |stretch| {
+            plausibility(&tags.labels[stretch.label].name, input.slice(extent(input, stretch)))
         });
     }
+    let total: f32 = readings.iter().map(|reading| reading.weight).sum();
+    let best =
+        readings.iter().fold(&readings[0], |best, next| if next.weight > best.weight { next } else { best });
 
-    let tokens = input.words.iter().zip(shown);
-    let tokens = tokens.map(|(word, tag)| Token {
+    let spans = best.stretches.iter().map(|stretch| {
+        let agreeing = readings.iter().filter(|reading| reading.stretches.contains(stretch));
+        let extent @ Extent { start, end, byte_start, byte_end } = extent(input, stretch);
+        let (label, text) = (tags.labels[stretch.label].name.clone(), input.slice(extent).to_owned());
+        let confidence = (agreeing.map(|reading| reading.weight).sum::<f32>() / total).min(1.0);
+        Span { label, text, start, end, byte_start, byte_end, confidence }
+    });
+    Tagged {
+        tokens: tokens(input, &best.stretches, tags),
+        spans: spans.collect(),
+        confidence: covered.min(1.0) * best.weight / total,
+    }
+}
+
+/// The likely sets of spans, never none, and the probability that the model gave to them all.
+fn readings(input: &Tokenized, logits: &[f32], tags: &TagSet) -> (Vec<Reading>, f32) {
+    let words = input.first_tokens.iter().map(|token| &logits[token * tags.count()..][..tags.count()]);
+    let taggings = likely_taggings(words, tags);
+    let mut readings = Vec::<Reading>::new();
+    for tagging in &taggings {
+        let stretches = stretches(input, &tagging.tags, tags);
+        let weight = (tagging.log_probability - taggings[0].log_probability).exp();
+        match readings.iter_mut().find(|reading| reading.stretches == stretches) {
+            Some(same) => same.weight += weight,
+            None => readings.push(Reading { stretches, weight }),
+        }
+    }
+    (readings, taggings.iter().map(|tagging| tagging.log_probability.exp()).sum())
+}
+
+fn reweigh(readings: &mut [Reading], input: &Tokenized, plausibility: impl Fn(&Stretch) -> f32) {
+    let log_weight = |Reading { stretches, weight }: &Reading| {
+        let adjustments = stretches.iter().enumerate().map(|(index, stretch)| {
+            let is_repeated = stretches[..index].iter().any(|earlier| earlier.label == stretch.label);
+            let own = if is_repeated { -REPEATED_LABEL_PENALTY } else { plausibility(stretch) };
+            own - CUT_NAME_PENALTY * stretch.cut_names(input) as f32
+        });
+        weight.ln() + adjustments.sum::<f32>()
+    };
+    let log_weights: Vec<_> = readings.iter().map(log_weight).collect();
+    let highest = log_weights.iter().copied().fold(f32::MIN, f32::max);
+    for (reading, log_weight) in readings.iter_mut().zip(log_weights) {
+        reading.weight = (log_weight - highest).exp();
+    }
+}
+
+fn extent(input: &Tokenized, Stretch { words, .. }: &Stretch) -> Extent {
+    input.words[words.start].extent.through(input.words[words.end - 1].extent)
+}
+
+fn tokens(input: &Tokenized, stretches: &[Stretch], tags: &TagSet) -> Vec<Token> {
+    let mut tagging = vec![tags.outside; input.words.len()];
+    for Stretch { label, words } in stretches {
+        tagging[words.clone()].fill(tags.labels[*label].inside);
+        tagging[words.start] = tags.labels[*label].begin;
+    }
+    let tokens = input.words.iter().zip(tagging).map(|(word, tag)| Token {
         tag: tags.names[tag].clone(),
         start: word.extent.start,
         end: word.extent.end,
     });
-    Tagged { tokens: tokens.collect(), spans, confidence: path_probability(0..path.len()) }
-}
-
-/// Viterbi's algorithm, with one rule: `I-label` follows only `B-label` or itself.
-fn best_path(scores: &[&[f32]], tags: &TagSet) -> Vec<usize> {
-    let count = tags.count();
-    // `[word][tag]`: the best total of a path that ends there, after a row for the start.
-    let mut totals = vec![f32::NEG_INFINITY; (scores.len() + 1) * count];
-    totals[tags.outside] = 0.0;
-    let better = |totals: &[f32], a: usize, b: usize| if totals[b] > totals[a] { b } else { a };
-    let best = |totals: &[f32]| (0..count).fold(tags.outside, |a, b| better(totals, a, b));
-    for (word, scores) in scores.iter().enumerate() {
-        let (before, here) = totals[word * count..].split_at_mut(count);
-        let best_before = before[best(before)];
-        for (total, score) in here.iter_mut().zip(*scores) {
-            *total = best_before + score;
-        }
-        for label in &tags.labels {
-            here[label.inside] = before[better(before, label.begin, label.inside)] + scores[label.inside];
-        }
-    }
-
-    let mut path = vec![tags.outside; scores.len()];
-    let mut next_tag = tags.outside;
-    for (tag, totals) in path.iter_mut().zip(totals.chunks(count).skip(1)).rev() {
-        let continued = tags.labels.iter().find(|label| label.inside == next_tag);
-        *tag = continued.map_or_else(|| best(totals), |label| better(totals, label.begin, label.inside));
-        next_tag = *tag;
-    }
-    path
-}
-
-/// The label and the words of each `B` tag with the `I` tags after it.
-fn runs<'a>(path: &'a [usize], tags: &'a TagSet) -> impl Iterator<Item = (&'a Label, Range<usize>)> {
-    path.iter().enumerate().filter_map(|(first, &tag)| {
-        let label = tags.labels.iter().find(|label| label.begin == tag)?;
-        let inside = path[first + 1..].iter().take_while(|&&tag| tag == label.inside).count();
-        Some((label, first..first + 1 + inside))
-    })
-}
-
-fn log_sum_exp(scores: &[f32]) -> f32 {
-    let highest = scores.iter().copied().fold(f32::MIN, f32::max);
-    highest + scores.iter().map(|score| (score - highest).exp()).sum::<f32>().ln()
+    tokens.collect()
 }
 
 #[cfg(test)]
@@ -134,7 +137,12 @@ mod tests {
     use crate::model::Model;
     use crate::tagging::Tokenizer;
 
-    /// Decodes `text` given each word's probabilities of `O`, `B-x` and `I-x`.
+    // A word's probabilities of `O`, `B-x` and `I-x`.
+    const O: [f32; 3] = [1.0, 0.0, 0.0];
+    const B: [f32; 3] = [0.0, 1.0, 0.0];
+    const I: [f32; 3] = [0.0, 0.0, 1.0];
+    const RATHER_OUTSIDE: [f32; 3] = [0.6, 0.0, 0.4];
+
     fn decoded(text: &str, probabilities: &[[f32; 3]]) -> Tagged {
         let model = Model::small().unwrap();
         let input = Tokenizer::new(&model.tokenizer_json, &model.config).unwrap().tokenize(text).unwrap();
@@ -143,36 +151,63 @@ mod tests {
         for (&token, word) in input.first_tokens.iter().zip(probabilities) {
             logits[token] = word.map(f32::ln);
         }
-        decode(
-            &input,
-            logits.as_flattened(),
-            &TagSet::new(["O", "B-x", "I-x"].map(String::from).into()).unwrap(),
-        )
+        let tags = TagSet::new(["O", "B-x", "I-x"].map(String::from).into()).unwrap();
+        decode(&input, logits.as_flattened(), &tags, |_, text| f32::from(text == "Le Mans"))
     }
 
-    fn tags(tagged: &Tagged) -> Vec<&str> {
-        tagged.tokens.iter().map(|token| token.tag.as_str()).collect()
+    fn spans(text: &str, probabilities: &[[f32; 3]]) -> Vec<String> {
+        decoded(text, probabilities).spans.into_iter().map(|span| span.text).collect()
     }
 
     #[test]
     fn the_best_valid_tagging_wins_over_each_words_best_tag() {
-        let tagged = decoded("rue xqzwk haute", &[[0.5, 0.4, 0.1], [0.05, 0.05, 0.9], [0.7, 0.1, 0.2]]);
-        assert_eq!(tags(&tagged), ["B-x", "I-x", "O"]);
-        assert_eq!(tagged.spans[0].text, "rue xqzwk");
-        assert!((tagged.spans[0].confidence - 0.4 * 0.9 * 0.8).abs() < 1e-5);
-        assert!((tagged.confidence - 0.4 * 0.9 * 0.7).abs() < 1e-5);
+        let tagged = decoded("rue xqzwk haute", &[[0.6, 0.4, 0.0], [0.1, 0.0, 0.9], [0.75, 0.0, 0.25]]);
+        assert_eq!(tagged.tokens.iter().map(|token| &token.tag).collect::<Vec<_>>(), ["B-x", "I-x", "O"]);
+        assert!((tagged.confidence - 0.4 * 0.9 * 0.75).abs() < 1e-5);
+    }
+
+    #[test]
+    fn a_span_is_as_likely_as_all_the_readings_that_hold_it() {
+        let tagged = decoded("haute , basse", &[B, [0.5, 0.0, 0.5], [0.5, 0.5, 0.0]]);
+        assert!((tagged.spans[0].confidence - 1.0).abs() < 1e-5);
+        assert!(tagged.confidence < 0.96);
     }
 
     #[test]
     fn a_text_cannot_open_inside_a_span() {
-        assert_eq!(tags(&decoded("rue", &[[0.1, 0.2, 0.7]])), ["B-x"]);
+        assert_eq!(spans("rue", &[[0.1, 0.2, 0.7]]), ["rue"]);
     }
 
     #[test]
-    fn spans_neither_start_nor_end_with_punctuation() {
-        let (begin, inside) = ([0.1, 0.8, 0.1], [0.1, 0.1, 0.8]);
-        let tagged = decoded("(st-lo) -", &[begin, inside, inside, inside, inside, begin]);
-        assert_eq!(tags(&tagged), ["O", "B-x", "I-x", "I-x", "O", "O"]);
-        assert_eq!(tagged.spans.iter().map(|span| &span.text).collect::<Vec<_>>(), ["st-lo"]);
+    fn scores_that_are_not_numbers_give_no_confidence() {
+        assert_eq!(decoded("rue haute", &[[f32::NAN; 3]; 2]).confidence, 0.0);
+    }
+
+    #[test]
+    fn a_plausible_value_tips_a_close_choice() {
+        assert_eq!(spans("Le Mans", &[B, RATHER_OUTSIDE]), ["Le Mans"]);
+        assert_eq!(spans("Le Mens", &[B, RATHER_OUTSIDE]), ["Le"]);
+    }
+
+    #[test]
+    fn a_hyphenated_name_is_not_cut_on_a_doubt() {
+        assert_eq!(spans("St-Lô", &[B, I, RATHER_OUTSIDE]), ["St-Lô"]);
+        assert_eq!(spans("St - Lô", &[B, I, RATHER_OUTSIDE]), ["St"]);
+        assert_eq!(spans("Lyon-5", &[B, I, RATHER_OUTSIDE]), ["Lyon"]);
+    }
+
+    #[test]
+    fn a_label_is_not_repeated_on_a_doubt() {
+        assert_eq!(spans("Caen ou Brest", &[B, O, [0.2, 0.8, 0.0]]), ["Caen"]);
+        assert_eq!(spans("Caen ou Brest", &[B, O, B]), ["Caen", "Brest"]);
+    }
+
+    #[test]
+    fn spans_keep_no_stray_punctuation_or_bracket() {
+        assert_eq!(spans("(St-Lô) -", &[B, I, I, I, I, B]), ["St-Lô"]);
+        assert_eq!(spans("Lilas (rue)", &[B, I, I, O]), ["Lilas (rue)"]);
+        assert_eq!(spans("Ferme « Rose »", &[B, I, I, O]), ["Ferme « Rose »"]);
+        assert_eq!(spans("rue Haute (face mairie)", &[B, I, I, I, O, O]), ["rue Haute"]);
+        assert_eq!(spans("(rue Haute) bas", &[O, B, I, I, I]), ["rue Haute"]);
     }
 }

@@ -139,8 +139,12 @@ impl Folder {
             Some(last) => last.is_punctuation &= word.is_punctuation,
             None => words.push(word),
         }
-        // The missing space tells the hyphen in a name from a dash between parts.
-        if !(character == '-' && self.previous.is_some_and(is_word_character)) {
+        // The missing space tells the hyphen in a name from a dash between parts, and `A2` from `A 2`.
+        let is_attached = self.previous.is_some_and(|previous| match character {
+            '-' => is_word_character(previous),
+            _ => character.is_ascii_digit() && previous.is_alphabetic(),
+        });
+        if !is_attached {
             text.push(' ');
         }
         text.push(character);
@@ -187,8 +191,8 @@ mod tests {
     }
 
     #[test]
-    fn glued_numbers_are_parted_and_long_ones_blanked() {
-        assert_eq!(fold("12B rue Haute38200 Vienne").text, " 12 b rue haute 00000 vienne");
+    fn a_word_is_parted_from_the_number_before_it_and_long_numbers_are_blanked() {
+        assert_eq!(fold("12B rue Haute38200 Vienne").text, " 12 b rue haute00000 vienne");
     }
 
     #[test]

@@ -35,6 +35,13 @@ impl TagSet {
         self.names.len()
     }
 
+    /// The tags that may follow `tag`.
+    pub(super) fn successors(&self, tag: usize) -> impl Iterator<Item = usize> {
+        let continued = self.labels.iter().find(|label| tag == label.begin || tag == label.inside);
+        let begun = self.labels.iter().map(|label| label.begin);
+        continued.map(|label| label.inside).into_iter().chain([self.outside]).chain(begun)
+    }
+
     pub fn labels(&self) -> impl Iterator<Item = &str> {
         self.labels.iter().map(|label| label.name.as_str())
     }

@@ -3,13 +3,13 @@
 use serde_json::Value;
 use tokenizers::EncodeOptions;
 
-use super::fold::{Word, fold};
+use super::fold::{Extent, Word, fold};
 use crate::model::Config;
 
 /// Checked first, so that refusing a huge text costs next to nothing.
 pub const MAX_CHARACTERS: usize = 1000;
 
-/// Why one text was not parsed. It never quotes the text.
+/// Why a text was refused.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum TextError {
@@ -24,7 +24,7 @@ pub enum TextError {
 /// A text that is within the limits, ready for the encoder.
 #[derive(Debug)]
 pub struct Tokenized {
-    pub(super) text: String,
+    text: String,
     pub(super) words: Vec<Word>,
     /// For each word, the index in `ids` of its first token.
     pub(super) first_tokens: Vec<usize>,
@@ -35,6 +35,15 @@ impl Tokenized {
     /// With the begin and end markers.
     pub fn ids(&self) -> &[u32] {
         &self.ids
+    }
+
+    pub(super) fn slice(&self, extent: Extent) -> &str {
+        &self.text[extent.byte_start..extent.byte_end]
+    }
+
+    /// As it was written.
+    pub(super) fn word(&self, index: usize) -> &str {
+        self.slice(self.words[index].extent)
     }
 }
 
@@ -61,7 +70,7 @@ impl Tokenizer {
         }
         Ok(Self {
             token_bytes: token_bytes(&description, config.vocab_size)
-                .ok_or("an id is past the model's vocab_size")?,
+                .ok_or("its ids are not those of the model's vocab_size")?,
             bpe: tokenizers::from_str(&description.to_string()).map_err(|error| error.to_string())?,
             options: EncodeOptions::no_specials().without_padding().without_truncation(),
             markers: [config.bos_token_id, config.eos_token_id],
@@ -108,5 +117,5 @@ fn token_bytes(description: &Value, vocabulary: usize) -> Option<Vec<usize>> {
         // The file writes each byte as one character.
         *lengths.get_mut(usize::try_from(id.as_u64()?).ok()?)? = token.chars().count();
     }
-    Some(lengths)
+    (!lengths.contains(&0)).then_some(lengths)
 }

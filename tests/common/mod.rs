@@ -1,5 +1,7 @@
 #![allow(dead_code, reason = "each test file uses its own part")]
 
+pub mod random;
+
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -11,6 +13,14 @@ pub const EXAMPLE: &str = "mr toto 1 rue de la victoire bp 795 paris";
 
 pub fn fixture(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(name)
+}
+
+pub fn copy_of(directory: &Path) -> tempfile::TempDir {
+    let copy = tempfile::tempdir().unwrap();
+    for entry in std::fs::read_dir(directory).unwrap().map(Result::unwrap) {
+        std::fs::copy(entry.path(), copy.path().join(entry.file_name())).unwrap();
+    }
+    copy
 }
 
 pub fn json_lines<T: DeserializeOwned>(text: &str) -> Vec<T> {
@@ -36,7 +46,19 @@ pub fn assert_close(found: &[f32], expected: &[f32], tolerance: f32) {
 pub fn facteur(args: &[&str]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_facteur"));
     command.args(args).env_clear().current_dir(fixture(""));
+    // So that a GPU changes no answer's last digits.
+    command.env("FACTEUR_DEVICE", "cpu");
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command
+}
+
+/// The binary on the stand-in for libcuda that `kernels/check` provides, with one of its faults.
+pub fn emulated(args: &[&str], fault: &str) -> Command {
+    let mut command = facteur(args);
+    for name in ["LD_LIBRARY_PATH", "LD_PRELOAD", "ASAN_OPTIONS"] {
+        command.env(name, std::env::var(name).expect("kernels/check sets it"));
+    }
+    command.env("FACTEUR_DEVICE", "auto").env("STAND_IN_FAULT", fault);
     command
 }
 
@@ -48,7 +70,11 @@ pub struct Finished {
 
 /// Runs the binary in the fixtures' folder.
 pub fn run(args: &[&str], stdin: &[u8]) -> Finished {
-    let mut child = facteur(args).spawn().unwrap();
+    finish(&mut facteur(args), stdin)
+}
+
+pub fn finish(command: &mut Command, stdin: &[u8]) -> Finished {
+    let mut child = command.spawn().unwrap();
     let mut pipe = child.stdin.take().unwrap();
     let output = std::thread::scope(|scope| {
         scope.spawn(move || pipe.write_all(stdin));

@@ -3,7 +3,7 @@
 // It is as lazy and strict as a driver may be: a stream does nothing until it is synchronised, new
 // memory holds NaN, and a thread must bind the context. STAND_IN_FAULT makes something go wrong:
 //
-//   old-driver, no-device, old-device
+//   toolkit-stub, old-driver, no-device, old-device
 //   out-of-memory:N   allocations fail from the Nth on
 //   wrong-results     a kernel is skipped
 //   poisoned:N        the Nth graph launch faults, and every call after it fails
@@ -28,6 +28,7 @@ enum Result {
     SUCCESS = 0,
     INVALID_VALUE = 1,
     OUT_OF_MEMORY = 2,
+    STUB_LIBRARY = 34,
     NO_DEVICE = 100,
     INVALID_DEVICE = 101,
     INVALID_CONTEXT = 201,
@@ -98,9 +99,16 @@ Result give(Value* place, Value value) {
 
 extern "C" {
 
-Result cuDriverGetVersion(int* version) { return give(version, fault("old-driver") ? 12020 : 12040); }
+Result cuDriverGetVersion(int* version) {
+    return fault("toolkit-stub") ? STUB_LIBRARY : give(version, fault("old-driver") ? 12020 : 12040);
+}
+
+Result cuGetErrorString(Result error, const char** text) {
+    if (error == OUT_OF_MEMORY) return give<const char*>(text, "out of memory");
+    return give<const char*>(text, error == ILLEGAL_ADDRESS ? "illegal address" : "another error");
+}
+
 Result cuInit(unsigned) { return fault("no-device") ? NO_DEVICE : SUCCESS; }
-Result cuGetErrorString(Result, const char** text) { return give<const char*>(text, "a fault of the stand-in"); }
 Result cuDeviceGet(int* device, int ordinal) { return ordinal == 0 ? give(device, 0) : INVALID_DEVICE; }
 
 Result cuDeviceGetName(char* name, int size, int) {
@@ -193,9 +201,7 @@ Result cuMemsetD8Async(char* device, unsigned char byte, size_t bytes, Stream* s
 }
 
 Result cuMemcpyHtoDAsync_v2(char* device, const char* host, size_t bytes, Stream* stream) {
-    if (is_pinned(host)) return enqueue(stream, [=] { memcpy(device, host, bytes); });
-    // Pageable memory is read before the call returns.
-    return enqueue(stream, [=, staged = std::string(host, bytes)] { memcpy(device, staged.data(), bytes); });
+    return enqueue(stream, [=] { memcpy(device, host, bytes); });
 }
 
 Result cuMemcpyDtoHAsync_v2(char* host, const char* device, size_t bytes, Stream* stream) {

@@ -22,6 +22,8 @@ extern Dimension threadIdx, blockIdx, gridDim;
 
 void __syncthreads();
 float __shfl_xor_sync(unsigned mask, float value, int lane_mask);
+inline float2 __ldg(const float2* place) { return *place; }
+inline float __fdividef(float x, float y) { return x / y; }
 inline float rsqrtf(float x) { return 1 / std::sqrt(x); }
 
 uint32_t to_halves(float2 pair);

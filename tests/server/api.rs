@@ -1,9 +1,5 @@
 //! The contract of each RPC, against the real binary.
 
-use std::io::{self, BufRead, BufReader};
-use std::process::Child;
-use std::thread::{self, JoinHandle};
-
 use facteur::server::proto::{self, GetModelRequest, ParseRequest, parse_result, parse_stream_response};
 use sha2::{Digest, Sha256};
 use tokio_stream::wrappers::UnboundedReceiverStream;
@@ -13,36 +9,8 @@ use tonic_health::pb::health_check_response::ServingStatus;
 use tonic_health::pb::health_client::HealthClient;
 
 use crate::common::{self, EXAMPLE};
+use crate::process::Server;
 use crate::{batch, client, connect, single, soon, streamed};
-
-struct Server {
-    process: Child,
-    log: Option<JoinHandle<String>>,
-    address: String,
-}
-
-impl Server {
-    fn start() -> Self {
-        Self::logging_at("info")
-    }
-
-    fn logging_at(log_level: &str) -> Self {
-        let variables = [("FACTEUR_LISTEN", "127.0.0.1:0"), ("RUST_LOG", log_level)];
-        let mut process = common::facteur(&["serve"]).envs(variables).spawn().unwrap();
-        let mut log = BufReader::new(process.stderr.take().unwrap());
-        let line = (&mut log).lines().map(Result::unwrap).find(|line| line.contains("listening on")).unwrap();
-        let address = line.split(' ').find(|word| word.starts_with("127.0.0.1:")).expect(&line).to_owned();
-        let log = Some(thread::spawn(|| io::read_to_string(log).unwrap()));
-        Self { process, log, address }
-    }
-}
-
-impl Drop for Server {
-    fn drop(&mut self) {
-        self.process.kill().ok();
-        self.process.wait().ok();
-    }
-}
 
 fn assert_too_long(error: &proto::Error) {
     assert_eq!(Code::from(error.code), Code::InvalidArgument);

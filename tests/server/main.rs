@@ -3,6 +3,8 @@
 mod api;
 #[path = "../common/mod.rs"]
 mod common;
+mod device;
+mod process;
 mod scheduling;
 
 use std::time::Duration;

@@ -1,11 +1,10 @@
 //! Batching and overload. The real encoder sits behind a gate, so the tests decide what waits in the queue.
 
-use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, mpsc};
 use std::time::Duration;
 
-use facteur::encoder::{Batch, Encoder, cpu};
+use facteur::encoder::{Batch, DeviceError, Encoder, cpu};
 use facteur::labelled::LabelledRow;
 use facteur::scheduler::{Scheduler, Settings};
 use facteur::server::proto::{parse_result, parse_stream_response};
@@ -26,7 +25,7 @@ struct Gated {
 struct Panic;
 
 impl Encoder for Gated {
-    fn forward(&self, batch: &Batch) -> Vec<f32> {
+    fn forward(&self, batch: &Batch) -> Result<Vec<f32>, DeviceError> {
         self.batch_sizes.lock().unwrap().push(batch.sequences().len());
         let order = self.orders.lock().unwrap().recv();
         assert!(order.is_err(), "ordered to panic");
@@ -46,7 +45,7 @@ struct Server {
 }
 
 impl Server {
-    /// Its one worker is held at the gate with a call that takes one place in the queue.
+    /// Its one forward pass is held at the gate with a call that takes one place in the queue.
     async fn busy(queue_size: usize) -> Self {
         let model = Model::small().unwrap();
         let (gate, orders) = mpsc::channel();
@@ -56,9 +55,10 @@ impl Server {
             orders: orders.into(),
             batch_sizes: batch_sizes.clone(),
         };
-        let settings = Settings { threads: NonZeroUsize::MIN, batch_tokens: 1024, queue_size };
+        let settings = Settings { threads: 3, passes: 1, batch_tokens: 1024 };
         let scheduler = Arc::new(
-            Scheduler::start(Parser::with_encoder(&model, Box::new(gated)).unwrap(), &settings).unwrap(),
+            Scheduler::start(Parser::with_encoder(&model, Box::new(gated)).unwrap(), &settings, queue_size)
+                .unwrap(),
         );
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let address = listener.local_addr().unwrap().to_string();

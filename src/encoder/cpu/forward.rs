@@ -8,7 +8,7 @@ use super::linear::{Finish, PackedLinear};
 use super::matrix::Matrix;
 use super::norm::PackedNorm;
 use super::simd::Simd;
-use crate::encoder::{Batch, Encoder};
+use crate::encoder::{Batch, DeviceError, Encoder};
 use crate::model::Weights;
 
 /// Sequences go through all layers in groups of about this many tokens, which stay in cache.
@@ -127,7 +127,7 @@ impl<S: Simd> CpuEncoder<S> {
 }
 
 impl<S: Simd> Encoder for CpuEncoder<S> {
-    fn forward(&self, batch: &Batch) -> Vec<f32> {
+    fn forward(&self, batch: &Batch) -> Result<Vec<f32>, DeviceError> {
         let mut logits = Vec::with_capacity(batch.tokens() * self.tags);
         let mut workspace = self.workspace();
         let (mut group, mut tokens) = (Vec::new(), 0);
@@ -141,7 +141,7 @@ impl<S: Simd> Encoder for CpuEncoder<S> {
             tokens += ids.len();
         }
         self.forward_group(&group, &mut workspace, &mut logits);
-        logits
+        Ok(logits)
     }
 
     fn device(&self) -> &str {

@@ -1,0 +1,73 @@
+"""Runs `facteur synth`, which writes, tokenises and tags the examples."""
+
+import json
+import subprocess
+import sys
+from argparse import Namespace
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypedDict
+
+import numpy as np
+from numpy.typing import NDArray
+
+from options import MODELS
+from vocabulary import END
+
+# `[token][id, tag]`, with the two markers.
+Example = NDArray[np.int32]
+LABEL_SEARCH_ROWS = 200_000
+TOKEN_BYTES = 8
+READ_AHEAD_BYTES = TOKEN_BYTES << 17
+
+
+class Row(TypedDict):
+    text: str
+    fields: dict[str, str]
+
+
+def training_texts(args: Namespace, count: int) -> Iterator[str]:
+    return (row["text"] for row in rows(args, "--split=training", f"--count={count}"))
+
+
+def given_labels(args: Namespace) -> list[str]:
+    """Those of `--rows`, on both sides of the split. `synth` reads the file, and so checks it too."""
+    only_given = Namespace(**vars(args) | {"rows_rate": 1})
+    return sorted({label for row in rows(only_given, f"--count={LABEL_SEARCH_ROWS}") for label in row["fields"]})
+
+
+def rows(args: Namespace, *flags: str) -> Iterator[Row]:
+    return map(json.loads, b"".join(synth(args, *flags)).splitlines())
+
+
+def training_examples(args: Namespace, first_step: int) -> Iterator[Example]:
+    # A resumed run must not see its first examples again.
+    flags = ["--split=training", f"--seed={args.seed * 10**9 + first_step + 1}"]
+    return encoded(args, *flags, *([f"--judge={args.judge}"] if args.judge else []))
+
+
+def validation_examples(args: Namespace, count: int) -> Iterator[Example]:
+    return encoded(args, "--split=validation", f"--count={count}")
+
+
+def encoded(args: Namespace, *flags: str) -> Iterator[Example]:
+    unfinished = np.empty((0, 2), np.int32)
+    for block in synth(args, f"--encode-for={args.output}", *flags):
+        tokens = np.concatenate([unfinished, np.frombuffer(block, "<i4").reshape(-1, 2)])
+        *examples, unfinished = np.split(tokens, np.flatnonzero(tokens[:, 0] == END) + 1)
+        yield from examples
+
+
+def synth(args: Namespace, *flags: str) -> Iterator[bytes]:
+    """Reads the next block while the caller trains on this one, so that the optimiser never waits."""
+    cargo = ["cargo", "run", "--quiet", "--release", f"--manifest-path={MODELS.parent / 'Cargo.toml'}", "--"]
+    sources = [f"--lists={args.lists}", f"--rows={args.rows}", f"--rows-rate={args.rows_rate}", "--", *args.addresses]
+    command = [*([args.facteur] if args.facteur else cargo), "synth", *flags, *sources]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process, ThreadPoolExecutor(1) as reader:
+        assert process.stdout
+        coming = reader.submit(process.stdout.read, READ_AHEAD_BYTES)
+        while block := coming.result():
+            coming = reader.submit(process.stdout.read, READ_AHEAD_BYTES)
+            yield block
+    if process.returncode:
+        sys.exit("facteur synth failed")

@@ -1,0 +1,128 @@
+//! Finds the driver and a device that can run the kernels, and puts the model on it.
+#![allow(unsafe_code)]
+
+use std::sync::Arc;
+
+use cudarc::driver::{CudaContext, CudaFunction, CudaSlice, CudaStream, DeviceRepr, DriverError, sys};
+use cudarc::nvrtc::Ptx;
+use half::vec::HalfFloatVecExt;
+
+use super::Unusable;
+use super::layout::{self, Operation};
+use crate::encoder::DeviceError;
+use crate::model::Weights;
+
+/// CUDA 12.4, which wrote the PTX.
+const OLDEST_DRIVER: i32 = 12040;
+
+/// The bits of an fp16 value, which the host never reads back.
+pub type Half = u16;
+
+/// The weights on a device, as a list of launches.
+pub struct Program {
+    pub context: Arc<CudaContext>,
+    pub launches: Vec<Launch>,
+    pub hidden: usize,
+    pub tags: usize,
+    pub vocabulary: usize,
+    pub positions: usize,
+}
+
+pub struct Launch {
+    pub function: CudaFunction,
+    pub is_attention: bool,
+    pub matrices: CudaSlice<Half>,
+    pub vectors: CudaSlice<f32>,
+    pub outputs: u32,
+}
+
+impl From<DriverError> for DeviceError {
+    fn from(error: DriverError) -> Self {
+        let text = error.error_string().map(|text| text.to_string_lossy()).unwrap_or_default();
+        Self(format!("{text} (CUDA error {})", error.0 as u32))
+    }
+}
+
+impl From<DriverError> for Unusable {
+    fn from(error: DriverError) -> Self {
+        match error.0 {
+            sys::CUresult::CUDA_ERROR_NO_DEVICE => Self::Absent("the driver finds no device"),
+            sys::CUresult::CUDA_ERROR_INVALID_DEVICE => Self::Absent("there is no device with that number"),
+            sys::CUresult::CUDA_ERROR_STUB_LIBRARY => {
+                Self::Absent("libcuda is the toolkit's stub; take its stubs folder off the library path")
+            }
+            _ => Self::Failed(error.into()),
+        }
+    }
+}
+
+impl Program {
+    pub fn load(index: u16, weights: &Weights) -> Result<Self, Unusable> {
+        check_driver()?;
+        let context = CudaContext::new(index.into())?;
+        // SAFETY: the weights are only read once `upload` has waited for them, and every other
+        // buffer belongs to one stream. Tracking would put events into the recorded graphs.
+        unsafe { context.disable_event_tracking() };
+        let ptx = match context.compute_capability()? {
+            (8.., _) => include_str!("../../../kernels/ptx/sm_80.ptx"),
+            (7, 5..) => include_str!("../../../kernels/ptx/sm_75.ptx"),
+            (major, minor) => {
+                let cause =
+                    format!("its compute capability is {major}.{minor}, and 7.5 is the least that will do");
+                return Err(Unusable::Unsupported(cause));
+            }
+        };
+        layout::check_shape(weights).map_err(Unusable::Unsupported)?;
+
+        let (module, stream) = (context.load_module(Ptx::from_src(ptx))?, context.new_stream()?);
+        let hidden = weights.hidden;
+        let launch = |Operation { kernel, matrices, vectors, outputs }| {
+            Ok(Launch {
+                function: module.load_function(&format!("{kernel}_{hidden}"))?,
+                is_attention: kernel == "attend",
+                matrices: upload(&stream, matrices.reinterpret_into())?,
+                vectors: upload(&stream, vectors)?,
+                outputs: outputs as u32,
+            })
+        };
+        let launches =
+            layout::operations(weights).into_iter().map(launch).collect::<Result<_, DriverError>>()?;
+        Ok(Self {
+            context,
+            launches,
+            hidden,
+            tags: weights.classifier.outputs(),
+            vocabulary: weights.token_embeddings.len() / hidden,
+            positions: weights.position_embeddings.len() / hidden,
+        })
+    }
+}
+
+/// cudarc panics when the library is missing, or too old to have a function that it calls.
+fn check_driver() -> Result<(), Unusable> {
+    // SAFETY: this loads NVIDIA's driver library, whose initialisers ask nothing of the process.
+    if !unsafe { sys::is_culib_present() } {
+        return Err(Unusable::Absent("there is no NVIDIA driver"));
+    }
+    let mut version = 0;
+    // SAFETY: it writes one integer through the pointer, and may be called before `cuInit`.
+    unsafe { sys::cuDriverGetVersion(&raw mut version) }.result()?;
+    if version < OLDEST_DRIVER {
+        let (major, minor) = (version / 1000, version % 1000 / 10);
+        let cause = format!("the driver is for CUDA {major}.{minor}; install driver 550 or later");
+        return Err(Unusable::Unsupported(cause));
+    }
+    Ok(())
+}
+
+fn upload<T: DeviceRepr + Default + Clone>(
+    stream: &Arc<CudaStream>,
+    mut values: Vec<T>,
+) -> Result<CudaSlice<T>, DriverError> {
+    // The driver refuses to allocate nothing.
+    values.resize(values.len().max(1), T::default());
+    let uploaded = stream.clone_htod(&values)?;
+    // The copy may read `values` until then.
+    stream.synchronize()?;
+    Ok(uploaded)
+}

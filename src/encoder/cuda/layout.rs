@@ -1,0 +1,131 @@
+//! Lays out the weights and the batches as the kernels read them. Each `kernels/*.cuh` says how.
+
+use half::f16;
+
+use crate::model::{Layer, Linear, Norm, Weights};
+
+pub const TILE: usize = 16;
+pub const LANES: usize = 32;
+pub const BLOCK_TOKENS: usize = 64;
+const STAGE_STRIPS: usize = 4;
+const HIDDEN_SIZES: [usize; 2] = [64, 128];
+
+/// One launch, with its share of the model.
+pub struct Operation {
+    pub kernel: &'static str,
+    pub matrices: Vec<f16>,
+    pub vectors: Vec<f32>,
+    pub outputs: usize,
+}
+
+pub fn check_shape(weights: &Weights) -> Result<(), String> {
+    let Weights { hidden, heads, .. } = *weights;
+    if HIDDEN_SIZES.contains(&hidden) && hidden == heads * TILE {
+        return Ok(());
+    }
+    Err(format!(
+        "the kernels run a hidden size of 64 with 4 heads or 128 with 8, and this model has {hidden} with {heads}"
+    ))
+}
+
+/// The forward pass, in order.
+pub fn operations(weights: &Weights) -> Vec<Operation> {
+    let hidden = weights.hidden;
+    let embed = Operation {
+        kernel: "embed",
+        matrices: weights.token_embeddings.clone(),
+        vectors: [norm(&weights.embedding_norm, hidden), weights.position_embeddings.clone()].concat(),
+        outputs: hidden,
+    };
+    let tags = weights.classifier.outputs();
+    let padded_tags = tags.next_multiple_of(STAGE_STRIPS * TILE);
+    let classify = Operation {
+        kernel: "classify",
+        matrices: starts(padded_tags)
+            .flat_map(|tag| output_strip(&weights.classifier, tag, hidden))
+            .collect(),
+        vectors: padded(&weights.classifier.bias, padded_tags),
+        outputs: tags,
+    };
+    let layers = weights.layers.iter().flat_map(|layer| layer_operations(layer, hidden));
+    [embed].into_iter().chain(layers).chain([classify]).collect()
+}
+
+fn layer_operations(layer: &Layer, hidden: usize) -> [Operation; 4] {
+    let projections = [&layer.query, &layer.key, &layer.value];
+    let project = Operation {
+        kernel: "project",
+        matrices: (projections.iter())
+            .flat_map(|linear| starts(hidden).flat_map(|output| output_strip(linear, output, hidden)))
+            .collect(),
+        vectors: projections.map(|linear| padded(&linear.bias, hidden)).concat(),
+        outputs: 3 * hidden,
+    };
+    let attend = Operation { kernel: "attend", matrices: Vec::new(), vectors: Vec::new(), outputs: hidden };
+    let merge = Operation {
+        kernel: "merge",
+        matrices: starts(hidden)
+            .flat_map(|input| input_strip(&layer.attention_output, input, hidden))
+            .collect(),
+        vectors: [norm(&layer.attention_norm, hidden), padded(&layer.attention_output.bias, hidden)].concat(),
+        outputs: hidden,
+    };
+    let wide = layer.expand.outputs().next_multiple_of(STAGE_STRIPS / 2 * TILE);
+    let couple = |at| output_strip(&layer.expand, at, hidden).chain(input_strip(&layer.contract, at, hidden));
+    let biases = [padded(&layer.contract.bias, hidden), padded(&layer.expand.bias, wide)];
+    let feed_forward = Operation {
+        kernel: "feed_forward",
+        matrices: starts(wide).flat_map(couple).collect(),
+        vectors: [norm(&layer.output_norm, hidden), biases.concat()].concat(),
+        outputs: wide,
+    };
+    [project, attend, merge, feed_forward]
+}
+
+fn starts(size: usize) -> impl Iterator<Item = usize> {
+    (0..size).step_by(TILE)
+}
+
+fn output_strip(linear: &Linear, first_output: usize, hidden: usize) -> impl Iterator<Item = f16> {
+    starts(hidden).flat_map(move |first_input| tile(linear, first_output, first_input))
+}
+
+fn input_strip(linear: &Linear, first_input: usize, hidden: usize) -> impl Iterator<Item = f16> {
+    starts(hidden).flat_map(move |first_output| tile(linear, first_output, first_input))
+}
+
+/// An `Operand` of `kernels/tile.cuh` for each lane, with zeros past the matrix's edges.
+fn tile(linear: &Linear, first_output: usize, first_input: usize) -> impl Iterator<Item = f16> {
+    let (outputs, inputs) = (linear.outputs(), linear.inputs());
+    (0..TILE * TILE).map(move |at| {
+        let (lane, pair, half) = (at / 8, at / 2 % 4, at % 2);
+        let output = first_output + lane / 4 + 8 * (pair % 2);
+        let input = first_input + 2 * (lane % 4) + 8 * (pair / 2) + half;
+        if output < outputs && input < inputs { linear.weight[output * inputs + input] } else { f16::ZERO }
+    })
+}
+
+fn norm(norm: &Norm, hidden: usize) -> Vec<f32> {
+    [padded(&norm.gain, hidden), padded(&norm.bias, hidden), vec![norm.epsilon, 0.0]].concat()
+}
+
+fn padded(vector: &[f32], length: usize) -> Vec<f32> {
+    vector.iter().copied().chain(std::iter::repeat(0.0)).take(length).collect()
+}
+
+/// The most words that `batch_words` gives for so many tokens: each could be a sequence of its own.
+pub fn max_batch_words(tokens: usize) -> usize {
+    2 + (2 + 3) * tokens
+}
+
+/// A `Batch` of `kernels/arguments.cuh`: its two counts, its tokens, then its query tiles.
+pub fn batch_words<'a>(sequences: &'a [&[u32]]) -> impl Iterator<Item = u32> + 'a {
+    let lengths = || sequences.iter().map(|ids| ids.len() as u32);
+    let counts = [lengths().sum(), lengths().map(|length| length.div_ceil(TILE as u32)).sum()];
+    let tokens =
+        sequences.iter().flat_map(|ids| ids.iter().zip(0..).flat_map(|(&id, position)| [id, position]));
+    let places = lengths().scan(0, |end, length| Some((std::mem::replace(end, *end + length), length)));
+    let query_tiles = places
+        .flat_map(|(start, length)| (0..length).step_by(TILE).flat_map(move |query| [start, length, query]));
+    counts.into_iter().chain(tokens).chain(query_tiles)
+}

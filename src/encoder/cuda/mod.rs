@@ -1,0 +1,105 @@
+//! The forward pass on an NVIDIA GPU: the host side of the kernels in `kernels/`.
+
+mod driver;
+mod layout;
+mod slot;
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+
+use self::driver::Program;
+use self::slot::Slot;
+use super::{Batch, DeviceError, Encoder, cpu};
+use crate::model::Weights;
+
+/// One batch is copied and decoded while the other is computed.
+pub const BATCHES_IN_FLIGHT: usize = 2;
+/// It keeps every index in the kernels within 32 bits.
+const MAX_BATCH_TOKENS: usize = 1 << 20;
+/// Around the edges of tiles, and over more than one block.
+const CHECK_LENGTHS: [usize; 6] = [2, 15, 16, 17, 5, 40];
+/// Of the largest logit. Rounding to fp16 stays well under it, and a wrong kernel goes far over.
+const CHECK_TOLERANCE: f32 = 0.02;
+
+/// Why a GPU cannot be used.
+#[derive(Debug, thiserror::Error)]
+pub enum Unusable {
+    #[error("{0}")]
+    Absent(&'static str),
+    #[error("{0}")]
+    Unsupported(String),
+    #[error(transparent)]
+    Failed(#[from] DeviceError),
+    #[error("its answers to a check batch differ from the CPU's")]
+    WrongAnswers,
+}
+
+pub struct CudaEncoder {
+    slots: [Mutex<Slot>; BATCHES_IN_FLIGHT],
+    turn: AtomicUsize,
+    /// Nothing is allocated after start-up, so any error means that the device can no longer be trusted.
+    failure: OnceLock<DeviceError>,
+    device: String,
+}
+
+impl CudaEncoder {
+    /// Puts the model on the GPU `index`, with room for passes of `batch_tokens`, and checks it against the CPU.
+    pub fn new(index: u16, weights: &Weights, batch_tokens: usize) -> Result<Self, Unusable> {
+        let program = Arc::new(Program::load(index, weights)?);
+        let tokens = batch_tokens.min(MAX_BATCH_TOKENS).max(program.positions);
+        let slot = || Slot::new(&program, tokens).map(Mutex::new);
+        let encoder = Self {
+            slots: [slot()?, slot()?],
+            turn: AtomicUsize::new(0),
+            failure: OnceLock::new(),
+            device: format!("cuda:{index} ({})", program.context.name()?),
+        };
+        encoder.check(&program, &*cpu::fastest(weights))?;
+        Ok(encoder)
+    }
+
+    fn check(&self, program: &Program, cpu: &dyn Encoder) -> Result<(), Unusable> {
+        // A prime stride scatters the ids over the vocabulary.
+        let mut ids = (0..).map(|index| (index * 7919 % program.vocabulary) as u32);
+        let sequence = |length: usize| ids.by_ref().take(length.min(program.positions)).collect::<Vec<_>>();
+        let batch = Batch::from_iter(CHECK_LENGTHS.map(sequence));
+        let expected = cpu.forward(&batch)?;
+        let tolerance =
+            CHECK_TOLERANCE * expected.iter().fold(1.0, |largest, logit| logit.abs().max(largest));
+        for slot in &self.slots {
+            let found = self.forward_in(lock(slot), &batch)?;
+            if !found.iter().zip(&expected).all(|(found, expected)| (found - expected).abs() <= tolerance) {
+                return Err(Unusable::WrongAnswers);
+            }
+        }
+        Ok(())
+    }
+
+    fn forward_in(&self, mut slot: MutexGuard<Slot>, batch: &Batch) -> Result<Vec<f32>, DeviceError> {
+        let mut logits = Vec::new();
+        if self.failure.get().is_none()
+            && let Err(error) =
+                slot.run(&batch.sequences().filter(|ids| !ids.is_empty()).collect::<Vec<_>>(), &mut logits)
+        {
+            self.failure.get_or_init(|| error.into());
+        }
+        self.failure.get().cloned().map_or(Ok(logits), Err)
+    }
+}
+
+impl Encoder for CudaEncoder {
+    fn forward(&self, batch: &Batch) -> Result<Vec<f32>, DeviceError> {
+        let free = self.slots.iter().find_map(|slot| slot.try_lock().ok());
+        let wait = || lock(&self.slots[self.turn.fetch_add(1, Ordering::Relaxed) % BATCHES_IN_FLIGHT]);
+        self.forward_in(free.unwrap_or_else(wait), batch)
+    }
+
+    fn device(&self) -> &str {
+        &self.device
+    }
+}
+
+/// A slot keeps nothing from one batch to the next, so a panic leaves it fit for use.
+fn lock(slot: &Mutex<Slot>) -> MutexGuard<'_, Slot> {
+    slot.lock().unwrap_or_else(PoisonError::into_inner)
+}

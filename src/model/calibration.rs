@@ -1,0 +1,80 @@
+//! Maps a model's own probabilities to how often it is right on real text.
+
+use serde::{Deserialize, Serialize};
+
+/// A straight line in log-odds (Platt scaling). The default changes nothing.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Calibration {
+    pub slope: f32,
+    pub offset: f32,
+}
+
+impl Default for Calibration {
+    fn default() -> Self {
+        Self { slope: 1.0, offset: 0.0 }
+    }
+}
+
+impl Calibration {
+    pub const FILE: &str = "calibration.json";
+
+    pub fn from_json(json: &[u8]) -> Result<Self, String> {
+        let line: Self = serde_json::from_slice(json).map_err(|error| error.to_string())?;
+        let is_rising = line.slope > 0.0 && line.slope.is_finite() && line.offset.is_finite();
+        if is_rising { Ok(line) } else { Err("slope must be positive, and both numbers finite".to_owned()) }
+    }
+
+    pub fn apply(self, probability: f32) -> f32 {
+        let log_odds = (probability / (1.0 - probability)).ln();
+        1.0 / (1.0 + (-self.slope * log_odds - self.offset).exp())
+    }
+
+    /// Logistic regression by Newton's method, on probabilities and whether each parse was right.
+    /// `None` when the outcomes cannot show that a higher probability is more often right.
+    pub fn fit(outcomes: &[(f32, bool)]) -> Option<Self> {
+        let (mut slope, mut offset) = (0.0, 0.0);
+        for _ in 0..50 {
+            let [mut by_slope, mut by_offset, mut xx, mut x1, mut ones] = [0.0_f64; 5];
+            for &(probability, is_right) in outcomes {
+                let probability = f64::from(probability).clamp(1e-7, 1.0 - 1e-7);
+                let x = (probability / (1.0 - probability)).ln();
+                let predicted = 1.0 / (1.0 + (-slope * x - offset).exp());
+                let (error, variance) = (f64::from(is_right) - predicted, predicted * (1.0 - predicted));
+                (by_slope, by_offset) = (by_slope + error * x, by_offset + error);
+                (xx, x1, ones) = (xx + variance * x * x, x1 + variance * x, ones + variance);
+            }
+            let determinant = xx * ones - x1 * x1;
+            let step =
+                [ones * by_slope - x1 * by_offset, xx * by_offset - x1 * by_slope].map(|x| x / determinant);
+            (slope, offset) = (slope + step[0], offset + step[1]);
+            if step.iter().all(|step| step.abs() < 1e-6) {
+                return (slope > 0.0).then_some(Self { slope: slope as f32, offset: offset as f32 });
+            }
+        }
+        None
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn outcomes(groups: &[(f32, usize)]) -> Vec<(f32, bool)> {
+        groups.iter().flat_map(|&(claimed, right)| (0..100).map(move |row| (claimed, row < right))).collect()
+    }
+
+    #[test]
+    fn a_boastful_model_is_brought_to_its_record() {
+        let line = Calibration::fit(&outcomes(&[(0.9, 60), (0.999, 95)])).unwrap();
+        assert!((line.apply(0.9) - 0.6).abs() < 1e-3 && (line.apply(0.999) - 0.95).abs() < 1e-3);
+        assert_eq!([0.0, 1.0].map(|certain| line.apply(certain)), [0.0, 1.0]);
+    }
+
+    #[test]
+    fn outcomes_that_show_no_trend_give_no_line() {
+        for groups in [&[][..], &[(0.9, 100), (0.99, 100)], &[(0.6, 0), (0.9, 100)], &[(0.6, 90), (0.9, 50)]]
+        {
+            assert_eq!(Calibration::fit(&outcomes(groups)), None, "{groups:?}");
+        }
+    }
+}

@@ -1,0 +1,37 @@
+//! Keeps the streets and rows of validation apart from those of training.
+
+use sha2::{Digest, Sha256};
+
+use crate::tagging::plain_words;
+
+const STREETS_FOR_EACH_HELD_OUT: u8 = 32;
+const ROWS_FOR_EACH_HELD_OUT: u8 = 8;
+
+/// Which side of the split examples are drawn from. The split does not depend on the seed.
+#[derive(Debug, Default, Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Split {
+    #[default]
+    All,
+    Training,
+    Validation,
+}
+
+impl Split {
+    /// `place` gives a street and its commune, so that all of a street's numbers fall on one side.
+    pub(super) fn streets<T>(self, streets: Vec<T>, place: impl Fn(&T) -> String) -> Vec<T> {
+        self.side(streets, STREETS_FOR_EACH_HELD_OUT, place)
+    }
+
+    pub(super) fn rows<T>(self, rows: Vec<T>, text: impl Fn(&T) -> String) -> Vec<T> {
+        self.side(rows, ROWS_FOR_EACH_HELD_OUT, text)
+    }
+
+    /// Items too few to fill both sides serve for both.
+    fn side<T>(self, mut items: Vec<T>, one_in: u8, key: impl Fn(&T) -> String) -> Vec<T> {
+        let is_held_out = |item: &T| Sha256::digest(plain_words(&key(item)))[0].is_multiple_of(one_in);
+        if self != Self::All && items.iter().any(is_held_out) && !items.iter().all(is_held_out) {
+            items.retain(|item| is_held_out(item) == (self == Self::Validation));
+        }
+        items
+    }
+}

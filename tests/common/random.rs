@@ -1,0 +1,71 @@
+//! Random weights and batches.
+
+use facteur::encoder::Batch;
+use facteur::model::{Layer, Linear, Norm, Weights};
+use half::f16;
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
+
+const VOCABULARY: u32 = 50;
+pub const POSITIONS: usize = 512;
+
+pub struct Random(Xoshiro256PlusPlus);
+
+impl Random {
+    pub fn new() -> Self {
+        Self(Xoshiro256PlusPlus::seed_from_u64(0))
+    }
+
+    fn values(&mut self, count: usize, scale: f32) -> Vec<f32> {
+        (0..count).map(|_| self.0.random_range(-scale..scale)).collect()
+    }
+
+    fn halves(&mut self, count: usize, scale: f32) -> Vec<f16> {
+        self.values(count, scale).into_iter().map(f16::from_f32).collect()
+    }
+
+    fn linear(&mut self, inputs: usize, outputs: usize) -> Linear {
+        Linear {
+            weight: self.halves(inputs * outputs, 2.5 / (inputs as f32).sqrt()),
+            bias: self.values(outputs, 0.5),
+        }
+    }
+
+    fn norm(&mut self, hidden: usize) -> Norm {
+        Norm { gain: self.values(hidden, 1.5), bias: self.values(hidden, 0.5), epsilon: 1e-3 }
+    }
+
+    pub fn weights(
+        &mut self,
+        layers: usize,
+        heads: usize,
+        hidden: usize,
+        wide: usize,
+        tags: usize,
+    ) -> Weights {
+        let mut layer = || Layer {
+            query: self.linear(hidden, hidden),
+            key: self.linear(hidden, hidden),
+            value: self.linear(hidden, hidden),
+            attention_output: self.linear(hidden, hidden),
+            attention_norm: self.norm(hidden),
+            expand: self.linear(hidden, wide),
+            contract: self.linear(wide, hidden),
+            output_norm: self.norm(hidden),
+        };
+        Weights {
+            hidden,
+            heads,
+            layers: (0..layers).map(|_| layer()).collect(),
+            token_embeddings: self.halves(VOCABULARY as usize * hidden, 1.0),
+            position_embeddings: self.values(POSITIONS * hidden, 1.0),
+            embedding_norm: self.norm(hidden),
+            classifier: self.linear(hidden, tags),
+        }
+    }
+
+    pub fn batch(&mut self, lengths: &[usize]) -> Batch {
+        let mut ids = |length| (0..length).map(|_| self.0.random_range(0..VOCABULARY)).collect::<Vec<_>>();
+        lengths.iter().map(|&length| ids(length)).collect()
+    }
+}

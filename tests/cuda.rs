@@ -1,0 +1,110 @@
+//! The GPU's host code, from weights and text to logits and tags, on the emulator in `tests/emulator`.
+
+mod common;
+
+use common::random::{POSITIONS, Random};
+use common::{EXAMPLE, Finished, emulated, finish};
+use facteur::encoder::cuda::CudaEncoder;
+use facteur::encoder::{Batch, Encoder, Reference};
+use facteur::labelled::LabelledRow;
+use facteur::model::Weights;
+use facteur::{Model, Parser};
+
+fn check(weights: Weights, batch_tokens: usize, lengths: &[usize]) {
+    let batch = Random::new().batch(lengths);
+    let expected = Reference(weights.clone()).forward(&batch).unwrap();
+    let found = CudaEncoder::new(0, &weights, batch_tokens).unwrap().forward(&batch).unwrap();
+    common::assert_close(&found, &expected, 0.02);
+}
+
+#[test]
+#[ignore = "kernels/check runs it"]
+fn emulated_shapes_match_the_reference_with_widths_and_tags_that_fill_no_tile() {
+    check(Random::new().weights(2, 4, 64, 37, 1), 1024, &[1, 16, 17, 63, 2]);
+    check(Random::new().weights(1, 8, 128, 100, 67), 1024, &[33, 1, 30]);
+    check(Random::new().weights(1, 8, 128, 3072, 17), 1024, &[5, 9]);
+}
+
+#[test]
+#[ignore = "kernels/check runs it"]
+fn emulated_batches_may_be_empty_or_full_or_past_the_budget() {
+    let weights = Random::new().weights(1, 4, 64, 32, 3);
+    for lengths in [&[][..], &[1; POSITIONS], &[3, POSITIONS, 300, 300]] {
+        check(weights.clone(), 0, lengths);
+    }
+}
+
+#[test]
+#[ignore = "kernels/check runs it"]
+fn emulated_logits_do_not_depend_on_the_batch_the_slot_or_the_thread() {
+    let gpu = CudaEncoder::new(0, &Random::new().weights(2, 4, 64, 64, 5), 256).unwrap();
+    let batch = Random::new().batch(&[7, 40, 1, 18, 16, 3]);
+    let alone = std::thread::scope(|scope| {
+        let spawn = |ids| scope.spawn(|| gpu.forward(&Batch::from_iter::<[Vec<u32>; 1]>([ids])).unwrap());
+        let threads: Vec<_> = batch.sequences().map(Vec::from).map(spawn).collect();
+        threads.into_iter().flat_map(|thread| thread.join().unwrap()).collect::<Vec<_>>()
+    });
+    assert!(alone == gpu.forward(&batch).unwrap());
+}
+
+#[test]
+#[ignore = "kernels/check runs it"]
+fn emulated_built_in_models_give_the_tags_that_they_give_on_the_cpu() {
+    let texts: Vec<_> =
+        common::fixture_rows::<LabelledRow>("traps.jsonl").into_iter().map(|row| row.text).collect();
+    for model in [Model::small(), Model::base()].map(Result::unwrap) {
+        let gpu = Parser::with_encoder(&model, Box::new(CudaEncoder::new(0, model.weights(), 1024).unwrap()));
+        let [gpu, cpu] = [gpu, Parser::new(&model)].map(|parser| parser.unwrap().parse_batch(&texts));
+        for (gpu, cpu) in gpu.into_iter().map(Result::unwrap).zip(cpu.into_iter().map(Result::unwrap)) {
+            assert_eq!(gpu.tokens, cpu.tokens);
+            assert!((gpu.confidence - cpu.confidence).abs() < 0.01);
+        }
+    }
+}
+
+fn parse(flags: &[&str], fault: &str) -> Finished {
+    finish(emulated(&["parse", EXAMPLE], fault).args(flags).env("RUST_LOG", "info"), b"")
+}
+
+#[test]
+#[ignore = "kernels/check runs it"]
+fn emulated_auto_takes_a_gpu_that_passes_its_check() {
+    let finished = parse(&[], "");
+    assert!(finished.stdout.contains("1 rue de la victoire paris"));
+    assert!(finished.stderr.contains("using cuda:0 (Emulated"), "{}", finished.stderr);
+    assert!(parse(&["--device", "cuda:1"], "").stderr.contains("no device with that number"));
+}
+
+#[test]
+#[ignore = "kernels/check runs it"]
+fn emulated_faults_at_start_up_send_auto_to_the_cpu_and_stop_cuda() {
+    for (fault, model, cause) in [
+        ("toolkit-stub", "small", "stubs"),
+        ("old-driver", "small", "driver 550"),
+        ("no-device", "small", "finds no device"),
+        ("old-device", "small", "7.5"),
+        ("", "odd", "hidden size"),
+        // Among the weights, the first slot's buffers, its pinned memory, and the second slot's buffers.
+        ("out-of-memory:3", "small", "out of memory"),
+        ("out-of-memory:30", "small", "out of memory"),
+        ("out-of-memory:35", "small", "out of memory"),
+        ("out-of-memory:38", "small", "out of memory"),
+        ("wrong-results", "small", "differ from the CPU's"),
+        ("poisoned:1", "small", "illegal address"),
+    ] {
+        let auto = parse(&["--model", model], fault);
+        assert_eq!((auto.status, auto.stdout), (0, parse(&["--model", model, "--device", "cpu"], "").stdout));
+        assert!(auto.stderr.contains("using the CPU") && auto.stderr.contains(cause), "{}", auto.stderr);
+        let forced = parse(&["--model", model, "--device", "cuda"], fault);
+        assert_eq!((forced.status, forced.stdout.as_str()), (1, ""), "{fault}");
+        assert!(forced.stderr.starts_with("error: cannot use the GPU") && forced.stderr.contains(cause));
+    }
+}
+
+#[test]
+#[ignore = "kernels/check runs it"]
+fn emulated_faults_while_parsing_fail_the_run() {
+    let finished = parse(&[], "poisoned:3");
+    assert_eq!((finished.status, finished.stdout.as_str()), (1, ""));
+    assert!(finished.stderr.contains("error: the device failed"), "{}", finished.stderr);
+}
