@@ -23,10 +23,7 @@ DEVICE void feed_forward(Parameters model, Buffers buffers) {
     Operand states[TILES];
     load_states<HIDDEN>(states, buffers.states);
     Sums sums[TILES];
-    EACH(tile, TILES) {
-        sums[tile] = broadcast(contract_bias + tile * TILE);
-        add(sums[tile], states[tile]);
-    }
+    start_with_bias_and_states(sums, contract_bias, states);
     stream_weights<HIDDEN>(model.matrices, 2 * model.outputs / TILE, [&](int first, const Strip<HIDDEN>* strips) {
         EACH(couple, STAGE_STRIPS / 2) {
             Sums wide = broadcast(expand_bias + (first / 2 + couple) * TILE);

@@ -13,10 +13,7 @@ DEVICE void merge(Parameters model, Buffers buffers) {
     Operand states[TILES];
     load_states<HIDDEN>(states, buffers.states);
     Sums sums[TILES];
-    EACH(tile, TILES) {
-        sums[tile] = broadcast(model.vectors + NORM_FLOATS<HIDDEN> + tile * TILE);
-        add(sums[tile], states[tile]);
-    }
+    start_with_bias_and_states(sums, model.vectors + NORM_FLOATS<HIDDEN>, states);
     const Half* rows = buffers.context + warps_first_token() * HIDDEN;
     stream_weights<HIDDEN>(model.matrices, TILES, [&](int first, const Strip<HIDDEN>* strips) {
         EACH(strip, STAGE_STRIPS) strips[strip].scatter(sums, load(rows + (first + strip) * TILE, HIDDEN));

@@ -8,6 +8,15 @@ DEVICE void load_states(Operand (&tiles)[HIDDEN / TILE], const Half* states) {
     EACH(tile, HIDDEN / TILE) tiles[tile] = load(states + warps_first_token() * HIDDEN + tile * TILE, HIDDEN);
 }
 
+// What a residual block's sums start from.
+template <int TILES>
+DEVICE void start_with_bias_and_states(Sums (&sums)[TILES], const float* bias, const Operand (&states)[TILES]) {
+    EACH(tile, TILES) {
+        sums[tile] = broadcast(bias + tile * TILE);
+        add(sums[tile], states[tile]);
+    }
+}
+
 // The gains, the biases, epsilon, and a spare that keeps what follows aligned.
 template <int HIDDEN>
 constexpr int NORM_FLOATS = 2 * HIDDEN + 2;

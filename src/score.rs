@@ -57,6 +57,12 @@ impl Score {
     }
 }
 
+/// Of `rows`, the share with a confidence of `CONFIDENT` or more, and the share of those that are right.
+pub fn confidence_summary(rows: usize, confident: usize, confident_and_right: usize) -> String {
+    let (kept, right) = (percent(confident as f64, rows), percent(confident_and_right as f64, confident));
+    format!("confidence {CONFIDENT}+ {kept:>9} of rows, {right} of them right")
+}
+
 pub fn percent(part: f64, whole: usize) -> String {
     if whole == 0 { "-".to_owned() } else { format!("{:.2}%", 100.0 * part / whole as f64) }
 }

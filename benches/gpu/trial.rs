@@ -5,15 +5,12 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::ensure;
-use facteur::encoder::cuda::{BATCHES_IN_FLIGHT, CudaEncoder};
+use facteur::encoder::cuda::{BATCHES_IN_FLIGHT, CudaEncoder, DEFAULT_BATCH_TOKENS};
 use facteur::encoder::{Batch, Encoder, Reference};
 use facteur::labelled::LabelledRow;
 use facteur::table::Input;
 use facteur::{Model, Parser};
 use serde_json::json;
-
-/// As the server has by default.
-const BATCH_TOKENS: usize = 16384;
 
 #[derive(clap::Parser)]
 struct Args {
@@ -57,7 +54,8 @@ fn main() -> anyhow::Result<()> {
 }
 
 fn parity(model: &Model, texts: &[&String]) -> anyhow::Result<serde_json::Value> {
-    let gpu = Parser::with_encoder(model, Box::new(CudaEncoder::new(0, model.weights(), BATCH_TOKENS)?))?;
+    let gpu =
+        Parser::with_encoder(model, Box::new(CudaEncoder::new(0, model.weights(), DEFAULT_BATCH_TOKENS)?))?;
     let reference = Parser::with_encoder(model, Box::new(Reference(model.weights().clone())))?;
     let mut same = 0;
     for (found, expected) in gpu.parse_batch(texts).into_iter().zip(reference.parse_batch(texts)) {
@@ -66,16 +64,16 @@ fn parity(model: &Model, texts: &[&String]) -> anyhow::Result<serde_json::Value>
     Ok(json!({"device": gpu.info().device, "rows": texts.len(), "same": same}))
 }
 
-fn batch_of(model: &Model, texts: &[&String]) -> anyhow::Result<Batch> {
-    let parser = Parser::new(model)?;
+fn batch_of(parser: &Parser, texts: &[&String]) -> anyhow::Result<Batch> {
     let inputs = texts.iter().map(|text| parser.tokenize(text)).collect::<Result<Vec<_>, _>>()?;
     Ok(inputs.iter().map(|input| input.ids()).collect())
 }
 
 fn crowding(model: &Model, texts: &[&String]) -> anyhow::Result<serde_json::Value> {
-    let longest = ",".repeat(Parser::new(model)?.info().max_tokens - 2);
-    let batch = batch_of(model, &[texts, &[&longest]].concat())?;
-    let gpu = CudaEncoder::new(0, model.weights(), BATCH_TOKENS)?;
+    let parser = Parser::new(model)?;
+    let longest = ",".repeat(parser.info().max_tokens - 2);
+    let batch = batch_of(&parser, &[texts, &[&longest]].concat())?;
+    let gpu = CudaEncoder::new(0, model.weights(), DEFAULT_BATCH_TOKENS)?;
     let alone = batch.sequences().map(|ids| gpu.forward(&Batch::from_iter([ids])));
     let alone = Ok(alone.collect::<Result<Vec<_>, _>>()?.concat());
     let same = std::thread::scope(|scope| {
@@ -87,8 +85,8 @@ fn crowding(model: &Model, texts: &[&String]) -> anyhow::Result<serde_json::Valu
 }
 
 fn speed(model: &Model, texts: &[&String]) -> anyhow::Result<serde_json::Value> {
-    let batch = batch_of(model, texts)?;
-    let gpu = CudaEncoder::new(0, model.weights(), batch.tokens().max(BATCH_TOKENS))?;
+    let batch = batch_of(&Parser::new(model)?, texts)?;
+    let gpu = CudaEncoder::new(0, model.weights(), batch.tokens().max(DEFAULT_BATCH_TOKENS))?;
     let (start, mut times) = (Instant::now(), Vec::new());
     while times.len() < 5 || start.elapsed() < Duration::from_secs(1) {
         let pass = Instant::now();

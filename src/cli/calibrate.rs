@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use anyhow::Context;
 use facteur::labelled::LabelledRow;
 use facteur::model::Calibration;
-use facteur::score::{CONFIDENT, Score, percent};
+use facteur::score::{CONFIDENT, Score, confidence_summary, percent};
 use facteur::table::Input;
 use facteur::{Model, Parser};
 
@@ -79,6 +79,5 @@ fn write_bands(output: &mut impl Write, outcomes: &[Outcome]) -> io::Result<()> 
     }
     let kept = outcomes.iter().filter(|(confidence, _)| *confidence >= CONFIDENT);
     let (rows, right) = (kept.clone().count(), kept.filter(|(_, is_right)| *is_right).count());
-    let (kept, right) = (percent(rows as f64, outcomes.len()), percent(right as f64, rows));
-    writeln!(output, "  confidence {CONFIDENT}+ {kept:>9} of rows, {right} of them right")
+    writeln!(output, "  {}", confidence_summary(outcomes.len(), rows, right))
 }

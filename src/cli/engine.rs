@@ -5,14 +5,13 @@ use std::path::{Path, PathBuf};
 use std::thread;
 
 use anyhow::{Context, anyhow, bail};
-use facteur::encoder::cuda::{BATCHES_IN_FLIGHT, CudaEncoder, Unusable};
+use facteur::encoder::cuda::{self, BATCHES_IN_FLIGHT, CudaEncoder, Unusable};
 use facteur::encoder::{Encoder, cpu};
 use facteur::scheduler::Settings;
 use facteur::{Address, Model, ParseError, Parser};
 
-// Tokens in one forward pass. A processor gains nothing from more, and a GPU needs many to be kept busy.
+/// Tokens in one forward pass. A processor gains nothing from more.
 const CPU_BATCH_TOKENS: usize = 1024;
-const GPU_BATCH_TOKENS: usize = 16384;
 
 #[derive(clap::Args)]
 pub struct Engine {
@@ -76,7 +75,7 @@ impl Engine {
         let on_gpu = Settings {
             threads: threads.max(BATCHES_IN_FLIGHT),
             passes: BATCHES_IN_FLIGHT,
-            batch_tokens: batch_tokens.unwrap_or(GPU_BATCH_TOKENS),
+            batch_tokens: batch_tokens.unwrap_or(cuda::DEFAULT_BATCH_TOKENS),
         };
         let (encoder, settings): (Box<dyn Encoder>, _) = match self.gpu(&model, on_gpu.batch_tokens)? {
             Some(gpu) => (Box::new(gpu), on_gpu),

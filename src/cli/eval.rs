@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use anyhow::{Context, ensure};
 use facteur::Parser;
 use facteur::labelled::LabelledRow;
-use facteur::score::{CONFIDENT, Fields, Score};
+use facteur::score::{Fields, Score, confidence_summary};
 use facteur::server::proto::ParseStreamRequest;
 use facteur::server::proto::address_parser_client::AddressParserClient;
 use facteur::server::proto::parse_stream_response::Outcome;
@@ -126,9 +126,7 @@ fn write_score(output: &mut impl Write, path: &Path, score: &Score) -> io::Resul
     writeln!(output, "{}: {} rows", path.display(), score.rows)?;
     writeln!(output, "  full parse      {:>9}", percent(score.full, score.rows))?;
     writeln!(output, "  core parse      {:>9}", percent(score.core, score.rows))?;
-    let (kept, right) =
-        (percent(score.confident, score.rows), percent(score.confident_and_right, score.confident));
-    writeln!(output, "  confidence {CONFIDENT}+ {kept:>9} of rows, {right} of them right")?;
+    writeln!(output, "  {}", confidence_summary(score.rows, score.confident, score.confident_and_right))?;
     writeln!(output, "  field           precision     recall   expected")?;
     for (label, counts) in &score.labels {
         let (precision, recall) =

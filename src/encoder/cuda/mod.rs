@@ -14,6 +14,8 @@ use crate::model::Weights;
 
 /// One batch is copied and decoded while the other is computed.
 pub const BATCHES_IN_FLIGHT: usize = 2;
+/// Tokens in one forward pass. A GPU needs many to be kept busy.
+pub const DEFAULT_BATCH_TOKENS: usize = 16384;
 /// It keeps every index in the kernels within 32 bits.
 const MAX_BATCH_TOKENS: usize = 1 << 20;
 /// Around the edges of tiles, and over more than one block.
