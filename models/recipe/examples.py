@@ -6,6 +6,7 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
 from typing import TypedDict
 
 import numpy as np
@@ -40,9 +41,9 @@ def rows(args: Namespace, *flags: str) -> Iterator[Row]:
     return map(json.loads, b"".join(synth(args, *flags)).splitlines())
 
 
-def training_examples(args: Namespace, first_step: int) -> Iterator[Example]:
-    # A resumed run must not see its first examples again.
-    flags = ["--split=training", f"--seed={args.seed * 10**9 + first_step + 1}"]
+def training_examples(args: Namespace, first_step: int, worker: int) -> Iterator[Example]:
+    # A resumed run must not see its first examples again, nor a worker those of another.
+    flags = ["--split=training", f"--seed={worker * 10**15 + args.seed * 10**9 + first_step + 1}"]
     return encoded(args, *flags, *([f"--judge={args.judge}"] if args.judge else []))
 
 
@@ -54,8 +55,9 @@ def encoded(args: Namespace, *flags: str) -> Iterator[Example]:
     unfinished = np.empty((0, 2), np.int32)
     for block in synth(args, f"--encode-for={args.output}", *flags):
         tokens = np.concatenate([unfinished, np.frombuffer(block, "<i4").reshape(-1, 2)])
-        *examples, unfinished = np.split(tokens, np.flatnonzero(tokens[:, 0] == END) + 1)
-        yield from examples
+        bounds = [0, *(np.flatnonzero(tokens[:, 0] == END) + 1).tolist()]
+        yield from (tokens[start:end] for start, end in pairwise(bounds))
+        unfinished = tokens[bounds[-1] :]
 
 
 def synth(args: Namespace, *flags: str) -> Iterator[bytes]:

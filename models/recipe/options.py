@@ -57,6 +57,7 @@ def options() -> argparse.Namespace:
     )
     add("--rows-rate", type=float, help="their share of the examples (0.01; 0.2 with --start-from)")
     add("--judge", help="drop most of the examples that this model is sure of")
+    add("--workers", type=positive, default=0, help="make batches in this many other processes, to keep up with a GPU")
     add("--facteur", type=Path, help="the binary (default: build and run this checkout's)")
 
     add = parser.add_argument_group("model").add_argument

@@ -11,7 +11,7 @@ import torch
 CHECKPOINT = "checkpoint.pt"
 WARM_UP_STEPS = 500
 # These can differ when a run is resumed, since they change neither the model nor its schedule.
-FREE_OPTIONS = {"output", "facteur", "bf16", "compile"}
+FREE_OPTIONS = {"output", "facteur", "workers", "bf16", "compile"}
 RECIPES_FILES = ["config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json", "communes.txt"]
 
 

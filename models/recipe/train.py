@@ -15,7 +15,7 @@ from tqdm import tqdm
 
 import examples
 import network
-from batches import IGNORED, Batch, batches
+from batches import IGNORED, Batch, batches, training_batches
 from network import Network
 from options import MODELS, options
 from run import CHECKPOINT, Progress, discard_if_untrained, load_checkpoint, new_optimiser, save_checkpoint
@@ -95,7 +95,7 @@ def validate(student: Network, held_out: list[Batch], bf16: bool) -> tuple[float
 def steps(args: Namespace, student: Network, optimiser: torch.optim.Optimizer, progress: Progress) -> Iterator[None]:
     loss = loss_function(args, student)
     started = time.monotonic() - 60 * progress.minutes
-    for batch in batches(examples.training_examples(args, progress.step), args.batch_tokens):
+    for batch in training_batches(args, progress.step):
         if progress.share_done(args) >= 1:
             return
         for group in optimiser.param_groups:
