@@ -38,12 +38,12 @@ struct Batch {
 struct Buffers {
     const Batch* batch;
     Half* states;
-    // Queries, keys and values, side by side.
+    // Queries, keys and values, side by side. `slices.cuh` borrows it.
     Half* projections;
     Half* context;
     float* logits;
 
-    DEVICE bool block_is_idle() const { return int(blockIdx.x) * BLOCK_TOKENS >= batch->tokens; }
+    DEVICE bool block_is_idle(int token_block = blockIdx.x) const { return token_block * BLOCK_TOKENS >= batch->tokens; }
 };
 
-DEVICE int warps_first_token() { return blockIdx.x * BLOCK_TOKENS + warp() * TILE; }
+DEVICE int warps_first_token(int token_block = blockIdx.x) { return token_block * BLOCK_TOKENS + warp() * TILE; }

@@ -15,22 +15,29 @@ DEVICE float gelu(float x) {
     return fmaxf(x, 0.0f) - 0.5f * fabsf(x) * series * exp2f(-0.72134752f * x * x);
 }
 
+// sums += gelu(states × expand + bias) × contract, over `width` wide columns from `first_column` on.
 template <int HIDDEN>
-DEVICE void feed_forward(Parameters model, Buffers buffers) {
-    if (buffers.block_is_idle()) return;
-    constexpr int TILES = HIDDEN / TILE;
-    const float *contract_bias = model.vectors + NORM_FLOATS<HIDDEN>, *expand_bias = contract_bias + HIDDEN;
-    Operand states[TILES];
-    load_states<HIDDEN>(states, buffers.states);
-    Sums sums[TILES];
-    start_with_bias_and_states(sums, contract_bias, states);
-    stream_weights<HIDDEN>(model.matrices, 2 * model.outputs / TILE, [&](int first, const Strip<HIDDEN>* strips) {
+DEVICE void add_wide_columns(Sums (&sums)[HIDDEN / TILE], const Operand (&states)[HIDDEN / TILE], Parameters model,
+                             int first_column, int width) {
+    const float* bias = model.vectors + NORM_FLOATS<HIDDEN> + HIDDEN + first_column;
+    const Half* matrices = model.matrices + 2 * first_column * HIDDEN;
+    stream_weights<HIDDEN>(matrices, 2 * width / TILE, [&](int first, const Strip<HIDDEN>* strips) {
         EACH(couple, STAGE_STRIPS / 2) {
-            Sums wide = broadcast(expand_bias + (first / 2 + couple) * TILE);
+            Sums wide = broadcast(bias + (first / 2 + couple) * TILE);
             strips[2 * couple].gather(wide, states);
             EACH(pair, PAIRS) wide.pairs[pair] = {gelu(wide.pairs[pair].x), gelu(wide.pairs[pair].y)};
             strips[2 * couple + 1].scatter(sums, rounded(wide));
         }
     });
+}
+
+template <int HIDDEN>
+DEVICE void feed_forward(Parameters model, Buffers buffers) {
+    if (buffers.block_is_idle()) return;
+    Operand states[HIDDEN / TILE];
+    load_states<HIDDEN>(states, buffers.states);
+    Sums sums[HIDDEN / TILE];
+    start_with_bias_and_states(sums, model.vectors + NORM_FLOATS<HIDDEN>, states);
+    add_wide_columns<HIDDEN>(sums, states, model, 0, model.outputs);
     normalise_into_states<HIDDEN>(sums, model.vectors, buffers.states);
 }

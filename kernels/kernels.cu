@@ -6,6 +6,7 @@
 #include "feed_forward.cuh"
 #include "merge.cuh"
 #include "project.cuh"
+#include "slices.cuh"
 
 #define KERNEL(operation, hidden, warps)                                                            \
     extern "C" __global__ void __launch_bounds__((warps) * LANES) operation##_##hidden(             \
@@ -20,6 +21,8 @@
     KERNEL(attend, hidden, hidden / TILE)  \
     KERNEL(merge, hidden, WARPS)           \
     KERNEL(feed_forward, hidden, WARPS)    \
+    KERNEL(feed_slice, hidden, WARPS)      \
+    KERNEL(join_slices, hidden, WARPS)     \
     KERNEL(classify, hidden, WARPS)
 
 KERNELS(64)

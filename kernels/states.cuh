@@ -4,8 +4,9 @@
 #include "arguments.cuh"
 
 template <int HIDDEN>
-DEVICE void load_states(Operand (&tiles)[HIDDEN / TILE], const Half* states) {
-    EACH(tile, HIDDEN / TILE) tiles[tile] = load(states + warps_first_token() * HIDDEN + tile * TILE, HIDDEN);
+DEVICE void load_states(Operand (&tiles)[HIDDEN / TILE], const Half* states, int token_block = blockIdx.x) {
+    const Half* rows = states + warps_first_token(token_block) * HIDDEN;
+    EACH(tile, HIDDEN / TILE) tiles[tile] = load(rows + tile * TILE, HIDDEN);
 }
 
 // What a residual block's sums start from.

@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "arguments.cuh"
 #include "kernel.h"
+#include "slices.cuh"
 #include "threads.h"
 
 namespace {
@@ -102,12 +102,12 @@ struct Trial {
         return row;
     }
 
-    void launch(const std::string& operation, int outputs = 0) {
+    void launch(const std::string& operation, int outputs = 0, int slices = 1) {
         name = operation + "_" + std::to_string(hidden);
         const Kernel kernel = find_kernel(name.c_str());
         matrices.shrink_to_fit(), vectors.shrink_to_fit(), batch.shrink_to_fit();
         // More blocks than there is work for; in attention, often fewer.
-        run_grid(blocks + 1, operation == "attend" ? hidden / TILE * LANES : WARPS * LANES, [&] {
+        run_grid((blocks + 1) * slices, operation == "attend" ? hidden / TILE * LANES : WARPS * LANES, [&] {
             kernel(matrices.data(), vectors.data(), outputs, batch.data(), states.data(), projections.data(),
                    context.data(), logits.data());
         });
@@ -194,7 +194,13 @@ void test_feed_forward(Trial trial, int width) {
     trial.add_norm();
     trial.add_vector(contract.bias);
     trial.add_vector(expand.bias);
-    trial.launch("feed_forward", width);
+    if (const int slices = width / SLICE_COLUMNS; slices > 1) {
+        trial.projections = std::vector<Half>(slices * trial.states.size(), 0xffff);
+        trial.launch("feed_slice", width, slices);
+        trial.launch("join_slices", width);
+    } else {
+        trial.launch("feed_forward", width);
+    }
     for (int token = 0; token < trial.tokens; ++token) {
         Row wide = expand(states[token]);
         for (float& x : wide) x *= 0.5 * (1 + std::erf(x / std::sqrt(2)));
@@ -225,7 +231,7 @@ int main() {
             test_project(trial);
             test_attend(trial);
             test_merge(trial);
-            for (int width : {32, 160}) test_feed_forward(trial, width);
+            for (int width : {32, 160, 512}) test_feed_forward(trial, width);
             for (int tags : {1, 17, 67}) test_classify(trial, tags);
         }
     }

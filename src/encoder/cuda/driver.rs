@@ -8,7 +8,7 @@ use cudarc::nvrtc::Ptx;
 use half::vec::HalfFloatVecExt;
 
 use super::Unusable;
-use super::layout::{self, Operation};
+use super::layout::{self, Grid, Operation};
 use crate::encoder::DeviceError;
 use crate::model::Weights;
 
@@ -23,6 +23,7 @@ pub struct Program {
     pub context: Arc<CudaContext>,
     pub launches: Vec<Launch>,
     pub hidden: usize,
+    pub projections: usize,
     pub tags: usize,
     pub vocabulary: usize,
     pub positions: usize,
@@ -30,7 +31,7 @@ pub struct Program {
 
 pub struct Launch {
     pub function: CudaFunction,
-    pub is_attention: bool,
+    pub grid: Grid,
     pub matrices: CudaSlice<Half>,
     pub vectors: CudaSlice<f32>,
     pub outputs: u32,
@@ -76,10 +77,11 @@ impl Program {
 
         let (module, stream) = (context.load_module(Ptx::from_src(ptx))?, context.new_stream()?);
         let hidden = weights.hidden;
-        let launch = |Operation { kernel, matrices, vectors, outputs }| {
+        let launch = |operation: Operation| {
+            let (grid, Operation { kernel, matrices, vectors, outputs }) = (operation.grid(), operation);
             Ok(Launch {
                 function: module.load_function(&format!("{kernel}_{hidden}"))?,
-                is_attention: kernel == "attend",
+                grid,
                 matrices: upload(&stream, matrices.reinterpret_into())?,
                 vectors: upload(&stream, vectors)?,
                 outputs: outputs as u32,
@@ -91,6 +93,7 @@ impl Program {
             context,
             launches,
             hidden,
+            projections: layout::projections(weights),
             tags: weights.classifier.outputs(),
             vocabulary: weights.token_embeddings.len() / hidden,
             positions: weights.position_embeddings.len() / hidden,

@@ -8,14 +8,39 @@ pub const TILE: usize = 16;
 pub const LANES: usize = 32;
 pub const BLOCK_TOKENS: usize = 64;
 const STAGE_STRIPS: usize = 4;
+const SLICE_COLUMNS: usize = 256;
 const HIDDEN_SIZES: [usize; 2] = [64, 128];
 
 /// One launch, with its share of the model.
+#[derive(Clone)]
 pub struct Operation {
     pub kernel: &'static str,
     pub matrices: Vec<f16>,
     pub vectors: Vec<f32>,
     pub outputs: usize,
+}
+
+/// How a launch shares out its work.
+#[derive(Clone, Copy)]
+pub enum Grid {
+    /// So many blocks for each `BLOCK_TOKENS`.
+    Tokens(usize),
+    QueryTiles,
+}
+
+impl Operation {
+    pub fn grid(&self) -> Grid {
+        match self.kernel {
+            "attend" => Grid::QueryTiles,
+            "feed_slice" => Grid::Tokens(self.outputs / SLICE_COLUMNS),
+            _ => Grid::Tokens(1),
+        }
+    }
+}
+
+/// How many rows of the hidden size a token needs in the buffer of projections.
+pub fn projections(weights: &Weights) -> usize {
+    weights.layers.iter().map(|layer| layer.expand.outputs().div_ceil(SLICE_COLUMNS)).fold(3, usize::max)
 }
 
 pub fn check_shape(weights: &Weights) -> Result<(), String> {
@@ -51,7 +76,7 @@ pub fn operations(weights: &Weights) -> Vec<Operation> {
     [embed].into_iter().chain(layers).chain([classify]).collect()
 }
 
-fn layer_operations(layer: &Layer, hidden: usize) -> [Operation; 4] {
+fn layer_operations(layer: &Layer, hidden: usize) -> Vec<Operation> {
     let projections = [&layer.query, &layer.key, &layer.value];
     let project = Operation {
         kernel: "project",
@@ -70,16 +95,34 @@ fn layer_operations(layer: &Layer, hidden: usize) -> [Operation; 4] {
         vectors: [norm(&layer.attention_norm, hidden), padded(&layer.attention_output.bias, hidden)].concat(),
         outputs: hidden,
     };
-    let wide = layer.expand.outputs().next_multiple_of(STAGE_STRIPS / 2 * TILE);
+    [vec![project, attend, merge], feed_forward(layer, hidden)].concat()
+}
+
+fn feed_forward(layer: &Layer, hidden: usize) -> Vec<Operation> {
+    let is_sliced = layer.expand.outputs() > SLICE_COLUMNS;
+    let wide = layer.expand.outputs().next_multiple_of(if is_sliced {
+        SLICE_COLUMNS
+    } else {
+        STAGE_STRIPS / 2 * TILE
+    });
     let couple = |at| output_strip(&layer.expand, at, hidden).chain(input_strip(&layer.contract, at, hidden));
     let biases = [padded(&layer.contract.bias, hidden), padded(&layer.expand.bias, wide)];
-    let feed_forward = Operation {
+    let whole = Operation {
         kernel: "feed_forward",
         matrices: starts(wide).flat_map(couple).collect(),
         vectors: [norm(&layer.output_norm, hidden), biases.concat()].concat(),
         outputs: wide,
     };
-    [project, attend, merge, feed_forward]
+    if !is_sliced {
+        return vec![whole];
+    }
+    let join = Operation {
+        kernel: "join_slices",
+        matrices: Vec::new(),
+        vectors: whole.vectors.clone(),
+        outputs: wide,
+    };
+    vec![Operation { kernel: "feed_slice", ..whole }, join]
 }
 
 fn starts(size: usize) -> impl Iterator<Item = usize> {

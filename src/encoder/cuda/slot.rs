@@ -10,7 +10,7 @@ use cudarc::driver::{
 };
 
 use super::driver::{Half, Launch, Program};
-use super::layout::{self, BLOCK_TOKENS, LANES, TILE};
+use super::layout::{self, BLOCK_TOKENS, Grid, LANES, TILE};
 use crate::encoder::DeviceError;
 
 /// Enough to fill any GPU. Each block takes as many query tiles as it must.
@@ -47,7 +47,7 @@ impl Slot {
         let buffers = Buffers {
             batch: stream.alloc_zeros(layout::max_batch_words(capacity))?,
             states: stream.alloc_zeros(capacity * program.hidden)?,
-            projections: stream.alloc_zeros(capacity * 3 * program.hidden)?,
+            projections: stream.alloc_zeros(capacity * program.projections * program.hidden)?,
             context: stream.alloc_zeros(capacity * program.hidden)?,
             logits: stream.alloc_zeros(capacity * program.tags)?,
         };
@@ -97,10 +97,9 @@ impl Slot {
 
 /// Enough blocks for a full batch. Those that a smaller one does not need return at once.
 fn grid(launch: &Launch, hidden: usize, capacity: usize) -> LaunchConfig {
-    let (blocks, warps) = if launch.is_attention {
-        (MAX_ATTENTION_BLOCKS.min(capacity / TILE), hidden / TILE)
-    } else {
-        (capacity / BLOCK_TOKENS, BLOCK_TOKENS / TILE)
+    let (blocks, warps) = match launch.grid {
+        Grid::QueryTiles => (MAX_ATTENTION_BLOCKS.min(capacity / TILE), hidden / TILE),
+        Grid::Tokens(slices) => (capacity / BLOCK_TOKENS * slices, BLOCK_TOKENS / TILE),
     };
     LaunchConfig {
         grid_dim: (blocks as u32, 1, 1),
