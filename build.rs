@@ -8,6 +8,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     compiler.include_source_info(true).open_file("facteur/v1/facteur.proto")?;
     let descriptors = PathBuf::from(std::env::var("OUT_DIR")?).join("descriptors.bin");
     std::fs::write(descriptors, compiler.encode_file_descriptor_set())?;
-    tonic_prost_build::configure().btree_map(".").compile_fds(compiler.file_descriptor_set())?;
+    tonic_prost_build::configure()
+        .btree_map(".")
+        .extern_path(".facteur.v1.ParseBatchRequest", "crate::proto::ParseBatchRequest")
+        .compile_fds(compiler.file_descriptor_set())?;
     Ok(())
 }

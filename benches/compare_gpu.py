@@ -1,7 +1,7 @@
 """Checks the kernels on a real GPU, and times them beside PyTorch. Needs no Rust on that machine.
 
 cargo build --release --example gpu-trial
-python benches/gpu/compare.py target/release/examples/gpu-trial directory.jsonl queries.jsonl typed.jsonl
+python benches/compare_gpu.py target/release/examples/gpu-trial directory.jsonl queries.jsonl typed.jsonl
 """
 
 import argparse
@@ -16,9 +16,10 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from transformers import RobertaConfig, RobertaForTokenClassification
+from transformers import RobertaForTokenClassification
 
-MODELS = Path(__file__).resolve().parents[2] / "models"
+from shapes import MODELS, make_wide
+
 LEAST_PARITY = 0.999
 SANITIZER_TOOLS = ["memcheck", "racecheck", "initcheck", "synccheck"]
 # PyTorch pads, so it may gain from cutting a batch, sorted by length, into parts.
@@ -42,14 +43,6 @@ def arguments() -> argparse.Namespace:
 def trial(args: argparse.Namespace, task: str, model: Path, *flags: str) -> dict[str, Any]:
     figures: dict[str, Any] = json.loads(subprocess.check_output([args.trial, task, model, *args.files, *flags]))
     return figures
-
-
-def make_wide(directory: Path) -> Path:
-    """Speed does not depend on the weights, so these are random."""
-    config = RobertaConfig.from_pretrained(MODELS / "base", intermediate_size=3072)
-    RobertaForTokenClassification(config).half().save_pretrained(directory)
-    shutil.copyfile(MODELS / "base/tokenizer.json", directory / "tokenizer.json")
-    return directory
 
 
 def has_parity(args: argparse.Namespace, model: Path) -> bool:

@@ -1,4 +1,4 @@
-//! facteur's side of `benches/gpu/compare.py`. It prints one line of JSON.
+//! facteur's side of `benches/compare_gpu.py`. It prints one line of JSON.
 
 use std::hint::black_box;
 use std::path::PathBuf;

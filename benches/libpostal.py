@@ -1,4 +1,4 @@
-"""libpostal's speed on the texts of JSON Lines files, as a peer for speed.rs. Needs pypostal."""
+"""libpostal's speed on the texts of JSON Lines files, as a peer for compare_cpu.py. Needs pypostal."""
 
 import json
 import statistics

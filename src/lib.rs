@@ -14,11 +14,19 @@ mod tagging;
 
 // These serve the binary, the tests and the benchmarks. They are no stable interface.
 #[doc(hidden)]
+pub mod client;
+#[doc(hidden)]
 pub mod encoder;
 #[doc(hidden)]
 pub mod labelled;
 #[doc(hidden)]
+pub mod load;
+#[doc(hidden)]
 pub mod model;
+#[doc(hidden)]
+pub mod proto;
+#[doc(hidden)]
+pub mod relay;
 #[doc(hidden)]
 pub mod scheduler;
 #[doc(hidden)]
@@ -33,4 +41,6 @@ pub mod table;
 pub use self::address::Address;
 pub use self::model::{Model, ModelError};
 pub use self::parser::{ModelInfo, ParseError, Parser};
+#[doc(hidden)]
+pub use self::tagging::Tokens;
 pub use self::tagging::{Span, TextError, Token};

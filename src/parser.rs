@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use crate::address::{Address, Communes};
 use crate::encoder::{DeviceError, Encoder, cpu};
 use crate::model::{Calibration, Model, ModelError};
-use crate::tagging::{MAX_CHARACTERS, TagSet, TextError, Tokenized, Tokenizer, UnknownLabel, decode, encode};
+use crate::tagging::{
+    MAX_CHARACTERS, TagSet, TextError, Tokenized, Tokenizer, Tokens, UnknownLabel, decode, encode,
+};
 
 /// Texts in one forward pass of `parse_batch`, which bounds its working memory.
 const TEXTS_PER_PASS: usize = 128;
@@ -74,21 +76,29 @@ impl Parser {
     }
 
     pub fn parse(&self, text: &str) -> Result<Address, ParseError> {
-        self.parse_tokenized(&[&self.tokenize(text)?]).remove(0)
+        self.parse_batch(&[text]).remove(0)
     }
 
     /// The same answers as `parse` gives, in order, and faster.
     pub fn parse_batch(&self, texts: &[impl AsRef<str>]) -> Vec<Result<Address, ParseError>> {
         let mut results = Vec::with_capacity(texts.len());
         for texts in texts.chunks(TEXTS_PER_PASS) {
-            let inputs: Vec<_> = texts.iter().map(|text| self.tokenize(text.as_ref())).collect();
-            let mut addresses =
-                self.parse_tokenized(&inputs.iter().flatten().collect::<Vec<_>>()).into_iter();
-            results.extend(inputs.into_iter().filter_map(|input| {
-                input.map_or_else(|error| Some(Err(error.into())), |_| addresses.next())
-            }));
+            match self.score(texts) {
+                Ok(mut scored) => results.extend(scored.addresses(Tokens::Keep)),
+                Err(failure) => {
+                    results.extend(texts.iter().map(|_| Err(ParseError::Device(failure.clone()))))
+                }
+            }
         }
         results
+    }
+
+    /// Takes `texts` through one forward pass.
+    #[doc(hidden)]
+    pub fn score(&self, texts: impl IntoIterator<Item: AsRef<str>>) -> Result<Scored<'_>, DeviceError> {
+        let inputs: Vec<_> = texts.into_iter().map(|text| self.tokenize(text.as_ref())).collect();
+        let logits = self.encoder.forward(&inputs.iter().flatten().map(Tokenized::ids).collect())?;
+        Ok(Scored { parser: self, inputs: inputs.into_iter(), logits, logits_read: 0 })
     }
 
     /// The first step of parsing, which is cheap and tells what the rest will cost.
@@ -106,43 +116,38 @@ impl Parser {
         encode(input, spans, &self.tags)
     }
 
-    fn parse_tokenized(&self, inputs: &[&Tokenized]) -> Vec<Result<Address, ParseError>> {
-        self.decode(inputs, self.forward(inputs))
-    }
-
-    /// The second step, and the only one that uses the device.
-    pub(crate) fn forward(&self, inputs: &[&Tokenized]) -> Result<Vec<f32>, DeviceError> {
-        self.encoder.forward(&inputs.iter().map(|input| input.ids()).collect())
-    }
-
-    /// The last step.
-    pub(crate) fn decode(
-        &self,
-        inputs: &[&Tokenized],
-        logits: Result<Vec<f32>, DeviceError>,
-    ) -> Vec<Result<Address, ParseError>> {
-        let logits = match logits {
-            Ok(logits) => logits,
-            Err(failure) => return vec![Err(ParseError::Device(failure)); inputs.len()],
-        };
-        let mut rest = logits.as_slice();
-        let addresses = inputs.iter().map(|input| {
-            let own;
-            (own, rest) = rest.split_at(input.ids().len() * self.tags.count());
-            let is_finite = own.iter().all(|logit| logit.is_finite());
-            if is_finite { Ok(self.address(input, own)) } else { Err(ParseError::Overflow) }
-        });
-        addresses.collect()
-    }
-
-    fn address(&self, input: &Tokenized, logits: &[f32]) -> Address {
-        let tagged = decode(input, logits, &self.tags, |label, text| self.communes.plausibility(label, text));
-        let mut address = Address::from(tagged);
+    fn address(&self, input: &Tokenized, logits: &[f32], tokens: Tokens) -> Result<Address, ParseError> {
+        // With no early exit, this is vectorised.
+        if logits.iter().fold(false, |overflowed, logit| overflowed | !logit.is_finite()) {
+            return Err(ParseError::Overflow);
+        }
+        let plausibility = |label: &str, text: &str| self.communes.plausibility(label, text);
+        let mut address = Address::from(decode(input, logits, &self.tags, tokens, plausibility));
         for confidence in
             address.spans.iter_mut().map(|span| &mut span.confidence).chain([&mut address.confidence])
         {
             *confidence = self.calibration.apply(*confidence);
         }
-        address
+        Ok(address)
+    }
+}
+
+/// Texts that have been through the encoder.
+pub struct Scored<'a> {
+    parser: &'a Parser,
+    inputs: std::vec::IntoIter<Result<Tokenized, TextError>>,
+    logits: Vec<f32>,
+    logits_read: usize,
+}
+
+impl Scored<'_> {
+    /// Those not yet taken, in order. Each is decoded when it is asked for, and so is used while in cache.
+    pub fn addresses(&mut self, tokens: Tokens) -> impl Iterator<Item = Result<Address, ParseError>> {
+        let Self { parser, inputs, logits, logits_read } = self;
+        inputs.map(move |input| {
+            let (input, start) = (input?, *logits_read);
+            *logits_read += input.ids().len() * parser.tags.count();
+            parser.address(&input, &logits[start..*logits_read], tokens)
+        })
     }
 }

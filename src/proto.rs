@@ -1,19 +1,61 @@
-//! The generated gRPC types, and the way from the library's types to them.
+//! The gRPC messages, and the way from the library's types to them.
 
-use tonic::{Code, Status};
-
-use crate::parser::ParseError;
-use crate::scheduler::{Failure, Overloaded};
+use bytes::{Buf, BufMut};
+use prost::DecodeError;
+use prost::encoding::{self, DecodeContext, WireType};
+use tonic::Code;
 
 tonic::include_proto!("facteur.v1");
 
-pub(super) const DESCRIPTORS: &[u8] = tonic::include_file_descriptor_set!("descriptors");
+pub(crate) const DESCRIPTORS: &[u8] = tonic::include_file_descriptor_set!("descriptors");
 
-impl Address {
-    /// Offsets fit in 32 bits, because texts are at most `MAX_CHARACTERS` long.
-    pub fn new(address: crate::Address, omit_tokens: bool) -> Self {
-        let crate::Address { tokens, spans, fields, normalized, query, confidence } = address;
-        let tokens = if omit_tokens { Vec::new() } else { tokens };
+pub const MAX_BATCH_TEXTS: usize = 1000;
+/// Twice what the largest legal batch can take.
+pub const MAX_REQUEST_BYTES: usize = 8 << 20;
+
+/// Not generated, so that decoding keeps only one text past the limit: a message full of empty
+/// ones would take fifteen times its size.
+#[derive(Debug, Clone, Default)]
+pub struct ParseBatchRequest {
+    pub texts: Vec<String>,
+    pub omit_tokens: bool,
+}
+
+impl prost::Message for ParseBatchRequest {
+    fn merge_field(
+        &mut self,
+        tag: u32,
+        wire: WireType,
+        input: &mut impl Buf,
+        context: DecodeContext,
+    ) -> Result<(), DecodeError> {
+        match tag {
+            1 if self.texts.len() <= MAX_BATCH_TEXTS => {
+                encoding::string::merge_repeated(wire, &mut self.texts, input, context)
+            }
+            2 => encoding::bool::merge(wire, &mut self.omit_tokens, input, context),
+            _ => encoding::skip_field(wire, tag, input, context),
+        }
+    }
+
+    fn encode_raw(&self, output: &mut impl BufMut) {
+        encoding::string::encode_repeated(1, &self.texts, output);
+        encoding::bool::encode(2, &self.omit_tokens, output);
+    }
+
+    fn encoded_len(&self) -> usize {
+        encoding::string::encoded_len_repeated(1, &self.texts)
+            + encoding::bool::encoded_len(2, &self.omit_tokens)
+    }
+
+    fn clear(&mut self) {
+        *self = Self::default();
+    }
+}
+
+/// Offsets fit in 32 bits, because texts are at most `MAX_CHARACTERS` long.
+impl From<crate::Address> for Address {
+    fn from(crate::Address { tokens, spans, fields, normalized, query, confidence }: crate::Address) -> Self {
         let token =
             |token: crate::Token| Token { tag: token.tag, start: token.start as u32, end: token.end as u32 };
         let span = |span: crate::Span| Span {
@@ -31,30 +73,25 @@ impl Address {
     }
 }
 
-impl From<Failure> for Status {
-    fn from(failure: Failure) -> Self {
-        match failure {
-            Failure::Parse(ParseError::Text(_)) => Self::invalid_argument(failure.to_string()),
-            Failure::Parse(ParseError::Device(_)) => Self::unavailable(failure.to_string()),
-            Failure::Parse(ParseError::Overflow) | Failure::Lost => Self::internal(failure.to_string()),
-        }
-    }
-}
-
-impl From<Overloaded> for Status {
-    fn from(overloaded: Overloaded) -> Self {
-        Self::resource_exhausted(overloaded.to_string())
-    }
-}
-
-impl TryFrom<Failure> for Error {
-    type Error = Status;
-
-    /// A failed device is no fault of one item. It fails the whole call, which can be retried elsewhere.
-    fn try_from(failure: Failure) -> Result<Self, Status> {
-        match Status::from(failure) {
-            status if status.code() == Code::Unavailable => Err(status),
-            status => Ok(Self { code: status.code().into(), message: status.message().to_owned() }),
-        }
+/// As gRPC's documentation writes it.
+pub fn code_name(code: Code) -> &'static str {
+    match code {
+        Code::Ok => "OK",
+        Code::Cancelled => "CANCELLED",
+        Code::Unknown => "UNKNOWN",
+        Code::InvalidArgument => "INVALID_ARGUMENT",
+        Code::DeadlineExceeded => "DEADLINE_EXCEEDED",
+        Code::NotFound => "NOT_FOUND",
+        Code::AlreadyExists => "ALREADY_EXISTS",
+        Code::PermissionDenied => "PERMISSION_DENIED",
+        Code::ResourceExhausted => "RESOURCE_EXHAUSTED",
+        Code::FailedPrecondition => "FAILED_PRECONDITION",
+        Code::Aborted => "ABORTED",
+        Code::OutOfRange => "OUT_OF_RANGE",
+        Code::Unimplemented => "UNIMPLEMENTED",
+        Code::Internal => "INTERNAL",
+        Code::Unavailable => "UNAVAILABLE",
+        Code::DataLoss => "DATA_LOSS",
+        Code::Unauthenticated => "UNAUTHENTICATED",
     }
 }

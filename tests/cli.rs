@@ -108,7 +108,7 @@ fn failures_exit_with_1_and_wrong_usage_with_2() {
         (&["synth", "addresses.csv", "--rows", "traps.jsonl", "--encode-for", "odd"], 1, "has no label"),
         (&["synth", "addresses.csv", "--rows", "traps.jsonl", "--rows-rate", "2"], 2, "0 to 1"),
         (&["parse", "--threads", "0"], 2, "--threads"),
-        (&["serve", "--queue-size", "1999"], 2, "2000"),
+        (&["serve", "--queue-size", "15"], 2, "16"),
     ] {
         let finished = run(args, b"");
         assert_eq!((finished.status, finished.stdout.as_str()), (status, ""), "{args:?}");

@@ -100,8 +100,13 @@ fn awkward_text() -> impl Strategy<Value = String> {
     vec(part, 0..30).prop_map(|parts| parts.concat())
 }
 
+/// A longer run is `PROPTEST_CASES=1000000 cargo test --release --test parser`.
+fn cases() -> u32 {
+    std::env::var("PROPTEST_CASES").map_or(1000, |cases| cases.parse().unwrap())
+}
+
 proptest! {
-    #![proptest_config(common::seeded(1000))]
+    #![proptest_config(common::seeded(cases()))]
 
     #[test]
     fn any_text_gives_valid_tags_and_spans_that_point_into_it(text in awkward_text()) {

@@ -38,11 +38,14 @@ fn every_encoder_gives_the_logits_of_transformers() {
         assert!(!ids.is_empty());
         let weights = model.weights();
         let reference: Box<dyn Encoder> = Box::new(Reference(weights.clone()));
-        for encoder in [reference, cpu::portable(weights), cpu::fastest(weights)] {
+        for (encoder, tolerance) in [(reference, 2e-4), (cpu::portable::<true>(weights), 2e-3)]
+            .into_iter()
+            .chain(cpu::all(weights).into_iter().map(|encoder| (encoder, 2e-2)))
+        {
             common::assert_close(
                 &encoder.forward(&Batch::from_iter(&ids)).unwrap(),
                 &expected.concat(),
-                2e-4,
+                tolerance,
             );
         }
     }

@@ -33,7 +33,9 @@ impl Communes {
 }
 
 fn key(name: &str) -> String {
-    normalize(NOM_COMMUNE, name).replace(' ', "")
+    let mut key = normalize(NOM_COMMUNE, name);
+    key.retain(|character| character != ' ');
+    key
 }
 
 #[cfg(test)]

@@ -15,7 +15,9 @@ pub fn normalize(label: &str, text: &str) -> String {
         NUMERO => first_number(&plain).map(str::to_owned),
         NOM_VOIE => Some(street(&plain)),
         CODE_POSTAL => postcode(&plain),
-        NOM_COMMUNE => Some(plain.split(' ').map(saint).collect::<Vec<_>>().join(" ")),
+        NOM_COMMUNE => {
+            plain.contains("st").then(|| plain.split(' ').map(saint).collect::<Vec<_>>().join(" "))
+        }
         CEDEX => Some(first_number(&plain).map_or("cedex".to_owned(), |number| format!("cedex {number}"))),
         ARRONDISSEMENT => arrondissement(&plain),
         BP => post_box(&plain),
@@ -86,7 +88,8 @@ fn saint(word: &str) -> &str {
 }
 
 fn postcode(plain: &str) -> Option<String> {
-    let digits = plain.replace(' ', "");
+    let mut digits = plain.to_owned();
+    digits.retain(|character| character != ' ');
     match digits.len() {
         _ if !digits.bytes().all(|byte| byte.is_ascii_digit()) => None,
         // Spreadsheets drop the leading zero.

@@ -4,11 +4,10 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::thread;
 
-use anyhow::{Context, anyhow, bail};
-use facteur::encoder::cuda::{self, BATCHES_IN_FLIGHT, CudaEncoder, Unusable};
+use anyhow::{Context, bail};
+use facteur::encoder::cuda::{self, CudaEncoder, Unusable};
 use facteur::encoder::{Encoder, cpu};
-use facteur::scheduler::Settings;
-use facteur::{Address, Model, ParseError, Parser};
+use facteur::{Model, Parser};
 
 /// Tokens in one forward pass. A processor gains nothing from more.
 const CPU_BATCH_TOKENS: usize = 1024;
@@ -53,12 +52,16 @@ pub fn load_on_cpu(model: &Path) -> anyhow::Result<Parser> {
 }
 
 impl Engine {
+    pub fn threads(&self) -> usize {
+        self.threads.get()
+    }
+
     pub fn load(&self) -> anyhow::Result<Parser> {
         Ok(self.load_for_batches(None)?.0)
     }
 
-    /// The parser, and how a scheduler should drive the device that it is on.
-    pub fn load_for_batches(&self, batch_tokens: Option<usize>) -> anyhow::Result<(Parser, Settings)> {
+    /// The parser, and the tokens in a batch: `batch_tokens`, or what suits its device.
+    pub fn load_for_batches(&self, batch_tokens: Option<usize>) -> anyhow::Result<(Parser, usize)> {
         let name = self.model.display();
         let cannot_load = || format!("cannot load the model {name}");
         let model = match self.model.to_str() {
@@ -69,19 +72,12 @@ impl Engine {
         };
         let model = model.with_context(cannot_load)?;
 
-        let threads = self.threads.get();
-        let on_cpu =
-            Settings { threads, passes: threads, batch_tokens: batch_tokens.unwrap_or(CPU_BATCH_TOKENS) };
-        let on_gpu = Settings {
-            threads: threads.max(BATCHES_IN_FLIGHT),
-            passes: BATCHES_IN_FLIGHT,
-            batch_tokens: batch_tokens.unwrap_or(cuda::DEFAULT_BATCH_TOKENS),
-        };
-        let (encoder, settings): (Box<dyn Encoder>, _) = match self.gpu(&model, on_gpu.batch_tokens)? {
+        let on_gpu = batch_tokens.unwrap_or(cuda::DEFAULT_BATCH_TOKENS);
+        let (encoder, batch_tokens): (Box<dyn Encoder>, _) = match self.gpu(&model, on_gpu)? {
             Some(gpu) => (Box::new(gpu), on_gpu),
-            None => (cpu::fastest(model.weights()), on_cpu),
+            None => (cpu::fastest(model.weights()), batch_tokens.unwrap_or(CPU_BATCH_TOKENS)),
         };
-        Ok((Parser::with_encoder(&model, encoder).with_context(cannot_load)?, settings))
+        Ok((Parser::with_encoder(&model, encoder).with_context(cannot_load)?, batch_tokens))
     }
 
     fn gpu(&self, model: &Model, batch_tokens: usize) -> anyhow::Result<Option<CudaEncoder>> {
@@ -99,31 +95,6 @@ impl Engine {
                     Err(cause) => tracing::warn!("using the CPU, since the GPU cannot be used: {cause}"),
                 }
                 gpu.ok()
-            }
-        })
-    }
-
-    /// `Parser::parse_batch`, shared out among the threads. A failed device fails the run, and not a row.
-    pub fn parse_batch(
-        &self,
-        parser: &Parser,
-        texts: &[impl AsRef<str> + Sync],
-    ) -> anyhow::Result<Vec<Result<Address, ParseError>>> {
-        // Fewer texts than this are done sooner than a thread is started.
-        const SMALLEST_SHARE: usize = 32;
-        let mut shares = texts.chunks(texts.len().div_ceil(self.threads.get()).max(SMALLEST_SHARE));
-        let own_share = shares.next().unwrap_or_default();
-        thread::scope(|scope| {
-            let spawn = |share| thread::Builder::new().spawn_scoped(scope, move || parser.parse_batch(share));
-            let helpers =
-                shares.map(spawn).collect::<Result<Vec<_>, _>>().context("cannot start a thread")?;
-            let mut results = parser.parse_batch(own_share);
-            for helper in helpers {
-                results.extend(helper.join().map_err(|_| anyhow!("a thread failed"))?);
-            }
-            match results.iter().find(|result| matches!(result, Err(ParseError::Device(_)))) {
-                Some(Err(failure)) => Err(failure.clone().into()),
-                _ => Ok(results),
             }
         })
     }

@@ -5,14 +5,16 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
-use facteur::Parser;
+use facteur::client::Remote;
 use facteur::labelled::LabelledRow;
+use facteur::proto::ParseStreamRequest;
+use facteur::proto::parse_stream_response::Outcome;
+use facteur::relay::relay;
 use facteur::score::{Fields, Score, confidence_summary};
-use facteur::server::proto::ParseStreamRequest;
-use facteur::server::proto::address_parser_client::AddressParserClient;
-use facteur::server::proto::parse_stream_response::Outcome;
 use facteur::table::{Input, printable};
+use facteur::{ParseError, Parser, Tokens};
 
+use super::credentials::{Credentials, cannot_use};
 use super::engine::Engine;
 
 #[derive(clap::Args)]
@@ -29,6 +31,8 @@ pub struct Args {
     server: Option<String>,
     #[command(flatten)]
     engine: Engine,
+    #[command(flatten)]
+    credentials: Credentials,
 }
 
 enum Scored<'a> {
@@ -51,9 +55,8 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         ensure!(!rows.is_empty(), "{} has no rows", path.display());
         let texts: Vec<_> = rows.iter().map(|row| row.text.clone()).collect();
         let parses = match &scored {
-            Scored::Server(server) => {
-                parse_remotely(server, texts).with_context(|| format!("cannot use the server at {server}"))?
-            }
+            Scored::Server(server) => parse_remotely(&args.credentials.remote(server)?, texts)
+                .with_context(|| cannot_use(server))?,
             Scored::Model(parser) => parse_locally(&args.engine, parser, &texts)?,
         };
 
@@ -72,25 +75,28 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 }
 
 fn parse_locally(engine: &Engine, parser: &Parser, texts: &[String]) -> anyhow::Result<Vec<Parsed>> {
-    let results = engine.parse_batch(parser, texts)?.into_iter();
-    Ok(results
-        .map(|result| {
+    const CHUNK_TEXTS: usize = 256;
+    let parse = |texts: &[String]| {
+        let mut scored = parser.score(texts).map_err(ParseError::Device)?;
+        let parses = scored.addresses(Tokens::Omit).map(|result| {
             result.map(|address| (address.fields, address.confidence)).map_err(|error| error.to_string())
-        })
-        .collect())
+        });
+        Ok(parses.collect())
+    };
+    let mut parses = Vec::new();
+    relay(engine.threads(), texts.chunks(CHUNK_TEXTS).map(Ok), parse, |chunk: Vec<_>| {
+        parses.extend(chunk);
+        anyhow::Ok(())
+    })?;
+    Ok(parses)
 }
 
 #[tokio::main(flavor = "current_thread")]
-async fn parse_remotely(server: &str, texts: Vec<String>) -> anyhow::Result<Vec<Parsed>> {
-    let url = if server.contains("://") { server.to_owned() } else { format!("http://{server}") };
+async fn parse_remotely(server: &Remote, texts: Vec<String>) -> anyhow::Result<Vec<Parsed>> {
     let count = texts.len();
     let requests =
         texts.into_iter().map(|text| ParseStreamRequest { text, omit_tokens: true, ..Default::default() });
-    let mut answers = AddressParserClient::connect(url)
-        .await?
-        .parse_stream(tokio_stream::iter(requests))
-        .await?
-        .into_inner();
+    let mut answers = server.connect().await?.parse_stream(tokio_stream::iter(requests)).await?.into_inner();
     let mut parses = Vec::with_capacity(count);
     while let Some(answer) = answers.message().await? {
         parses.push(match answer.outcome.context("an answer is empty")? {

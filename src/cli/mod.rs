@@ -1,17 +1,25 @@
 //! Arguments and exit statuses. Each command has its own file.
 
+mod bench;
 mod calibrate;
+mod credentials;
 mod engine;
 mod eval;
+mod log;
 mod parse;
 mod serve;
 mod synth;
+mod values;
 
-use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
-use tracing_subscriber::EnvFilter;
+
+use self::log::LogFormat;
+
+/// The status of a run that finished, but in which some rows or requests failed.
+const SOME_FAILED: u8 = 3;
 
 /// Splits French postal addresses, as people type them, into labelled parts
 #[derive(Parser)]
@@ -23,6 +31,8 @@ enum Command {
     Parse(parse::Args),
     /// Score a model on labelled rows
     Eval(eval::Args),
+    /// Load a running server, and measure it
+    Bench(bench::Args),
     /// Write labelled training examples
     Synth(synth::Args),
     /// Fit a model directory's confidence to labelled rows
@@ -31,11 +41,16 @@ enum Command {
 
 pub fn run() -> ExitCode {
     let command = Command::parse();
-    start_log(if matches!(command, Command::Serve(_)) { "warn,facteur=info" } else { "warn" });
+    let (filter, format) = match &command {
+        Command::Serve(args) => ("warn,facteur=info", args.log_format),
+        _ => ("warn", LogFormat::Text),
+    };
+    log::start(filter, format);
     let outcome = match command {
         Command::Serve(args) => serve::run(args),
         Command::Parse(args) => parse::run(args),
         Command::Eval(args) => eval::run(args),
+        Command::Bench(args) => bench::run(args),
         Command::Synth(args) => synth::run(args),
         Command::Calibrate(args) => calibrate::run(args),
     };
@@ -44,17 +59,12 @@ pub fn run() -> ExitCode {
         if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) {
             return ExitCode::SUCCESS;
         }
-        writeln!(io::stderr(), "error: {error:#}").ok();
+        match format {
+            LogFormat::Text => drop(writeln!(io::stderr(), "error: {error:#}")),
+            LogFormat::Json => tracing::error!("{error:#}"),
+        }
         ExitCode::FAILURE
     })
-}
-
-fn start_log(default_filter: &str) {
-    tracing_subscriber::fmt()
-        .with_env_filter(EnvFilter::try_from_default_env().unwrap_or_else(|_| EnvFilter::new(default_filter)))
-        .with_writer(io::stderr)
-        .with_ansi(io::stderr().is_terminal())
-        .init();
 }
 
 /// The status of a run that reached the end of its input.
@@ -63,5 +73,5 @@ fn finished(failed_rows: usize) -> ExitCode {
         return ExitCode::SUCCESS;
     }
     writeln!(io::stderr(), "rows that could not be parsed: {failed_rows}").ok();
-    ExitCode::from(3)
+    SOME_FAILED.into()
 }

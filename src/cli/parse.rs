@@ -1,11 +1,13 @@
 //! `facteur parse`: parses arguments, a file or standard input.
 
-use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::io::{self, Write};
+use std::iter;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use facteur::Parser;
+use facteur::relay::relay;
 use facteur::table::{Format, Input, Row, write_row};
+use facteur::{ParseError, Parser, Tokens};
 
 use super::engine::Engine;
 
@@ -28,33 +30,28 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let parser = args.engine.load()?;
-    let mut output = BufWriter::with_capacity(64 << 10, io::stdout().lock());
-    let failed_rows = if args.addresses.is_empty() {
-        answer_file(&args, &parser, &args.input, &mut output)?
+    let chunks: Box<dyn Iterator<Item = _> + Send> = if args.addresses.is_empty() {
+        let mut input = Input::open(&args.input)?;
+        Box::new(iter::from_fn(move || input.next_rows().map_err(Into::into).transpose()))
     } else {
-        let rows = args.addresses.iter().map(|text| Row { text: text.clone(), fault: None });
-        answer(&args, &parser, rows.collect(), &mut output)?
+        Box::new(iter::once(Ok(args.addresses.into_iter().map(|text| Row { text, fault: None }).collect())))
     };
+    let mut failed_rows = 0;
+    let write = |(answers, failed): (Vec<u8>, usize)| {
+        failed_rows += failed;
+        Ok(io::stdout().write_all(&answers)?)
+    };
+    relay(args.engine.threads(), chunks, |rows| answer(&parser, rows, args.format), write)?;
     Ok(super::finished(failed_rows))
 }
 
-fn answer_file(args: &Args, parser: &Parser, path: &Path, output: &mut impl Write) -> anyhow::Result<usize> {
-    let mut input = Input::open(path)?;
-    let mut failed_rows = 0;
-    while let Some(rows) = input.next_rows()? {
-        failed_rows += answer(args, parser, rows, output)?;
-    }
-    Ok(failed_rows)
-}
-
-/// Returns how many of the rows carry an error.
-fn answer(args: &Args, parser: &Parser, rows: Vec<Row>, output: &mut impl Write) -> anyhow::Result<usize> {
-    let mut failed_rows = 0;
-    for (result, row) in args.engine.parse_batch(parser, &rows)?.into_iter().zip(rows) {
+/// Also counts the rows that carry an error. A failed device fails the run, and not a row.
+fn answer(parser: &Parser, rows: Vec<Row>, format: Format) -> anyhow::Result<(Vec<u8>, usize)> {
+    let (mut answers, mut failed_rows) = (Vec::with_capacity(rows.len() << 10), 0);
+    for (result, row) in parser.score(&rows).map_err(ParseError::Device)?.addresses(Tokens::Omit).zip(rows) {
         let result = row.fault.map_or_else(|| result.map_err(|error| error.to_string()), Err);
         failed_rows += usize::from(result.is_err());
-        write_row(output, args.format, &row.text, &result)?;
+        write_row(&mut answers, format, &row.text, &result)?;
     }
-    output.flush()?;
-    Ok(failed_rows)
+    Ok((answers, failed_rows))
 }

@@ -1,112 +1,106 @@
 //! Batches the texts of all clients through one bounded queue. It knows nothing of gRPC.
 //!
-//! This file admits texts, `queue` cuts the batches and `workers` computes them.
+//! `admission` lets texts in, `job` parcels them, `queue` cuts the batches and `workers` computes them.
 
+mod admission;
+mod job;
+mod metrics;
 mod queue;
 mod workers;
 
+use std::io;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
-use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
+use prometheus::Registry;
 
+use self::admission::{Admission, Room};
+pub use self::admission::{Overloaded, size};
+pub use self::job::{Answer, CallFailure, Fatal, Request, TextFailure, Ticket};
+use self::metrics::Metrics;
+pub use self::metrics::seconds_buckets;
 use self::queue::Lane;
-use self::workers::{Job, Workers};
-use crate::address::Address;
-use crate::encoder::DeviceError;
-use crate::parser::{ModelInfo, ParseError, Parser};
+use self::workers::Workers;
+use crate::parser::{ModelInfo, Parser};
 
+/// The size of about eight addresses.
+const SMALL: usize = 128;
+/// Each lane then finds a place in every batch.
+const JOBS_PER_BATCH: usize = 4;
+
+#[derive(Clone, Copy)]
 pub struct Settings {
     pub threads: usize,
-    /// Forward passes that the device can run at once. The other threads decode, or let the queue grow.
-    pub passes: usize,
-    /// Tokens in one forward pass.
+    /// The `size` of a full batch.
     pub batch_tokens: usize,
-}
-
-#[derive(Debug, thiserror::Error)]
-#[error("the server is overloaded; retry after a pause, or use a stream, which waits its turn")]
-pub struct Overloaded;
-
-/// Why an admitted text got no address.
-#[derive(Debug, thiserror::Error)]
-pub enum Failure {
-    #[error(transparent)]
-    Parse(#[from] ParseError),
-    #[error("the batch that held this text failed")]
-    Lost,
-}
-
-/// The claim to one text's answer. Dropping it takes the text out of the queue uncomputed.
-pub struct Ticket(Result<oneshot::Receiver<Result<Address, ParseError>>, Failure>);
-
-impl Ticket {
-    pub async fn answer(self) -> Result<Address, Failure> {
-        Ok(self.0?.await.map_err(|_| Failure::Lost)??)
-    }
+    /// How long work may be held back, in the hope of filling its batch.
+    pub batch_wait: Duration,
+    /// Texts of a typical size that may be waiting or being computed.
+    pub queue_size: usize,
 }
 
 pub struct Scheduler {
-    parser: Arc<Parser>,
-    workers: Workers,
-    call_places: Arc<Semaphore>,
-    stream_places: Arc<Semaphore>,
+    admission: Admission,
+    workers: Arc<Workers>,
 }
 
 impl Scheduler {
-    /// `queue_size` texts may be waiting or being computed. Streams may fill half, and calls the rest.
-    pub fn start(parser: Parser, settings: &Settings, queue_size: usize) -> std::io::Result<Self> {
-        let parser = Arc::new(parser);
-        let for_streams = queue_size / 2;
-        Ok(Self {
-            workers: Workers::start(&parser, settings)?,
-            parser,
-            call_places: Arc::new(Semaphore::new(queue_size - for_streams)),
-            stream_places: Arc::new(Semaphore::new(for_streams)),
-        })
+    pub fn start(parser: Parser, settings: Settings, registry: &Registry) -> io::Result<Self> {
+        let metrics = Metrics::register(registry).map_err(io::Error::other)?;
+        let workers = Arc::new(Workers::new(parser, settings, metrics));
+        let scheduler = Self { admission: Admission::new(settings.queue_size), workers };
+        for index in 0..settings.threads {
+            let workers = scheduler.workers.clone();
+            std::thread::Builder::new().name(format!("facteur-{index}")).spawn(move || workers.work())?;
+        }
+        Ok(scheduler)
+    }
+
+    pub fn parser(&self) -> &Parser {
+        &self.workers.parser
     }
 
     pub fn model(&self) -> &ModelInfo {
-        self.parser.info()
+        self.parser().info()
     }
 
-    /// Waits until the device fails, after which every text gets that failure.
-    pub async fn device_failure(&self) -> DeviceError {
-        self.workers.device_failure().await
-    }
-
-    /// Texts that no worker has taken yet.
-    pub fn queued(&self) -> usize {
-        self.workers.queued()
+    /// Waits until the device or a thread fails, after which all work gets that failure.
+    pub async fn fatal(&self) -> Fatal {
+        self.workers.fatal.wait().await.clone()
     }
 
     /// Admits all the texts of a call, or refuses them all before doing any work.
-    pub fn submit_call(&self, texts: &[String]) -> Result<Vec<Ticket>, Overloaded> {
-        let count = u32::try_from(texts.len()).map_err(|_| Overloaded)?;
-        let mut places = self.call_places.clone().try_acquire_many_owned(count).map_err(|_| Overloaded)?;
-        let places = std::iter::from_fn(|| places.split(1));
-        let (tickets, jobs): (Vec<_>, Vec<_>) =
-            texts.iter().zip(places).map(|(text, place)| self.prepare(text, place)).unzip();
-        self.workers.push(Lane::Calls, jobs.into_iter().flatten());
-        Ok(tickets)
+    pub fn submit_call(
+        &self,
+        requests: Vec<Request>,
+        deadline: Option<Instant>,
+    ) -> Result<Ticket, Overloaded> {
+        let room = self.admission.call(total_size(&requests))?;
+        Ok(self.submit(Lane::Calls, requests, room, deadline))
     }
 
-    /// Admits one text of a stream, waiting while streams have filled their share.
-    pub async fn submit_streamed(&self, text: &str) -> Ticket {
-        let Ok(place) = self.stream_places.clone().acquire_owned().await else {
-            return Ticket(Err(Failure::Lost));
-        };
-        let (ticket, job) = self.prepare(text, place);
-        self.workers.push(Lane::Streams, job);
+    /// Admits texts of a stream, waiting while streams have filled their share.
+    pub async fn submit_streamed(&self, requests: Vec<Request>) -> Ticket {
+        let room = self.admission.stream(total_size(&requests)).await;
+        self.submit(Lane::Streams, requests, room, None)
+    }
+
+    fn submit(&self, bulk: Lane, requests: Vec<Request>, room: Room, deadline: Option<Instant>) -> Ticket {
+        let Workers { settings, metrics, .. } = &*self.workers;
+        let lane = if requests.len() == 1 || total_size(&requests) <= SMALL { Lane::Small } else { bulk };
+        let (jobs, ticket) =
+            job::jobs(requests, settings.batch_tokens / JOBS_PER_BATCH, room, &metrics.queue_addresses);
+        self.workers.push(lane, jobs, deadline);
         ticket
     }
+}
 
-    fn prepare(&self, text: &str, place: OwnedSemaphorePermit) -> (Ticket, Option<Job>) {
-        match self.parser.tokenize(text) {
-            Ok(input) => {
-                let (reply, answer) = oneshot::channel();
-                (Ticket(Ok(answer)), Some(Job { input, reply, place }))
-            }
-            Err(error) => (Ticket(Err(ParseError::from(error).into())), None),
-        }
+impl Drop for Scheduler {
+    fn drop(&mut self) {
+        self.workers.close();
     }
+}
+
+fn total_size(requests: &[Request]) -> usize {
+    requests.iter().map(|request| size(&request.text)).sum()
 }

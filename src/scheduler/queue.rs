@@ -1,64 +1,119 @@
 //! The batching policy, with no clock, thread or socket in it.
 
 use std::collections::VecDeque;
+use std::time::{Duration, Instant};
 
-/// Where a job came from.
+/// Each lane is first in, first out, and has a place in every batch.
 #[derive(Clone, Copy)]
 pub enum Lane {
+    /// A few texts, from a call or a stream. They never wait behind bulk work.
+    Small,
     Calls,
     Streams,
 }
 
-pub trait Queued {
-    fn tokens(&self) -> usize;
+pub trait Part {
+    fn size(&self) -> usize;
     /// Whether its caller has gone.
     fn is_abandoned(&self) -> bool;
 }
 
-/// First in, first out within a lane. The lanes take turns, so that a bulk stream cannot starve a call.
-pub struct Queue<Job> {
-    lanes: [VecDeque<Job>; 2],
-    turn: usize,
+/// The texts that one caller submitted at once.
+pub struct Work<P> {
+    /// Never empty.
+    pub parts: VecDeque<P>,
+    pub arrival: Instant,
+    /// Begun any later, it would probably miss its deadline.
+    pub latest_start: Option<Instant>,
 }
 
-impl<Job: Queued> Queue<Job> {
+pub struct Cut<P> {
+    pub batch: Vec<P>,
+    /// Given up, in favour of work that can still be on time.
+    pub too_late: Vec<P>,
+}
+
+pub struct Queue<P> {
+    lanes: [VecDeque<Work<P>>; 3],
+    /// The lane that wins a tie.
+    turn: usize,
+    size: usize,
+}
+
+impl<P: Part> Queue<P> {
     pub fn new() -> Self {
-        Self { lanes: Default::default(), turn: 0 }
+        Self { lanes: Default::default(), turn: 0, size: 0 }
     }
 
-    pub fn len(&self) -> usize {
-        self.lanes.iter().map(VecDeque::len).sum()
+    pub fn push(&mut self, lane: Lane, work: Work<P>) {
+        self.size += work.parts.iter().map(P::size).sum::<usize>();
+        self.lanes[lane as usize].push_back(work);
     }
 
-    pub fn extend(&mut self, lane: Lane, jobs: impl IntoIterator<Item = Job>) {
-        self.lanes[lane as usize].extend(jobs);
+    /// When to cut the next batch: once it is full, or its oldest work has waited `wait`. `None` if empty.
+    pub fn due(&self, budget: usize, wait: Duration) -> Option<Instant> {
+        let oldest = self.lanes.iter().filter_map(|lane| Some(lane.front()?.arrival)).min()?;
+        Some(if self.size >= budget { oldest } else { oldest + wait })
     }
 
-    /// The next jobs that fit in `budget` tokens. A job over the budget goes alone.
-    pub fn take_batch(&mut self, budget: usize) -> Vec<Job> {
-        let (mut batch, mut tokens) = (Vec::new(), 0);
+    /// Takes parts up to `budget`, each from the lane that has the least in the batch. One over the budget goes alone.
+    /// Beside small work, which a full batch would hold up, each bulk lane gets one part.
+    pub fn cut(&mut self, budget: usize, now: Instant) -> Cut<P> {
+        let (mut cut, mut taken) = (Cut { batch: Vec::new(), too_late: Vec::new() }, [0; 3]);
+        let is_hurried = !self.lanes[Lane::Small as usize].is_empty();
         loop {
-            if self.lanes[self.turn].is_empty() {
-                self.turn ^= 1;
-            }
-            let fits = |job: &mut Job| batch.is_empty() || tokens + job.tokens() <= budget;
-            let Some(job) = self.lanes[self.turn].pop_front_if(fits) else { return batch };
-            if !job.is_abandoned() {
-                tokens += job.tokens();
-                batch.push(job);
-                self.turn ^= 1;
+            let used: usize = taken.iter().sum();
+            let fits = |&lane: &usize| {
+                let next = self.lanes[lane].front().and_then(|work| work.parts.front());
+                let has_had_its_share = is_hurried && lane != Lane::Small as usize && taken[lane] > 0;
+                !has_had_its_share && next.is_some_and(|part| used == 0 || used + part.size() <= budget)
+            };
+            let in_turn = (0..3).map(|offset| (self.turn + offset) % 3);
+            let Some(lane) = in_turn.filter(fits).min_by_key(|&lane| taken[lane]) else { return cut };
+            if let Some(part) = self.pop(lane, now, &mut cut.too_late) {
+                taken[lane] += part.size();
+                cut.batch.push(part);
+                self.turn = (lane + 1) % 3;
             }
         }
+    }
+
+    pub fn into_parts(self) -> impl Iterator<Item = P> {
+        self.lanes.into_iter().flatten().flat_map(|work| work.parts)
+    }
+
+    /// The lane's next part, unless it is not worth computing.
+    fn pop(&mut self, lane: usize, now: Instant, too_late: &mut Vec<P>) -> Option<P> {
+        let lane = &mut self.lanes[lane];
+        let mut work = lane.pop_front()?;
+        // Or under overload every call would be begun just before it expires, and none finished.
+        if work.latest_start.take().is_some_and(|latest| latest < now) && !lane.is_empty() {
+            self.size -= work.parts.iter().map(P::size).sum::<usize>();
+            too_late.extend(work.parts);
+            return None;
+        }
+        let part = work.parts.pop_front()?;
+        self.size -= part.size();
+        if !work.parts.is_empty() {
+            lane.push_front(work);
+        }
+        (!part.is_abandoned()).then_some(part)
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use std::sync::LazyLock;
+
+    use super::Lane::*;
     use super::*;
 
-    /// A job is its token count, negative once abandoned.
-    impl Queued for i32 {
-        fn tokens(&self) -> usize {
+    static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+    const SECOND: Duration = Duration::from_secs(1);
+
+    /// A part is its size, negative once abandoned.
+    impl Part for i32 {
+        fn size(&self) -> usize {
             self.unsigned_abs() as usize
         }
 
@@ -67,31 +122,64 @@ mod tests {
         }
     }
 
-    fn batches(calls: &[i32], streams: &[i32], budget: usize) -> Vec<Vec<i32>> {
+    fn work(parts: &[i32]) -> Work<i32> {
+        Work { parts: parts.iter().copied().collect(), arrival: *START, latest_start: None }
+    }
+
+    fn batches(submitted: &[(Lane, &[i32])], budget: usize) -> Vec<Vec<i32>> {
         let mut queue = Queue::new();
-        queue.extend(Lane::Streams, streams.iter().copied());
-        queue.extend(Lane::Calls, calls.iter().copied());
-        std::iter::repeat_with(|| queue.take_batch(budget)).take_while(|batch| !batch.is_empty()).collect()
+        submitted.iter().for_each(|&(lane, parts)| queue.push(lane, work(parts)));
+        let batches = std::iter::repeat_with(|| queue.cut(budget, *START).batch);
+        batches.take_while(|batch| !batch.is_empty()).collect()
     }
 
     #[test]
-    fn batches_are_cut_at_the_token_budget() {
-        assert_eq!(batches(&[4, 6, 1, 9, 2], &[], 10), [vec![4, 6], vec![1, 9], vec![2]]);
+    fn batches_are_cut_at_the_budget_and_a_part_over_it_goes_alone() {
+        assert_eq!(
+            batches(&[(Calls, &[4, 6, 1]), (Calls, &[9, 50, 2])], 10),
+            [&[4, 6][..], &[1, 9], &[50], &[2]]
+        );
     }
 
     #[test]
-    fn a_job_over_the_budget_goes_alone() {
-        assert_eq!(batches(&[], &[2, 50, 3], 10), [[2], [50], [3]]);
+    fn small_work_passes_bulk_work_but_takes_only_its_share() {
+        let batches = batches(&[(Streams, &[4; 9]), (Calls, &[5; 9]), (Small, &[1; 9])], 14);
+        assert_eq!(batches[0], [1, 5, 4, 1, 1, 1, 1]);
     }
 
     #[test]
-    fn calls_and_streams_take_turns_even_in_batches_of_one() {
-        assert_eq!(batches(&[1, 2], &[5, 6, 7], 100), [[1, 5, 2, 6, 7]]);
-        assert_eq!(batches(&[1, 2], &[5, 6, 7], 1), [[1], [5], [2], [6], [7]]);
+    fn a_batch_with_small_work_in_it_is_kept_short() {
+        assert_eq!(batches(&[(Streams, &[4; 4]), (Small, &[1])], 100), [&[1, 4][..], &[4, 4, 4]]);
     }
 
     #[test]
-    fn abandoned_jobs_are_dropped_and_cost_no_budget() {
-        assert_eq!(batches(&[-9, 5, -5, 5], &[-1], 10), [[5, 5]]);
+    fn lanes_take_turns_even_in_batches_of_one() {
+        assert_eq!(batches(&[(Streams, &[5, 6, 7]), (Small, &[1, 2])], 1), [[1], [5], [2], [6], [7]]);
+    }
+
+    #[test]
+    fn abandoned_parts_are_dropped_and_cost_no_budget() {
+        assert_eq!(batches(&[(Calls, &[-9, 5, -5, 5]), (Streams, &[-1])], 10), [[5, 5]]);
+    }
+
+    #[test]
+    fn a_batch_is_due_when_it_is_full_or_has_waited() {
+        let mut queue = Queue::new();
+        assert_eq!(queue.due(10, SECOND), None);
+        queue.push(Calls, work(&[9]));
+        assert_eq!(queue.due(10, SECOND), Some(*START + SECOND));
+        queue.push(Small, Work { arrival: *START + SECOND, ..work(&[1]) });
+        assert_eq!(queue.due(10, SECOND), Some(*START));
+    }
+
+    #[test]
+    fn late_work_is_given_up_only_if_it_is_not_begun_and_other_work_waits() {
+        let mut queue = Queue::new();
+        for parts in [[1, 2], [3, 4], [5, 6]] {
+            queue.push(Calls, Work { latest_start: Some(*START), ..work(&parts) });
+        }
+        assert_eq!(queue.cut(1, *START).batch, [1]);
+        let Cut { batch, too_late } = queue.cut(100, *START + SECOND);
+        assert_eq!((batch, too_late, queue.size), (vec![2, 5, 6], vec![3, 4], 0));
     }
 }

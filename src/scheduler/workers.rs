@@ -1,140 +1,170 @@
 //! The compute threads. A free one takes what is queued, so batches grow with load and a lone
 //! request waits for nothing.
 
+use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
 
-use tokio::sync::{OwnedSemaphorePermit, SetOnce, oneshot};
+use tokio::sync::SetOnce;
 
 use super::Settings;
-use super::queue::{Lane, Queue, Queued};
-use crate::address::Address;
-use crate::encoder::DeviceError;
-use crate::parser::{ParseError, Parser};
-use crate::tagging::Tokenized;
+use super::job::{Answer, CallFailure, Fatal, Job};
+use super::metrics::Metrics;
+use super::queue::{Cut, Lane, Part, Queue, Work};
+use crate::parser::Parser;
 
-pub struct Job {
-    pub input: Tokenized,
-    pub reply: oneshot::Sender<Result<Address, ParseError>>,
-    /// Its place in the queue, given back once it is computed, whether or not the caller reads the answer.
-    pub place: OwnedSemaphorePermit,
-}
-
-impl Queued for Job {
-    fn tokens(&self) -> usize {
-        self.input.ids().len()
-    }
-
-    fn is_abandoned(&self) -> bool {
-        self.reply.is_closed()
-    }
-}
-
-/// Dropping this ends the threads, once they have emptied the queue.
-pub struct Workers(Arc<Shared>);
-
-struct Shared {
+/// What the threads share.
+pub struct Workers {
+    pub parser: Parser,
+    pub settings: Settings,
+    pub metrics: Metrics,
+    pub fatal: SetOnce<Fatal>,
     state: Mutex<State>,
     changed: Condvar,
-    device_failure: SetOnce<DeviceError>,
 }
 
 struct State {
     queue: Queue<Job>,
-    free_passes: usize,
+    /// What one unit of size has lately taken a thread.
+    pace: Duration,
+    idle_threads: usize,
     closed: bool,
 }
 
-/// A turn on the device, given back when it is dropped.
-struct Pass<'a>(&'a Shared);
-
-impl Drop for Pass<'_> {
-    fn drop(&mut self) {
-        let mut state = self.0.lock();
-        state.free_passes += 1;
-        if state.queue.len() > 0 {
-            self.0.changed.notify_one();
-        }
-    }
-}
-
 impl Workers {
-    pub fn start(parser: &Arc<Parser>, settings: &Settings) -> std::io::Result<Self> {
-        let Settings { threads, passes, batch_tokens } = *settings;
-        let state = Mutex::new(State { queue: Queue::new(), free_passes: passes, closed: false });
-        let workers =
-            Self(Arc::new(Shared { state, changed: Condvar::new(), device_failure: SetOnce::new() }));
-        for index in 0..threads {
-            let (shared, parser) = (workers.0.clone(), parser.clone());
-            std::thread::Builder::new().name(format!("facteur-{index}")).spawn(move || {
-                while let Some((batch, pass)) = shared.next_batch(batch_tokens) {
-                    // A bug then fails one batch, whose callers see their replies dropped, and not the thread.
-                    if catch_unwind(AssertUnwindSafe(|| answer(&parser, batch, pass))).is_err() {
-                        tracing::error!("a batch failed");
-                    }
-                }
-            })?;
+    pub fn new(parser: Parser, settings: Settings, metrics: Metrics) -> Self {
+        let state = State { queue: Queue::new(), pace: Duration::ZERO, idle_threads: 0, closed: false };
+        Self {
+            parser,
+            settings,
+            metrics,
+            fatal: SetOnce::new(),
+            state: state.into(),
+            changed: Condvar::new(),
         }
-        Ok(workers)
     }
 
-    pub fn push(&self, lane: Lane, jobs: impl IntoIterator<Item = Job>) {
-        self.0.lock().queue.extend(lane, jobs);
-        self.0.changed.notify_one();
+    pub fn push(&self, lane: Lane, parts: VecDeque<Job>, deadline: Option<Instant>) {
+        let Some(&Job { arrival, .. }) = parts.front() else { return };
+        let size =
+            parts.iter().map(Job::size).sum::<usize>() / self.settings.threads + self.settings.batch_tokens;
+        let mut state = self.lock();
+        if let Some(fatal) = self.fatal.get() {
+            return parts.into_iter().for_each(|job| job.finish(Err(fatal.clone().into())));
+        }
+        // Twice over, since other lanes share its batches and the answer has still to be sent.
+        let needed = state.pace.saturating_mul(size.saturating_mul(2).try_into().unwrap_or(u32::MAX));
+        let latest_start = deadline.map(|deadline| deadline.checked_sub(needed).unwrap_or(arrival));
+        state.queue.push(lane, Work { parts, arrival, latest_start });
+        self.wake_one(state);
     }
 
-    pub async fn device_failure(&self) -> DeviceError {
-        self.0.device_failure.wait().await.clone()
+    /// Ends the threads, once they have emptied the queue.
+    pub fn close(&self) {
+        self.lock().closed = true;
+        self.changed.notify_all();
     }
 
-    pub fn queued(&self) -> usize {
-        self.0.lock().queue.len()
-    }
-}
+    /// The life of one thread.
+    pub fn work(&self) {
+        struct Obituary<'a>(&'a Workers);
+        impl Drop for Obituary<'_> {
+            fn drop(&mut self) {
+                if std::thread::panicking() {
+                    self.0.fail(Fatal::WorkerDied);
+                }
+            }
+        }
 
-impl Drop for Workers {
-    fn drop(&mut self) {
-        self.0.lock().closed = true;
-        self.0.changed.notify_all();
+        let _obituary = Obituary(self);
+        while let Some(Cut { batch, too_late }) = self.next_cut() {
+            too_late.into_iter().for_each(|job| job.finish(Err(CallFailure::TooLate)));
+            // A bug then fails one batch, whose callers see their replies dropped, and not the thread.
+            if !batch.is_empty() && catch_unwind(AssertUnwindSafe(|| self.compute(batch))).is_err() {
+                tracing::error!("a batch failed");
+            }
+            // With no core to spare, the network's thread would wait out a time slice of several batches.
+            std::thread::yield_now();
+        }
     }
-}
 
-impl Shared {
-    fn lock(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn next_batch(&self, budget: usize) -> Option<(Vec<Job>, Pass<'_>)> {
+    fn next_cut(&self) -> Option<Cut<Job>> {
+        let Settings { batch_tokens, batch_wait, .. } = self.settings;
         let mut state = self.lock();
         loop {
-            let batch = if state.free_passes > 0 { state.queue.take_batch(budget) } else { Vec::new() };
-            if !batch.is_empty() {
-                state.free_passes -= 1;
-                if state.queue.len() > 0 {
-                    self.changed.notify_one();
+            let now = Instant::now();
+            let pause = match state.queue.due(batch_tokens, batch_wait) {
+                Some(due) if due <= now => {
+                    let cut = state.queue.cut(batch_tokens, now);
+                    self.wake_one(state);
+                    return Some(cut);
                 }
-                return Some((batch, Pass(self)));
-            }
-            if state.closed {
-                return None;
-            }
-            state = self.changed.wait(state).unwrap_or_else(PoisonError::into_inner);
+                Some(due) => due - now,
+                None if state.closed => return None,
+                None => Duration::MAX,
+            };
+            state.idle_threads += 1;
+            state = self.changed.wait_timeout(state, pause).unwrap_or_else(PoisonError::into_inner).0;
+            state.idle_threads -= 1;
         }
     }
-}
 
-fn answer(parser: &Parser, batch: Vec<Job>, pass: Pass) {
-    let inputs: Vec<_> = batch.iter().map(|job| &job.input).collect();
-    let logits = parser.forward(&inputs);
-    if let Err(failure) = &logits {
-        pass.0.device_failure.set(failure.clone()).ok();
+    fn compute(&self, batch: Vec<Job>) {
+        let (start, Self { metrics, .. }) = (Instant::now(), self);
+        let size: usize = batch.iter().map(Job::size).sum();
+        let addresses: usize = batch.iter().map(|job| job.requests.len()).sum();
+        metrics.batch_addresses.observe(addresses as f64);
+        tracing::trace!(addresses, "forward pass");
+
+        let mut scored =
+            match self.parser.score(batch.iter().flat_map(|job| &job.requests).map(|one| &one.text)) {
+                Ok(scored) => scored,
+                Err(failure) => {
+                    let fatal = Fatal::Device(failure);
+                    self.fail(fatal.clone());
+                    return batch.into_iter().for_each(|job| job.finish(Err(fatal.clone().into())));
+                }
+            };
+        let confidence = metrics.confidence.local();
+        let answer = |job: &Job| -> Vec<Answer> {
+            metrics.queue_wait.observe((start - job.arrival).as_secs_f64());
+            let answers = job.requests.iter().filter_map(|request| scored.addresses(request.tokens).next());
+            answers
+                .map(|answer| Ok(answer.inspect(|address| confidence.observe(address.confidence.into()))?))
+                .collect()
+        };
+        let answers: Vec<_> = batch.iter().map(answer).collect();
+        confidence.flush();
+
+        let duration = start.elapsed();
+        metrics.batch_duration.observe(duration.as_secs_f64());
+        let mut state = self.lock();
+        state.pace = (7 * state.pace + duration.div_f64(size as f64)) / 8;
+        drop(state);
+        // All together, so that the network's thread is woken once.
+        batch.into_iter().zip(answers).for_each(|(job, answers)| job.finish(Ok(answers)));
     }
-    drop(pass);
-    let addresses = parser.decode(&inputs, logits);
-    tracing::trace!(addresses = batch.len(), "forward pass");
-    for (Job { reply, place, .. }, address) in batch.into_iter().zip(addresses) {
-        // First, so that a caller who has its answer finds its place free again.
-        drop(place);
-        reply.send(address).ok();
+
+    /// Fails all that is queued, and all that comes later.
+    fn fail(&self, fatal: Fatal) {
+        let mut state = self.lock();
+        self.fatal.set(fatal.clone()).ok();
+        for job in std::mem::replace(&mut state.queue, Queue::new()).into_parts() {
+            job.finish(Err(fatal.clone().into()));
+        }
+    }
+
+    /// Waking is a system call, even with nobody to wake.
+    fn wake_one(&self, state: MutexGuard<State>) {
+        let is_needed = state.idle_threads > 0 && state.queue.due(0, Duration::ZERO).is_some();
+        drop(state);
+        if is_needed {
+            self.changed.notify_one();
+        }
+    }
+
+    fn lock(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -3,53 +3,62 @@
 use std::sync::Arc;
 
 use futures::stream::BoxStream;
-use tonic::{Request, Response, Status, Streaming};
+use tokio_util::sync::CancellationToken;
+use tonic::{Extensions, Request, Response, Status, Streaming};
 
-use super::proto::address_parser_server::AddressParser;
-use super::proto::parse_result::Outcome;
-use super::proto::{
-    Address, GetModelRequest, GetModelResponse, Limits, ParseBatchRequest, ParseBatchResponse, ParseRequest,
-    ParseResponse, ParseResult, ParseStreamRequest, ParseStreamResponse,
-};
+use super::call::Deadline;
+use super::outcome::{request, text_outcome};
 use super::stream;
-use crate::scheduler::{Failure, Scheduler};
+use crate::proto::address_parser_server::AddressParser;
+use crate::proto::parse_result::Outcome;
+use crate::proto::{
+    GetModelRequest, GetModelResponse, Limits, MAX_BATCH_TEXTS, MAX_REQUEST_BYTES, ParseBatchRequest,
+    ParseBatchResponse, ParseRequest, ParseResponse, ParseResult, ParseStreamRequest, ParseStreamResponse,
+};
+use crate::scheduler::{Answer, Scheduler, TextFailure};
 
-pub const MAX_BATCH_TEXTS: usize = 1000;
-/// Twice what the largest legal batch can take.
-pub const MAX_REQUEST_BYTES: usize = 8 << 20;
+pub struct Service {
+    pub scheduler: Arc<Scheduler>,
+    pub closing: CancellationToken,
+}
 
-pub struct Service(pub Arc<Scheduler>);
+impl Service {
+    async fn answers(
+        &self,
+        texts: Vec<String>,
+        omit_tokens: bool,
+        extensions: Extensions,
+    ) -> Result<impl Iterator<Item = Answer>, Status> {
+        let requests = texts.into_iter().map(|text| request(text, omit_tokens)).collect();
+        let deadline = extensions.get().map(|&Deadline(instant)| instant);
+        Ok(self.scheduler.submit_call(requests, deadline)?.answers().await?)
+    }
+}
 
 #[tonic::async_trait]
 impl AddressParser for Service {
     async fn parse(&self, request: Request<ParseRequest>) -> Result<Response<ParseResponse>, Status> {
-        let ParseRequest { text, omit_tokens } = request.into_inner();
-        let ticket = self.0.submit_call(&[text])?.pop().ok_or(Failure::Lost)?;
-        Ok(Response::new(ParseResponse { address: Some(Address::new(ticket.answer().await?, omit_tokens)) }))
+        let (_, extensions, ParseRequest { text, omit_tokens }) = request.into_parts();
+        let address =
+            self.answers(vec![text], omit_tokens, extensions).await?.next().ok_or(TextFailure::Lost)??;
+        Ok(Response::new(ParseResponse { address: Some(address.into()) }))
     }
 
     async fn parse_batch(
         &self,
         request: Request<ParseBatchRequest>,
     ) -> Result<Response<ParseBatchResponse>, Status> {
-        let ParseBatchRequest { texts, omit_tokens } = request.into_inner();
+        let (_, extensions, ParseBatchRequest { texts, omit_tokens }) = request.into_parts();
         if texts.len() > MAX_BATCH_TEXTS {
-            let count = texts.len();
             return Err(Status::invalid_argument(format!(
-                "the batch has {count} texts, more than the limit of {MAX_BATCH_TEXTS}; split it, or use ParseStream"
+                "the batch has more texts than the limit of {MAX_BATCH_TEXTS}; split it, or use ParseStream"
             )));
         }
-        let tickets = self.0.submit_call(&texts)?;
-        drop(texts);
-        let mut results = Vec::with_capacity(tickets.len());
-        for ticket in tickets {
-            let outcome = match ticket.answer().await {
-                Ok(address) => Outcome::Address(Address::new(address, omit_tokens)),
-                Err(failure) => Outcome::Error(failure.try_into()?),
-            };
-            results.push(ParseResult { outcome: Some(outcome) });
-        }
-        Ok(Response::new(ParseBatchResponse { results }))
+        let answers = self.answers(texts, omit_tokens, extensions).await?;
+        let results = answers.map(|answer| ParseResult {
+            outcome: Some(text_outcome(answer, Outcome::Address, Outcome::Error)),
+        });
+        Ok(Response::new(ParseBatchResponse { results: results.collect() }))
     }
 
     type ParseStreamStream = BoxStream<'static, Result<ParseStreamResponse, Status>>;
@@ -58,11 +67,12 @@ impl AddressParser for Service {
         &self,
         request: Request<Streaming<ParseStreamRequest>>,
     ) -> Result<Response<Self::ParseStreamStream>, Status> {
-        Ok(Response::new(Box::pin(stream::answers(self.0.clone(), request.into_inner()))))
+        let answers = stream::answers(self.scheduler.clone(), request.into_inner(), self.closing.clone());
+        Ok(Response::new(Box::pin(answers)))
     }
 
     async fn get_model(&self, _: Request<GetModelRequest>) -> Result<Response<GetModelResponse>, Status> {
-        let model = self.0.model().clone();
+        let model = self.scheduler.model().clone();
         Ok(Response::new(GetModelResponse {
             name: model.name,
             weights_hash: model.weights_sha256,

@@ -1,76 +1,98 @@
 //! One ParseStream call: a task reads ahead into the scheduler, while answers go out in order.
+//!
+//! Requests that have already arrived are taken together, so a bulk stream costs little more than
+//! batches do, and a slow one waits for nothing.
 
 use std::sync::Arc;
 
-use futures::{Stream, StreamExt};
-use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
+use futures::{FutureExt, Stream, StreamExt, TryStreamExt, stream};
+use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
+use tokio_util::sync::CancellationToken;
 use tonic::{Status, Streaming};
 
-use super::proto::parse_stream_response::Outcome;
-use super::proto::{Address, ParseStreamRequest, ParseStreamResponse};
-use crate::parser::ParseError;
-use crate::scheduler::{Failure, Scheduler, Ticket};
+use super::outcome::{request, text_outcome};
+use crate::proto::parse_stream_response::Outcome;
+use crate::proto::{ParseStreamRequest, ParseStreamResponse};
+use crate::scheduler::{self, CallFailure, Scheduler, Ticket};
 
-/// Requests read and not yet answered. It bounds what a client that stops reading can hold.
-const WINDOW: usize = 512;
-/// A long id counts as one more request for each so many bytes.
-const ID_BYTES_PER_PLACE: usize = 1024;
+/// Chunks read and not yet answered. They bound what a client that stops reading can hold.
+const CHUNKS_AHEAD: usize = 8;
+/// About 64 addresses, counting their ids too.
+const CHUNK_SIZE: usize = 1024;
 
-struct Pending {
-    id: String,
-    omit_tokens: bool,
+struct Chunk {
+    ids: Vec<String>,
     ticket: Ticket,
-    _window_places: OwnedSemaphorePermit,
 }
 
 pub fn answers(
     scheduler: Arc<Scheduler>,
     requests: Streaming<ParseStreamRequest>,
+    closing: CancellationToken,
 ) -> impl Stream<Item = Result<ParseStreamResponse, Status>> {
-    let (sender, pending) = mpsc::channel(WINDOW);
+    let (sender, chunks) = mpsc::channel(CHUNKS_AHEAD);
     tokio::spawn(async move {
-        tokio::select! {
-            () = read_ahead(&scheduler, requests, &sender) => {}
-            () = sender.closed() => {}
-            failure = scheduler.device_failure() => {
-                sender.send(Err(Failure::from(ParseError::Device(failure)).into())).await.ok();
-            }
+        let ending = tokio::select! {
+            ending = read_ahead(&scheduler, requests, &sender, &closing) => ending,
+            () = sender.closed() => Ok(()),
+            fatal = scheduler.fatal() => Err(CallFailure::from(fatal).into()),
+        };
+        // An error takes its turn too, so that all before it are answered.
+        if let Err(status) = ending {
+            sender.send(Err(status)).await.ok();
         }
     });
-    ReceiverStream::new(pending).then(|pending| async {
-        let Pending { id, omit_tokens, ticket, _window_places } = pending?;
-        let outcome = match ticket.answer().await {
-            Ok(address) => Outcome::Address(Address::new(address, omit_tokens)),
-            Err(failure) => Outcome::Error(failure.try_into()?),
-        };
-        Ok(ParseStreamResponse { id, outcome: Some(outcome) })
-    })
+    let answer = async |Chunk { ids, ticket }| {
+        let responses = ticket.answers().await?.zip(ids).map(|(answer, id)| {
+            Ok(ParseStreamResponse {
+                id,
+                outcome: Some(text_outcome(answer, Outcome::Address, Outcome::Error)),
+            })
+        });
+        Ok(stream::iter(responses))
+    };
+    ReceiverStream::new(chunks).and_then(answer).try_flatten()
 }
 
-/// A transport error takes its turn too, so that all before it are answered.
 async fn read_ahead(
     scheduler: &Scheduler,
-    mut requests: Streaming<ParseStreamRequest>,
-    sender: &mpsc::Sender<Result<Pending, Status>>,
-) {
-    let window = Arc::new(Semaphore::new(WINDOW));
-    while let Some(request) = requests.next().await {
-        let pending = match request {
-            Ok(ParseStreamRequest { id, text, omit_tokens }) => {
-                let places = WINDOW.min(1 + id.len() / ID_BYTES_PER_PLACE) as u32;
-                let Ok(_window_places) = window.clone().acquire_many_owned(places).await else { return };
-                Ok(Pending {
-                    id,
-                    omit_tokens,
-                    ticket: scheduler.submit_streamed(&text).await,
-                    _window_places,
-                })
+    mut incoming: Streaming<ParseStreamRequest>,
+    chunks: &mpsc::Sender<Result<Chunk, Status>>,
+    closing: &CancellationToken,
+) -> Result<(), Status> {
+    let mut taken = 0;
+    while let Ok(place) = chunks.reserve().await {
+        let mut next =
+            closing.run_until_cancelled(incoming.next()).await.ok_or_else(|| resume_after(taken))?;
+        let (mut ids, mut requests, mut size) = (Vec::new(), Vec::new(), 0);
+        let ending = loop {
+            let ParseStreamRequest { id, text, omit_tokens } = match next {
+                Some(Ok(request)) => request,
+                Some(Err(status)) => break Some(Err(status)),
+                None => break Some(Ok(())),
+            };
+            size += scheduler::size(&text) + id.len() / 16;
+            ids.push(id);
+            requests.push(request(text, omit_tokens));
+            match (size < CHUNK_SIZE).then(|| incoming.next().now_or_never()).flatten() {
+                Some(arrived) => next = arrived,
+                None => break None,
             }
-            Err(status) => Err(status),
         };
-        if sender.send(pending).await.is_err() {
-            return;
+        taken += ids.len();
+        place.send(Ok(Chunk { ids, ticket: scheduler.submit_streamed(requests).await }));
+        if let Some(ending) = ending {
+            return ending;
         }
     }
+    Ok(())
+}
+
+fn resume_after(answered: usize) -> Status {
+    let mut status = Status::unavailable(format!(
+        "the server is stopping, and has answered the first {answered} requests; send the rest on a new stream"
+    ));
+    status.metadata_mut().insert("facteur-answered", answered.into());
+    status
 }

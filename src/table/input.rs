@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 const BUFFER_BYTES: usize = 256 << 10;
-const MAX_CHUNK_LINES: usize = 4096;
+const MAX_CHUNK_LINES: usize = 256;
 
 #[derive(Debug, thiserror::Error)]
 pub enum InputError {
@@ -34,7 +34,7 @@ impl AsRef<str> for Row {
 
 pub struct Input {
     name: String,
-    reader: BufReader<Box<dyn Read>>,
+    reader: BufReader<Box<dyn Read + Send>>,
     is_json: bool,
     line_end: u8,
     lines_read: usize,
@@ -48,7 +48,7 @@ impl Input {
         if ["csv", "tsv", "xls", "xlsx", "ods"].iter().any(|table| extension == *table) {
             return Err(InputError::Table(name));
         }
-        let source: Box<dyn Read> = if name == "-" {
+        let source: Box<dyn Read + Send> = if name == "-" {
             name = "standard input".to_owned();
             Box::new(io::stdin())
         } else {

@@ -37,6 +37,13 @@ pub struct Span {
     pub confidence: f32,
 }
 
+/// Whether an address is to list its tokens.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Tokens {
+    Keep,
+    Omit,
+}
+
 pub struct Tagged {
     pub tokens: Vec<Token>,
     pub spans: Vec<Span>,
@@ -55,6 +62,7 @@ pub fn decode(
     input: &Tokenized,
     logits: &[f32],
     tags: &TagSet,
+    wanted: Tokens,
     plausibility: impl Fn(&str, &str) -> f32,
 ) -> Tagged {
     let (mut readings, covered) = readings(input, logits, tags);
@@ -75,7 +83,7 @@ pub fn decode(
         Span { label, text, start, end, byte_start, byte_end, confidence }
     });
     Tagged {
-        tokens: tokens(input, &best.stretches, tags),
+        tokens: if wanted == Tokens::Keep { tokens(input, &best.stretches, tags) } else { Vec::new() },
         spans: spans.collect(),
         confidence: covered.min(1.0) * best.weight / total,
     }
@@ -98,6 +106,12 @@ fn readings(input: &Tokenized, logits: &[f32], tags: &TagSet) -> (Vec<Reading>, 
 }
 
 fn reweigh(readings: &mut [Reading], input: &Tokenized, plausibility: impl Fn(&Stretch) -> f32) {
+    // Readings differ in a stretch or two, so most are judged once for all.
+    let mut judged: Vec<(Stretch, f32)> = Vec::new();
+    let mut plausibility = |stretch: &Stretch| {
+        let known = judged.iter().find(|(known, _)| known == stretch).map(|&(_, nats)| nats);
+        known.unwrap_or_else(|| judged.push_mut((stretch.clone(), plausibility(stretch))).1)
+    };
     let log_weight = |Reading { stretches, weight }: &Reading| {
         let adjustments = stretches.iter().enumerate().map(|(index, stretch)| {
             let is_repeated = stretches[..index].iter().any(|earlier| earlier.label == stretch.label);
@@ -152,7 +166,7 @@ mod tests {
             logits[token] = word.map(f32::ln);
         }
         let tags = TagSet::new(["O", "B-x", "I-x"].map(String::from).into()).unwrap();
-        decode(&input, logits.as_flattened(), &tags, |_, text| f32::from(text == "Le Mans"))
+        decode(&input, logits.as_flattened(), &tags, Tokens::Keep, |_, text| f32::from(text == "Le Mans"))
     }
 
     fn spans(text: &str, probabilities: &[[f32; 3]]) -> Vec<String> {

@@ -45,7 +45,7 @@ pub fn fold(text: &str) -> Folded {
     folder.folded.words.reserve(text.len() / 3);
     for (start, (byte_start, original)) in text.char_indices().enumerate() {
         let extent = Extent { start, end: start + 1, byte_start, byte_end: byte_start + original.len_utf8() };
-        if is_combining_mark(original) {
+        if !original.is_ascii() && is_combining_mark(original) {
             folder.attach_mark(extent);
         }
         simplify(original, |simple| folder.push(simple, extent));
@@ -70,7 +70,17 @@ pub fn plain_words(text: &str) -> String {
 }
 
 /// Emits what is left of a character without case, accents or typographic variety.
+#[inline(always)]
 fn simplify(original: char, mut emit: impl FnMut(char)) {
+    if original.is_ascii_alphanumeric() || original == ' ' {
+        emit(original.to_ascii_lowercase());
+    } else {
+        simplify_rare(original, emit);
+    }
+}
+
+#[inline(never)]
+fn simplify_rare(original: char, mut emit: impl FnMut(char)) {
     let mut emit_lower = |lower: char| match lower {
         'œ' => "oe".chars().for_each(&mut emit),
         'æ' => "ae".chars().for_each(&mut emit),
@@ -87,7 +97,7 @@ fn simplify(original: char, mut emit: impl FnMut(char)) {
         _ => emit(lower),
     };
     if original.is_ascii() {
-        return emit_lower(original.to_ascii_lowercase());
+        return emit_lower(original);
     }
     decompose_compatible(original, |part| {
         if !is_combining_mark(part) {
@@ -106,6 +116,7 @@ struct Folder {
 }
 
 impl Folder {
+    #[inline(always)]
     fn push(&mut self, character: char, extent: Extent) {
         if character == '\n' && !self.folded.words.is_empty() {
             self.line_break.get_or_insert(extent);

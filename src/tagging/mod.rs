@@ -8,7 +8,7 @@ mod stretch;
 mod tags;
 mod tokenizer;
 
-pub use self::decode::{Span, Tagged, Token, decode};
+pub use self::decode::{Span, Tagged, Token, Tokens, decode};
 pub use self::encode::{UnknownLabel, encode};
 pub use self::fold::plain_words;
 pub use self::tags::TagSet;

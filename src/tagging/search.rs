@@ -21,16 +21,17 @@ struct Step {
 
 /// A beam search in which `I-label` follows only `B-label` or itself. It finds one tagging at least,
 /// and for most addresses no more.
-pub fn likely_taggings<'a>(words: impl Iterator<Item = &'a [f32]>, tags: &TagSet) -> Vec<Tagging> {
-    let mut steps = vec![Step { tag: tags.outside, log_probability: 0.0, previous: 0 }];
-    let mut beam = 0..1;
+pub fn likely_taggings<'a>(words: impl ExactSizeIterator<Item = &'a [f32]>, tags: &TagSet) -> Vec<Tagging> {
+    let mut steps = Vec::with_capacity(2 * words.len() + 1);
+    steps.push(Step { tag: tags.outside, log_probability: 0.0, previous: 0 });
+    let (mut beam, length) = (0..1, words.len());
     let mut candidates = Vec::new();
     for scores in words {
         let log_total = log_sum_exp(scores);
         let mut best = f32::NEG_INFINITY;
         for previous in beam.clone() {
             let so_far = steps[previous];
-            for tag in tags.successors(so_far.tag) {
+            for &tag in &tags.successors[so_far.tag] {
                 // `max` drops a NaN, so that the beam is never empty.
                 let log_probability = (so_far.log_probability + scores[tag] - log_total).max(f32::MIN);
                 best = best.max(log_probability);
@@ -46,9 +47,10 @@ pub fn likely_taggings<'a>(words: impl Iterator<Item = &'a [f32]>, tags: &TagSet
     }
 
     let tagging = |last: usize| {
-        let walk_back = std::iter::successors(Some(last), |&step| Some(steps[step].previous));
-        let mut tags: Vec<_> = walk_back.take_while(|&step| step > 0).map(|step| steps[step].tag).collect();
-        tags.reverse();
+        let (mut tags, mut step) = (vec![0; length], steps[last]);
+        for tag in tags.iter_mut().rev() {
+            (*tag, step) = (step.tag, steps[step.previous]);
+        }
         Tagging { tags, log_probability: steps[last].log_probability }
     };
     beam.map(tagging).collect()

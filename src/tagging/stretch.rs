@@ -53,7 +53,8 @@ fn tidied(input: &Tokenized, run: Range<usize>) -> Option<Range<usize>> {
     let mut end = solid.next_back().unwrap_or(first) + 1;
 
     let mut unclosed: Vec<(usize, &str)> = Vec::new();
-    for at in first..end {
+    let marks = |end| (first..end).filter(|&word| input.words[word].is_punctuation);
+    for at in marks(end) {
         let word = input.word(at);
         if let Some([_, closer]) = BRACKETS.iter().find(|[opener, _]| *opener == word) {
             unclosed.push((at, closer));
@@ -70,6 +71,6 @@ fn tidied(input: &Tokenized, run: Range<usize>) -> Option<Range<usize>> {
     if let Some(&(stray, _)) = unclosed.first() {
         return tidied(input, first..stray);
     }
-    let quotes = (first..end).filter(|&word| QUOTES.contains(&input.word(word))).count();
+    let quotes = marks(end).filter(|&word| QUOTES.contains(&input.word(word))).count();
     Some(first..end + usize::from(quotes % 2 == 1 && is_next(end, &QUOTES)))
 }

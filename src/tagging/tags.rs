@@ -5,6 +5,8 @@ pub struct TagSet {
     pub(super) names: Vec<String>,
     pub(super) outside: usize,
     pub(super) labels: Vec<Label>,
+    /// For each tag, those that may follow it.
+    pub(super) successors: Vec<Vec<usize>>,
 }
 
 pub(super) struct Label {
@@ -27,19 +29,17 @@ impl TagSet {
         if names.len() != 1 + 2 * labels.len() {
             return Err("id2label must hold O, and B-label and I-label for each label, once each".to_owned());
         }
-        Ok(Self { names, outside, labels })
+        let successors = (0..names.len()).map(|tag| {
+            let continued = labels.iter().find(|label| tag == label.begin || tag == label.inside);
+            let begun = labels.iter().map(|label| label.begin);
+            continued.map(|label| label.inside).into_iter().chain([outside]).chain(begun).collect()
+        });
+        Ok(Self { successors: successors.collect(), names, outside, labels })
     }
 
     /// The number of tags.
     pub fn count(&self) -> usize {
         self.names.len()
-    }
-
-    /// The tags that may follow `tag`.
-    pub(super) fn successors(&self, tag: usize) -> impl Iterator<Item = usize> {
-        let continued = self.labels.iter().find(|label| tag == label.begin || tag == label.inside);
-        let begun = self.labels.iter().map(|label| label.begin);
-        continued.map(|label| label.inside).into_iter().chain([self.outside]).chain(begun)
     }
 
     pub fn labels(&self) -> impl Iterator<Item = &str> {

@@ -1,6 +1,6 @@
 //! The contract of each RPC, against the real binary.
 
-use facteur::server::proto::{self, GetModelRequest, ParseRequest, parse_result, parse_stream_response};
+use facteur::proto::{self, GetModelRequest, ParseRequest, parse_result, parse_stream_response};
 use sha2::{Digest, Sha256};
 use tokio_stream::wrappers::UnboundedReceiverStream;
 use tonic::Code;
@@ -19,7 +19,7 @@ fn assert_too_long(error: &proto::Error) {
 
 #[tokio::test]
 async fn parse_gives_tags_and_spans_and_logs_no_address() {
-    let mut server = Server::logging_at("trace");
+    let mut server = Server::spawn(common::facteur(&["serve"]).env("RUST_LOG", "trace"));
     let mut client = client(&server.address).await;
     let address = client.parse(single(EXAMPLE)).await.unwrap().into_inner().address.unwrap();
     let tags: Vec<_> = address.tokens.iter().map(|token| token.tag.as_str()).collect();
@@ -38,15 +38,14 @@ async fn parse_gives_tags_and_spans_and_logs_no_address() {
     let refusal = client.parse(single(&EXAMPLE.repeat(30))).await.unwrap_err();
     assert_too_long(&proto::Error { code: refusal.code().into(), message: refusal.message().into() });
 
-    server.process.kill().unwrap();
-    let log = server.log.take().unwrap().join().unwrap();
+    let log = server.kill();
     assert!(log.contains("forward pass") && !log.contains("victoire"), "{log}");
 }
 
 #[tokio::test]
 async fn a_batch_is_answered_in_order_and_a_long_text_fails_alone() {
     use parse_result::Outcome::{Address, Error};
-    let server = Server::start();
+    let server = Server::start(&[]);
     let request = batch(&["Brest", &"x".repeat(5 << 20), "", "Caen"]);
     let results = client(&server.address).await.parse_batch(request).await.unwrap().into_inner().results;
     let outcomes: Vec<_> = results.into_iter().map(|result| result.outcome.unwrap()).collect();
@@ -59,7 +58,7 @@ async fn a_batch_is_answered_in_order_and_a_long_text_fails_alone() {
 
 #[tokio::test]
 async fn a_batch_holds_from_0_to_1000_texts() {
-    let server = Server::start();
+    let server = Server::start(&[]);
     let mut client = client(&server.address).await;
     for count in [0, 1000] {
         assert_eq!(
@@ -73,7 +72,7 @@ async fn a_batch_holds_from_0_to_1000_texts() {
 #[tokio::test]
 async fn a_stream_answers_as_it_reads_and_outlives_a_long_text() {
     use parse_stream_response::Outcome::{Address, Error};
-    let server = Server::start();
+    let server = Server::start(&[]);
     let (requests, receiver) = tokio::sync::mpsc::unbounded_channel();
     let mut client = client(&server.address).await;
     let mut answers =
@@ -94,7 +93,7 @@ async fn a_stream_answers_as_it_reads_and_outlives_a_long_text() {
 
 #[tokio::test]
 async fn get_model_describes_the_model_and_the_limits() {
-    let server = Server::start();
+    let server = Server::start(&[]);
     let model = client(&server.address).await.get_model(GetModelRequest {}).await.unwrap().into_inner();
     let hash = Sha256::digest(include_bytes!("../../models/small/model.safetensors"));
     assert_eq!(model.weights_hash, format!("{:02x?}", &hash[..]).replace(['[', ']', ',', ' '], ""));
@@ -106,7 +105,7 @@ async fn get_model_describes_the_model_and_the_limits() {
 
 #[tokio::test]
 async fn health_is_serving_for_the_server_and_the_service() {
-    let server = Server::start();
+    let server = Server::start(&[]);
     let mut health = HealthClient::new(connect(&server.address).await);
     for service in ["", "facteur.v1.AddressParser"] {
         let answer = health.check(HealthCheckRequest { service: service.into() }).await.unwrap().into_inner();
@@ -116,7 +115,7 @@ async fn health_is_serving_for_the_server_and_the_service() {
 
 #[tokio::test]
 async fn both_versions_of_reflection_list_the_service() {
-    let server = Server::start();
+    let server = Server::start(&[]);
     macro_rules! check {
         ($version:ident) => {{
             use tonic_reflection::pb::$version as pb;
@@ -135,7 +134,7 @@ async fn both_versions_of_reflection_list_the_service() {
 
 #[test]
 fn eval_through_a_server_scores_as_it_does_in_process() {
-    let server = Server::start();
+    let server = Server::start(&[]);
     let remote = common::run(&["eval", "labelled.jsonl", "--server", &server.address], b"");
     assert!(remote.stdout.contains("100.00%"), "{}", remote.stderr);
     assert_eq!(remote.stdout, common::run(&["eval", "labelled.jsonl"], b"").stdout);

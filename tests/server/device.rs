@@ -1,6 +1,6 @@
 //! A GPU that fails under a running server.
 
-use facteur::server::proto::GetModelRequest;
+use facteur::proto::GetModelRequest;
 use tokio_stream::StreamExt;
 use tonic::Code;
 use tonic_health::pb::HealthCheckRequest;
@@ -14,8 +14,8 @@ use crate::{batch, client, connect, single, soon, streamed};
 #[tokio::test]
 #[ignore = "kernels/check runs it"]
 async fn emulated_poisoned_context_fails_every_call_then_health_then_the_process() {
-    // Two launches check the GPU, and one answers the stream.
-    let mut server = Server::spawn(&mut common::emulated(&["serve"], "poisoned:4"));
+    // Two launches check the GPU, and one each warms it up and answers the stream.
+    let mut server = Server::spawn(&mut common::emulated(&["serve"], "poisoned:5"));
     let mut client = client(&server.address).await;
     assert!(client.get_model(GetModelRequest {}).await.unwrap().into_inner().device.starts_with("cuda:0"));
     let mut health = HealthClient::new(connect(&server.address).await);
@@ -34,6 +34,6 @@ async fn emulated_poisoned_context_fails_every_call_then_health_then_the_process
         assert!(error.message().contains("the device failed"), "{error}");
     }
     assert_eq!(next_health().await, ServingStatus::NotServing);
-    assert_eq!(server.process.wait().unwrap().code(), Some(1));
-    assert!(server.log.take().unwrap().join().unwrap().contains("illegal address"));
+    assert_eq!(server.exit_code().await, Some(1));
+    assert!(server.kill().contains("illegal address"));
 }

@@ -1,16 +1,23 @@
 //! The server, over real sockets on loopback.
 
 mod api;
+mod bench;
 #[path = "../common/mod.rs"]
 mod common;
 mod device;
+mod life;
+mod monitoring;
+mod overload;
 mod process;
-mod scheduling;
+mod proxy;
+mod security;
+mod workers;
 
 use std::time::Duration;
 
-use facteur::server::proto::address_parser_client::AddressParserClient;
-use facteur::server::proto::{ParseBatchRequest, ParseRequest, ParseStreamRequest};
+use facteur::proto::address_parser_client::AddressParserClient;
+use facteur::proto::{ParseBatchRequest, ParseRequest, ParseStreamRequest};
+use futures::{Stream, StreamExt, stream};
 use tonic::transport::Channel;
 
 /// A new connection.
@@ -25,6 +32,20 @@ async fn client(address: &str) -> AddressParserClient<Channel> {
 /// Turns a hang into a failure.
 async fn soon<T>(future: impl Future<Output = T>) -> T {
     tokio::time::timeout(Duration::from_secs(60), future).await.expect("no answer")
+}
+
+async fn until(mut condition: impl FnMut() -> bool) {
+    soon(async {
+        while !condition() {
+            tokio::time::sleep(Duration::from_millis(2)).await;
+        }
+    })
+    .await;
+}
+
+/// A stream that sends these texts, with ids from 0, and stays open.
+fn open_ended(count: usize, text: &'static str) -> impl Stream<Item = ParseStreamRequest> {
+    stream::iter(0..count).map(|id| streamed(id, text)).chain(stream::pending())
 }
 
 fn single(text: &str) -> ParseRequest {

@@ -1,34 +1,88 @@
-//! The real binary, serving on a free port.
+//! The real binary, serving on free ports.
 
-use std::io::{self, BufRead, BufReader};
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::net::TcpStream;
 use std::process::{Child, Command};
 use std::thread::{self, JoinHandle};
 
-use crate::common;
+use crate::{common, until};
+
+/// Flags that hold texts in the queue until they make 2,000 tokens.
+pub const HOLDING: [&str; 4] = ["--batch-wait", "1h", "--batch-tokens", "2000"];
 
 pub struct Server {
-    pub process: Child,
-    pub log: Option<JoinHandle<String>>,
+    process: Child,
+    log: Option<JoinHandle<String>>,
     pub address: String,
+    pub monitoring: String,
 }
 
 impl Server {
-    pub fn start() -> Self {
-        Self::logging_at("info")
-    }
-
-    pub fn logging_at(log_level: &str) -> Self {
-        Self::spawn(common::facteur(&["serve"]).env("RUST_LOG", log_level))
+    pub fn start(flags: &[&str]) -> Self {
+        Self::spawn(common::facteur(&["serve"]).args(flags))
     }
 
     pub fn spawn(command: &mut Command) -> Self {
-        let mut process = command.env("FACTEUR_LISTEN", "127.0.0.1:0").spawn().unwrap();
+        let free_ports = ["FACTEUR_LISTEN", "FACTEUR_METRICS_LISTEN"].map(|name| (name, "127.0.0.1:0"));
+        let mut process = command.envs(free_ports).spawn().unwrap();
         let mut log = BufReader::new(process.stderr.take().unwrap());
-        let line = (&mut log).lines().map(Result::unwrap).find(|line| line.contains("listening on")).unwrap();
-        let address = line.split(' ').find(|word| word.starts_with("127.0.0.1:")).expect(&line).to_owned();
+        let [monitoring, address] = ["metrics at http://", "listening on "].map(|words| {
+            let mut lines = (&mut log).lines().map(Result::unwrap);
+            let rest = lines.find_map(|line| Some(line.split_once(words)?.1.to_owned())).expect(words);
+            rest.split(['/', ' ', '"']).next().unwrap().to_owned()
+        });
         let log = Some(thread::spawn(|| io::read_to_string(log).unwrap()));
-        Self { process, log, address }
+        Self { process, log, address, monitoring }
     }
+
+    pub fn signal(&self, name: &str) {
+        let kill = format!("kill -{name} {}", self.process.id());
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+    }
+
+    pub async fn exit_code(&mut self) -> Option<i32> {
+        until(|| self.process.try_wait().unwrap().is_some()).await;
+        self.process.wait().unwrap().code()
+    }
+
+    /// Returns the log.
+    pub fn kill(&mut self) -> String {
+        self.process.kill().unwrap();
+        self.log.take().unwrap().join().unwrap()
+    }
+
+    /// The status and the body.
+    pub fn get(&self, path: &str) -> (u16, String) {
+        let (mut socket, mut response) = (TcpStream::connect(&self.monitoring).unwrap(), String::new());
+        socket.write_all(format!("GET {path} HTTP/1.1\r\nHost: test\r\n\r\n").as_bytes()).unwrap();
+        socket.read_to_string(&mut response).unwrap();
+        (response[9..12].parse().unwrap(), response.split_once("\r\n\r\n").unwrap().1.to_owned())
+    }
+
+    /// `series` is written without its `facteur_`. One that is missing counts as zero.
+    pub fn metric(&self, series: &str) -> f64 {
+        let (page, start) = (self.get("/metrics").1, format!("facteur_{series} "));
+        page.lines().find_map(|line| line.strip_prefix(&start)).map_or(0.0, |value| value.parse().unwrap())
+    }
+
+    pub fn calls(&self, method: &str, code: &str) -> f64 {
+        self.metric(&format!("calls_total{{code=\"{code}\",method=\"{method}\"}}"))
+    }
+
+    pub async fn until_queued(&self, texts: usize) {
+        until(|| self.metric("queue_addresses") >= texts as f64).await;
+    }
+
+    /// Runs `facteur bench` on it, and returns the status and the report.
+    pub fn bench(&self, flags: &str) -> (i32, serde_json::Value) {
+        bench(&self.address, flags)
+    }
+}
+
+pub fn bench(address: &str, flags: &str) -> (i32, serde_json::Value) {
+    let mut command = common::facteur(&["bench", "--format", "json", "--server", address]);
+    let finished = common::finish(command.args(flags.split(' ')), b"");
+    (finished.status, serde_json::from_str(&finished.stdout).expect(&finished.stderr))
 }
 
 impl Drop for Server {

@@ -1,127 +1,137 @@
-//! The forward pass, put together from the kernels beside this file.
+//! The forward pass: embeddings, the layers and the tag head, on tiles of 16 tokens.
+
+use std::ops::Range;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use half::f16;
 use half::slice::HalfFloatSliceExt;
 
-use super::attention::{Attention, Heads};
-use super::linear::{Finish, PackedLinear};
-use super::matrix::Matrix;
-use super::norm::PackedNorm;
-use super::simd::Simd;
+use super::attention::Attention;
+use super::layer::{PackedLayer, Scratch};
+use super::linear::{Operand, PackedLinear};
+use super::norm::normalise;
+use super::simd::{LANES, Simd};
 use crate::encoder::{Batch, DeviceError, Encoder};
-use crate::model::Weights;
+use crate::model::{Norm, Weights};
 
-/// Sequences go through all layers in groups of about this many tokens, which stay in cache.
-const GROUP_TOKENS: usize = 96;
+/// Sequences go through all the layers in groups of about this many tokens, which stay in cache.
+const GROUP_TOKENS: usize = 256;
 
 pub struct CpuEncoder<S: Simd> {
     simd: S,
     hidden: usize,
-    feed_forward: usize,
+    heads: usize,
+    /// The most columns that a tile has anywhere.
+    widest: usize,
     tags: usize,
-    heads: Heads,
     token_embeddings: Vec<f16>,
     position_embeddings: Vec<f32>,
-    embedding_norm: PackedNorm,
+    embedding_norm: Norm,
     layers: Vec<PackedLayer<S>>,
     classifier: PackedLinear<S>,
+    /// One for each pass that has ever run at once.
+    idle_workspaces: Mutex<Vec<Workspace<S>>>,
 }
 
-struct PackedLayer<S: Simd> {
-    attention_input: PackedLinear<S>,
-    attention_output: PackedLinear<S>,
-    attention_norm: PackedNorm,
-    expand: PackedLinear<S>,
-    contract: PackedLinear<S>,
-    output_norm: PackedNorm,
-}
-
-struct Workspace {
-    states: Matrix,
-    projected: Matrix,
-    context: Matrix,
-    wide: Matrix,
-    logits: Matrix,
-    attention: Attention,
+struct Workspace<S: Simd> {
+    /// The group's tokens, and where each of its sequences lies among them.
+    ids: Vec<u32>,
+    sequences: Vec<Range<usize>>,
+    /// `[tile][column]`. The last tile's spare lanes are computed too, and never mix with the others.
+    states: Vec<S::Vector>,
+    embedding: Vec<f32>,
+    scratch: Scratch<S>,
 }
 
 impl<S: Simd> CpuEncoder<S> {
     pub fn new(simd: S, weights: &Weights) -> Self {
-        let heads = Heads::new(weights.heads, weights.hidden);
-        let layers = weights.layers.iter().map(|layer| PackedLayer {
-            attention_input: PackedLinear::new(&heads.input_projection(layer)),
-            attention_output: PackedLinear::new(&heads.output_projection(layer)),
-            attention_norm: PackedNorm::new(&layer.attention_norm),
-            expand: PackedLinear::new(&layer.expand),
-            contract: PackedLinear::new(&layer.contract),
-            output_norm: PackedNorm::new(&layer.output_norm),
-        });
+        let (hidden, tags) = (weights.hidden, weights.classifier.outputs());
         Self {
             simd,
-            hidden: weights.hidden,
-            feed_forward: weights.layers.first().map_or(1, |layer| layer.expand.outputs()),
-            tags: weights.classifier.outputs(),
-            heads,
+            hidden,
+            heads: weights.heads,
+            widest: weights
+                .layers
+                .iter()
+                .map(|layer| layer.expand.outputs())
+                .fold(hidden.max(tags), usize::max),
+            tags,
             token_embeddings: weights.token_embeddings.clone(),
             position_embeddings: weights.position_embeddings.clone(),
-            embedding_norm: PackedNorm::new(&weights.embedding_norm),
-            layers: layers.collect(),
-            classifier: PackedLinear::new(&weights.classifier),
+            embedding_norm: weights.embedding_norm.clone(),
+            layers: weights.layers.iter().map(|layer| PackedLayer::new(simd, layer, weights)).collect(),
+            classifier: PackedLinear::new(&weights.classifier, 1.0),
+            idle_workspaces: Mutex::default(),
         }
     }
 
-    fn workspace(&self) -> Workspace {
+    fn idle_workspaces(&self) -> MutexGuard<'_, Vec<Workspace<S>>> {
+        self.idle_workspaces.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn new_workspace(&self) -> Workspace<S> {
+        let scratch = Scratch {
+            attention: Attention::new(self.simd, self.hidden, self.heads),
+            operand: Operand::new(self.simd),
+            tile: vec![self.simd.splat(0.0); self.widest],
+        };
         Workspace {
-            states: Matrix::new(self.hidden),
-            projected: Matrix::new(3 * self.heads.columns()),
-            context: Matrix::new(self.heads.columns()),
-            wide: Matrix::new(self.feed_forward),
-            logits: Matrix::new(self.tags),
-            attention: Attention::new(self.heads),
+            ids: vec![],
+            sequences: vec![],
+            states: vec![],
+            embedding: vec![0.0; self.hidden],
+            scratch,
         }
     }
 
-    fn forward_group(&self, group: &[&[u32]], workspace: &mut Workspace, output: &mut Vec<f32>) {
-        let Workspace { states, projected, context, wide, logits, attention } = workspace;
-        let simd = self.simd;
-        let tokens = group.iter().map(|ids| ids.len()).sum();
-        for matrix in [&mut *states, projected, context, wide, logits] {
-            matrix.set_rows(tokens);
-        }
-
-        self.embed(group, states);
-        self.embedding_norm.apply(simd, states);
+    /// Appends the logits of the workspace's group, which it empties.
+    fn forward_group(&self, workspace: &mut Workspace<S>, logits: &mut Vec<f32>) {
+        self.embed(workspace);
+        let Workspace { ids, sequences, states, scratch, .. } = workspace;
+        scratch.attention.make_room(self.simd, ids.len());
         for layer in &self.layers {
-            layer.attention_input.apply(simd, states, Finish::Store, projected);
-            let mut start = 0;
-            for ids in group {
-                attention.apply(simd, projected, start..start + ids.len(), context);
-                start += ids.len();
-            }
-            layer.attention_output.apply(simd, context, Finish::AddToOutput, states);
-            layer.attention_norm.apply(simd, states);
-            layer.expand.apply(simd, states, Finish::Gelu, wide);
-            layer.contract.apply(simd, wide, Finish::AddToOutput, states);
-            layer.output_norm.apply(simd, states);
+            layer.apply(states, sequences, scratch);
         }
-        self.classifier.apply(simd, states, Finish::Store, logits);
+        for (tile, ids) in states.chunks(self.hidden).zip(ids.chunks(LANES)) {
+            self.classify(tile, ids.len(), scratch, logits);
+        }
+        ids.clear();
+        sequences.clear();
+    }
 
-        for row in logits.bands(1).take(tokens) {
-            output.extend_from_slice(&row.as_flattened()[..self.tags]);
+    fn embed(&self, Workspace { ids, sequences, states, embedding, .. }: &mut Workspace<S>) {
+        let hidden = self.hidden;
+        states.clear();
+        states.resize(ids.len().div_ceil(LANES) * hidden, self.simd.splat(0.0));
+        let columns: &mut [[f32; LANES]] = bytemuck::cast_slice_mut(states);
+        for (position, token) in sequences.iter().flat_map(|tokens| tokens.clone().enumerate()) {
+            self.token_embeddings[ids[token] as usize * hidden..][..hidden].convert_to_f32_slice(embedding);
+            for (value, place) in
+                embedding.iter_mut().zip(&self.position_embeddings[position * hidden..][..hidden])
+            {
+                *value += place;
+            }
+            for (column, &value) in columns[token / LANES * hidden..].iter_mut().zip(embedding.iter()) {
+                column[token % LANES] = value;
+            }
+        }
+        for tile in states.chunks_mut(hidden) {
+            normalise(self.simd, &self.embedding_norm, tile);
         }
     }
 
-    fn embed(&self, group: &[&[u32]], states: &mut Matrix) {
-        let hidden = self.hidden;
-        let tokens = group.iter().flat_map(|ids| ids.iter().enumerate());
-        for ((position, &id), row) in tokens.zip(states.bands_mut(1)) {
-            let row = &mut row.as_flattened_mut()[..hidden];
-            self.token_embeddings[id as usize * hidden..][..hidden].convert_to_f32_slice(row);
-            for (value, offset) in
-                row.iter_mut().zip(&self.position_embeddings[position * hidden..][..hidden])
-            {
-                *value += offset;
-            }
+    fn classify(&self, states: &[S::Vector], tokens: usize, scratch: &mut Scratch<S>, logits: &mut Vec<f32>) {
+        let tile = &mut scratch.tile[..self.tags];
+        self.classifier.apply(
+            self.simd,
+            scratch.operand.set(self.simd, states),
+            tile.iter_mut(),
+            #[inline(always)]
+            |place, output| *place = output,
+        );
+        let columns: &[[f32; LANES]] = bytemuck::cast_slice(tile);
+        for lane in (0..LANES).take(tokens) {
+            logits.extend(columns.iter().map(|column| column[lane]));
         }
     }
 }
@@ -129,18 +139,17 @@ impl<S: Simd> CpuEncoder<S> {
 impl<S: Simd> Encoder for CpuEncoder<S> {
     fn forward(&self, batch: &Batch) -> Result<Vec<f32>, DeviceError> {
         let mut logits = Vec::with_capacity(batch.tokens() * self.tags);
-        let mut workspace = self.workspace();
-        let (mut group, mut tokens) = (Vec::new(), 0);
+        let idle = self.idle_workspaces().pop();
+        let mut workspace = idle.unwrap_or_else(|| self.new_workspace());
         for ids in batch.sequences() {
-            if tokens + ids.len() > GROUP_TOKENS {
-                self.forward_group(&group, &mut workspace, &mut logits);
-                group.clear();
-                tokens = 0;
+            if workspace.ids.len() + ids.len() > GROUP_TOKENS {
+                self.forward_group(&mut workspace, &mut logits);
             }
-            group.push(ids);
-            tokens += ids.len();
+            workspace.sequences.push(workspace.ids.len()..workspace.ids.len() + ids.len());
+            workspace.ids.extend(ids);
         }
-        self.forward_group(&group, &mut workspace, &mut logits);
+        self.forward_group(&mut workspace, &mut logits);
+        self.idle_workspaces().push(workspace);
         Ok(logits)
     }
 

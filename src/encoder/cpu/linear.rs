@@ -1,96 +1,124 @@
-//! The matrix product, over weights packed in the order it reads them.
+//! The matrix product, in 16-bit integers, which processors multiply twice as fast as fp32.
+//!
+//! Each token's inputs, and each output's weights, are scaled to one Euclidean length. No value
+//! can then be past that length, nor any sum of products past its square, so nothing saturates.
+//! For the built-in models, rounding so loses less than rounding to fp16 does.
 
-use std::array;
+use half::slice::HalfFloatSliceExt;
 
-use half::f16;
-
-use super::math::gelu;
-use super::matrix::{Matrix, TILE_COLUMNS, TILE_ROWS, TILE_VECTORS, padded_row};
-use super::simd::{LANES, Lanes, Simd};
+use super::math::sum_of_squares;
+use super::simd::Simd;
 use crate::model::Linear;
 
-/// What happens to each sum on its way from the registers to the output.
-#[derive(Clone, Copy)]
-pub enum Finish {
-    Store,
-    Gelu,
-    /// The residual connection.
-    AddToOutput,
+/// Under 2¹⁵, with room for what rounding adds.
+const LENGTH: f32 = 32_000.0;
+/// Keeps the scale of a vector of zeros finite.
+const LEAST_SQUARES: f32 = 1e-20;
+
+/// A tile, ready to be multiplied.
+pub struct Operand<S: Simd> {
+    pairs: Vec<S::Inputs>,
+    /// What one unit of `pairs` stands for.
+    unit: S::Vector,
 }
 
-pub struct PackedLinear<S: Simd> {
-    /// `[panel][input]`, where a panel is `TILE_COLUMNS` outputs.
-    panels: Vec<[S::Weights; TILE_VECTORS]>,
-    bias: Vec<Lanes>,
-    inputs: usize,
-}
-
-impl<S: Simd> PackedLinear<S> {
-    pub fn new(linear: &Linear) -> Self {
-        let inputs = linear.inputs();
-        let weight = |output: usize, input: usize| {
-            linear.weight.get(output * inputs + input).copied().unwrap_or(f16::ZERO)
-        };
-        let mut panels = Vec::new();
-        for first_output in (0..linear.outputs()).step_by(TILE_COLUMNS) {
-            panels.extend((0..inputs).map(|input| {
-                array::from_fn(|vector| {
-                    S::pack(array::from_fn(|lane| weight(first_output + vector * LANES + lane, input)))
-                })
-            }));
-        }
-        Self { panels, bias: padded_row(&linear.bias), inputs }
+impl<S: Simd> Operand<S> {
+    pub fn new(simd: S) -> Self {
+        Self { pairs: Vec::new(), unit: simd.splat(0.0) }
     }
 
-    pub fn apply(&self, simd: S, input: &Matrix, finish: Finish, output: &mut Matrix) {
-        let width = output.width();
-        let panels = self.panels.chunks_exact(self.inputs).zip(self.bias.as_chunks().0);
+    pub fn set(&mut self, simd: S, tile: &[S::Vector]) -> &Self {
         simd.vectorise(
             #[inline(always)]
             || {
-                // A panel stays in the nearest cache while all the rows pass by it.
-                for (index, (panel, bias)) in panels.enumerate() {
-                    for (input_band, output_band) in input.bands(TILE_ROWS).zip(output.bands_mut(TILE_ROWS)) {
-                        let tile = multiply_tile(simd, input_band, input.width(), panel, bias);
-                        for (row, sums) in tile.into_iter().enumerate() {
-                            let outputs =
-                                &mut output_band[row * width + index * TILE_VECTORS..][..TILE_VECTORS];
-                            for (output, sum) in outputs.iter_mut().zip(sums) {
-                                *output = simd.store(match finish {
-                                    Finish::Store => sum,
-                                    Finish::Gelu => gelu(simd, sum),
-                                    Finish::AddToOutput => simd.add(sum, simd.load(output)),
-                                });
-                            }
+                let length = simd.sqrt(simd.add(sum_of_squares(simd, tile), simd.splat(LEAST_SQUARES)));
+                let (scale, zero) = (simd.div(simd.splat(LENGTH), length), simd.splat(0.0));
+                self.unit = simd.mul(length, simd.splat(1.0 / LENGTH));
+                let (pairs, odd) = tile.as_chunks();
+                let count = pairs.len() + odd.len();
+                if self.pairs.len() < count {
+                    self.pairs.resize(count, simd.inputs([zero, zero], scale));
+                }
+                for (scaled, &pair) in self.pairs.iter_mut().zip(pairs) {
+                    *scaled = simd.inputs(pair, scale);
+                }
+                if let &[last] = odd {
+                    self.pairs[pairs.len()] = simd.inputs([last, zero], scale);
+                }
+            },
+        );
+        self
+    }
+}
+
+pub struct PackedLinear<S: Simd> {
+    /// `[panel][pair of inputs][output in the panel]`, with zeros past the last output.
+    weights: Vec<S::Weights>,
+    pairs: usize,
+    outputs: Vec<Output>,
+}
+
+struct Output {
+    /// What one unit of its weights stands for.
+    unit: f32,
+    bias: f32,
+}
+
+impl<S: Simd> PackedLinear<S> {
+    /// Gives the outputs of `linear`, times `factor`.
+    pub fn new(linear: &Linear, factor: f32) -> Self {
+        let (inputs, pairs) = (linear.inputs(), linear.inputs().div_ceil(2));
+        let mut rows = vec![vec![0.0; 2 * pairs]; linear.outputs().next_multiple_of(S::PANEL_OUTPUTS)];
+        let mut outputs = Vec::new();
+        for ((row, halves), bias) in rows.iter_mut().zip(linear.weight.chunks(inputs)).zip(&linear.bias) {
+            halves.convert_to_f32_slice(&mut row[..inputs]);
+            let unit =
+                (row.iter().map(|weight| weight * weight).sum::<f32>() + LEAST_SQUARES).sqrt() / LENGTH;
+            row.iter_mut().for_each(|weight| *weight /= unit);
+            outputs.push(Output { unit: unit * factor, bias: bias * factor });
+        }
+        let mut weights = Vec::with_capacity(rows.len() * pairs);
+        for panel in rows.chunks(S::PANEL_OUTPUTS) {
+            for pair in 0..pairs {
+                weights.extend(panel.iter().map(|row| S::weights(row.as_chunks().0[pair])));
+            }
+        }
+        Self { weights, pairs, outputs }
+    }
+
+    /// Calls `finish` with each of `places` in turn and its output, so that what follows needs no pass of its own.
+    #[inline(always)]
+    pub fn apply<Place>(
+        &self,
+        simd: S,
+        input: &Operand<S>,
+        places: impl Iterator<Item = Place>,
+        finish: impl Fn(Place, S::Vector),
+    ) {
+        let panels = self.weights.chunks_exact(self.pairs * S::PANEL_OUTPUTS);
+        simd.vectorise(
+            #[inline(always)]
+            || {
+                // Moved into locals, which the compiler can keep in registers.
+                let (token_unit, mut places, finish) = (input.unit, places, finish);
+                for (panel, outputs) in panels.zip(self.outputs.chunks(S::PANEL_OUTPUTS)) {
+                    let mut sums = [simd.no_sums(); 16];
+                    for (&inputs, weights) in input.pairs.iter().zip(panel.chunks_exact(S::PANEL_OUTPUTS)) {
+                        for output in 0..S::PANEL_OUTPUTS {
+                            sums[output] = simd.dot(sums[output], inputs, &weights[output]);
                         }
+                    }
+                    for ((&sum, output), place) in
+                        sums[..S::PANEL_OUTPUTS].iter().zip(outputs).zip(&mut places)
+                    {
+                        let product = simd.mul(simd.floats(sum), token_unit);
+                        finish(
+                            place,
+                            simd.mul_add(product, simd.splat(output.unit), simd.splat(output.bias)),
+                        );
                     }
                 }
             },
         );
     }
-}
-
-/// Every row's sums are taken in the same order, so a token's result is the same in any batch.
-#[inline(always)]
-fn multiply_tile<S: Simd>(
-    simd: S,
-    band: &[Lanes],
-    width: usize,
-    panel: &[[S::Weights; TILE_VECTORS]],
-    bias: &[Lanes; TILE_VECTORS],
-) -> [[S::Vector; TILE_VECTORS]; TILE_ROWS] {
-    // Cutting the rows to the panel's length takes the bounds checks out of the loop.
-    let mut rows: [&[f32]; TILE_ROWS] = [&[]; TILE_ROWS];
-    for (index, row) in rows.iter_mut().enumerate() {
-        *row = &band[index * width..].as_flattened()[..panel.len()];
-    }
-    let mut sums = [[simd.load(&bias[0]), simd.load(&bias[1])]; TILE_ROWS];
-    for (input, [left, right]) in panel.iter().enumerate() {
-        let (left, right) = (simd.load_weights(left), simd.load_weights(right));
-        for row in 0..TILE_ROWS {
-            let value = simd.splat(rows[row][input]);
-            sums[row] = [simd.mul_add(value, left, sums[row][0]), simd.mul_add(value, right, sums[row][1])];
-        }
-    }
-    sums
 }

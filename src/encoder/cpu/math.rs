@@ -1,44 +1,73 @@
-//! Vectorised `exp` and GELU.
+//! Vectorised powers of two, GELU and sums.
 
-use std::f32::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E};
+use super::simd::{ROUNDER, Simd};
 
-use super::simd::Simd;
-
-/// For `x` from -40 to 0, with a relative error under 3e-6. Lower values count as -40, which keeps
+/// For `x` from -60 to 0, with a relative error under 3e-6. Lower values count as -60, which keeps
 /// slow subnormal numbers out of the sums that follow.
 #[inline(always)]
-pub fn exp<S: Simd>(simd: S, x: S::Vector) -> S::Vector {
-    // Adding 1.5 × 2²³ rounds to an integer, which it leaves in the lowest bits; 127 is the exponent's bias.
-    let rounder = simd.splat(12_582_912.0 + 127.0);
-    let x = simd.max(x, simd.splat(-40.0));
-    let biased_power = simd.mul_add(x, simd.splat(LOG2_E), rounder);
-    let remainder = simd.mul_add(simd.sub(biased_power, rounder), simd.splat(-LN_2), x);
-    let taylor = [1.0 / 720.0, 1.0 / 120.0, 1.0 / 24.0, 1.0 / 6.0, 0.5, 1.0, 1.0];
-    simd.mul(polynomial(simd, taylor, remainder), simd.shift_into_exponent(biased_power))
+pub fn exp2<S: Simd>(simd: S, x: S::Vector) -> S::Vector {
+    const EXPONENT_BIAS: f32 = 127.0;
+    let rounder = simd.splat(ROUNDER + EXPONENT_BIAS);
+    let x = simd.max(simd.splat(-60.0), x);
+    let biased_power = simd.add(x, rounder);
+    let remainder = simd.sub(x, simd.sub(biased_power, rounder));
+    let minimax = [9.570_12e-3, 5.591_79e-2, 0.240_247_45, 0.693_121_8, 0.999_999_3];
+    simd.mul(polynomial(simd, minimax, remainder), simd.shift_into_exponent(biased_power))
 }
 
-/// With an absolute error under 2e-6.
+/// With an absolute error under 3e-5.
 #[inline(always)]
 pub fn gelu<S: Simd>(simd: S, x: S::Vector) -> S::Vector {
-    // Abramowitz and Stegun, 7.1.28: erfc(z) is this polynomial to the power -16.
-    let coefficients = [4.30638e-5, 2.765672e-4, 1.520143e-4, 9.270527e-3, 4.228201e-2, 7.052308e-2, 1.0];
-    let zero = simd.splat(0.0);
-    let magnitude = simd.max(x, simd.sub(zero, x));
-    let mut power = polynomial(simd, coefficients, simd.mul(magnitude, simd.splat(FRAC_1_SQRT_2)));
+    // The normal distribution's tail is this polynomial to the power -16: the form of Abramowitz
+    // and Stegun, 7.1.28, fitted again with fewer terms.
+    let minimax = [5.470_362e-4, 2.091_859_6e-3, 2.349_745e-2, 5.146_419e-2, 1.044_352_9];
+    let positive = simd.max(simd.splat(0.0), x);
+    let magnitude = simd.sub(positive, simd.sub(x, positive));
+    let mut power = polynomial(simd, minimax, magnitude);
     for _ in 0..4 {
         power = simd.mul(power, power);
     }
-    simd.mul_add(simd.div(magnitude, power), simd.splat(-0.5), simd.max(x, zero))
+    simd.sub(positive, simd.div(magnitude, power))
 }
 
 /// Horner's rule, highest degree first.
 #[inline(always)]
-fn polynomial<S: Simd>(simd: S, coefficients: [f32; 7], x: S::Vector) -> S::Vector {
+fn polynomial<S: Simd>(simd: S, coefficients: [f32; 5], x: S::Vector) -> S::Vector {
     let mut value = simd.splat(coefficients[0]);
     for &coefficient in &coefficients[1..] {
         value = simd.mul_add(value, x, simd.splat(coefficient));
     }
     value
+}
+
+/// Folds `values` into a sum with `step(sum, value)`, in four chains, which the processor overlaps.
+#[inline(always)]
+pub fn sum<S: Simd>(
+    simd: S,
+    values: &[S::Vector],
+    step: impl Fn(S::Vector, S::Vector) -> S::Vector,
+) -> S::Vector {
+    let mut sums = [simd.splat(0.0); 4];
+    let (fours, rest) = values.as_chunks::<4>();
+    for four in fours {
+        for chain in 0..4 {
+            sums[chain] = step(sums[chain], four[chain]);
+        }
+    }
+    for &value in rest {
+        sums[0] = step(sums[0], value);
+    }
+    simd.add(simd.add(sums[0], sums[1]), simd.add(sums[2], sums[3]))
+}
+
+#[inline(always)]
+pub fn sum_of_squares<S: Simd>(simd: S, values: &[S::Vector]) -> S::Vector {
+    sum(
+        simd,
+        values,
+        #[inline(always)]
+        |sum, value| simd.mul_add(value, value, sum),
+    )
 }
 
 #[cfg(test)]
@@ -48,20 +77,20 @@ mod tests {
     use crate::encoder::reference;
 
     fn check_error_bounds(simd: impl Simd) {
-        for x in (-40_000..=0).map(|step| step as f32 / 1000.0) {
-            let error = simd.store(exp(simd, simd.splat(x)))[0] / x.exp() - 1.0;
-            assert!(error.abs() < 3e-6, "exp({x}) is off by {error}");
+        let first = |vector| bytemuck::cast_slice::<_, f32>(&[vector])[0];
+        for x in (-60_000..=0).map(|step| step as f32 / 1000.0) {
+            let error = first(exp2(simd, simd.splat(x))) / x.exp2() - 1.0;
+            assert!(error.abs() < 3e-6, "exp2({x}) is off by {error}");
         }
         for x in (-20_000..=20_000).map(|step| step as f32 / 1000.0).chain([-6e4, 6e4]) {
-            let error = simd.store(gelu(simd, simd.splat(x)))[0] - reference::gelu(x);
-            assert!(error.abs() < 2e-6, "gelu({x}) is off by {error}");
+            let error = first(gelu(simd, simd.splat(x))) - reference::gelu(x);
+            assert!(error.abs() < 3e-5, "gelu({x}) is off by {error}");
         }
     }
 
     #[test]
     fn approximations_stay_within_their_stated_error() {
-        check_error_bounds(Portable);
-        #[cfg(target_arch = "x86_64")]
-        crate::encoder::cpu::avx2::Avx2::detect().into_iter().for_each(check_error_bounds);
+        check_error_bounds(Portable::<false>);
+        check_error_bounds(Portable::<true>);
     }
 }

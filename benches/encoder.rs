@@ -1,0 +1,92 @@
+//! Each kernel and the forward pass, on every instruction set that the processor has, then the whole parser.
+
+use std::hint::black_box;
+
+use criterion::{Criterion, Throughput, criterion_group, criterion_main};
+use facteur::encoder::cpu::attention::Attention;
+use facteur::encoder::cpu::linear::{Operand, PackedLinear};
+use facteur::encoder::cpu::math::gelu;
+use facteur::encoder::cpu::norm::normalise;
+use facteur::encoder::cpu::portable::{HAS_FUSED_PRODUCT, Portable};
+use facteur::encoder::cpu::simd::{LANES, Simd};
+use facteur::encoder::{Batch, Encoder, Reference, cpu};
+use facteur::model::Weights;
+use facteur::{Model, Parser};
+
+fn texts() -> Vec<String> {
+    facteur::load::built_in_texts().into_iter().cycle().take(64).collect()
+}
+
+/// On one tile of tokens, with the default model's shapes.
+fn kernels_on<S: Simd>(simd: S, weights: &Weights, criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group(S::DEVICE);
+    group.throughput(Throughput::Elements(LANES as u64));
+    let layer = &weights.layers[0];
+    let mut states: Vec<_> = (0..weights.hidden).map(|column| simd.splat((column as f32).sin())).collect();
+    let (mut operand, mut wide) = (Operand::new(simd), vec![simd.splat(0.0); layer.expand.outputs()]);
+
+    group.bench_function("scale to integers", |bencher| {
+        bencher.iter(|| _ = black_box(operand.set(simd, &states)))
+    });
+    let (expand, operand) = (PackedLinear::new(&layer.expand, 1.0), operand.set(simd, &states));
+    group.bench_function("product", |bencher| {
+        bencher.iter(|| {
+            expand.apply(
+                simd,
+                operand,
+                black_box(wide.iter_mut()),
+                #[inline(always)]
+                |place, output| *place = output,
+            )
+        });
+    });
+    group.bench_function("product and gelu", |bencher| {
+        bencher.iter(|| {
+            expand.apply(
+                simd,
+                operand,
+                black_box(wide.iter_mut()),
+                #[inline(always)]
+                |place, output| *place = gelu(simd, output),
+            )
+        });
+    });
+    group.bench_function("norm", |bencher| {
+        bencher.iter(|| normalise(simd, &layer.output_norm, black_box(&mut states)))
+    });
+    let mut attention = Attention::new(simd, weights.hidden, weights.heads);
+    attention.make_room(simd, LANES);
+    group.bench_function("attention", |bencher| bencher.iter(|| attention.apply(simd, black_box(0..LANES))));
+}
+
+fn kernels(criterion: &mut Criterion) {
+    let model = Model::small().unwrap();
+    #[cfg(target_arch = "x86_64")]
+    {
+        cpu::avx512::Avx512::detect().inspect(|&simd| kernels_on(simd, model.weights(), criterion));
+        cpu::avx2::Avx2::detect().inspect(|&simd| kernels_on(simd, model.weights(), criterion));
+    }
+    kernels_on(Portable::<HAS_FUSED_PRODUCT>, model.weights(), criterion);
+}
+
+fn models(criterion: &mut Criterion) {
+    for model in [Model::small(), Model::base()].map(Result::unwrap) {
+        let (parser, texts) = (Parser::new(&model).unwrap(), texts());
+        let mut group = criterion.benchmark_group(&parser.info().name);
+        group.throughput(Throughput::Elements(texts.len() as u64)).sample_size(20);
+        let batch: Batch = texts.iter().map(|text| parser.tokenize(text).unwrap().ids().to_vec()).collect();
+        let reference: Box<dyn Encoder> = Box::new(Reference(model.weights().clone()));
+        for encoder in cpu::all(model.weights()).into_iter().chain([reference]) {
+            group.bench_function(format!("forward, {}", encoder.device()), |bencher| {
+                bencher.iter(|| encoder.forward(&batch))
+            });
+        }
+        group.bench_function("tokenize", |bencher| {
+            bencher.iter(|| texts.iter().map(|text| parser.tokenize(text)).collect::<Vec<_>>())
+        });
+        group.bench_function("parse_batch", |bencher| bencher.iter(|| parser.parse_batch(&texts)));
+    }
+}
+
+criterion_group!(benches, kernels, models);
+criterion_main!(benches);

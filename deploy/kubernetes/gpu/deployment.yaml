@@ -1,0 +1,25 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: facteur
+spec:
+  template:
+    spec:
+      tolerations:
+        - key: nvidia.com/gpu
+          operator: Exists
+          effect: NoSchedule
+      containers:
+        - name: facteur
+          env:
+            # Not `auto`: a pod whose GPU is unusable should fail, and not run slowly.
+            - name: FACTEUR_DEVICE
+              value: cuda
+            - name: FACTEUR_MODEL
+              value: base
+            # Tokenising and decoding stay on the CPU, which is also what the autoscaler watches.
+            - name: FACTEUR_THREADS
+              value: "4"
+          resources:
+            requests: {cpu: "4", memory: 1Gi}
+            limits: {memory: 2Gi, nvidia.com/gpu: "1"}

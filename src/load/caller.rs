@@ -1,0 +1,140 @@
+//! Makes one request through any of the RPCs, and checks that each text got its own answer.
+
+use std::ops::Range;
+use std::time::Instant;
+
+use futures::{StreamExt, stream};
+use tokio::sync::{Mutex, mpsc, oneshot};
+use tokio_stream::wrappers::ReceiverStream;
+use tonic::{Code, Request, Streaming};
+
+use super::report::Failure;
+use crate::client::{Client, past_go_away};
+use crate::proto::{
+    ParseBatchRequest, ParseRequest, ParseStreamRequest, ParseStreamResponse, parse_result,
+    parse_stream_response,
+};
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Rpc {
+    /// Parse
+    Parse,
+    /// ParseBatch
+    Batch,
+    /// ParseStream, with one stream on each connection
+    Stream,
+}
+
+pub type Outcome = Result<(), Failure>;
+
+/// One connection.
+pub struct Caller {
+    client: Client,
+    stream: Mutex<Option<mpsc::Sender<Group>>>,
+}
+
+/// Texts that go down a stream together.
+struct Group {
+    texts: Vec<String>,
+    omit_tokens: bool,
+    done: oneshot::Sender<Outcome>,
+}
+
+impl Caller {
+    pub fn new(client: Client) -> Self {
+        Self { client, stream: Mutex::default() }
+    }
+
+    pub async fn call(
+        &self,
+        rpc: Rpc,
+        mut texts: Vec<String>,
+        omit_tokens: bool,
+        deadline: Instant,
+    ) -> Outcome {
+        // tonic calls its own expiry CANCELLED.
+        let failed = |status| {
+            if Instant::now() < deadline {
+                Failure::from(status)
+            } else {
+                Failure::Status(Code::DeadlineExceeded)
+            }
+        };
+        let count = texts.len();
+        match rpc {
+            Rpc::Parse => {
+                let request = ParseRequest { text: texts.pop().unwrap_or_default(), omit_tokens };
+                let call = || async { self.client.clone().parse(until(deadline, request.clone())).await };
+                past_go_away(call).await.map(drop).map_err(failed)
+            }
+            Rpc::Batch => {
+                let request = ParseBatchRequest { texts, omit_tokens };
+                let call =
+                    || async { self.client.clone().parse_batch(until(deadline, request.clone())).await };
+                let response = past_go_away(call).await;
+                let results = response.map_err(failed)?.into_inner().results;
+                (results.len() == count).then_some(()).ok_or(Failure::Mismatch)?;
+                results.iter().try_for_each(|result| match &result.outcome {
+                    Some(parse_result::Outcome::Error(error)) => Err(Failure::Status(error.code.into())),
+                    _ => Ok(()),
+                })
+            }
+            Rpc::Stream => {
+                let (done, outcome) = oneshot::channel();
+                self.open_stream().await?.send(Group { texts, omit_tokens, done }).await.ok();
+                outcome.await.unwrap_or(Err(Failure::Status(Code::Unavailable)))
+            }
+        }
+    }
+
+    /// The one that is open, unless it has ended.
+    async fn open_stream(&self) -> Result<mpsc::Sender<Group>, Failure> {
+        let mut open = self.stream.lock().await;
+        if let Some(groups) = open.as_ref().filter(|groups| !groups.is_closed()) {
+            return Ok(groups.clone());
+        }
+        let ((groups, unsent), (expect, expected)) = (mpsc::channel(1), mpsc::unbounded_channel());
+        let (watch, mut sent) = (expect.clone(), 0);
+        let requests = ReceiverStream::new(unsent).flat_map(move |Group { texts, omit_tokens, done }| {
+            let ids = sent..sent + texts.len();
+            sent = ids.end;
+            expect.send((ids.clone(), done)).ok();
+            stream::iter(ids.zip(texts).map(move |(id, text)| ParseStreamRequest {
+                id: id.to_string(),
+                text,
+                omit_tokens,
+            }))
+        });
+        let requests = requests.take_until(async move { watch.closed().await });
+        let answers = self.client.clone().parse_stream(requests).await?.into_inner();
+        tokio::spawn(check_answers(answers, expected));
+        Ok(open.insert(groups).clone())
+    }
+}
+
+async fn check_answers(
+    mut answers: Streaming<ParseStreamResponse>,
+    mut expected: mpsc::UnboundedReceiver<(Range<usize>, oneshot::Sender<Outcome>)>,
+) {
+    while let Some((ids, done)) = expected.recv().await {
+        let mut outcome = Ok(());
+        for id in ids {
+            match answers.message().await {
+                Ok(Some(answer)) if answer.id.parse() == Ok(id) => {
+                    if let Some(parse_stream_response::Outcome::Error(error)) = answer.outcome {
+                        outcome = Err(Failure::Status(error.code.into()));
+                    }
+                }
+                Ok(_) => return drop(done.send(Err(Failure::Mismatch))),
+                Err(status) => return drop(done.send(Err(Failure::from(status)))),
+            }
+        }
+        done.send(outcome).ok();
+    }
+}
+
+fn until<Message>(deadline: Instant, message: Message) -> Request<Message> {
+    let mut request = Request::new(message);
+    request.set_timeout(deadline.saturating_duration_since(Instant::now()));
+    request
+}

@@ -1,0 +1,72 @@
+//! What a call's headers ask for. A malformed one counts as absent.
+
+use std::time::Duration;
+
+use http::HeaderMap;
+
+/// From `grpc-timeout`: up to eight digits, and a unit.
+pub fn timeout(headers: &HeaderMap) -> Option<Duration> {
+    let text = text(headers, "grpc-timeout")?;
+    let (digits, unit) = text.split_at(text.len().checked_sub(1).filter(|&digits| digits <= 8)?);
+    let unit = match unit {
+        "H" => Duration::from_hours(1),
+        "M" => Duration::from_mins(1),
+        "S" => Duration::from_secs(1),
+        "m" => Duration::from_millis(1),
+        "u" => Duration::from_micros(1),
+        "n" => Duration::from_nanos(1),
+        _ => return None,
+    };
+    unit.checked_mul(digits.parse().ok()?)
+}
+
+pub fn bearer_token(headers: &HeaderMap) -> Option<&str> {
+    let (scheme, token) = text(headers, "authorization")?.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then_some(token.trim())
+}
+
+/// A number, so that a caller can put no text in the logs.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Trace {
+    pub id: u128,
+    pub is_sampled: bool,
+}
+
+/// From the W3C's `traceparent`.
+pub fn trace(headers: &HeaderMap) -> Option<Trace> {
+    let mut fields = text(headers, "traceparent")?.split('-');
+    let mut hexadecimal =
+        |digits| u128::from_str_radix(fields.next().filter(|field| field.len() == digits)?, 16).ok();
+    let [version, id, parent, flags] = [hexadecimal(2)?, hexadecimal(32)?, hexadecimal(16)?, hexadecimal(2)?];
+    (version != 0xff && id != 0 && parent != 0).then_some(Trace { id, is_sampled: flags & 1 == 1 })
+}
+
+fn text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
+    headers.get(name)?.to_str().ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn header(name: &str, value: &str) -> HeaderMap {
+        HeaderMap::from_iter([(name.parse().unwrap(), value.parse().unwrap())])
+    }
+
+    #[test]
+    fn a_timeout_is_digits_and_a_unit() {
+        let read = |value| timeout(&header("grpc-timeout", value));
+        assert_eq!(read("1500m"), Some(Duration::from_millis(1500)));
+        assert_eq!(read("99999999H"), Some(Duration::from_hours(99_999_999)));
+        assert_eq!(["", "S", "5", "5s", "-5S", "123456789S"].map(read), [None; 6]);
+    }
+
+    #[test]
+    fn only_a_well_formed_trace_is_kept() {
+        let read =
+            |id: &str, flags| trace(&header("traceparent", &format!("00-{id:0>32}-{:016}-{flags}", 1)));
+        assert_eq!(read("2a", "01"), Some(Trace { id: 42, is_sampled: true }));
+        assert_eq!(read("2a", "00"), Some(Trace { id: 42, is_sampled: false }));
+        assert_eq!([read("0", "01"), read("rue haute", "01"), read("2a", "1")], [None; 3]);
+    }
+}

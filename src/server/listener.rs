@@ -1,0 +1,37 @@
+//! Accepts connections, up to a limit.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::net::{TcpListener, TcpStream};
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+use super::record::Metrics;
+
+/// Accepting fails when file descriptors run out, and at once would fail again.
+const PAUSE_AFTER_FAILURE: Duration = Duration::from_millis(200);
+
+/// Runs `serve` on each connection until `closing`, then waits for them all to end.
+pub async fn accept<Served: Future<Output = ()> + Send + 'static>(
+    listener: TcpListener,
+    limit: usize,
+    closing: CancellationToken,
+    metrics: Option<Arc<Metrics>>,
+    serve: impl Fn(TcpStream) -> Served,
+) {
+    let open = TaskTracker::new();
+    while let Some(accepted) = closing.run_until_cancelled(listener.accept()).await {
+        match accepted {
+            Ok((socket, _)) if open.len() < limit => drop(open.spawn(serve(socket))),
+            Ok(_) => metrics.iter().for_each(|metrics| metrics.refused_connections.inc()),
+            Err(error) => {
+                tracing::warn!("cannot accept a connection: {error}");
+                tokio::time::sleep(PAUSE_AFTER_FAILURE).await;
+            }
+        }
+    }
+    drop(listener);
+    open.close();
+    open.wait().await;
+}
