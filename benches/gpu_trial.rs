@@ -8,7 +8,7 @@ use anyhow::ensure;
 use facteur::encoder::cuda::{BATCHES_IN_FLIGHT, CudaEncoder, DEFAULT_BATCH_TOKENS};
 use facteur::encoder::{Batch, Encoder, Reference};
 use facteur::labelled::LabelledRow;
-use facteur::table::Input;
+use facteur::table::records;
 use facteur::{Model, Parser};
 use serde_json::json;
 
@@ -38,7 +38,7 @@ fn main() -> anyhow::Result<()> {
     let args: Args = clap::Parser::parse();
     let mut rows = Vec::new();
     for file in &args.files {
-        rows.extend(Input::open(file)?.records::<LabelledRow>()?);
+        rows.extend(records::<LabelledRow>(file)?);
     }
     ensure!(!rows.is_empty(), "there are no rows");
     let count = args.addresses.unwrap_or(rows.len());

@@ -12,6 +12,7 @@ from typing import Any
 from urllib.request import ProxyHandler, build_opener
 
 import matplotlib.pyplot as plt
+from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter, StrMethodFormatter
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -75,7 +76,6 @@ def bench(address: str, flags: str, texts: Path, prefix: Sequence[str] = ()) -> 
 
 
 def plot(path: Path, labels: tuple[str, str], curves: dict[str, dict[float, float]], log_x: bool) -> None:
-    plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "facteur"})
     figure, axes = plt.subplots(figsize=(8, 4), layout="constrained")
     for name, points in curves.items():
         axes.plot(list(points), list(points.values()), marker="o", markersize=4, label=name)
@@ -87,4 +87,9 @@ def plot(path: Path, labels: tuple[str, str], curves: dict[str, dict[float, floa
         axis.set_minor_formatter(NullFormatter())
     axes.grid(alpha=0.3, which="both")
     figure.legend(frameon=False, loc="outside right center")
+    save_plot(figure, path)
+
+
+def save_plot(figure: Figure, path: Path) -> None:
+    plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "facteur"})
     figure.savefig(path, metadata={"Date": None, "Creator": None})

@@ -4,13 +4,15 @@ use std::error::Error;
 use std::iter::successors;
 use std::time::Duration;
 
+use anyhow::{Context, anyhow};
 use tonic::metadata::AsciiMetadataValue;
 use tonic::service::Interceptor;
 use tonic::service::interceptor::InterceptedService;
 use tonic::transport::{Channel, ClientTlsConfig, Endpoint};
-use tonic::{Request, Status};
+use tonic::{Code, Request, Status};
 
 use crate::proto::address_parser_client::AddressParserClient;
+use crate::proto::{GetModelRequest, GetModelResponse, code_name};
 
 /// To connect, and to answer a ping.
 const PATIENCE: Duration = Duration::from_secs(20);
@@ -51,13 +53,31 @@ impl Remote {
         Ok(Self { endpoint, bearer: Bearer(value) })
     }
 
-    /// A new connection.
-    pub async fn connect(&self) -> Result<Client, tonic::transport::Error> {
-        let client =
-            AddressParserClient::with_interceptor(self.endpoint.connect().await?, self.bearer.clone());
+    /// A new connection, which has answered one call.
+    pub async fn connect(&self) -> anyhow::Result<(Client, GetModelResponse)> {
+        let channel = self.endpoint.connect().await.map_err(|error| broken(&error))?;
         // A full batch of long texts is past the default.
-        Ok(client.max_decoding_message_size(64 << 20))
+        let mut client = AddressParserClient::with_interceptor(channel, self.bearer.clone())
+            .max_decoding_message_size(64 << 20);
+        let model = tokio::time::timeout(PATIENCE, client.get_model(GetModelRequest {}))
+            .await
+            .context("it does not answer")?;
+        Ok((client, model.map_err(explain)?.into_inner()))
     }
+}
+
+/// A failed call, for a person.
+pub fn explain(status: Status) -> anyhow::Error {
+    match (status.source(), status.code()) {
+        (Some(cause), _) => broken(cause),
+        (_, Code::Unauthenticated) => anyhow!("it needs its token; pass --token-file, or set FACTEUR_TOKEN"),
+        (_, code) => anyhow!("{} ({})", status.message(), code_name(code)),
+    }
+}
+
+fn broken(error: &(dyn Error + 'static)) -> anyhow::Error {
+    let cause = successors(Some(error), |&cause| cause.source()).last().unwrap_or(error);
+    anyhow!("{cause}; check that it runs there, and that the --tls flags match its own")
 }
 
 /// Makes a call, and makes it again if it met a connection that the server was retiring, and so was

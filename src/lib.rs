@@ -9,6 +9,7 @@
 //! ```
 
 mod address;
+mod cryptography;
 mod parser;
 mod tagging;
 
@@ -17,6 +18,8 @@ mod tagging;
 pub mod client;
 #[doc(hidden)]
 pub mod encoder;
+#[doc(hidden)]
+pub mod geocode;
 #[doc(hidden)]
 pub mod labelled;
 #[doc(hidden)]

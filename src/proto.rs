@@ -1,4 +1,4 @@
-//! The gRPC messages, and the way from the library's types to them.
+//! The gRPC messages, and the way between the library's types and them.
 
 use bytes::{Buf, BufMut};
 use prost::DecodeError;
@@ -70,6 +70,29 @@ impl From<crate::Address> for Address {
         let (tokens, spans) =
             (tokens.into_iter().map(token).collect(), spans.into_iter().map(span).collect());
         Self { tokens, spans, fields, normalized, query, confidence }
+    }
+}
+
+/// Without its tokens.
+impl From<Address> for crate::Address {
+    fn from(Address { spans, fields, normalized, query, confidence, .. }: Address) -> Self {
+        let span = |span: Span| crate::Span {
+            label: span.label,
+            text: span.text,
+            start: span.start as usize,
+            end: span.end as usize,
+            byte_start: span.byte_start as usize,
+            byte_end: span.byte_end as usize,
+            confidence: span.confidence,
+        };
+        Self {
+            tokens: Vec::new(),
+            spans: spans.into_iter().map(span).collect(),
+            fields,
+            normalized,
+            query,
+            confidence,
+        }
     }
 }
 

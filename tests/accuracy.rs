@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use facteur::labelled::LabelledRow;
 use facteur::score::Score;
-use facteur::table::Input;
+use facteur::table::records;
 use facteur::{Model, Parser};
 
 fn parsers() -> [Parser; 2] {
@@ -15,7 +15,7 @@ fn parsers() -> [Parser; 2] {
 
 /// Adds the rows of `path` to `score`, and returns the per cent of them that are right.
 fn full_parse(parser: &Parser, path: &Path, score: &mut Score) -> f64 {
-    let rows: Vec<LabelledRow> = Input::open(path).unwrap().records().unwrap();
+    let rows: Vec<LabelledRow> = records(path).unwrap();
     let right = rows.iter().filter(|row| {
         let address = parser.parse(&row.text).unwrap();
         score.add(&row.fields, &address.fields, address.confidence).is_empty()

@@ -67,7 +67,7 @@ fn eval_reads_what_parse_writes() {
 
 #[test]
 fn a_bad_row_carries_its_error_and_the_rest_go_on() {
-    let too_long = json!({"text": "x".repeat(1001)}).to_string();
+    let too_long = json!({"text": "é".repeat(1001)}).to_string();
     let lines = [
         too_long.as_bytes(),
         b"{\"text\": \"Cr\xe9teil\"}",
@@ -99,7 +99,7 @@ fn a_line_is_answered_before_the_input_ends() {
 fn failures_exit_with_1_and_wrong_usage_with_2() {
     for (args, status, cause) in [
         (&["parse", "--input", "absent.txt"][..], 1, "absent.txt"),
-        (&["parse", "--input", "addresses.csv"], 1, "is a table"),
+        (&["parse", "--input", "addresses.csv"], 2, "its columns are"),
         (&["parse", "--model", "absent", "Brest"], 1, "small, base or a directory"),
         (&["parse", "--device", "cuda:999", "Brest"], 1, "cannot use the GPU cuda:999"),
         (&["parse", "--device", "cuda:x", "Brest"], 2, "cuda:N"),
@@ -160,4 +160,31 @@ fn synth_writes_until_its_reader_leaves_and_then_ends_quietly() {
     assert_eq!(BufReader::new(child.stdout.take().unwrap()).lines().take(2000).count(), 2000);
     let output = child.wait_with_output().unwrap();
     assert!(output.status.success() && output.stderr.is_empty());
+}
+
+#[test]
+fn faithful_examples_keep_the_number_and_postcode_of_their_row() {
+    let table = std::fs::read_to_string(common::fixture("addresses.csv")).unwrap();
+    let mut checked = 0;
+    for seed in 0..20 {
+        for row in json_lines::<Value>(
+            &run(&["synth", "addresses.csv", "--faithful", "--seed", &seed.to_string()], b"").stdout,
+        ) {
+            let source: Vec<_> = table
+                .lines()
+                .map(|line| line.split(';').collect::<Vec<_>>())
+                .find(|cells| row["id"] == cells[0])
+                .unwrap();
+            for (label, column) in [("numero", 1), ("code_postal", 4)] {
+                let Some(value) =
+                    row["fields"][label].as_str().filter(|_| !["", "0", "99999"].contains(&source[column]))
+                else {
+                    continue;
+                };
+                assert!(value.replace(' ', "").contains(source[column].trim_start_matches('0')), "{row}");
+                checked += 1;
+            }
+        }
+    }
+    assert!(checked > 50);
 }

@@ -1,8 +1,10 @@
 //! All that is French: from tagged words to fields, their normal forms and a geocoder query.
 
+mod accents;
 mod communes;
 pub mod label;
 mod normalize;
+mod short_forms;
 
 use std::collections::BTreeMap;
 
@@ -10,8 +12,8 @@ use serde::Serialize;
 
 pub use self::communes::Communes;
 use self::label::{CEDEX, CODE_POSTAL, NOM_COMMUNE, NOM_VOIE, NUMERO, REP};
-pub use self::normalize::ROMAN_NUMERALS;
-use self::normalize::normalize;
+pub use self::normalize::{ROMAN_NUMERALS, normalize};
+pub use self::short_forms::is_street_type;
 use crate::tagging::{Span, Tagged, Token};
 
 /// A parsed address.

@@ -1,6 +1,8 @@
 //! The canonical form of each field. What could mean two things is left as it is.
 
+use super::accents::mended;
 use super::label::{ARRONDISSEMENT, BP, CEDEX, CODE_POSTAL, NOM_COMMUNE, NOM_VOIE, NUMERO};
+use super::short_forms::{saint, street_type, title};
 use crate::tagging::plain_words;
 
 /// From 1 to 20, the last arrondissement of Paris.
@@ -9,21 +11,52 @@ pub const ROMAN_NUMERALS: [&str; 20] = [
     "xvii", "xviii", "xix", "xx",
 ];
 
+const ORDINALS: [&str; 20] = [
+    "premier",
+    "deuxieme",
+    "troisieme",
+    "quatrieme",
+    "cinquieme",
+    "sixieme",
+    "septieme",
+    "huitieme",
+    "neuvieme",
+    "dixieme",
+    "onzieme",
+    "douzieme",
+    "treizieme",
+    "quatorzieme",
+    "quinzieme",
+    "seizieme",
+    "dix septieme",
+    "dix huitieme",
+    "dix neuvieme",
+    "vingtieme",
+];
+
 pub fn normalize(label: &str, text: &str) -> String {
-    let plain = plain_words(text);
+    let plain = plain_words(&mended(text));
     let canonical = match label {
         NUMERO => first_number(&plain).map(str::to_owned),
         NOM_VOIE => Some(street(&plain)),
         CODE_POSTAL => postcode(&plain),
-        NOM_COMMUNE => {
-            plain.contains("st").then(|| plain.split(' ').map(saint).collect::<Vec<_>>().join(" "))
-        }
+        NOM_COMMUNE => town(&plain),
         CEDEX => Some(first_number(&plain).map_or("cedex".to_owned(), |number| format!("cedex {number}"))),
         ARRONDISSEMENT => arrondissement(&plain),
         BP => post_box(&plain),
         _ => None,
     };
     canonical.unwrap_or(plain)
+}
+
+/// `None` if there is nothing to write out, as is most often so.
+fn town(plain: &str) -> Option<String> {
+    let written_out = |(index, word)| match word {
+        "ss" if index > 0 => "sous",
+        _ => saint(word),
+    };
+    (plain.contains("st") || plain.contains(" ss "))
+        .then(|| plain.split(' ').enumerate().map(written_out).collect::<Vec<_>>().join(" "))
 }
 
 fn street(plain: &str) -> String {
@@ -35,56 +68,19 @@ fn street(plain: &str) -> String {
         // The R of `R.N. 7` and `R.D. 14` is no rue.
         0 if matches!(words[..], ["r", "n" | "d", number, ..] if first_number(number).is_some()) => word,
         0 => street_type(word),
+        // As in `GDE R` and `ANC RTE DE LYON`.
+        1 if matches!(
+            street_type(words[0]),
+            "grande" | "petite" | "ancien" | "ancienne" | "vieux" | "vieille"
+        ) =>
+        {
+            street_type(word)
+        }
         // A title comes before a name, so a last word is not one.
-        _ if index + 1 < words.len() => title(word),
+        _ if index + 1 < words.len() => title(word, words[index + 1]),
         _ => word,
     });
     written_out.collect::<Vec<_>>().join(" ")
-}
-
-fn street_type(word: &str) -> &str {
-    match word {
-        "all" => "allee",
-        "av" | "ave" | "aven" => "avenue",
-        "bd" | "bld" | "blvd" | "boul" | "bvd" => "boulevard",
-        "che" | "chem" => "chemin",
-        "crs" => "cours",
-        "esp" | "espl" => "esplanade",
-        "fbg" | "fg" => "faubourg",
-        "gde" => "grande",
-        "ham" => "hameau",
-        "imp" => "impasse",
-        "ld" | "lieudit" => "lieu dit",
-        "mte" => "montee",
-        "pl" => "place",
-        "prom" => "promenade",
-        "r" => "rue",
-        "res" => "residence",
-        "rle" => "ruelle",
-        "rpt" | "rdpt" => "rond point",
-        "rte" => "route",
-        "sq" => "square",
-        _ => saint(word),
-    }
-}
-
-fn title(word: &str) -> &str {
-    match word {
-        "cdt" => "commandant",
-        "dr" => "docteur",
-        "fbg" | "fg" => "faubourg",
-        "gal" => "general",
-        "pdt" => "president",
-        _ => saint(word),
-    }
-}
-
-fn saint(word: &str) -> &str {
-    match word {
-        "st" => "saint",
-        "ste" => "sainte",
-        _ => word,
-    }
 }
 
 fn postcode(plain: &str) -> Option<String> {
@@ -103,7 +99,8 @@ fn arrondissement(plain: &str) -> Option<String> {
         let word = plain.split(' ').next()?;
         let mut numerals =
             ["", "e", "er", "em", "eme", "ieme"].iter().filter_map(|end| word.strip_suffix(end));
-        let index = numerals.find_map(|numeral| ROMAN_NUMERALS.iter().position(|roman| *roman == numeral))?;
+        let roman = numerals.find_map(|numeral| ROMAN_NUMERALS.iter().position(|roman| *roman == numeral));
+        let index = roman.or_else(|| ORDINALS.iter().position(|ordinal| plain.starts_with(ordinal)))?;
         Some((index + 1).to_string())
     })
 }
@@ -142,6 +139,9 @@ mod tests {
             (ARRONDISSEMENT, "IIIème", "3"),
             (ARRONDISSEMENT, "IIIième", "3"),
             (ARRONDISSEMENT, "05ème arrondissement", "5"),
+            (ARRONDISSEMENT, "Dix-huitième", "18"),
+            (NOM_VOIE, "AllÃ©e du Mal Ney", "allee du marechal ney"),
+            (NOM_COMMUNE, "AULNAY SS BOIS", "aulnay sous bois"),
             (BP, "B.P. N° 40 415", "bp 40415"),
             (BP, "Boîte postale 7", "bp 7"),
             (BP, "CS50510", "cs 50510"),
@@ -153,7 +153,15 @@ mod tests {
 
     #[test]
     fn what_is_ambiguous_is_not_written_out() {
-        for street in ["avenue r schuman", "ch des vignes", "rue du gal", "dom perignon", "r n 7", "r d 14"] {
+        for street in [
+            "avenue r schuman",
+            "ch des vignes",
+            "rue du gal",
+            "rue du mal assis",
+            "dom perignon",
+            "r n 7",
+            "r d 14",
+        ] {
             assert_eq!(normalize(NOM_VOIE, street), street);
         }
     }

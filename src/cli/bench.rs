@@ -9,11 +9,11 @@ use std::time::Duration;
 use anyhow::{Context, bail, ensure};
 use clap::value_parser;
 use facteur::load::{self, Pace, Plan, Rpc};
-use facteur::proto::{GetModelRequest, MAX_BATCH_TEXTS};
-use facteur::table::Input;
+use facteur::proto::MAX_BATCH_TEXTS;
+use facteur::table::{Input, Options, Source};
 
 use super::credentials::{Credentials, cannot_use};
-use super::values::positive_duration;
+use super::values::{positive_duration, rate};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  facteur bench --concurrency 64\n  \
@@ -65,20 +65,16 @@ enum Format {
     Json,
 }
 
-fn rate(text: &str) -> Result<f64, &'static str> {
-    text.parse()
-        .ok()
-        .filter(|&rate| rate > 0.0 && rate <= 1e6)
-        .ok_or("expected a positive number, up to a million")
-}
-
 #[tokio::main]
 pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     let default_duration = if args.requests.is_some() { Duration::MAX } else { Duration::from_secs(10) };
     let plan = Plan {
         rpc: args.rpc,
         pace: args.rate.map_or(Pace::Concurrency(args.concurrency.get().into()), Pace::Rate),
-        texts: args.input.as_deref().map_or_else(|| Ok(load::built_in_texts()), texts)?,
+        texts: args.input.as_deref().map_or_else(
+            || Ok(load::built_in_texts()),
+            |path| texts(path).with_context(|| format!("cannot read {}", path.display())),
+        )?,
         batch_size: args.batch_size.into(),
         omit_tokens: args.omit_tokens,
         timeout: args.timeout,
@@ -89,13 +85,7 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     let remote = args.credentials.remote(&args.server)?;
     let mut connections = Vec::new();
     for _ in 0..args.connections.get() {
-        let connect = async {
-            let mut client = remote.connect().await?;
-            // So that handshakes are not timed, and a wrong token is an error and not a figure.
-            client.get_model(GetModelRequest {}).await?;
-            anyhow::Ok(client)
-        };
-        connections.push(connect.await.with_context(|| cannot_use(&args.server))?);
+        connections.push(remote.connect().await.with_context(|| cannot_use(&args.server))?.0);
     }
 
     let report = load::run(connections, plan).await;
@@ -107,15 +97,15 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
 }
 
 fn texts(path: &Path) -> anyhow::Result<Vec<String>> {
-    let (mut input, mut texts) = (Input::open(path)?, Vec::new());
-    while let Some(rows) = input.next_rows()? {
-        for row in rows {
+    let mut texts = Vec::new();
+    for rows in Input::open(&Source::open(path)?, &Options::default())? {
+        for row in rows? {
             match row.fault {
-                Some(fault) => bail!("{}: {fault}", path.display()),
+                Some(fault) => bail!(fault),
                 None => texts.push(row.text),
             }
         }
     }
-    ensure!(!texts.is_empty(), "{} has no rows", path.display());
+    ensure!(!texts.is_empty(), "it has no rows");
     Ok(texts)
 }

@@ -8,7 +8,7 @@ use anyhow::Context;
 use facteur::labelled::LabelledRow;
 use facteur::model::Calibration;
 use facteur::score::{CONFIDENT, Score, confidence_summary, percent};
-use facteur::table::Input;
+use facteur::table::records;
 use facteur::{Model, Parser};
 
 const FOLDS: usize = 5;
@@ -35,7 +35,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let parser = parser.with_context(|| format!("cannot load the model {}", args.model.display()))?;
     let (mut outcomes, mut failed_rows) = (Vec::new(), 0);
     for path in &args.files {
-        for row in Input::open(path)?.records::<LabelledRow>()? {
+        for row in records::<LabelledRow>(path)? {
             match parser.parse(&row.text) {
                 Ok(address) => {
                     let wrong_labels = Score::default().add(&row.fields, &address.fields, address.confidence);

@@ -1,16 +1,17 @@
 //! The flags of every command that runs a model.
 
-use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::thread;
 
 use anyhow::{Context, bail};
+use clap::value_parser;
 use facteur::encoder::cuda::{self, CudaEncoder, Unusable};
 use facteur::encoder::{Encoder, cpu};
 use facteur::{Model, Parser};
 
 /// Tokens in one forward pass. A processor gains nothing from more.
 const CPU_BATCH_TOKENS: usize = 1024;
+const MAX_THREADS: u16 = 1024;
 
 #[derive(clap::Args)]
 pub struct Engine {
@@ -21,8 +22,8 @@ pub struct Engine {
     #[arg(long, env = "FACTEUR_DEVICE", default_value = "auto", value_name = "auto|cpu|cuda[:N]", value_parser = device)]
     device: Device,
     /// Compute threads
-    #[arg(long, env = "FACTEUR_THREADS", default_value_t = cores(), value_name = "N")]
-    threads: NonZeroUsize,
+    #[arg(long, env = "FACTEUR_THREADS", default_value_t = cores(), value_name = "N", value_parser = value_parser!(u16).range(1..=i64::from(MAX_THREADS)))]
+    threads: u16,
 }
 
 #[derive(Clone, Copy)]
@@ -42,18 +43,18 @@ fn device(name: &str) -> Result<Device, &'static str> {
     }
 }
 
-fn cores() -> NonZeroUsize {
-    thread::available_parallelism().unwrap_or(NonZeroUsize::MIN)
+fn cores() -> u16 {
+    thread::available_parallelism().map_or(1, |cores| cores.get().min(MAX_THREADS.into()) as u16)
 }
 
 /// `model` is the name of a built-in model, or a directory.
 pub fn load_on_cpu(model: &Path) -> anyhow::Result<Parser> {
-    Engine { model: model.into(), device: Device::Cpu, threads: NonZeroUsize::MIN }.load()
+    Engine { model: model.into(), device: Device::Cpu, threads: 1 }.load()
 }
 
 impl Engine {
     pub fn threads(&self) -> usize {
-        self.threads.get()
+        self.threads.into()
     }
 
     pub fn load(&self) -> anyhow::Result<Parser> {

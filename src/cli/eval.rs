@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
-use facteur::client::Remote;
+use facteur::client::{Remote, explain};
 use facteur::labelled::LabelledRow;
 use facteur::proto::ParseStreamRequest;
 use facteur::proto::parse_stream_response::Outcome;
 use facteur::relay::relay;
 use facteur::score::{Fields, Score, confidence_summary};
-use facteur::table::{Input, printable};
+use facteur::table::{printable, records};
 use facteur::{ParseError, Parser, Tokens};
 
 use super::credentials::{Credentials, cannot_use};
@@ -51,7 +51,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     };
     let mut failed_rows = 0;
     for path in &args.files {
-        let rows: Vec<LabelledRow> = Input::open(path)?.records()?;
+        let rows: Vec<LabelledRow> = records(path)?;
         ensure!(!rows.is_empty(), "{} has no rows", path.display());
         let texts: Vec<_> = rows.iter().map(|row| row.text.clone()).collect();
         let parses = match &scored {
@@ -96,9 +96,10 @@ async fn parse_remotely(server: &Remote, texts: Vec<String>) -> anyhow::Result<V
     let count = texts.len();
     let requests =
         texts.into_iter().map(|text| ParseStreamRequest { text, omit_tokens: true, ..Default::default() });
-    let mut answers = server.connect().await?.parse_stream(tokio_stream::iter(requests)).await?.into_inner();
+    let (mut client, _) = server.connect().await?;
+    let mut answers = client.parse_stream(tokio_stream::iter(requests)).await.map_err(explain)?.into_inner();
     let mut parses = Vec::with_capacity(count);
-    while let Some(answer) = answers.message().await? {
+    while let Some(answer) = answers.message().await.map_err(explain)? {
         parses.push(match answer.outcome.context("an answer is empty")? {
             Outcome::Address(address) => Ok((address.fields, address.confidence)),
             Outcome::Error(error) => Err(error.message),

@@ -1,25 +1,37 @@
 //! Arguments and exit statuses. Each command has its own file.
 
+mod backend;
 mod bench;
 mod calibrate;
 mod credentials;
 mod engine;
 mod eval;
+mod geocode;
+mod job;
 mod log;
 mod parse;
+mod progress;
 mod serve;
 mod synth;
 mod values;
 
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind};
 use std::process::ExitCode;
 
 use clap::Parser;
+use facteur::table::InputError;
 
 use self::log::LogFormat;
+use self::progress::say;
 
+const WRONG_USAGE: u8 = 2;
 /// The status of a run that finished, but in which some rows or requests failed.
 const SOME_FAILED: u8 = 3;
+
+/// Wrong usage that shows only once the files are looked at.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+struct Usage(String);
 
 /// Splits French postal addresses, as people type them, into labelled parts
 #[derive(Parser)]
@@ -29,6 +41,8 @@ enum Command {
     Serve(serve::Args),
     /// Parse addresses from arguments, a file or standard input
     Parse(parse::Args),
+    /// Parse addresses, then find their positions with a geocoder
+    Geocode(geocode::Args),
     /// Score a model on labelled rows
     Eval(eval::Args),
     /// Load a running server, and measure it
@@ -49,6 +63,7 @@ pub fn run() -> ExitCode {
     let outcome = match command {
         Command::Serve(args) => serve::run(args),
         Command::Parse(args) => parse::run(args),
+        Command::Geocode(args) => geocode::run(args),
         Command::Eval(args) => eval::run(args),
         Command::Bench(args) => bench::run(args),
         Command::Synth(args) => synth::run(args),
@@ -60,10 +75,11 @@ pub fn run() -> ExitCode {
             return ExitCode::SUCCESS;
         }
         match format {
-            LogFormat::Text => drop(writeln!(io::stderr(), "error: {error:#}")),
+            LogFormat::Text => say(format_args!("error: {error:#}")),
             LogFormat::Json => tracing::error!("{error:#}"),
         }
-        ExitCode::FAILURE
+        let is_usage = error.is::<Usage>() || matches!(error.downcast_ref(), Some(InputError::Usage(_)));
+        if is_usage { WRONG_USAGE.into() } else { ExitCode::FAILURE }
     })
 }
 
@@ -72,6 +88,6 @@ fn finished(failed_rows: usize) -> ExitCode {
     if failed_rows == 0 {
         return ExitCode::SUCCESS;
     }
-    writeln!(io::stderr(), "rows that could not be parsed: {failed_rows}").ok();
+    say(format_args!("rows that carry an error: {failed_rows}"));
     SOME_FAILED.into()
 }

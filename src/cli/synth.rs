@@ -8,9 +8,11 @@ use anyhow::{Context, ensure};
 use facteur::Parser;
 use facteur::labelled::LabelledRow;
 use facteur::synth::{Generator, Split, focus};
-use facteur::table::Input;
+use facteur::table::records;
+use serde::Serialize;
 
 use super::engine::load_on_cpu;
+use super::values::share;
 
 /// The tag that PyTorch's cross-entropy ignores.
 const NO_TAG: i32 = -100;
@@ -39,6 +41,9 @@ pub struct Args {
     /// Write this model's token ids and tags, as pairs of little-endian 32-bit integers, in place of JSON
     #[arg(long, value_name = "MODEL")]
     encode_for: Option<PathBuf>,
+    /// Write each street once, roughened but still the same address, with the `id` of its row: to test geocoding
+    #[arg(long, conflicts_with_all = ["rows", "judge", "encode_for"])]
+    faithful: bool,
     /// The same seed and files give the same examples
     #[arg(long, default_value_t = 0)]
     seed: u64,
@@ -47,16 +52,12 @@ pub struct Args {
     count: Option<usize>,
 }
 
-fn share(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|share| (0.0..=1.0).contains(share)).ok_or("expected a number from 0 to 1")
-}
-
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let student = args.encode_for.as_deref().map(load_on_cpu).transpose()?;
     let mut output = BufWriter::new(std::io::stdout().lock());
     for example in examples(&args)?.take(args.count.unwrap_or(usize::MAX)) {
         match &student {
-            Some(student) => write_encoded(&mut output, student, &example)?,
+            Some(student) => write_encoded(&mut output, student, &example.row)?,
             None => writeln!(output, "{}", serde_json::to_string(&example)?)?,
         }
     }
@@ -64,16 +65,28 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn examples(args: &Args) -> anyhow::Result<Box<dyn Iterator<Item = LabelledRow>>> {
+#[derive(Serialize)]
+struct Example {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    id: Option<Box<str>>,
+    #[serde(flatten)]
+    row: LabelledRow,
+}
+
+fn examples(args: &Args) -> anyhow::Result<Box<dyn Iterator<Item = Example>>> {
     let mut generator = Generator::new(&args.addresses, args.lists.as_deref(), args.split, args.seed)?;
     if let Some(path) = &args.rows {
-        let rows = Input::open(path)?.records()?;
+        let rows = records(path)?;
         ensure!(!rows.is_empty(), "{} has no rows", path.display());
         generator.mix_in(&rows, args.rows_rate).with_context(|| format!("cannot use {}", path.display()))?;
     }
+    let anonymous = |row| Example { id: None, row };
     Ok(match &args.judge {
-        Some(judge) => Box::new(focus(generator, load_on_cpu(judge)?, args.seed)),
-        None => Box::new(generator),
+        Some(judge) => Box::new(focus(generator, load_on_cpu(judge)?, args.seed).map(anonymous)),
+        None if args.faithful => {
+            Box::new(generator.faithful().map(|(id, row)| Example { id: Some(id), row }))
+        }
+        None => Box::new(generator.map(anonymous)),
     })
 }
 

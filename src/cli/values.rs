@@ -21,6 +21,18 @@ pub fn positive_duration(text: &str) -> Result<Duration, &'static str> {
     Some(duration(text)?).filter(|duration| !duration.is_zero()).ok_or("expected more than zero")
 }
 
+pub fn share(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|share| (0.0..=1.0).contains(share)).ok_or("expected a number from 0 to 1")
+}
+
+/// A number a second.
+pub fn rate(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|rate| (1e-3..=1e6).contains(rate))
+        .ok_or("expected a number from 0.001 to a million")
+}
+
 /// A small text file, without its byte-order mark.
 pub fn read_text(path: &Path) -> anyhow::Result<String> {
     let decode = |file| io::read_to_string(DecodeReaderBytesBuilder::new().strip_bom(true).build(file));

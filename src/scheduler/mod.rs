@@ -19,14 +19,12 @@ pub use self::admission::{Overloaded, size};
 pub use self::job::{Answer, CallFailure, Fatal, Request, TextFailure, Ticket};
 use self::metrics::Metrics;
 pub use self::metrics::seconds_buckets;
-use self::queue::Lane;
+use self::queue::{LANES, Lane};
 use self::workers::Workers;
 use crate::parser::{ModelInfo, Parser};
 
-/// The size of about eight addresses.
-const SMALL: usize = 128;
-/// Each lane then finds a place in every batch.
-const JOBS_PER_BATCH: usize = 4;
+/// The size of 32 typical addresses.
+const SHORT: usize = 512;
 
 #[derive(Clone, Copy)]
 pub struct Settings {
@@ -87,9 +85,14 @@ impl Scheduler {
 
     fn submit(&self, bulk: Lane, requests: Vec<Request>, room: Room, deadline: Option<Instant>) -> Ticket {
         let Workers { settings, metrics, .. } = &*self.workers;
-        let lane = if requests.len() == 1 || total_size(&requests) <= SMALL { Lane::Small } else { bulk };
+        let lane = match requests.len() {
+            1 => Lane::Single,
+            _ if total_size(&requests) <= SHORT => Lane::Short,
+            _ => bulk,
+        };
+        // Each lane then finds a place in every batch.
         let (jobs, ticket) =
-            job::jobs(requests, settings.batch_tokens / JOBS_PER_BATCH, room, &metrics.queue_addresses);
+            job::jobs(requests, settings.batch_tokens / LANES, room, &metrics.queue_addresses);
         self.workers.push(lane, jobs, deadline);
         ticket
     }

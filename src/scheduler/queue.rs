@@ -6,11 +6,17 @@ use std::time::{Duration, Instant};
 /// Each lane is first in, first out, and has a place in every batch.
 #[derive(Clone, Copy)]
 pub enum Lane {
-    /// A few texts, from a call or a stream. They never wait behind bulk work.
-    Small,
+    /// One text, from a call or a stream.
+    Single,
+    /// A few dozen at most, which should not wait behind thousands.
+    Short,
     Calls,
     Streams,
 }
+
+pub const LANES: usize = 4;
+/// With less than this waiting, even work that seems late is given its chance.
+const BACKLOG_BATCHES: usize = 3;
 
 pub trait Part {
     fn size(&self) -> usize;
@@ -34,7 +40,7 @@ pub struct Cut<P> {
 }
 
 pub struct Queue<P> {
-    lanes: [VecDeque<Work<P>>; 3],
+    lanes: [VecDeque<Work<P>>; LANES],
     /// The lane that wins a tie.
     turn: usize,
     size: usize,
@@ -57,23 +63,27 @@ impl<P: Part> Queue<P> {
     }
 
     /// Takes parts up to `budget`, each from the lane that has the least in the batch. One over the budget goes alone.
-    /// Beside small work, which a full batch would hold up, each bulk lane gets one part.
+    /// Beside single texts, which a full batch would hold up, each other lane gets about one part's worth.
     pub fn cut(&mut self, budget: usize, now: Instant) -> Cut<P> {
-        let (mut cut, mut taken) = (Cut { batch: Vec::new(), too_late: Vec::new() }, [0; 3]);
-        let is_hurried = !self.lanes[Lane::Small as usize].is_empty();
+        let (mut cut, mut taken) = (Cut { batch: Vec::new(), too_late: Vec::new() }, [0; LANES]);
+        let share = if self.lanes[Lane::Single as usize].is_empty() { budget } else { budget / LANES };
         loop {
             let used: usize = taken.iter().sum();
             let fits = |&lane: &usize| {
-                let next = self.lanes[lane].front().and_then(|work| work.parts.front());
-                let has_had_its_share = is_hurried && lane != Lane::Small as usize && taken[lane] > 0;
-                !has_had_its_share && next.is_some_and(|part| used == 0 || used + part.size() <= budget)
+                let Some(part) = self.lanes[lane].front().and_then(|work| work.parts.front()) else {
+                    return false;
+                };
+                let size = part.size();
+                let is_within_share =
+                    lane == Lane::Single as usize || taken[lane] == 0 || taken[lane] + size <= share;
+                used == 0 || part.is_abandoned() || (is_within_share && used + size <= budget)
             };
-            let in_turn = (0..3).map(|offset| (self.turn + offset) % 3);
+            let in_turn = (0..LANES).map(|offset| (self.turn + offset) % LANES);
             let Some(lane) = in_turn.filter(fits).min_by_key(|&lane| taken[lane]) else { return cut };
-            if let Some(part) = self.pop(lane, now, &mut cut.too_late) {
+            if let Some(part) = self.pop(lane, budget, now, &mut cut.too_late) {
                 taken[lane] += part.size();
                 cut.batch.push(part);
-                self.turn = (lane + 1) % 3;
+                self.turn = (lane + 1) % LANES;
             }
         }
     }
@@ -83,12 +93,16 @@ impl<P: Part> Queue<P> {
     }
 
     /// The lane's next part, unless it is not worth computing.
-    fn pop(&mut self, lane: usize, now: Instant, too_late: &mut Vec<P>) -> Option<P> {
+    fn pop(&mut self, lane: usize, budget: usize, now: Instant, too_late: &mut Vec<P>) -> Option<P> {
         let lane = &mut self.lanes[lane];
         let mut work = lane.pop_front()?;
         // Or under overload every call would be begun just before it expires, and none finished.
-        if work.latest_start.take().is_some_and(|latest| latest < now) && !lane.is_empty() {
-            self.size -= work.parts.iter().map(P::size).sum::<usize>();
+        if work.latest_start.take().is_some_and(|latest| latest < now)
+            && let others = self.size - work.parts.iter().map(P::size).sum::<usize>()
+            && others >= BACKLOG_BATCHES * budget
+            && !lane.is_empty()
+        {
+            self.size = others;
             too_late.extend(work.parts);
             return None;
         }
@@ -143,18 +157,19 @@ mod tests {
 
     #[test]
     fn small_work_passes_bulk_work_but_takes_only_its_share() {
-        let batches = batches(&[(Streams, &[4; 9]), (Calls, &[5; 9]), (Small, &[1; 9])], 14);
+        let batches = batches(&[(Streams, &[4; 9]), (Calls, &[5; 9]), (Single, &[1; 9])], 14);
         assert_eq!(batches[0], [1, 5, 4, 1, 1, 1, 1]);
+        assert_eq!(super::tests::batches(&[(Short, &[8; 9]), (Single, &[1])], 10)[0], [1, 8]);
     }
 
     #[test]
     fn a_batch_with_small_work_in_it_is_kept_short() {
-        assert_eq!(batches(&[(Streams, &[4; 4]), (Small, &[1])], 100), [&[1, 4][..], &[4, 4, 4]]);
+        assert_eq!(batches(&[(Streams, &[4; 4]), (Single, &[1])], 16), [&[1, 4][..], &[4, 4, 4]]);
     }
 
     #[test]
     fn lanes_take_turns_even_in_batches_of_one() {
-        assert_eq!(batches(&[(Streams, &[5, 6, 7]), (Small, &[1, 2])], 1), [[1], [5], [2], [6], [7]]);
+        assert_eq!(batches(&[(Streams, &[5, 6, 7]), (Single, &[1, 2])], 1), [[1], [5], [2], [6], [7]]);
     }
 
     #[test]
@@ -168,18 +183,18 @@ mod tests {
         assert_eq!(queue.due(10, SECOND), None);
         queue.push(Calls, work(&[9]));
         assert_eq!(queue.due(10, SECOND), Some(*START + SECOND));
-        queue.push(Small, Work { arrival: *START + SECOND, ..work(&[1]) });
+        queue.push(Single, Work { arrival: *START + SECOND, ..work(&[1]) });
         assert_eq!(queue.due(10, SECOND), Some(*START));
     }
 
     #[test]
-    fn late_work_is_given_up_only_if_it_is_not_begun_and_other_work_waits() {
+    fn late_work_is_given_up_only_if_it_is_not_begun_and_much_else_waits() {
         let mut queue = Queue::new();
-        for parts in [[1, 2], [3, 4], [5, 6]] {
+        for parts in [[1, 2], [3, 4], [5, 6], [7, 8]] {
             queue.push(Calls, Work { latest_start: Some(*START), ..work(&parts) });
         }
         assert_eq!(queue.cut(1, *START).batch, [1]);
-        let Cut { batch, too_late } = queue.cut(100, *START + SECOND);
-        assert_eq!((batch, too_late, queue.size), (vec![2, 5, 6], vec![3, 4], 0));
+        let Cut { batch, too_late } = queue.cut(7, *START + SECOND);
+        assert_eq!((batch, too_late, queue.size), (vec![2, 5], vec![3, 4], 21));
     }
 }

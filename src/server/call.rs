@@ -1,34 +1,31 @@
 //! What surrounds every call: the token, the deadline, the connection's backlog and the record.
 
-use std::pin::Pin;
 use std::sync::Arc;
-use std::task::{Context, Poll, ready};
 use std::time::Instant;
 
-use bytes::Bytes;
-use futures::StreamExt;
-use http::{HeaderMap, Request, Response};
-use http_body::Frame;
-use http_body_util::{BodyExt, StreamBody};
+use http::{Request, Response};
 use hyper::body::Incoming;
-use tokio::time::{Sleep, sleep_until};
-use tonic::body::Body;
+use tokio::sync::oneshot;
+use tokio_util::sync::CancellationToken;
+use tonic::Status;
 use tonic::service::Routes;
-use tonic::{Code, Status};
 use tower::ServiceExt;
 
-use super::backlog::{Backlog, CALL_ALLOWANCE, STREAM_ALLOWANCE, Share};
+use super::backlog::{Backlog, CALL_ALLOWANCE, STREAM_ALLOWANCE};
+use super::bodies::{Expiry, RequestBody, ResponseBody};
 use super::headers;
 use super::record::{Metrics, Record};
 use super::security::Token;
 
-const HEALTH: &str = "Health";
 const PARSE_STREAM: &str = "ParseStream";
+const HEALTH: &str = "Health";
+const OTHER: &str = "other";
 
 pub struct Calls {
     pub routes: Routes,
     pub token: Option<Token>,
     pub metrics: Arc<Metrics>,
+    pub closing: CancellationToken,
 }
 
 /// An extension of each request that has one.
@@ -36,24 +33,21 @@ pub struct Calls {
 pub struct Deadline(pub Instant);
 
 impl Calls {
-    pub async fn answer(&self, mut request: Request<Incoming>, backlog: Backlog) -> Response<Answer> {
+    pub async fn answer(&self, mut request: Request<Incoming>, backlog: Backlog) -> Response<ResponseBody> {
         let (method, headers) = (method(request.uri().path()), request.headers());
         let mut record = Record::new(self.metrics.clone(), method, headers::trace(headers));
-        let is_allowed = method == HEALTH
-            || self
-                .token
-                .as_ref()
-                .is_none_or(|token| headers::bearer_token(headers).is_some_and(|given| token.is(given)));
+        let shows = |token: &Token| headers::bearer_token(headers).is_some_and(|given| token.is(given));
+        let is_allowed = method == HEALTH || self.token.as_ref().is_none_or(shows);
         let deadline = headers::timeout(headers).and_then(|timeout| Instant::now().checked_add(timeout));
-        let mut expiry = Expiry(deadline.map(|deadline| Box::pin(sleep_until(deadline.into()))));
         if let Some(deadline) = deadline {
             request.extensions_mut().insert(Deadline(deadline));
         }
         let share =
             Arc::new(backlog.share(if method == PARSE_STREAM { STREAM_ALLOWANCE } else { CALL_ALLOWANCE }));
+        let (mut expiry, (_answering, answered)) = (Expiry::at(deadline), oneshot::channel());
+        let request = request.map(|body| RequestBody { parts: Some((body, answered)), share: share.clone() });
 
         let response = if is_allowed {
-            let request = request.map(|body| counted(body, share.clone()));
             // Dropping the handler drops its ticket, so an expired call is not computed.
             tokio::select! {
                 biased;
@@ -64,8 +58,10 @@ impl Calls {
             Status::unauthenticated("this server needs its token, as `authorization: Bearer TOKEN`")
                 .into_http()
         };
-        note_status(&mut record, response.headers());
-        response.map(|body| Answer { body, expiry, share, record })
+        record.note_status(response.headers());
+        let closing =
+            [HEALTH, OTHER].contains(&method).then(|| Box::pin(self.closing.clone().cancelled_owned()));
+        response.map(|body| ResponseBody { body, expiry, closing, share, record, _answering })
     }
 }
 
@@ -77,65 +73,5 @@ fn method(path: &str) -> &'static str {
         }
         None => path.starts_with("/grpc.health.v1.Health/").then_some(HEALTH),
     }
-    .unwrap_or("other")
-}
-
-fn counted(body: Incoming, share: Arc<Share>) -> Body {
-    Body::new(StreamBody::new(body.into_data_stream().map(move |data| {
-        let data = data.map_err(|error| Status::from_error(error.into()))?;
-        share.receive(data.len()).map(|()| Frame::data(data))
-    })))
-}
-
-fn note_status(record: &mut Record, headers: &HeaderMap) {
-    if let Some(code) = headers.get(Status::GRPC_STATUS) {
-        record.code = Code::from_bytes(code.as_bytes());
-    }
-}
-
-struct Expiry(Option<Pin<Box<Sleep>>>);
-
-impl Expiry {
-    fn poll(&mut self, context: &mut Context) -> Poll<Status> {
-        let Some(sleep) = &mut self.0 else { return Poll::Pending };
-        // The timer alone would be up to a millisecond late.
-        if sleep.deadline() > tokio::time::Instant::now() {
-            ready!(sleep.as_mut().poll(context));
-        }
-        self.0 = None;
-        Poll::Ready(Status::deadline_exceeded("the deadline has passed"))
-    }
-}
-
-/// A response's body, which ends at the deadline.
-pub struct Answer {
-    body: Body,
-    expiry: Expiry,
-    share: Arc<Share>,
-    record: Record,
-}
-
-impl http_body::Body for Answer {
-    type Data = Bytes;
-    type Error = Status;
-
-    fn poll_frame(self: Pin<&mut Self>, context: &mut Context) -> Poll<Option<Result<Frame<Bytes>, Status>>> {
-        let Self { body, expiry, share, record } = self.get_mut();
-        let frame = match expiry.poll(context) {
-            Poll::Ready(status) => {
-                *body = Body::empty();
-                let mut trailers = HeaderMap::new();
-                Some(status.add_header(&mut trailers).map(|()| Frame::trailers(trailers)))
-            }
-            Poll::Pending => ready!(Pin::new(body).poll_frame(context)),
-        };
-        if let Some(trailers) = frame.iter().flatten().find_map(Frame::trailers_ref) {
-            note_status(record, trailers);
-        }
-        Poll::Ready(frame.map(|frame| Ok(frame?.map_data(|data| share.send(data)))))
-    }
-
-    fn is_end_stream(&self) -> bool {
-        self.body.is_end_stream()
-    }
+    .unwrap_or(OTHER)
 }

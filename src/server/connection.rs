@@ -5,6 +5,7 @@
 
 use std::convert::Infallible;
 use std::error::Error;
+use std::io;
 use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
@@ -13,11 +14,10 @@ use futures::FutureExt;
 use hyper::server::conn::http2;
 use hyper::service::service_fn;
 use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
-use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite};
 use tokio::net::TcpStream;
 use tokio::time::timeout;
 use tokio_rustls::TlsAcceptor;
-use tokio_util::sync::CancellationToken;
 
 use super::backlog::Backlog;
 use super::call::Calls;
@@ -29,6 +29,7 @@ const CALL_WINDOW_BYTES: u32 = 128 << 10;
 /// Bytes of one stream's answers that may wait to be sent.
 const SEND_BUFFER_BYTES: usize = 64 << 10;
 const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
+const PREFACE_BYTES: usize = 24;
 const LINGER: Duration = Duration::from_secs(1);
 
 type Failure = Box<dyn Error + Send + Sync>;
@@ -38,7 +39,6 @@ pub struct Connections {
     pub tls: Option<TlsAcceptor>,
     pub max_age: Duration,
     pub keepalive: Duration,
-    pub closing: CancellationToken,
 }
 
 impl Connections {
@@ -54,17 +54,23 @@ impl Connections {
 
     async fn secure_and_converse(self: Arc<Self>, socket: &mut TcpStream) -> Result<(), Failure> {
         socket.set_nodelay(true)?;
-        // Keepalives begin only after the handshake.
-        let first_byte =
-            self.closing.run_until_cancelled(timeout(HANDSHAKE_TIMEOUT, socket.peek(&mut [0]))).await;
-        first_byte.ok_or("the server is stopping")???;
         match &self.tls {
-            Some(tls) => self.converse(timeout(HANDSHAKE_TIMEOUT, tls.accept(socket)).await??).await,
+            Some(tls) => self.converse(self.promptly(tls.accept(socket)).await?).await,
             None => self.converse(socket).await,
         }
     }
 
+    /// For the steps of a handshake, during which neither keepalives nor GOAWAY work.
+    async fn promptly<Done>(&self, step: impl Future<Output = io::Result<Done>>) -> Result<Done, Failure> {
+        let done = self.calls.closing.run_until_cancelled(timeout(HANDSHAKE_TIMEOUT, step)).await;
+        Ok(done.ok_or("the server is stopping")???)
+    }
+
     async fn converse(self: &Arc<Self>, socket: impl AsyncRead + AsyncWrite + Unpin) -> Result<(), Failure> {
+        let ((mut reader, writer), mut preface) = (tokio::io::split(socket), [0; PREFACE_BYTES]);
+        self.promptly(reader.read_exact(&mut preface)).await?;
+        let socket = tokio::io::join(AsyncReadExt::chain(&preface[..], reader), writer);
+
         let backlog = Backlog::default();
         let answer = service_fn(|request| {
             let (this, backlog) = (self.clone(), backlog.clone());
@@ -87,7 +93,7 @@ impl Connections {
         let age = self.max_age.mul_f64(rand::random_range(0.9..1.1));
         tokio::select! {
             outcome = &mut connection => return Ok(outcome?),
-            _ = timeout(age, self.closing.cancelled()) => {}
+            _ = timeout(age, self.calls.closing.cancelled()) => {}
         }
         // GOAWAY: new calls go elsewhere, and open ones run to their end.
         connection.as_mut().graceful_shutdown();

@@ -3,6 +3,7 @@
 //! A request goes from `listener` through `connection` and `call` to `service`, and so to the scheduler.
 
 mod backlog;
+mod bodies;
 mod call;
 mod connection;
 mod headers;
@@ -84,11 +85,10 @@ impl Server {
         let routes =
             routes(Service { scheduler: self.scheduler.clone(), closing: closing.clone() }, &health)?;
         let connections = Arc::new(Connections {
-            calls: Calls { routes, token: self.token, metrics: metrics.clone() },
+            calls: Calls { routes, token: self.token, metrics: metrics.clone(), closing: closing.clone() },
             tls: self.tls,
             max_age: self.max_connection_age,
             keepalive: self.keepalive,
-            closing: closing.clone(),
         });
         let serve = move |socket| connections.clone().serve(socket);
         let accepting =
@@ -112,10 +112,6 @@ impl Server {
         tracing::info!("stopping in {:?}; signal again not to wait", self.shutdown_delay);
         timeout(self.shutdown_delay, signals.next()).await.ok();
         closing.cancel();
-        for name in HEALTH_NAMES {
-            // This ends the watchers' streams, which would hold their connections open.
-            health.clone().clear_service_status(name).await;
-        }
         if timeout(self.shutdown_timeout, drained).await.is_err() {
             tracing::warn!("some connections did not finish in {:?}", self.shutdown_timeout);
         }

@@ -3,12 +3,13 @@
 use std::sync::Arc;
 use std::time::Instant;
 
+use http::HeaderMap;
 use prometheus::{
     HistogramVec, IntCounter, IntCounterVec, IntGauge, Registry,
     register_histogram_vec_with_registry as histograms, register_int_counter_vec_with_registry as counters,
     register_int_counter_with_registry as counter, register_int_gauge_with_registry as gauge,
 };
-use tonic::Code;
+use tonic::{Code, Status};
 use tracing::Level;
 
 use super::headers::Trace;
@@ -50,12 +51,18 @@ pub struct Record {
     method: &'static str,
     trace: Option<Trace>,
     start: Instant,
-    pub code: Code,
+    code: Code,
 }
 
 impl Record {
     pub fn new(metrics: Arc<Metrics>, method: &'static str, trace: Option<Trace>) -> Self {
         Self { metrics, method, trace, start: Instant::now(), code: Code::Cancelled }
+    }
+
+    pub fn note_status(&mut self, headers: &HeaderMap) {
+        if let Some(code) = headers.get(Status::GRPC_STATUS) {
+            self.code = Code::from_bytes(code.as_bytes());
+        }
     }
 }
 

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
 use tokio_rustls::TlsAcceptor;
-use tokio_rustls::rustls::crypto::ring;
 use tokio_rustls::rustls::pki_types::pem::PemObject;
 use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use tokio_rustls::rustls::server::WebPkiClientVerifier;
@@ -33,11 +32,7 @@ pub fn tls_acceptor(
     key: &str,
     client_authorities: Option<&str>,
 ) -> Result<TlsAcceptor, Failure> {
-    #[expect(
-        deprecated,
-        reason = "it has no post-quantum key exchange, but builds far sooner than the other"
-    )]
-    let provider = Arc::new(ring::default_provider());
+    let provider = Arc::new(crate::cryptography::provider());
     let verifier = match client_authorities {
         Some(pem) => {
             let mut roots = RootCertStore::empty();

@@ -14,6 +14,8 @@ const MAX_STREETS: usize = 500_000;
 /// The aliases are the columns of a Base Adresse Locale, which has no postcode.
 #[derive(Deserialize)]
 pub struct BanRow {
+    #[serde(default)]
+    pub id: Box<str>,
     pub numero: String,
     #[serde(default, alias = "suffixe")]
     pub rep: String,
@@ -93,7 +95,7 @@ mod tests {
         for street in streets {
             let [numero, rep, code_postal, nom_commune] = Default::default();
             sample.offer(
-                BanRow { numero, rep, nom_voie: street.to_string(), code_postal, nom_commune },
+                BanRow { id: "".into(), numero, rep, nom_voie: street.to_string(), code_postal, nom_commune },
                 &mut dice,
             );
         }

@@ -5,6 +5,7 @@ use rand::seq::SliceRandom;
 
 use super::draft::Draft;
 use super::odds;
+use super::sources::Entry;
 use super::street_line::{Rank, house_number, street_line};
 use super::town_line::{TownParts, town_line};
 use super::writer::Writer;
@@ -20,7 +21,13 @@ pub fn example(writer: &mut Writer) -> Draft {
             .split(';')
             .fold(Draft::default(), |text, line| text.join(writer.separator(), Draft::unlabelled(line)));
     }
-    let mut text = address(writer).glue_numbers(|| writer.chance(odds::GLUED_NUMBER));
+    let entries = &writer.sources.entries;
+    let entry = &entries[writer.dice.random_range(0..entries.len())];
+    example_of(writer, entry)
+}
+
+pub fn example_of(writer: &mut Writer, entry: &Entry) -> Draft {
+    let mut text = address(writer, entry).glue_numbers(|| writer.chance(odds::GLUED_NUMBER));
     if writer.chance(writer.style.opening) {
         text = writer.aside(writer.style.openings).join(" ", text);
     }
@@ -41,9 +48,7 @@ pub fn example(writer: &mut Writer) -> Draft {
     text
 }
 
-fn address(writer: &mut Writer) -> Draft {
-    let entries = &writer.sources.entries;
-    let entry = &entries[writer.dice.random_range(0..entries.len())];
+fn address(writer: &mut Writer, entry: &Entry) -> Draft {
     let (street, rank) = street_line(writer, entry);
     let postcode = writer.chance(writer.style.postcode);
     let town = writer.chance(writer.style.town)

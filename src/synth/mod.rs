@@ -22,7 +22,7 @@ mod writer;
 use std::path::{Path, PathBuf};
 
 use rand::SeedableRng;
-use rand::seq::IndexedRandom;
+use rand::seq::{IndexedRandom, SliceRandom};
 
 pub use self::files::SynthError;
 pub use self::focus::focus;
@@ -68,6 +68,17 @@ impl Generator {
         self.given_rows = own_side.into_iter().map(|(_, given)| given).collect();
         self.given_rate = rate;
         Ok(())
+    }
+
+    /// Examples that still stand for a real address, with the id of its row: one for each street, in a random order.
+    pub fn faithful(mut self) -> impl Iterator<Item = (Box<str>, LabelledRow)> {
+        self.sources.entries.shuffle(&mut self.dice);
+        (0..self.sources.entries.len()).map(move |index| {
+            let (entry, mut writer) =
+                (&self.sources.entries[index], Writer::new(&self.sources, &mut self.dice));
+            writer.is_faithful = true;
+            (entry.id.clone(), layout::example_of(&mut writer, entry).into_row())
+        })
     }
 }
 

@@ -34,6 +34,7 @@ impl Town {
 }
 
 pub struct Entry {
+    pub id: Box<str>,
     pub number: String,
     pub suffix: String,
     pub way: Way,
@@ -69,7 +70,7 @@ impl Sources {
             .into_iter()
             .map(|(way, row)| {
                 let town = Town::new(&row.nom_commune, &row.code_postal);
-                Entry { number: row.numero, suffix: row.rep, way, town }
+                Entry { id: row.id, number: row.numero, suffix: row.rep, way, town }
             })
             .collect();
         if entries.is_empty() {

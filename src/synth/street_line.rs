@@ -49,13 +49,13 @@ pub fn street_line(writer: &mut Writer, entry: &Entry) -> (Draft, Rank) {
 }
 
 fn way(writer: &mut Writer, entry: &Entry) -> (String, Rank) {
-    if writer.chance(odds::INVENTED_STREET) {
+    if writer.invents(odds::INVENTED_STREET) {
         return (writer.phrase("invented_street"), Rank::Street);
     }
-    if writer.chance(odds::NUMBERED_ROAD) {
+    if writer.invents(odds::NUMBERED_ROAD) {
         return (writer.phrase("road"), Rank::Road);
     }
-    if writer.chance(odds::AREA_ALONE) {
+    if writer.invents(odds::AREA_ALONE) {
         return (writer.phrase("area_alone"), Rank::Area);
     }
     match &entry.way {
@@ -63,7 +63,7 @@ fn way(writer: &mut Writer, entry: &Entry) -> (String, Rank) {
         Way::Hamlet(name) => (name.clone(), Rank::BareName),
         Way::Street { name, .. } if writer.chance(odds::DROP_STREET_TYPE) => (name.clone(), Rank::BareName),
         Way::Street { street_type, name } => {
-            let street_type = if writer.chance(odds::SWAP_STREET_TYPE) {
+            let street_type = if writer.invents(odds::SWAP_STREET_TYPE) {
                 writer.phrase("street_type")
             } else {
                 street_type.clone()
@@ -77,7 +77,7 @@ fn way(writer: &mut Writer, entry: &Entry) -> (String, Rank) {
 pub fn house_number(writer: &mut Writer, entry: &Entry) -> Draft {
     // The BAN numbers places that have no number 0, or from 5000 up.
     let is_real = entry.number.parse().is_ok_and(|number: u32| (1..5000).contains(&number));
-    let (mut number, mut suffix) = if is_real && !writer.chance(odds::INVENT_NUMBER) {
+    let (mut number, mut suffix) = if is_real && !writer.invents(odds::INVENT_NUMBER) {
         (entry.number.clone(), entry.suffix.clone())
     } else {
         (writer.phrase("house_number"), String::new())
@@ -89,7 +89,7 @@ pub fn house_number(writer: &mut Writer, entry: &Entry) -> Draft {
         let last = first + 2 * writer.dice.random_range(0.0..1.4_f64).powi(3).exp() as u32;
         number = format!("{number}{}{last}", writer.phrase("range_link"));
     }
-    if writer.chance(odds::INVENT_SUFFIX) {
+    if writer.invents(odds::INVENT_SUFFIX) {
         suffix = writer.phrase("suffix");
     }
     let mut draft = Draft::labelled(NUMERO, &number);

@@ -52,9 +52,9 @@ fn gap(writer: &mut Writer) -> &'static str {
 
 /// Mostly another town than the street's own, so that neither is learnt from the other.
 fn choose_town(writer: &mut Writer, entry: &Entry, has_cedex: bool) -> Town {
-    let listed = if has_cedex && writer.chance(odds::CEDEX_TOWN) {
+    let listed = if has_cedex && writer.invents(odds::CEDEX_TOWN) {
         writer.sources.cedex_towns.draw(writer.dice)
-    } else if writer.chance(odds::LISTED_TOWN) {
+    } else if writer.invents(odds::LISTED_TOWN) {
         writer.sources.listed_towns.draw(writer.dice)
     } else {
         None

@@ -19,6 +19,8 @@ pub struct Writer<'a> {
     pub sources: &'a Sources,
     pub dice: &'a mut Dice,
     pub style: &'static Style,
+    /// Whether the text must still be the address of its entry.
+    pub is_faithful: bool,
     /// `None` for a writer who parts everything with spaces.
     separator: Option<&'static str>,
     abbreviates: bool,
@@ -33,11 +35,16 @@ impl<'a> Writer<'a> {
         let separator = SEPARATORS.choose(dice).copied().filter(|_| !dice.random_bool(style.only_spaces));
         let abbreviates = dice.random_bool(odds::ABBREVIATING_WRITER);
         let drops_dashes = dice.random_bool(odds::DASHES_TO_SPACES);
-        Self { sources, dice, style, separator, abbreviates, drops_dashes }
+        Self { sources, dice, style, is_faithful: false, separator, abbreviates, drops_dashes }
     }
 
     pub fn chance(&mut self, odds: f64) -> bool {
         self.dice.random_bool(odds)
+    }
+
+    /// `chance`, for what would make it another address.
+    pub fn invents(&mut self, odds: f64) -> bool {
+        !self.is_faithful && self.chance(odds)
     }
 
     pub fn pick(&mut self, options: &[&'static str]) -> &'static str {

@@ -1,157 +1,184 @@
-//! Reads addresses from lines of text or from JSON Lines.
+//! Tells what kind of input a source is, and gives its rows.
 
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::io::{BufRead, BufReader, Cursor, Read};
 use std::path::Path;
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
-use serde::Deserialize;
+use anyhow::Context;
+use encoding_rs::Encoding;
+use indexmap::IndexSet;
 use serde::de::DeserializeOwned;
 
-const BUFFER_BYTES: usize = 256 << 10;
-const MAX_CHUNK_LINES: usize = 256;
+use super::columns::is_header;
+use super::decoding::{Bytes, decoded};
+use super::delimited::Delimited;
+use super::error::InputError;
+use super::lines::Lines;
+use super::row::{Layout, Record, Row};
+use super::source::Source;
+use super::workbook::Sheet;
 
-#[derive(Debug, thiserror::Error)]
-pub enum InputError {
-    #[error("cannot read {name}")]
-    Read { name: String, source: io::Error },
-    #[error("{0} is a table; save its addresses one to a line, or as JSON Lines with a \"text\" key")]
-    Table(String),
+/// A forward pass, and what one thread takes at a time.
+const CHUNK_ROWS: usize = 256;
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum InputFormat {
+    /// One address on each line
+    Lines,
+    /// One JSON object on each line
+    Jsonl,
+    /// A header and rows, with any usual separator
+    #[value(alias = "tsv")]
+    Csv,
+    /// An Excel workbook
+    Xlsx,
 }
 
-/// One input row.
-pub struct Row {
-    /// The address, or as much of the line as can be shown when `fault` says that it holds none.
-    pub text: String,
-    pub fault: Option<String>,
+#[derive(Default, clap::Args)]
+pub struct Options {
+    /// The column or key that holds the address; repeat it to join several [default: the only plausible one]
+    #[arg(long = "column", value_name = "NAME")]
+    columns: Vec<String>,
+    /// The workbook's sheet [default: the first that has the column]
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<String>,
+    /// Such as utf-8, windows-1252 or macintosh [default: detected]
+    #[arg(long, value_name = "NAME", value_parser = encoding)]
+    encoding: Option<&'static Encoding>,
+    /// What the input is [default: told from its name and its first line]
+    #[arg(long, value_name = "FORMAT")]
+    input_format: Option<InputFormat>,
 }
 
-impl AsRef<str> for Row {
-    fn as_ref(&self) -> &str {
-        &self.text
-    }
+fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
+    Encoding::for_label_no_replacement(label.as_bytes())
+        .ok_or("expected a name such as utf-8, utf-16le or windows-1252")
 }
 
-pub struct Input {
-    name: String,
-    reader: BufReader<Box<dyn Read + Send>>,
-    is_json: bool,
-    line_end: u8,
-    lines_read: usize,
+pub enum Input {
+    Lines(Lines),
+    Json(Lines, Vec<String>),
+    Delimited(Delimited),
+    Sheet(Sheet),
 }
 
 impl Input {
-    /// `-` is standard input.
-    pub fn open(path: &Path) -> Result<Self, InputError> {
-        let mut name = path.display().to_string();
-        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-        if ["csv", "tsv", "xls", "xlsx", "ods"].iter().any(|table| extension == *table) {
-            return Err(InputError::Table(name));
-        }
-        let source: Box<dyn Read + Send> = if name == "-" {
-            name = "standard input".to_owned();
-            Box::new(io::stdin())
-        } else {
-            Box::new(File::open(path).map_err(|source| InputError::Read { name: name.clone(), source })?)
+    pub fn open(source: &Source, options: &Options) -> Result<Self, InputError> {
+        let Options { columns, sheet, encoding, input_format } = options;
+        let format = match (input_format, source.extension.as_str()) {
+            (Some(format), _) => Some(*format),
+            (_, "jsonl" | "ndjson" | "json") => Some(InputFormat::Jsonl),
+            (_, "csv" | "tsv") => Some(InputFormat::Csv),
+            (_, "xlsx" | "xlsm") => Some(InputFormat::Xlsx),
+            _ => None,
         };
-        let decoded = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);
-        let (opening, rest) =
-            opening(decoded).map_err(|source| InputError::Read { name: name.clone(), source })?;
-        let is_json =
-            extension == "jsonl" || extension == "json" || opening.trim_ascii_start().starts_with(b"{");
-        // Excel for Mac ends lines with a carriage return alone.
-        let line_end = if opening.contains(&b'\r') && !opening.contains(&b'\n') { b'\r' } else { b'\n' };
-        let reader = BufReader::with_capacity(BUFFER_BYTES, Box::new(Cursor::new(opening).chain(rest)) as _);
-        Ok(Self { name, reader, is_json, line_end, lines_read: 0 })
-    }
-
-    /// The rows that can be had without waiting, so that a pipe or a person gets answers as they go.
-    /// `None` at the end.
-    pub fn next_rows(&mut self) -> Result<Option<Vec<Row>>, InputError> {
-        #[derive(Deserialize)]
-        struct Record {
-            text: Option<String>,
+        if format == Some(InputFormat::Xlsx) {
+            return Sheet::open(source.file()?, sheet.as_deref(), columns).map(Self::Sheet);
         }
-
-        let Some(lines) = self.next_lines()? else { return Ok(None) };
-        let rows = lines.into_iter().filter(|line| !self.is_json || !line.is_blank()).map(|line| {
-            let text = if self.is_json {
-                line.json().and_then(|record: Record| {
-                    record.text.ok_or(format!("line {} has no \"text\"", line.number))
-                })
-            } else {
-                line.text().map(str::to_owned)
-            };
-            match text {
-                Ok(text) => Row { text, fault: None },
-                Err(fault) => {
-                    Row { text: String::from_utf8_lossy(&line.bytes).into_owned(), fault: Some(fault) }
-                }
-            }
-        });
-        Ok(Some(rows.collect()))
-    }
-
-    /// All of a JSON Lines file, failing at the first bad line.
-    pub fn records<Record: DeserializeOwned>(mut self) -> Result<Vec<Record>, InputError> {
-        let mut records = Vec::new();
-        while let Some(lines) = self.next_lines()? {
-            for line in lines.iter().filter(|line| !line.is_blank()) {
-                records.push(line.json().map_err(|fault| self.error(io::Error::other(fault)))?);
-            }
-        }
-        Ok(records)
-    }
-
-    fn next_lines(&mut self) -> Result<Option<Vec<Line>>, InputError> {
-        let mut lines = Vec::new();
-        while lines.is_empty()
-            || (lines.len() < MAX_CHUNK_LINES && self.reader.buffer().contains(&self.line_end))
-        {
-            let mut bytes = Vec::new();
-            if self.reader.read_until(self.line_end, &mut bytes).map_err(|source| self.error(source))? == 0 {
-                return Ok(None);
-            }
-            while bytes.pop_if(|last| matches!(last, b'\r' | b'\n')).is_some() {}
-            self.lines_read += 1;
-            lines.push(Line { number: self.lines_read, bytes });
-        }
-        Ok(Some(lines))
-    }
-
-    fn error(&self, source: io::Error) -> InputError {
-        InputError::Read { name: self.name.clone(), source }
-    }
-}
-
-/// Splits off the first line, with whatever else arrived along with it.
-fn opening<R: Read>(source: R) -> io::Result<(Vec<u8>, R)> {
-    let (mut opening, mut reader) = (Vec::new(), BufReader::new(source));
-    (&mut reader).take(BUFFER_BYTES as u64).read_until(b'\n', &mut opening)?;
-    opening.extend(reader.buffer());
-    Ok((opening, reader.into_inner()))
-}
-
-struct Line {
-    number: usize,
-    bytes: Vec<u8>,
-}
-
-impl Line {
-    fn is_blank(&self) -> bool {
-        self.bytes.trim_ascii().is_empty()
-    }
-
-    fn text(&self) -> Result<&str, String> {
-        str::from_utf8(&self.bytes)
-            .map_err(|_| format!("line {} is not UTF-8; save the file as UTF-8", self.number))
-    }
-
-    fn json<Record: DeserializeOwned>(&self) -> Result<Record, String> {
-        serde_json::from_str(self.text()?).map_err(|error| {
-            // The parser saw this line alone, so its own line number would mislead.
-            let cause = error.to_string().replace(" at line 1 column ", " at column ");
-            format!("line {} is not the expected JSON: {cause}", self.number)
+        let (opening, text) = peek(decoded(source.bytes()?, *encoding))?;
+        let first_line = String::from_utf8_lossy(opening.trim_ascii_start())
+            .split(['\r', '\n'])
+            .take(1)
+            .collect::<String>();
+        let sniffed = match first_line {
+            line if line.starts_with('{') => InputFormat::Jsonl,
+            line if !columns.is_empty() || is_header(&line) => InputFormat::Csv,
+            _ => InputFormat::Lines,
+        };
+        Ok(match format.unwrap_or(sniffed) {
+            InputFormat::Jsonl => Self::Json(Lines::new(text, &opening), columns.clone()),
+            InputFormat::Csv => Self::Delimited(Delimited::open(text, columns)?),
+            _ => Self::Lines(Lines::new(text, &opening)),
         })
     }
+
+    /// `None` for JSON Lines, whose columns only `json_layout` can tell.
+    pub fn layout(&self) -> Option<Layout> {
+        match self {
+            Self::Lines(_) => Some(Layout::of_lines()),
+            Self::Json(..) => None,
+            Self::Delimited(Delimited { layout, .. }) | Self::Sheet(Sheet { layout, .. }) => {
+                Some(layout.clone())
+            }
+        }
+    }
+
+    pub fn is_table(&self) -> bool {
+        matches!(self, Self::Delimited(_) | Self::Sheet(_))
+    }
+
+    /// Reads it all, for a column to each key.
+    pub fn json_layout(self) -> Result<Layout, InputError> {
+        let mut keys = IndexSet::new();
+        for rows in self {
+            for row in rows? {
+                match row.record {
+                    Record::Object(object) => keys.extend(object.into_keys()),
+                    _ => keys.extend(["text".to_owned()]),
+                }
+            }
+        }
+        Ok(Layout { columns: keys.into_iter().collect(), address: Vec::new(), ..Layout::of_lines() })
+    }
+
+    /// From 0 to 1, if that can be told.
+    pub fn share_read(&self, source: &Source) -> Option<f64> {
+        if let Self::Sheet(sheet) = self { Some(sheet.share_read()) } else { source.share_read() }
+    }
+
+    fn next_rows(&mut self) -> Result<Vec<Row>, InputError> {
+        match self {
+            Self::Lines(lines) => {
+                Ok(lines.next(CHUNK_ROWS)?.into_iter().map(|line| line.text_row()).collect())
+            }
+            Self::Json(lines, wanted) => loop {
+                let lines = lines.next(CHUNK_ROWS)?;
+                if lines.is_empty() || lines.iter().any(|line| !line.is_blank()) {
+                    return Ok(lines
+                        .into_iter()
+                        .filter(|line| !line.is_blank())
+                        .map(|line| line.json_row(wanted))
+                        .collect());
+                }
+            },
+            Self::Delimited(delimited) => delimited.next(CHUNK_ROWS),
+            Self::Sheet(sheet) => Ok(sheet.next(CHUNK_ROWS)),
+        }
+    }
+}
+
+impl Iterator for Input {
+    type Item = Result<Vec<Row>, InputError>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.next_rows().map(|rows| Some(rows).filter(|rows| !rows.is_empty())).transpose()
+    }
+}
+
+/// All of a JSON Lines file, failing at the first bad line.
+pub fn records<Record: DeserializeOwned>(path: &Path) -> anyhow::Result<Vec<Record>> {
+    let read = || {
+        let (opening, text) = peek(decoded(Source::open(path)?.bytes()?, None))?;
+        let (mut lines, mut records) = (Lines::new(text, &opening), Vec::new());
+        while let [line] = &lines.next(1)?[..] {
+            records.extend((!line.is_blank()).then(|| line.json()).transpose().map_err(InputError::Content)?);
+        }
+        Ok::<_, InputError>(records)
+    };
+    read().with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// The first line, with whatever arrived along with it, and then the whole text.
+fn peek(text: Bytes) -> Result<(Vec<u8>, Bytes), InputError> {
+    let (mut opening, mut reader) = (Vec::new(), BufReader::new(text));
+    reader.by_ref().take(256 << 10).read_until(b'\n', &mut opening)?;
+    opening.extend(reader.buffer());
+    if opening.starts_with(b"PK\x03\x04")
+        || 8 * opening.iter().filter(|&&byte| byte == 0).count() > opening.len()
+    {
+        return Err(InputError::Content(
+            "it is not text; save a workbook in a file named .xlsx, and for UTF-16 pass --encoding utf-16le"
+                .into(),
+        ));
+    }
+    Ok((opening.clone(), Box::new(Cursor::new(opening).chain(reader.into_inner()))))
 }

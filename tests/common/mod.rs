@@ -83,3 +83,41 @@ pub fn finish(command: &mut Command, stdin: &[u8]) -> Finished {
     let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
     Finished { status: output.status.code().unwrap(), stdout, stderr }
 }
+
+/// A scratch folder to run the binary in.
+pub struct Folder(tempfile::TempDir);
+
+impl Folder {
+    pub fn with(name: &str, bytes: impl AsRef<[u8]>) -> Self {
+        let folder = Self(tempfile::tempdir().unwrap());
+        std::fs::write(folder.path(name), bytes).unwrap();
+        folder
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// In order, parted by spaces.
+    pub fn names(&self) -> String {
+        let entries = std::fs::read_dir(&self.0).unwrap();
+        let mut names: Vec<_> =
+            entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names.join(" ")
+    }
+
+    pub fn command(&self, words: &str) -> Command {
+        let mut command = facteur(&words.split_whitespace().collect::<Vec<_>>());
+        command.current_dir(&self.0);
+        command
+    }
+
+    pub fn run(&self, words: &str) -> Finished {
+        finish(&mut self.command(words), b"")
+    }
+}

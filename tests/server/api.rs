@@ -139,3 +139,14 @@ fn eval_through_a_server_scores_as_it_does_in_process() {
     assert!(remote.stdout.contains("100.00%"), "{}", remote.stderr);
     assert_eq!(remote.stdout, common::run(&["eval", "labelled.jsonl"], b"").stdout);
 }
+
+#[test]
+fn parse_through_a_server_writes_what_it_does_in_process_even_when_refused_at_first() {
+    let server = Server::start(&["--queue-size", "16"]);
+    let rows = format!("id;adresse\n0;{}\n{}", "x".repeat(9 << 20), format!("1;{EXAMPLE}\n").repeat(2000));
+    let parse = |flags: &[&str]| {
+        common::run(&[&["parse", "--format", "jsonl", "--threads", "4"], flags].concat(), rows.as_bytes())
+    };
+    let (remote, local) = (parse(&["--server", &server.address]), parse(&[]));
+    assert!(remote.status == 3 && remote.stdout == local.stdout, "{}", remote.stderr);
+}

@@ -2,16 +2,19 @@
 
 use std::io::{Read, Write};
 use std::net::TcpStream;
+use std::sync::Arc;
 use std::time::Duration;
 
+use facteur::proto::ParseStreamResponse;
 use futures::stream::{self, StreamExt};
-use tonic::Code;
+use tokio_stream::wrappers::UnboundedReceiverStream;
+use tonic::{Code, Streaming};
 use tonic_health::pb::HealthCheckRequest;
 use tonic_health::pb::health_check_response::ServingStatus;
 use tonic_health::pb::health_client::HealthClient;
 
 use crate::process::Server;
-use crate::{batch, client, connect, open_ended, single, soon, streamed, until};
+use crate::{batch, client, connect, single, soon, streamed, until};
 
 /// HTTP/2's opening words, and an empty frame of settings.
 const PREFACE: &[u8] = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n\0\0\0\x04\0\0\0\0\0";
@@ -32,8 +35,9 @@ async fn a_signal_fails_health_but_calls_are_accepted_until_the_delay_ends() {
         assert_eq!(server.get("/health").0, 503);
         assert!(client(&server.address).await.parse(single("Caen")).await.is_ok());
 
-        // Neither the watcher nor a socket that never spoke holds the server up.
-        let _silent = TcpStream::connect(&server.address).unwrap();
+        // Neither the watcher nor a socket that never finishes its handshake holds the server up.
+        let mut mumbling = TcpStream::connect(&server.address).unwrap();
+        mumbling.write_all(&PREFACE[..1]).unwrap();
         server.signal(signal);
         assert_eq!(server.exit_code().await, Some(0));
     }
@@ -44,15 +48,20 @@ async fn all_that_was_accepted_is_answered_and_a_stream_is_told_where_to_resume(
     let mut server =
         Server::start(&["--shutdown-delay", "0s", "--batch-wait", "1s", "--batch-tokens", "100000"]);
     let mut client = client(&server.address).await;
+    let mut caller = client.clone();
+    let call = tokio::spawn(async move { caller.parse_batch(batch(&["Brest"; 1000])).await });
+    until(|| server.metric("queue_addresses") + server.metric("batch_addresses_sum") >= 1000.0).await;
     let endless = stream::iter(0..).map(|id| streamed(id, "Caen"));
-    let mut answers = client.parse_stream(endless).await.unwrap().into_inner();
-    server.until_queued(1).await;
-    let call = tokio::spawn(async move { client.parse_batch(batch(&["Brest"; 1000])).await });
+    let answers = client.parse_stream(endless).await.unwrap().into_inner();
     until(|| server.metric("queue_addresses") + server.metric("batch_addresses_sum") > 1000.0).await;
-    tokio::time::sleep(Duration::from_millis(300)).await;
     server.signal("TERM");
 
     assert_eq!(soon(call).await.unwrap().unwrap().into_inner().results.len(), 1000);
+    assert_ends_saying_where_to_resume(answers).await;
+    assert_eq!(server.exit_code().await, Some(0));
+}
+
+pub async fn assert_ends_saying_where_to_resume(mut answers: Streaming<ParseStreamResponse>) {
     let mut answered = 0;
     let ending = loop {
         match soon(answers.message()).await {
@@ -63,7 +72,6 @@ async fn all_that_was_accepted_is_answered_and_a_stream_is_told_where_to_resume(
     };
     assert!(answered > 0 && ending.code() == Code::Unavailable, "{ending}");
     assert_eq!(ending.metadata().get("facteur-answered").unwrap(), &answered.to_string());
-    assert_eq!(server.exit_code().await, Some(0));
 }
 
 #[tokio::test]
@@ -98,11 +106,19 @@ fn a_dead_peer_is_pinged_and_dropped() {
 
 #[tokio::test]
 async fn an_old_connection_is_sent_away_but_its_stream_runs_on() {
-    let server = Server::start(&["--max-connection-age", "200ms", "--keepalive", "1s", "--batch-wait", "1s"]);
-    let mut client = client(&server.address).await;
-    let mut answers = client.parse_stream(open_ended(1, "Caen")).await.unwrap().into_inner();
-    assert_eq!(soon(answers.message()).await.unwrap().unwrap().id, "0");
-    let frames = frames_to_a_mute_peer(&server);
+    let server = Arc::new(Server::start(&["--max-connection-age", "200ms", "--keepalive", "1s"]));
+    let (requests, unsent) = tokio::sync::mpsc::unbounded_channel();
+    let mut answers = client(&server.address)
+        .await
+        .parse_stream(UnboundedReceiverStream::new(unsent))
+        .await
+        .unwrap()
+        .into_inner();
+    // By the time that this one is dropped, the stream's older connection has been sent away too.
+    let peer = server.clone();
+    let frames = tokio::task::spawn_blocking(move || frames_to_a_mute_peer(&peer)).await.unwrap();
+    requests.send(streamed("late", "Caen")).unwrap();
+    assert_eq!(soon(answers.message()).await.unwrap().unwrap().id, "late");
     assert!(
         frames.iter().position(|&kind| kind == GO_AWAY).unwrap()
             < frames.iter().position(|&kind| kind == PING).unwrap()

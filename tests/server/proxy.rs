@@ -3,8 +3,9 @@
 use std::net::{TcpListener, TcpStream};
 use std::process::{Child, Command};
 
+use crate::life::assert_ends_saying_where_to_resume;
 use crate::process::{Server, bench};
-use crate::until;
+use crate::{client, streamed, until};
 
 struct Proxy(Child);
 
@@ -15,20 +16,38 @@ impl Drop for Proxy {
     }
 }
 
+async fn proxy(replicas: [&Server; 2]) -> (Proxy, String) {
+    let front = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string();
+    let mut haproxy = Command::new("haproxy");
+    haproxy.args(["-q", "-f", "deploy/haproxy.cfg"]).env("FRONT", &front);
+    for (name, replica) in ["A", "B"].into_iter().zip(replicas) {
+        haproxy.env(format!("REPLICA_{name}"), &replica.address);
+        haproxy.env(format!("METRICS_PORT_{name}"), replica.monitoring.split_once(':').unwrap().1);
+    }
+    let proxy = Proxy(haproxy.spawn().unwrap());
+    until(|| TcpStream::connect(&front).is_ok()).await;
+    (proxy, front)
+}
+
+#[tokio::test]
+#[ignore = "needs haproxy; .ci/run runs it"]
+async fn external_haproxy_passes_on_the_end_of_a_busy_stream() {
+    let server = Server::start(&["--shutdown-delay", "0s"]);
+    let (_proxy, front) = proxy([&server; 2]).await;
+    let endless = futures::stream::iter((0..).map(|id| streamed(id, "Caen")));
+    let answers = client(&front).await.parse_stream(endless).await.unwrap().into_inner();
+    let reader = tokio::spawn(assert_ends_saying_where_to_resume(answers));
+    until(|| server.metric("batch_addresses_sum") > 2000.0).await;
+    server.signal("TERM");
+    reader.await.unwrap();
+}
+
 #[tokio::test]
 #[ignore = "needs haproxy; .ci/run runs it"]
 async fn external_haproxy_balances_each_call_and_a_rolling_restart_fails_none() {
     let flags = ["--shutdown-delay", "3s", "--threads", "1"];
     let mut replicas = [(); 2].map(|()| Server::start(&flags));
-    let front = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string();
-    let mut haproxy = Command::new("haproxy");
-    haproxy.args(["-f", "deploy/haproxy.cfg"]).env("FRONT", &front);
-    for (name, replica) in ["A", "B"].into_iter().zip(&replicas) {
-        haproxy.env(format!("REPLICA_{name}"), &replica.address);
-        haproxy.env(format!("METRICS_PORT_{name}"), replica.monitoring.split_once(':').unwrap().1);
-    }
-    let _proxy = Proxy(haproxy.spawn().unwrap());
-    until(|| TcpStream::connect(&front).is_ok()).await;
+    let (_proxy, front) = proxy(replicas.each_ref()).await;
 
     // All on one connection.
     let load = std::thread::spawn(move || bench(&front, "--concurrency 8 --duration 20s"));

@@ -1,0 +1,172 @@
+"""Measures geocoding on an addok of your own, and prints the tables of docs/geocoding.md.
+
+python benches/geocoding.py http://127.0.0.1:7878/search documents.ndjson directory.jsonl queries.jsonl typed.jsonl
+"""
+
+import argparse
+import csv
+import json
+import re
+import shelve
+import shlex
+import subprocess
+import tempfile
+import unicodedata
+from collections import Counter
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from itertools import islice
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlencode
+from urllib.request import ProxyHandler, build_opener
+
+import matplotlib.pyplot as plt
+
+from harness import FACTEUR, build, save_plot, write_texts
+
+Json = dict[str, Any]
+CUTOFF = 0.7
+ROUGHENED_ROWS = 5000
+
+
+@dataclass
+class Found:
+    id: str = ""
+    score: float = 0
+    trusted: bool = False
+    reason: str | None = None
+
+
+def arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("geocoder", help="its URL; it is asked tens of thousands of times, with no pause")
+    parser.add_argument("documents", type=Path, help="the file that it was loaded from")
+    parser.add_argument("files", type=Path, nargs="+", help="labelled rows")
+    parser.add_argument("--libpostal", help='a command that is given a file, and prints {"fields": ...} for each row')
+    parser.add_argument("--lists", type=Path, help="word lists for `facteur synth`")
+    parser.add_argument("--seed", default="1", help="for `facteur synth`")
+    parser.add_argument("--cache", type=Path, help="where to keep the peers' answers between runs")
+    parser.add_argument("--plot", type=Path, help="where to draw the histograms")
+    return parser.parse_args()
+
+
+class Bed:
+    def __init__(self, args: argparse.Namespace, scratch: Path, cache: shelve.Shelf[Json]) -> None:
+        self.args, self.scratch, self.cache = args, scratch, cache
+
+    def first_hit(self, query: str) -> Json:
+        if query.strip() and query not in self.cache:
+            url = f"{self.args.geocoder}?{urlencode({'q': query[:200], 'autocomplete': 0, 'limit': 1})}"
+            features = json.load(build_opener(ProxyHandler({})).open(url))["features"]
+            self.cache[query] = features[0]["properties"] if features else {}
+        return self.cache.get(query, {})
+
+    def by_score(self, query: str) -> Found:
+        hit = self.first_hit(query)
+        return Found(hit["id"], hit["score"], hit["score"] >= CUTOFF) if hit else Found()
+
+    def contestants(self, texts: list[str]) -> dict[str, list[Found]]:
+        path = write_texts(texts, self.scratch / "texts.jsonl")
+        found = {"raw text": [self.by_score(text) for text in texts]}
+        if self.args.libpostal:
+            parses = json_lines([*shlex.split(self.args.libpostal), str(path)])
+            found["libpostal"] = [self.by_score(query_of(parse["fields"])) for parse in parses]
+        rows = json_lines([str(FACTEUR), "geocode", f"--geocoder={self.args.geocoder}", f"--input={path}", "--format=jsonl"])
+        places = [row.get("geocode") or {} for row in rows]
+        found["facteur"] = [Found(**{key: place[key] for key in vars(Found()) if place}) for place in places]
+        return found
+
+
+def json_lines(command: list[str]) -> list[Json]:
+    return [json.loads(line) for line in subprocess.run(command, stdout=subprocess.PIPE).stdout.splitlines()]
+
+
+def query_of(fields: dict[str, str]) -> str:
+    labels = ["numero", "rep", "nom_voie", *([] if "cedex" in fields else ["code_postal"]), "nom_commune"]
+    return " ".join(fields[label] for label in labels if label in fields)
+
+
+def words(text: str) -> list[str]:
+    plain = unicodedata.normalize("NFKD", text.lower().replace("œ", "oe").replace("’", " ")).encode("ascii", "ignore")
+    return [{"st": "saint", "ste": "sainte"}.get(word, word) for word in re.findall(r"\w+", plain.decode())]
+
+
+def is_covered(fields: dict[str, str], hit: Json) -> bool:
+    """Whether the answer to the labelled fields is their place. It owes nothing to facteur's own rules."""
+
+    def alike(a: list[str], b: list[str]) -> bool:
+        return SequenceMatcher(None, "".join(a), "".join(b)).ratio() >= 0.85
+
+    def name(street: list[str]) -> list[str]:
+        return [word for word in street[1:] if len(word) > 3 or word.isdigit()] or street
+
+    postcode = fields.get("code_postal", "").replace(" ", "").zfill(5) if "code_postal" in fields else ""
+    town = words(fields.get("nom_commune", ""))
+    if not hit or not hit["postcode"].startswith(postcode[: 2 if town else 5]):
+        return False
+    if town and not alike(town, words(hit["city"])):
+        return False
+    if "nom_voie" not in fields or hit["type"] == "municipality":
+        return "nom_voie" not in fields and hit["type"] == "municipality"
+    asked, found = words(fields["nom_voie"]), words(hit.get("street") or hit["name"])
+    return bool(town or postcode) and asked[0][0] == found[0][0] and alike(name(asked), name(found))
+
+
+def roughened(args: argparse.Namespace, scratch: Path) -> list[tuple[str, str]]:
+    """Texts that hold a street and a town or postcode, with the id of their number, or of their street if they lack it."""
+    path, street_ids = scratch / "addresses.csv", {}
+    with path.open("w") as file:
+        table = csv.writer(file, delimiter=";")
+        table.writerow(["id", "numero", "rep", "nom_voie", "code_postal", "nom_commune"])
+        for street in map(json.loads, args.documents.read_bytes().splitlines()):
+            for number, house in street.get("housenumbers", {}).items():
+                if (parts := re.fullmatch(r"([1-9]\d{0,3})([a-zA-Z]*)", number)) and int(parts[1]) < 5000:
+                    table.writerow([house["id"], *parts.groups(), street["name"], street["postcode"], street["city"]])
+                    street_ids[house["id"]] = street["id"]
+    lists = [f"--lists={args.lists}"] if args.lists else []
+    # Streets that the built-in models never trained on are too few, so these come from both sides of the split.
+    rows = json_lines([str(FACTEUR), "synth", str(path), "--faithful", f"--seed={args.seed}", *lists])
+    whole = (row for row in rows if "nom_voie" in row["fields"] and row["fields"].keys() & {"code_postal", "nom_commune"})
+    chosen = islice(whole, ROUGHENED_ROWS)
+    return [(row["text"], row["id"] if "numero" in row["fields"] else street_ids[row["id"]]) for row in chosen]
+
+
+def report(title: str, truth: list[str], contestants: dict[str, list[Found]]) -> None:
+    print(f"\n{title}: {len(truth)} rows\n{'':10} trusted and right, trusted and wrong, above 0.9, right with no cutoff")
+    for name, found in contestants.items():
+        outcomes = [(hit.id == right, hit) for hit, right in zip(found, truth, strict=True)]
+        tests = [(is_right and hit.trusted, hit.trusted and not is_right, hit.score > 0.9, is_right) for is_right, hit in outcomes]
+        print(f"{name:10}", *(f"{sum(column) / len(truth):16.2%}" for column in zip(*tests, strict=True)))
+    print("facteur's doubts:", dict(Counter(hit.reason or "no hit" for hit in contestants["facteur"] if not hit.trusted)))
+
+
+def draw(path: Path, trials: dict[str, dict[str, list[Found]]]) -> None:
+    figure, grid = plt.subplots(len(trials), 3, figsize=(9, 4.6), sharex=True, sharey=True, layout="constrained")
+    for row, (title, contestants) in zip(grid, trials.items(), strict=True):
+        row[0].set_ylabel(f"{title}, %")
+        for axes, (name, found) in zip(row, contestants.items(), strict=False):
+            axes.hist([hit.score for hit in found], bins=20, range=(0, 1), weights=[100 / len(found)] * len(found))
+            axes.axvline(CUTOFF, color="black", linestyle="--", linewidth=1)
+            axes.set_title(name, fontsize=10)
+    figure.supxlabel("Score (0 when nothing was found)", fontsize=10)
+    save_plot(figure, path)
+
+
+def main() -> None:
+    args = arguments()
+    build()
+    with tempfile.TemporaryDirectory() as folder, shelve.open(args.cache or Path(folder) / "cache") as cache:
+        bed, trials = Bed(args, Path(folder), cache), {}
+        rows = [json.loads(line) for file in args.files for line in file.read_bytes().splitlines()]
+        hits = [(row, bed.first_hit(query_of(row["fields"]))) for row in rows]
+        covered = [(row["text"], hit["id"]) for row, hit in hits if is_covered(row["fields"], hit)]
+        for title, cases in [("Real rows", covered), ("Roughened rows", roughened(args, Path(folder)))]:
+            trials[title] = bed.contestants([text for text, _ in cases])
+            report(title, [right for _, right in cases], trials[title])
+        if args.plot:
+            draw(args.plot, trials)
+
+
+if __name__ == "__main__":
+    main()

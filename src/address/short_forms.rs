@@ -1,0 +1,111 @@
+//! The short forms that can mean only one thing where they stand.
+
+/// For a street's first word.
+pub fn street_type(word: &str) -> &str {
+    match word {
+        "al" | "all" | "alle" => "allee",
+        "av" | "ave" | "aven" | "avn" => "avenue",
+        "bd" | "bld" | "blv" | "blvd" | "boul" | "bould" | "bvd" => "boulevard",
+        "carr" | "caref" => "carrefour",
+        "che" | "chem" => "chemin",
+        "chs" | "chse" | "chss" => "chaussee",
+        "crs" => "cours",
+        "espl" | "esp" => "esplanade",
+        "fbg" | "fg" => "faubourg",
+        "gde" => "grande",
+        "ham" => "hameau",
+        "imp" => "impasse",
+        "ld" | "lieudit" => "lieu dit",
+        "lot" | "lotis" | "lotiss" => "lotissement",
+        "mte" => "montee",
+        "pass" | "psg" | "psge" => "passage",
+        "pl" | "plc" => "place",
+        "prm" | "prom" => "promenade",
+        "prv" => "parvis",
+        "qu" => "quai",
+        "qrt" | "quart" => "quartier",
+        "r" => "rue",
+        "res" | "resid" => "residence",
+        "rle" => "ruelle",
+        "rpt" | "rdpt" | "rondpoint" => "rond point",
+        "rte" => "route",
+        "sq" | "squ" => "square",
+        "trav" => "traverse",
+        "ven" => "venelle",
+        "vla" => "villa",
+        _ => saint(word),
+    }
+}
+
+/// For a word within a street's name, before `next`.
+pub fn title<'a>(word: &'a str, next: &str) -> &'a str {
+    /// `Mal` is also a word: `rue du Mal Assis`.
+    const MARSHALS: [&str; 12] = [
+        "de", "fayolle", "foch", "french", "gallieni", "joffre", "juin", "koenig", "lannes", "leclerc",
+        "lyautey", "ney",
+    ];
+    match word {
+        "cdt" | "cmdt" => "commandant",
+        "cpt" | "cne" => "capitaine",
+        "dr" | "doct" => "docteur",
+        "fbg" | "fg" => "faubourg",
+        "gal" | "gen" | "gl" => "general",
+        "lt" | "ltn" => "lieutenant",
+        "mal" if MARSHALS.contains(&next) => "marechal",
+        "mgr" => "monseigneur",
+        "nd" => "notre dame",
+        "pdt" => "president",
+        "prof" => "professeur",
+        "rgt" | "regt" => "regiment",
+        "sgt" => "sergent",
+        _ => saint(word),
+    }
+}
+
+pub fn saint(word: &str) -> &str {
+    match word {
+        "st" => "saint",
+        "ste" => "sainte",
+        "sts" => "saints",
+        "stes" => "saintes",
+        _ => word,
+    }
+}
+
+/// Written out.
+pub fn is_street_type(word: &str) -> bool {
+    const TYPES: [&str; 31] = [
+        "allee",
+        "avenue",
+        "boulevard",
+        "carrefour",
+        "chaussee",
+        "chemin",
+        "cite",
+        "clos",
+        "cour",
+        "esplanade",
+        "faubourg",
+        "galerie",
+        "hameau",
+        "impasse",
+        "lotissement",
+        "mail",
+        "montee",
+        "parvis",
+        "passage",
+        "place",
+        "promenade",
+        "quai",
+        "residence",
+        "route",
+        "rue",
+        "ruelle",
+        "sentier",
+        "square",
+        "traverse",
+        "venelle",
+        "villa",
+    ];
+    TYPES.contains(&word.strip_suffix('s').filter(|&stem| TYPES.contains(&stem)).unwrap_or(word))
+}

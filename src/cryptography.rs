@@ -1,0 +1,8 @@
+//! The cryptography behind all of our TLS.
+
+use tokio_rustls::rustls::crypto::{CryptoProvider, ring};
+
+#[expect(deprecated, reason = "it has no post-quantum key exchange, but builds far sooner than the other")]
+pub fn provider() -> CryptoProvider {
+    ring::default_provider()
+}

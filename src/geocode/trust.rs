@@ -1,0 +1,183 @@
+//! Picks an address's hit, and says whether it is the address that was asked for.
+
+use serde::Serialize;
+
+use super::hit::Hit;
+use super::likeness::{is_part_of_town, same_street, same_town};
+use crate::address::Address;
+use crate::address::label::{ARRONDISSEMENT, CEDEX, CODE_POSTAL, NOM_COMMUNE, NOM_VOIE, NUMERO};
+use crate::address::normalize;
+
+/// Scores closer than this owe their order to the places' sizes, and not to the text.
+const SAME_SCORE: f64 = 0.03;
+
+/// Why a row is not trusted.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Doubt {
+    Tie,
+    OtherDepartment,
+    OtherTown,
+    OtherStreet,
+    OtherNumber,
+    TownOnly,
+    LowScore,
+    NotFound,
+    NoQuery,
+    Error,
+}
+
+impl Doubt {
+    /// Its name in the output, and what it means.
+    pub fn words(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Tie => ("tie", "Several towns or streets fit the text equally well"),
+            Self::OtherDepartment => ("other_department", "The hit is outside the postcode's department"),
+            Self::OtherTown => ("other_town", "The hit is in another town"),
+            Self::OtherStreet => ("other_street", "The hit is another street"),
+            Self::OtherNumber => ("other_number", "The hit has another house number"),
+            Self::TownOnly => ("town_only", "The text has a street, and only the town's centre was found"),
+            Self::LowScore => ("low_score", "The score is under the cutoff"),
+            Self::NotFound => ("not_found", "The geocoder found nothing"),
+            Self::NoQuery => ("no_query", "The text holds no address that can be looked up"),
+            Self::Error => ("error", "The row could not be read, or the geocoder failed on it"),
+        }
+    }
+}
+
+impl Serialize for Doubt {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.words().0)
+    }
+}
+
+/// The first hit that is the address, or else the first hit, and the doubt about it. `None` if there is no hit.
+pub fn judge<'a>(address: &Address, hits: &'a [Hit], cutoff: f64) -> Option<(&'a Hit, Option<Doubt>)> {
+    let asked = Asked::of(address);
+    let mut fitting: Vec<_> = hits.iter().filter(|hit| asked.mismatch(hit).is_none()).collect();
+    // A postcode or an arrondissement settles which of a department's towns is meant.
+    if fitting.iter().any(|hit| asked.is_in_district(hit)) {
+        fitting.retain(|hit| asked.is_in_district(hit));
+    }
+    let Some((&best, rivals)) = fitting.split_first() else {
+        return hits.first().map(|first| (first, asked.mismatch(first)));
+    };
+    let doubt = if best.score < cutoff {
+        Some(Doubt::LowScore)
+    } else {
+        rivals.iter().any(|rival| asked.is_tied(best, rival)).then_some(Doubt::Tie)
+    };
+    Some((best, doubt))
+}
+
+/// In normal form.
+struct Asked<'a> {
+    number: Option<&'a str>,
+    street: Option<&'a str>,
+    town: Option<&'a str>,
+    postcode: Option<&'a str>,
+    arrondissement: Option<u32>,
+    is_cedex: bool,
+}
+
+impl<'a> Asked<'a> {
+    fn of(address: &'a Address) -> Self {
+        let field = |label| address.normalized.get(label).map(String::as_str);
+        Self {
+            number: field(NUMERO),
+            street: field(NOM_VOIE),
+            town: field(NOM_COMMUNE),
+            postcode: field(CODE_POSTAL).filter(|code| code.len() == 5),
+            arrondissement: field(ARRONDISSEMENT).and_then(|number| number.parse().ok()),
+            is_cedex: field(CEDEX).is_some(),
+        }
+    }
+
+    fn mismatch(&self, hit: &Hit) -> Option<Doubt> {
+        let is_street = |asked| street(hit).is_some_and(|found| same_street(asked, &found));
+        let number = hit.housenumber.as_deref().map(|number| normalize(NUMERO, number));
+        let faults = [
+            (Doubt::OtherDepartment, self.is_in_department(hit) == Some(false)),
+            (Doubt::OtherTown, !self.is_in_town(hit)),
+            (Doubt::TownOnly, self.street.is_some() && is_town(hit)),
+            (Doubt::OtherStreet, self.street.map_or(!is_town(hit), |asked| !is_street(asked))),
+            (Doubt::OtherNumber, number.is_some_and(|found| self.number != Some(&found))),
+        ];
+        faults.into_iter().find_map(|(doubt, applies)| applies.then_some(doubt))
+    }
+
+    /// A commune near a border can have the postcode of the next department, so either code will do.
+    fn is_in_department(&self, hit: &Hit) -> Option<bool> {
+        let asked = department(self.postcode?)?;
+        let found: Vec<_> = [&hit.postcode, &hit.citycode]
+            .into_iter()
+            .flatten()
+            .filter_map(|code| department(code))
+            .collect();
+        (!found.is_empty()).then(|| found.contains(&asked))
+    }
+
+    fn is_in_town(&self, hit: &Hit) -> bool {
+        let Some(asked) = self.town else {
+            return self.is_cedex || self.postcode.is_none() || self.is_in_district(hit);
+        };
+        towns(hit).any(|found| {
+            same_town(asked, &found) || (self.postcode.is_some() && is_part_of_town(asked, &found))
+        })
+    }
+
+    fn is_in_district(&self, hit: &Hit) -> bool {
+        let Some(found) = hit.postcode.as_deref() else { return false };
+        match (self.postcode, self.arrondissement) {
+            (Some(asked), _) if !self.is_cedex => asked == found,
+            (_, Some(number)) => found.ends_with(&format!("{number:02}")),
+            _ => false,
+        }
+    }
+
+    /// A rival in another town ties whatever its score, which tells only how big the town is or which numbers it
+    /// has. It does not if it needs a slip of the hand that the best hit does not.
+    fn is_tied(&self, best: &Hit, rival: &Hit) -> bool {
+        let exactness = |hit| {
+            let is_town = self.town.is_some_and(|asked| towns(hit).any(|found| found == asked));
+            [is_town, street(hit).as_deref() == self.street]
+        };
+        let place =
+            |hit: &Hit| (towns(hit).next(), hit.citycode.as_deref().and_then(department).map(str::to_owned));
+        let is_as_exact = exactness(rival) >= exactness(best);
+        if place(best) != place(rival) {
+            return is_as_exact;
+        }
+        is_as_exact && street(best) != street(rival) && best.score - rival.score < SAME_SCORE
+    }
+}
+
+fn is_town(hit: &Hit) -> bool {
+    hit.kind == "municipality"
+}
+
+fn street(hit: &Hit) -> Option<String> {
+    let name = hit.street.as_ref().or(hit.name.as_ref()).unwrap_or(&hit.label);
+    let name = name.strip_prefix(hit.housenumber.as_deref().unwrap_or_default()).unwrap_or(name);
+    // Merged communes tell their twin streets apart by a former name in brackets.
+    (!is_town(hit)).then(|| normalize(NOM_VOIE, name.split('(').next().unwrap_or(name)))
+}
+
+/// Its town's present and former names, without an arrondissement.
+fn towns(hit: &Hit) -> impl Iterator<Item = String> {
+    let names = [hit.city.as_ref().or(hit.name.as_ref().filter(|_| is_town(hit))), hit.oldcity.as_ref()];
+    names
+        .into_iter()
+        .flatten()
+        .map(|name| normalize(NOM_COMMUNE, name.split(|c: char| c.is_ascii_digit()).next().unwrap_or(name)))
+}
+
+/// Of a postcode or a commune's code. Corsica counts as one, as it does in postcodes.
+fn department(code: &str) -> Option<&str> {
+    match code.get(..2)? {
+        "2A" | "2B" => Some("20"),
+        // Réunion's cedex codes go on into 977 and 978.
+        "97" if code.starts_with("977") || code.starts_with("978") => Some("974"),
+        "97" | "98" => code.get(..3),
+        two => Some(two),
+    }
+}

@@ -1,0 +1,128 @@
+//! Finds a table's header, and the columns that hold its addresses.
+
+use std::borrow::Cow;
+
+use super::cell::digits_of;
+use super::error::InputError;
+use super::row::Layout;
+use crate::tagging::plain_words;
+
+/// How far down a header is looked for.
+pub const OPENING_ROWS: usize = 50;
+
+/// The index of the header among a table's first `rows`, and how well it stands out, to compare with other readings.
+///
+/// Titles and notes may come first, so it is the fullest row that names an address column and has only emptier rows
+/// above it. Failing that it is the first row that is over half full, and its columns can be listed.
+pub fn find_header(rows: &[Vec<String>], wanted: &[String]) -> Option<(usize, impl Ord + use<>)> {
+    let filled: Vec<_> =
+        rows.iter().map(|row| row.iter().filter(|cell| !cell.trim().is_empty()).count()).collect();
+    let names_address = |name: &String| match wanted {
+        [] => is_address(name),
+        _ => wanted.iter().any(|wanted| same_name(wanted, name)),
+    };
+    let is_fuller = |at: usize| filled[..at].iter().all(|&above| above < filled[at]);
+    // A title may well say "adresses", and a row of data is less likely to than either.
+    let named = (0..rows.len()).rfind(|&at| is_fuller(at) && rows[at].iter().any(names_address));
+    let fullest = filled.iter().max()?;
+    let header = named.or_else(|| filled.iter().position(|count| 2 * count > *fullest))?;
+    Some((header, (named.is_some(), filled[header])))
+}
+
+pub fn layout(header: Vec<String>, wanted: &[String], separator: u8) -> Result<Layout, InputError> {
+    let address = select(&header, wanted)?;
+    let mut remarks = Vec::new();
+    if let ([], &[chosen]) = (wanted, &address[..]) {
+        let places = header.iter().filter(|name| is_postcode(name) || is_town(name));
+        let flags: String = [&header[chosen]]
+            .into_iter()
+            .chain(places.clone())
+            .map(|name| format!(" --column {name:?}"))
+            .collect();
+        remarks.push(match places.count() {
+            0 => format!("reading the column {:?}", header[chosen]),
+            _ => format!("reading only the column {:?}; if it lacks the town, pass{flags}", header[chosen]),
+        });
+    }
+    Ok(Layout { columns: header, address, separator, remarks })
+}
+
+fn select(header: &[String], wanted: &[String]) -> Result<Vec<usize>, InputError> {
+    let matching =
+        |test: &dyn Fn(&str) -> bool| (0..header.len()).filter(|&at| test(&header[at])).collect::<Vec<_>>();
+    let refusal = |problem: String| {
+        let names: Vec<_> = header.iter().map(|name| format!("{name:?}")).collect();
+        InputError::Usage(format!("{problem}; its columns are {}", names.join(", ")))
+    };
+    if wanted.is_empty() {
+        let plausible = Some(matching(&is_address)).filter(|plausible| plausible.len() == 1);
+        return plausible.ok_or_else(|| {
+            refusal("say which columns hold the address, with --column NAME for each".into())
+        });
+    }
+    let find = |wanted: &String| match (
+        &matching(&|name| name == wanted)[..],
+        &matching(&|name| same_name(name, wanted))[..],
+    ) {
+        (&[only], _) | (_, &[only]) => Ok(only),
+        (_, []) => Err(refusal(format!("it has no column {wanted:?}"))),
+        _ => Err(refusal(format!("it has several columns {wanted:?}, so rename all but one"))),
+    };
+    wanted.iter().map(find).collect()
+}
+
+/// The address that these columns' values make together.
+pub fn join<'a>(values: impl ExactSizeIterator<Item = (&'a str, Cow<'a, str>)>) -> String {
+    let (is_alone, mut text) = (values.len() == 1, String::new());
+    for (name, value) in values.filter(|(_, value)| !value.trim().is_empty()) {
+        if !text.is_empty() {
+            text.push(' ');
+        }
+        // What is left of 07300 once it has been stored as a number.
+        match digits_of(value.trim()).filter(|(_, decimals)| decimals.bytes().all(|digit| digit == b'0')) {
+            Some((whole, _)) if whole.len() == 4 && is_postcode(name) => text.extend(["0", whole]),
+            Some((whole, _)) => text.push_str(whole),
+            None => text.push_str(if is_alone { &value } else { value.trim() }),
+        }
+    }
+    text
+}
+
+fn key(name: &str) -> String {
+    plain_words(name).replace(' ', "")
+}
+
+/// Whatever their case, accents, spacing and punctuation.
+pub fn same_name(a: &str, b: &str) -> bool {
+    a == b || key(a) == key(b)
+}
+
+pub fn is_address(name: &str) -> bool {
+    const OF_ANOTHER_KIND: [&str; 10] =
+        ["mail", "email", "mel", "courriel", "electronique", "ip", "mac", "web", "url", "id"];
+    let (plain, key) = (plain_words(name), key(name));
+    let has_word = |words: &[&str]| plain.split(' ').any(|word| words.contains(&word));
+    (key == "text" || key.contains("adresse") || key.contains("address") || has_word(&["ad", "adr", "addr"]))
+        && plain.split(' ').count() <= 5
+        && !(has_word(&OF_ANOTHER_KIND) || key.ends_with("mail") || key.starts_with("compl"))
+        && !(is_postcode(name) || is_town(name))
+}
+
+/// Whether the first line of a text is surely a header, and no address.
+pub fn is_header(line: &str) -> bool {
+    let is_plainly_address =
+        |name| ["adresse", "address", "adr", "adressepostale", "adressecomplete"].contains(&&*key(name));
+    line.contains([';', ',', '\t']) && line.split([';', ',', '\t']).any(is_plainly_address)
+}
+
+pub fn is_postcode(name: &str) -> bool {
+    let key = key(name);
+    ["codepost", "cpost", "postcode", "postalcode", "zip"].iter().any(|part| key.contains(part))
+        || plain_words(name).split(' ').any(|word| word == "cp")
+}
+
+fn is_town(name: &str) -> bool {
+    let plain = plain_words(name);
+    let has_word = |words: &[&str]| plain.split(' ').any(|word| words.contains(&word));
+    has_word(&["ville", "commune", "city", "town", "localite"]) && !has_word(&["code", "insee"])
+}

@@ -1,0 +1,127 @@
+//! Reads lines of text, and JSON Lines.
+
+use std::borrow::Cow;
+use std::io::{self, BufRead, BufReader};
+
+use serde::de::DeserializeOwned;
+
+use super::cell::Cell;
+use super::columns::{is_address, join, same_name};
+use super::decoding::{Bytes, not_utf8};
+use super::row::{Object, Record, Row};
+
+pub struct Lines {
+    reader: BufReader<Bytes>,
+    line_end: u8,
+    lines_read: usize,
+}
+
+impl Lines {
+    /// `opening` is how `text` starts.
+    pub fn new(text: Bytes, opening: &[u8]) -> Self {
+        // Excel for Mac ends lines with a carriage return alone.
+        let line_end = if opening.contains(&b'\r') && !opening.contains(&b'\n') { b'\r' } else { b'\n' };
+        Self { reader: BufReader::with_capacity(256 << 10, text), line_end, lines_read: 0 }
+    }
+
+    /// Up to `most`, of those that can be had without waiting, so that a pipe or a person gets answers as
+    /// they go. None only at the end.
+    pub fn next(&mut self, most: usize) -> io::Result<Vec<Line>> {
+        let mut lines = Vec::new();
+        while lines.is_empty() || (lines.len() < most && self.reader.buffer().contains(&self.line_end)) {
+            let mut bytes = Vec::new();
+            if self.reader.read_until(self.line_end, &mut bytes)? == 0 {
+                break;
+            }
+            while bytes.pop_if(|last| matches!(last, b'\r' | b'\n')).is_some() {}
+            self.lines_read += 1;
+            lines.push(Line { number: self.lines_read, bytes });
+        }
+        Ok(lines)
+    }
+}
+
+pub struct Line {
+    number: usize,
+    bytes: Vec<u8>,
+}
+
+impl Line {
+    pub fn is_blank(&self) -> bool {
+        self.bytes.trim_ascii().is_empty()
+    }
+
+    pub fn text_row(self) -> Row {
+        match self.text() {
+            Ok(text) => Row::line(self.number, text.to_owned()),
+            Err(fault) => self.faulty(fault),
+        }
+    }
+
+    /// The address is under the keys `wanted`, or with none under `text`, or else the only plausible key.
+    pub fn json_row(self, wanted: &[String]) -> Row {
+        let object: Object = match self.json() {
+            Ok(object) => object,
+            Err(fault) => return self.faulty(fault),
+        };
+        let (text, fault) = match address(&object, wanted) {
+            Ok(text) => (text, None),
+            Err(lack) => (String::new(), Some(format!("line {} {lack}", self.number))),
+        };
+        Row { number: self.number, text, fault, record: Record::Object(object) }
+    }
+
+    pub fn json<Value: DeserializeOwned>(&self) -> Result<Value, String> {
+        serde_json::from_str(self.text()?).map_err(|error| {
+            // The parser saw this line alone, so its own line number would mislead.
+            let cause = error.to_string().replace(" at line 1 column ", " at column ");
+            format!("line {} is not the expected JSON: {cause}", self.number)
+        })
+    }
+
+    fn text(&self) -> Result<&str, String> {
+        str::from_utf8(&self.bytes).map_err(|_| not_utf8(self.number))
+    }
+
+    fn faulty(&self, fault: String) -> Row {
+        Row {
+            fault: Some(fault),
+            ..Row::line(self.number, String::from_utf8_lossy(&self.bytes).into_owned())
+        }
+    }
+}
+
+fn address(object: &Object, wanted: &[String]) -> Result<String, String> {
+    let entries: Vec<_> = if wanted.is_empty() {
+        let text = object.get_key_value("text");
+        text.map_or_else(|| object.iter().filter(|(key, _)| is_address(key)).collect(), |text| vec![text])
+    } else {
+        let find = |name: &String| {
+            object.get_key_value(name).or_else(|| object.iter().find(|(key, _)| same_name(key, name)))
+        };
+        wanted.iter().filter_map(find).collect()
+    };
+    match (wanted, &entries[..]) {
+        ([], [(_, value)]) if value.get() != "null" => {}
+        ([], _) => return Err("has no \"text\"; name the address's key with --column".into()),
+        (_, []) => return Err(format!("has none of the keys {wanted:?}")),
+        _ => {}
+    }
+    if let Some((key, _)) = entries.iter().find(|(_, value)| value.get().starts_with(['[', '{'])) {
+        return Err(format!("has no text under {key:?}"));
+    }
+    Ok(join(
+        entries
+            .iter()
+            .map(|(key, value)| (key.as_str(), Cow::Owned(cell_of(value.get()).text().into_owned()))),
+    ))
+}
+
+/// Arrays and objects stay as their JSON.
+pub fn cell_of(json: &str) -> Cell {
+    match json {
+        "null" => Cell::Empty,
+        "true" | "false" => Cell::Bool(json == "true"),
+        _ => serde_json::from_str(json).map_or_else(|_| Cell::Untyped(json.into()), Cell::Text),
+    }
+}

@@ -1,0 +1,122 @@
+//! What is sent, how fast, and what becomes of calls that fail.
+
+use std::os::unix::fs::PermissionsExt;
+
+use serde_json::Value;
+
+use crate::common::{EXAMPLE, Finished, Folder, json_lines};
+use crate::mock::{Mock, NOTHING};
+
+fn streets(count: usize) -> Folder {
+    Folder::with("in.txt", (1..=count).map(|number| format!("{number} rue Haute Caen\n")).collect::<String>())
+}
+
+fn command(mock: &Mock, flags: &str) -> String {
+    format!("geocode --input in.txt --output out.jsonl --geocoder {} {flags}", mock.url)
+}
+
+fn geocode(folder: &Folder, mock: &Mock, flags: &str) -> Finished {
+    folder.run(&command(mock, flags))
+}
+
+#[test]
+fn only_the_query_is_sent_and_only_once() {
+    let (mock, folder) = (
+        Mock::start(|_, _| NOTHING),
+        Folder::with("in.txt", format!("{EXAMPLE}\n\nmme titi, 1 R. de la Victoire, Paris\n")),
+    );
+    let finished = geocode(&folder, &mock, "");
+    assert_eq!(mock.queries(), ["q=1 rue de la victoire paris&autocomplete=0&limit=5"]);
+    assert!(finished.status == 0 && finished.stderr.contains(&mock.url), "{}", finished.stderr);
+    let rows: Vec<Value> = json_lines(&folder.read("out.jsonl"));
+    assert!(rows.len() == 3 && rows.iter().all(|row| row.get("geocode") == Some(&Value::Null)));
+    assert_eq!(folder.names(), "in.txt out.jsonl");
+}
+
+#[test]
+fn calls_keep_to_the_rate_and_all_stop_for_a_429() {
+    let mock =
+        Mock::start(
+            |call, _| if call == 0 { Some(("429 Too Many\r\nRetry-After: 2", "<html>")) } else { NOTHING },
+        );
+    let finished = geocode(&streets(3), &mock, "--rate 2 --retries 0");
+    assert!(finished.status == 0 && finished.stderr.contains("will take about"), "{}", finished.stderr);
+    let [_, resumed, _, last] = mock.seconds()[..] else { panic!() };
+    assert!(resumed >= 2.0 && last >= 3.0, "{:?}", mock.seconds());
+}
+
+#[test]
+fn a_passing_failure_is_tried_again() {
+    let mock = Mock::start(|call, _| if call == 0 { Some(("502 Bad Gateway", "")) } else { NOTHING });
+    assert_eq!((geocode(&streets(1), &mock, "").status, mock.queries().len()), (0, 2));
+}
+
+#[test]
+fn a_failed_call_is_an_error_on_its_row_which_keeps_its_parse_and_alone_is_asked_again() {
+    let replies = [
+        None,
+        Some(("500 Oops", "")),
+        Some(("200 OK", "<html>")),
+        Some(("200 OK", "{}")),
+        Some(("302 Found\r\nLocation: /elsewhere", "")),
+        NOTHING,
+    ];
+    let mock = Mock::start(
+        move |call, query| if call < 6 { replies[usize::from(query.as_bytes()[2] - b'1')] } else { NOTHING },
+    );
+    let folder = streets(6);
+    assert_eq!(geocode(&folder, &mock, "--retries 0 --timeout 2s").status, 3);
+    let rows: Vec<Value> = json_lines(&folder.read("out.jsonl"));
+    for (row, cause) in rows.iter().zip(["timeout", "500", "GeoJSON", "GeoJSON", "302"]) {
+        assert!(row["error"]["message"].as_str().unwrap().contains(cause), "{row}");
+        assert!(row.get("geocode").is_none() && row["fields"]["nom_commune"] == "Caen");
+    }
+    assert_eq!(
+        (geocode(&folder, &mock, "").status, mock.queries().len(), folder.names().as_str()),
+        (0, 11, "in.txt out.jsonl")
+    );
+}
+
+#[test]
+fn an_outage_stops_the_run_with_no_output() {
+    for reply in [("503 Down", ""), ("429 Too Many\r\nRetry-After: 86400", "")] {
+        let (mock, folder) = (Mock::start(move |_, _| Some(reply)), streets(500));
+        let finished = geocode(&folder, &mock, "--retries 0");
+        assert!(finished.status == 1 && finished.stderr.contains("is not answering"), "{}", finished.stderr);
+        assert!(mock.queries().len() < 30 && !folder.path("out.jsonl").exists());
+    }
+}
+
+#[test]
+fn a_killed_run_resumes_from_its_private_journal() {
+    let (mock, folder) =
+        (Mock::start(|call, _| if (20..28).contains(&call) { None } else { NOTHING }), streets(50));
+    let mut child = folder.command(&command(&mock, "--timeout 1m")).spawn().unwrap();
+    while mock.queries().len() < 28 {
+        assert!(child.try_wait().unwrap().is_none());
+        std::thread::yield_now();
+    }
+    child.kill().unwrap();
+    child.wait().unwrap();
+    let journal = folder.path("out.jsonl.journal");
+    assert_eq!(folder.names(), "in.txt out.jsonl.journal");
+    assert_eq!(journal.metadata().unwrap().permissions().mode() & 0o777, 0o600);
+    std::fs::write(&journal, folder.read("out.jsonl.journal") + "[123,[{\"id").unwrap();
+
+    assert_eq!(geocode(&folder, &mock, "").status, 0);
+    assert_eq!((mock.queries().len(), folder.read("out.jsonl").lines().count()), (28 + 30, 50));
+    assert!(!journal.exists());
+}
+
+#[test]
+fn neither_the_report_nor_the_journal_can_overwrite_another_file() {
+    let (mock, folder) = (Mock::start(|_, _| NOTHING), Folder::with("out.journal", "Caen\n"));
+    for flags in ["--report out.journal", "--output a --report ./a", "--output out"] {
+        assert_eq!(
+            folder.run(&format!("geocode --input out.journal --geocoder {} {flags}", mock.url)).status,
+            2,
+            "{flags}"
+        );
+    }
+    assert_eq!((folder.read("out.journal").as_str(), mock.queries().len()), ("Caen\n", 0));
+}
