@@ -12,7 +12,7 @@ import shlex
 import subprocess
 import tempfile
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import islice
@@ -54,6 +54,7 @@ def arguments() -> argparse.Namespace:
 class Bed:
     def __init__(self, args: argparse.Namespace, scratch: Path, cache: shelve.Shelf[Json]) -> None:
         self.args, self.scratch, self.cache = args, scratch, cache
+        self.parses: list[Json] = []
 
     def first_hit(self, query: str) -> Json:
         if query.strip() and query not in self.cache:
@@ -72,7 +73,10 @@ class Bed:
         if self.args.libpostal:
             parses = json_lines([*shlex.split(self.args.libpostal), str(path)])
             found["libpostal"] = [self.by_score(query_of(parse["fields"])) for parse in parses]
-        rows = json_lines([str(FACTEUR), "geocode", f"--geocoder={self.args.geocoder}", f"--input={path}", "--format=jsonl"])
+        rows = json_lines(
+            [str(FACTEUR), "geocode", f"--geocoder={self.args.geocoder}", f"--input={path}", "--format=jsonl"]
+        )
+        self.parses += rows
         places = [row.get("geocode") or {} for row in rows]
         found["facteur"] = [Found(**{key: place[key] for key in vars(Found()) if place}) for place in places]
         return found
@@ -85,6 +89,11 @@ def json_lines(command: list[str]) -> list[Json]:
 def query_of(fields: dict[str, str]) -> str:
     labels = ["numero", "rep", "nom_voie", *([] if "cedex" in fields else ["code_postal"]), "nom_commune"]
     return " ".join(fields[label] for label in labels if label in fields)
+
+
+def with_one_number(fields: dict[str, str]) -> dict[str, str]:
+    """Of a range, addok would take the last."""
+    return fields | {"numero": number[0]} if (number := re.match(r"\d+", fields.get("numero", ""))) else fields
 
 
 def words(text: str) -> list[str]:
@@ -114,7 +123,7 @@ def is_covered(fields: dict[str, str], hit: Json) -> bool:
 
 
 def roughened(args: argparse.Namespace, scratch: Path) -> list[tuple[str, str]]:
-    """Texts that hold a street and a town or postcode, with the id of their number, or of their street if they lack it."""
+    """Texts with a street and a town or postcode, and the id of their number, or of their street if they lack one."""
     path, street_ids = scratch / "addresses.csv", {}
     with path.open("w") as file:
         table = csv.writer(file, delimiter=";")
@@ -125,20 +134,58 @@ def roughened(args: argparse.Namespace, scratch: Path) -> list[tuple[str, str]]:
                     table.writerow([house["id"], *parts.groups(), street["name"], street["postcode"], street["city"]])
                     street_ids[house["id"]] = street["id"]
     lists = [f"--lists={args.lists}"] if args.lists else []
-    # Streets that the built-in models never trained on are too few, so these come from both sides of the split.
     rows = json_lines([str(FACTEUR), "synth", str(path), "--faithful", f"--seed={args.seed}", *lists])
-    whole = (row for row in rows if "nom_voie" in row["fields"] and row["fields"].keys() & {"code_postal", "nom_commune"})
+    whole = (
+        row for row in rows if "nom_voie" in row["fields"] and row["fields"].keys() & {"code_postal", "nom_commune"}
+    )
     chosen = islice(whole, ROUGHENED_ROWS)
     return [(row["text"], row["id"] if "numero" in row["fields"] else street_ids[row["id"]]) for row in chosen]
 
 
 def report(title: str, truth: list[str], contestants: dict[str, list[Found]]) -> None:
-    print(f"\n{title}: {len(truth)} rows\n{'':10} trusted and right, trusted and wrong, above 0.9, right with no cutoff")
+    print(
+        f"\n{title}: {len(truth)} rows\n{'':10} trusted and right, trusted and wrong, above 0.9, right with no cutoff"
+    )
     for name, found in contestants.items():
         outcomes = [(hit.id == right, hit) for hit, right in zip(found, truth, strict=True)]
-        tests = [(is_right and hit.trusted, hit.trusted and not is_right, hit.score > 0.9, is_right) for is_right, hit in outcomes]
+        tests = [
+            (is_right and hit.trusted, hit.trusted and not is_right, hit.score > 0.9, is_right)
+            for is_right, hit in outcomes
+        ]
         print(f"{name:10}", *(f"{sum(column) / len(truth):16.2%}" for column in zip(*tests, strict=True)))
-    print("facteur's doubts:", dict(Counter(hit.reason or "no hit" for hit in contestants["facteur"] if not hit.trusted)))
+    print(
+        "facteur's doubts:", dict(Counter(hit.reason or "no hit" for hit in contestants["facteur"] if not hit.trusted))
+    )
+
+
+def without_each_rule(parse: Json) -> dict[str, str]:
+    """What its query would be."""
+    written, normal, query = parse["fields"], parse["normalized"], parse["query"]
+    queries = {}
+    for label in written.keys() & {"numero", "nom_voie", "code_postal", "nom_commune"}:
+        plain = re.sub(
+            r"[\W_]+", " ", re.sub(r"[\u0300-\u036f]", "", unicodedata.normalize("NFD", written[label].lower()))
+        )
+        rule = "damaged accents" if re.search("[Ã?\ufffd]", written[label]) else label
+        queries[rule] = query.replace(normal[label], plain.replace("œ", "oe").strip(), 1)
+    if {"numero", "rep"} <= normal.keys():
+        queries["suffix"] = query.replace(normal["numero"], normal["numero"] + " ", 1)
+    if {"cedex", "code_postal", "nom_commune"} <= normal.keys():
+        queries["no cedex code"] = (
+            query.removesuffix(normal["nom_commune"]) + f"{normal['code_postal']} {normal['nom_commune']}"
+        )
+    return {rule: other for rule, other in queries.items() if other != query}
+
+
+def weigh_rules(bed: Bed, truth: list[str]) -> None:
+    print("\nEach normal form, on the rows that it changes: right, and above 0.9, without it and with it")
+    outcomes = defaultdict(list)
+    for parse, right in zip(bed.parses, truth, strict=True):
+        for rule, query in without_each_rule(parse).items() if "query" in parse else []:
+            pair = bed.by_score(query), bed.by_score(parse["query"])
+            outcomes[rule].append([*(hit.id == right for hit in pair), *(hit.score > 0.9 for hit in pair)])
+    for rule, rows in outcomes.items():
+        print(f"{rule:16}{len(rows):6}", *(f"{sum(column) / len(rows):8.0%}" for column in zip(*rows, strict=True)))
 
 
 def draw(path: Path, trials: dict[str, dict[str, list[Found]]]) -> None:
@@ -157,13 +204,15 @@ def main() -> None:
     args = arguments()
     build()
     with tempfile.TemporaryDirectory() as folder, shelve.open(args.cache or Path(folder) / "cache") as cache:
-        bed, trials = Bed(args, Path(folder), cache), {}
+        bed, trials, truth = Bed(args, Path(folder), cache), {}, []
         rows = [json.loads(line) for file in args.files for line in file.read_bytes().splitlines()]
-        hits = [(row, bed.first_hit(query_of(row["fields"]))) for row in rows]
+        hits = [(row, bed.first_hit(query_of(with_one_number(row["fields"])))) for row in rows]
         covered = [(row["text"], hit["id"]) for row, hit in hits if is_covered(row["fields"], hit)]
         for title, cases in [("Real rows", covered), ("Roughened rows", roughened(args, Path(folder)))]:
             trials[title] = bed.contestants([text for text, _ in cases])
             report(title, [right for _, right in cases], trials[title])
+            truth += [right for _, right in cases]
+        weigh_rules(bed, truth)
         if args.plot:
             draw(args.plot, trials)
 

@@ -34,7 +34,8 @@ fn a_table_reads_the_same_however_it_was_saved() {
     let expected = rows("a.csv", CLEAN, "");
     assert_eq!([&expected[0]["nom"], &expected[1]["query"]], ["Zoé", "12 rue haute caen"]);
     let tabs = CLEAN.replace(';', "\t");
-    let saved: [(&str, Vec<u8>); 8] = [
+    let saved: [(&str, Vec<u8>); 9] = [
+        ("a.csv", format!("Export;2026\n{CLEAN}").into()),
         ("a.csv", CLEAN.replace(';', ",").into()),
         ("a.tsv", tabs.clone().into()),
         ("a.txt", format!("\u{feff}{tabs}").encode_utf16().flat_map(u16::to_le_bytes).collect()),
@@ -85,9 +86,16 @@ fn what_is_ambiguous_or_broken_stops_with_its_cause() {
         ("adresse 1;adresse 2\nadresse inconnue;x\n", "", 2, r#"its columns are "adresse 1", "adresse 2""#),
         ("nom;lieu\nZoé;adresse inconnue\n", "", 2, r#"its columns are "nom", "lieu""#),
         ("4 rue Haute\nCaen\n", "", 2, "--column"),
+        (
+            "Liste des adresses;;\nnom;rue;ville\nZoé;rue Haute;Caen\n",
+            "",
+            2,
+            r#"its columns are "nom", "rue""#,
+        ),
         (CLEAN, "--column rue", 2, r#"no column "rue""#),
         ("rue;Rue\na;b\n", "--column RUE", 2, "several columns"),
         ("nom;adresse\nZoé;Caen\nLéo;\"Brest\nEva;Nice\n", "", 1, "opened on line 3"),
+        ("nom;adresse\r\n\r\nZoé;Caen\r\nLéo;\"Brest\r\nEva;Nice", "", 1, "opened on line 4"),
         ("", "", 1, "empty"),
         ("a\0d\0r\0", "", 1, "utf-16le"),
     ] {
@@ -109,7 +117,7 @@ fn csv_keeps_its_separator_and_cells_and_defuses_formulas() {
     );
     assert!(lines[1].starts_with("'=1+1;-1,5;Créteil;;;;;Créteil;;;;creteil;0."), "{}", lines[1]);
     assert!(lines[2].starts_with("short;;;") && lines[2].split(';').count() == 14);
-    assert!(lines[3].contains("row 4 has 4 cells") && lines[3].ends_with(";extra"), "{}", lines[3]);
+    assert!(lines[3].contains("line 4 has 4 cells") && lines[3].ends_with(";extra"), "{}", lines[3]);
     assert!(finished.status == 3 && finished.stderr.contains("rows: 3\nrows that carry an error: 1"));
 }
 
@@ -145,7 +153,7 @@ fn a_workbook_gets_typed_cells() {
 #[test]
 fn a_workbook_is_read_from_the_sheet_with_the_addresses_and_keeps_its_types() {
     let mut workbook = Workbook::new();
-    workbook.add_worksheet().write(0, 0, "Lisez-moi").unwrap();
+    workbook.add_worksheet().write(0, 0, "Fichier des adresses").unwrap();
     let clients = workbook.add_worksheet();
     clients
         .write(0, 0, "Nos clients")
@@ -192,4 +200,34 @@ fn a_closed_pipe_ends_quietly() {
     drop(child.stdout.take());
     let output = child.wait_with_output().unwrap();
     assert!(output.status.success() && output.stderr.is_empty());
+}
+
+#[test]
+fn neither_an_unnamed_index_nor_a_row_that_speaks_of_addresses_misleads() {
+    assert_eq!(rows("a.csv", ",adresse\n0,22 rue Haute\n1,4 rue Basse\n", "")[0]["text"], "22 rue Haute");
+    assert_eq!(rows("a.csv", "nom;adresse;\nA;Caen;\nB;adresse inconnue;NPAI\nC;Brest;\n", "").len(), 3);
+    assert_eq!(rows("a.csv", "Clients 2026\nadresse\nCaen\n", "").len(), 1);
+    assert_eq!(rows("a.txt", "Adresse, 4 rue Haute\nCaen\n", "").len(), 2);
+}
+
+#[test]
+fn rows_run_together_by_stray_quotes_carry_an_error() {
+    let rows = rows("a.csv", "nom;adresse\nA;\"Le Clos\nB;Caen\nC;\"Les Pins\" Brest\nD;Nice\n", "");
+    assert!(rows[0]["error"]["message"].as_str().unwrap().contains("stray quote on line 2"), "{rows:?}");
+}
+
+#[test]
+fn one_odd_line_does_not_decide_the_encoding() {
+    let windows = b"adresse\nRUE REN\xc9\xa0COTY\nCr\xe9teil\nLa Fert\xe9";
+    assert_eq!(rows("a.csv", windows, "")[2]["text"], "La Ferté");
+    assert_eq!(rows("a.txt", b"Orl\xe9ans\nS\xc3\xa8te\n", "")[1]["text"], "Sète");
+    assert_eq!(rows("a.txt", "\u{feff}Sète", "--encoding windows-1252")[0]["text"], "Sète");
+}
+
+#[test]
+fn a_key_that_no_row_has_is_wrong_usage() {
+    assert_eq!(
+        parse("a.jsonl", r#"{"rue": "rue Haute", "ville": "Caen"}"#, "--column rue --column vile").status,
+        2
+    );
 }

@@ -20,9 +20,13 @@ impl Communes {
         Self { names: list.lines().map(key).filter(|name| !name.is_empty()).collect() }
     }
 
+    pub fn has(&self, name: &str) -> bool {
+        self.names.contains(&key(name))
+    }
+
     /// How much likelier a reading is, in nats, for giving `text` this `label`.
     pub fn plausibility(&self, label: &str, text: &str) -> f32 {
-        let is_listed = || self.names.contains(&key(text));
+        let is_listed = || self.has(text);
         match label {
             NOM_COMMUNE if is_listed() => LISTED,
             NOM_COMMUNE if !self.names.is_empty() => UNLISTED,

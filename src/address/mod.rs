@@ -60,8 +60,14 @@ impl From<Tagged> for Address {
 fn query(normalized: &BTreeMap<String, String>) -> String {
     // With a cedex, the postcode is a sorting office's, which geocoders do not know.
     let is_wanted = |label: &&str| *label != CODE_POSTAL || !normalized.contains_key(CEDEX);
-    let labels = [NUMERO, REP, NOM_VOIE, CODE_POSTAL, NOM_COMMUNE].into_iter().filter(is_wanted);
-    labels.filter_map(|label| normalized.get(label)).map(String::as_str).collect::<Vec<_>>().join(" ")
+    let mut query = String::new();
+    for label in [NUMERO, REP, NOM_VOIE, CODE_POSTAL, NOM_COMMUNE].into_iter().filter(is_wanted) {
+        let Some(value) = normalized.get(label) else { continue };
+        // The BAN writes `12bis`, and geocoders score by likeness to it.
+        let is_glued = query.is_empty() || (label == REP && value.starts_with(char::is_alphabetic));
+        query.extend([if is_glued { "" } else { " " }, value]);
+    }
+    query
 }
 
 #[cfg(test)]
@@ -100,8 +106,9 @@ mod tests {
             (CODE_POSTAL, "7300", 1.0),
             (NOM_VOIE, "BD Haut", 1.0),
             (NUMERO, "4", 1.0),
+            (REP, "Bis", 1.0),
         ];
-        assert_eq!(address(&spans).query, "4 boulevard haut 07300 tournon");
+        assert_eq!(address(&spans).query, "4bis boulevard haut 07300 tournon");
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use super::accents::mended;
 use super::label::{ARRONDISSEMENT, BP, CEDEX, CODE_POSTAL, NOM_COMMUNE, NOM_VOIE, NUMERO};
-use super::short_forms::{saint, street_type, title};
+use super::short_forms::{saint, street_type, title, unglued};
 use crate::tagging::plain_words;
 
 /// From 1 to 20, the last arrondissement of Paris.
@@ -61,6 +61,9 @@ fn town(plain: &str) -> Option<String> {
 
 fn street(plain: &str) -> String {
     let mut words: Vec<_> = plain.split(' ').collect();
+    if let Some(parted) = unglued(words[0]) {
+        words.splice(..1, parted);
+    }
     if let ["rd" | "rond", "pt" | "point", ..] = words[..] {
         words[..2].copy_from_slice(&["rond", "point"]);
     }
@@ -71,7 +74,7 @@ fn street(plain: &str) -> String {
         // As in `GDE R` and `ANC RTE DE LYON`.
         1 if matches!(
             street_type(words[0]),
-            "grande" | "petite" | "ancien" | "ancienne" | "vieux" | "vieille"
+            "grande" | "petite" | "anc" | "ancien" | "ancienne" | "vieux" | "vieille"
         ) =>
         {
             street_type(word)
@@ -141,6 +144,7 @@ mod tests {
             (ARRONDISSEMENT, "05ème arrondissement", "5"),
             (ARRONDISSEMENT, "Dix-huitième", "18"),
             (NOM_VOIE, "AllÃ©e du Mal Ney", "allee du marechal ney"),
+            (NOM_VOIE, "Avenuede la Gare", "avenue de la gare"),
             (NOM_COMMUNE, "AULNAY SS BOIS", "aulnay sous bois"),
             (BP, "B.P. N° 40 415", "bp 40415"),
             (BP, "Boîte postale 7", "bp 7"),
@@ -158,6 +162,7 @@ mod tests {
             "ch des vignes",
             "rue du gal",
             "rue du mal assis",
+            "ruelle basse",
             "dom perignon",
             "r n 7",
             "r d 14",

@@ -50,6 +50,10 @@ pub fn title<'a>(word: &'a str, next: &str) -> &'a str {
         "dr" | "doct" => "docteur",
         "fbg" | "fg" => "faubourg",
         "gal" | "gen" | "gl" => "general",
+        "ht" => "haut",
+        "hte" => "haute",
+        "htes" => "hautes",
+        "hts" => "hauts",
         "lt" | "ltn" => "lieutenant",
         "mal" if MARSHALS.contains(&next) => "marechal",
         "mgr" => "monseigneur",
@@ -70,6 +74,14 @@ pub fn saint(word: &str) -> &str {
         "stes" => "saintes",
         _ => word,
     }
+}
+
+/// The type and the name, if `word` is the two with no space.
+pub fn unglued(word: &str) -> Option<[&str; 2]> {
+    let is_one_word =
+        ["ruel", "ruet", "rueil", "rues", "avenues", "impasses"].iter().any(|start| word.starts_with(start));
+    let split = |kind: &'static str| Some([kind, word.strip_prefix(kind).filter(|name| name.len() > 1)?]);
+    ["rue", "avenue", "boulevard", "impasse"].into_iter().find_map(split).filter(|_| !is_one_word)
 }
 
 /// Written out.

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, ensure};
 use facteur::geocode::{
-    Findings, Geocoded, Geocoder, Journal, NATIONAL_URL, Patience, Report, Survey, raw_query, searchable,
+    Findings, Geocoded, Geocoder, Journal, NATIONAL_URL, Patience, Report, Survey, query_of, raw_query,
 };
 use http::Uri;
 use indicatif::HumanDuration;
@@ -60,13 +60,15 @@ fn url(text: &str) -> Result<Uri, &'static str> {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let mut job = Job::open(&args.job, true)?;
     let output = args.job.output().filter(|path| path.is_file() || !path.exists());
-    let is_output = |report: &Path| output.is_some_and(|output| resolved(output) == resolved(report));
+    let journal_path = output.map(|path| path.with_added_extension("journal"));
+    let is_output = |report: &Path| {
+        output.into_iter().chain(journal_path.as_deref()).any(|path| resolved(path) == resolved(report))
+    };
     ensure!(
         !args.report.as_deref().is_some_and(is_output),
-        Usage("--report and --output name the same file".into())
+        Usage("--report names the output, or its journal".into())
     );
     let page = args.report.as_deref().map(|path| job.create(path)).transpose()?;
-    let journal_path = output.map(|path| path.with_added_extension("journal"));
     let journal = match &journal_path {
         Some(path) => {
             job.spare_the_input(path)?;
@@ -104,10 +106,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
 
     say(format_args!("rows: {rows}, of which {} are trusted", report.trusted));
+    let failure =
+        findings.passing_failure().inspect(|failure| say(format_args!("some calls failed: {failure}")));
     match &journal_path {
-        Some(path) if !findings.has_failures() => {
-            std::fs::remove_file(path).context("cannot remove the journal")?
-        }
+        Some(path) if failure.is_none() => std::fs::remove_file(path).context("cannot remove the journal")?,
         kept => mention(kept.as_deref()),
     }
     Ok(super::finished(failed_rows))
@@ -135,7 +137,7 @@ fn list_queries(job: &mut Job, mut survey: Survey, compare_raw: bool) -> anyhow:
             let mut queries = Vec::new();
             for (row, address) in parsed.filter_map(|(row, parsed)| Some((row, parsed.address?))) {
                 let raw = raw_query(&row.text).filter(|_| compare_raw);
-                queries.extend(searchable(&address.query).into_iter().chain(raw).map(str::to_owned));
+                queries.extend(query_of(&address).into_iter().chain(raw).map(str::to_owned));
             }
             Ok(queries)
         },

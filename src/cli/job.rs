@@ -65,6 +65,10 @@ impl Args {
             _ => Format::Table,
         };
         ensure!(
+            format == Format::Xlsx || self.output_extension() != "xlsx",
+            Usage("--format is at odds with a name in .xlsx".into())
+        );
+        ensure!(
             !(format == Format::Xlsx && is_shown),
             Usage("a workbook cannot be shown; pass --output FILE.xlsx".into())
         );

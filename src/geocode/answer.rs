@@ -4,8 +4,8 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use super::client::searchable;
 use super::hit::Hit;
+use super::query::query_of;
 use super::survey::Findings;
 use super::trust::{Doubt, judge};
 use crate::table::{Answer, Cell, Parsed, RowError, printable};
@@ -45,32 +45,31 @@ impl Geocoded {
         let Some(address) = &parsed.address else {
             return Ok(Self { parsed, geocode: None, doubt: Some(Doubt::Error) });
         };
-        let (geocode, doubt) =
-            match searchable(&address.query).map(|query| findings.get(query)).transpose()? {
-                None => (Some(None), Some(Doubt::NoQuery)),
-                Some(Err(failure)) => {
-                    parsed.error = Some(RowError { code: UNAVAILABLE, message: failure.to_string() });
-                    (None, Some(Doubt::Error))
+        let (geocode, doubt) = match query_of(address).map(|query| findings.get(query)).transpose()? {
+            None => (Some(None), Some(Doubt::NoQuery)),
+            Some(Err(failure)) => {
+                parsed.error = Some(RowError { code: UNAVAILABLE, message: failure.to_string() });
+                (None, Some(Doubt::Error))
+            }
+            Some(Ok(hits)) => match judge(address, &hits, cutoff) {
+                None => (Some(None), Some(Doubt::NotFound)),
+                Some((hit, reason)) => {
+                    let Hit { id, label, kind, score, position: [lon, lat], citycode, .. } = hit.clone();
+                    let place = Place {
+                        id,
+                        label,
+                        kind,
+                        score,
+                        lat,
+                        lon,
+                        citycode,
+                        trusted: reason.is_none(),
+                        reason,
+                    };
+                    (Some(Some(place)), reason)
                 }
-                Some(Ok(hits)) => match judge(address, &hits, cutoff) {
-                    None => (Some(None), Some(Doubt::NotFound)),
-                    Some((hit, reason)) => {
-                        let Hit { id, label, kind, score, position: [lon, lat], citycode, .. } = hit.clone();
-                        let place = Place {
-                            id,
-                            label,
-                            kind,
-                            score,
-                            lat,
-                            lon,
-                            citycode,
-                            trusted: reason.is_none(),
-                            reason,
-                        };
-                        (Some(Some(place)), reason)
-                    }
-                },
-            };
+            },
+        };
         Ok(Self { parsed, geocode, doubt })
     }
 

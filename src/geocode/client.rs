@@ -14,7 +14,6 @@ pub const NATIONAL_URL: &str = "https://data.geopf.fr/geocodage/search";
 const NATIONAL_HOSTS: [&str; 2] = ["data.geopf.fr", "api-adresse.data.gouv.fr"];
 /// Calls a second, as advised. Its limit is 50.
 const NATIONAL_RATE: f64 = 40.0;
-const MAX_QUERY_CHARACTERS: usize = 200;
 /// Enough to see a rival in another town.
 const HITS: &str = "5";
 const USUAL_RETRY_AFTER: Duration = Duration::from_secs(5);
@@ -103,6 +102,9 @@ impl Geocoder {
             self.pace.wait_for_turn();
             match self.ask(query) {
                 Err(Failure::Throttled(pause)) if pause <= LONGEST_RETRY_AFTER && pauses < MAX_PAUSES => {
+                    if pause > 2 * USUAL_RETRY_AFTER {
+                        tracing::warn!("waiting {} s, as the geocoder asks", pause.as_secs());
+                    }
                     self.pace.pause(pause);
                     pauses += 1;
                 }
@@ -142,17 +144,6 @@ fn retry_after(response: &Response<Body>) -> Option<Duration> {
     let text = response.headers().get(http::header::RETRY_AFTER)?.to_str().ok()?.trim();
     let until = |date: SystemTime| date.duration_since(SystemTime::now()).unwrap_or_default();
     text.parse().map(Duration::from_secs).ok().or_else(|| httpdate::parse_http_date(text).map(until).ok())
-}
-
-/// `query`, if the service would take it.
-pub fn searchable(query: &str) -> Option<&str> {
-    (3..=MAX_QUERY_CHARACTERS).contains(&query.chars().count()).then_some(query)
-}
-
-/// As much of a raw text as the service would take.
-pub fn raw_query(text: &str) -> Option<&str> {
-    let text = text.trim_start_matches(|c: char| !c.is_alphanumeric());
-    searchable(text.char_indices().nth(MAX_QUERY_CHARACTERS).map_or(text, |(end, _)| &text[..end]).trim_end())
 }
 
 #[cfg(test)]

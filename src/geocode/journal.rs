@@ -33,8 +33,6 @@ impl Journal {
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
         let file = options.read(true).write(true).create(true).open(path)?;
         file.try_lock().map_err(|_| io::Error::other("another run is using it"))?;
-        #[cfg(unix)]
-        file.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o600))?;
 
         let (mut reader, mut line) = (BufReader::new(&file), Vec::new());
         let (mut lines, mut end) = (HashMap::new(), 0);
@@ -46,6 +44,11 @@ impl Journal {
             end += line.len() as u64;
             line.clear();
         }
+        if lines.is_empty() && (end > 0 || line.first().is_some_and(|&byte| byte != b'[')) {
+            return Err(io::Error::other("a file of that name holds something else"));
+        }
+        #[cfg(unix)]
+        file.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o600))?;
         Ok(Self { file, end, lines })
     }
 

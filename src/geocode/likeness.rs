@@ -21,27 +21,34 @@ const TITLES: [&str; 14] = [
     "sergent",
 ];
 
-/// Either may lack its type, a title or a first name, but not its last word.
+/// They tell one street from its neighbour.
+const QUALIFIERS: [&str; 9] = ["bas", "grand", "haut", "neu", "nouv", "petit", "saint", "vieil", "vieux"];
+
+/// What was asked may lack its type, a title or a first name.
 pub fn same_street(asked: &str, found: &str) -> bool {
-    let ((asked_type, asked_name), (found_type, found_name)) = (type_and_name(asked), type_and_name(found));
-    if is_slip(&asked.replace(' ', ""), &found.replace(' ', ""))
-        && asked_type.is_none_or(|_| asked_type == found_type)
-    {
-        return true;
-    }
+    let ((asked_type, mut asked_name), (found_type, found_name)) =
+        (type_and_name(asked), type_and_name(found));
     match (asked_type, found_type) {
-        (Some(asked), Some(found)) if asked.trim_end_matches('s') != found.trim_end_matches('s') => false,
-        // The first word may then be a type that is mistyped or cut short.
-        (None, Some(found_type)) if asked_name.len() > 1 && is_short_for(asked_name[0], found_type) => {
-            same_name(&asked_name[1..], &found_name)
+        (Some(asked), Some(found)) if asked.trim_end_matches('s') != found.trim_end_matches('s') => {
+            return false;
         }
-        (Some(_), None) => same_name(&words(asked), &found_name) || asked_name == found_name,
-        _ => same_name(&asked_name, &found_name),
+        // The first word may then be a type that is mistyped or cut short.
+        (None, Some(found)) if asked_name.len() > 1 && is_short_for(asked_name[0], found) => {
+            asked_name.remove(0);
+        }
+        _ => {}
     }
+    // `rue Hugo` is named after someone, and `rue du Moulin` is not.
+    let is_a_person = found_name.iter().any(|word| TITLES.contains(word))
+        || !asked.split(' ').any(|word| LINKS.contains(&word));
+    is_slip(&asked.replace(' ', ""), &found.replace(' ', ""))
+        || is_slip(&asked_name.concat(), &found_name.concat())
+        || same_but_for_first_names(&asked_name, &found_name, is_a_person)
 }
 
 pub fn same_town(asked: &str, found: &str) -> bool {
-    is_slip(&words(asked).concat(), &words(found).concat())
+    is_slip(&asked.replace(' ', ""), &found.replace(' ', ""))
+        || is_slip(&words(asked).concat(), &words(found).concat())
 }
 
 /// As `Aix` is to `Aix-en-Provence`, or `Cannes` to `Cannes la Bocca`.
@@ -61,30 +68,26 @@ fn words(name: &str) -> Vec<&str> {
     name.split(' ').filter(|word| !LINKS.contains(word)).collect()
 }
 
-fn same_name(asked: &[&str], found: &[&str]) -> bool {
-    let (Some((asked_last, asked_rest)), Some((found_last, found_rest))) =
-        (asked.split_last(), found.split_last())
+fn same_but_for_first_names(asked: &[&str], found: &[&str], is_a_person: bool) -> bool {
+    let (Some((asked_last, asked)), Some((found_last, found))) = (asked.split_last(), found.split_last())
     else {
         return false;
     };
-    let [asked_rest, found_rest] = [asked_rest, found_rest]
-        .map(|rest| rest.iter().copied().filter(|word| !TITLES.contains(word)).collect::<Vec<_>>());
-    // What is left out may be a first name, and not a number, a saint or the like.
-    let may_be_left_out = |word: &&str| {
-        !word.starts_with(|c: char| c.is_ascii_digit()) && !is_street_type(word) && !word.starts_with("saint")
+    let had_title = found.iter().any(|word| TITLES.contains(word));
+    let [asked, found] = [asked, found]
+        .map(|words| words.iter().copied().filter(|word| !TITLES.contains(word)).collect::<Vec<_>>());
+    let may_be_first_name = |word: &str| {
+        word.starts_with(char::is_alphabetic)
+            && !is_street_type(word)
+            && !QUALIFIERS.iter().any(|start| word.starts_with(start))
     };
-    let is_short = |shorter: &[&str], longer: &[&str]| {
-        longer.len() - shorter.len() <= 1
-            && is_within(shorter, longer)
-            && longer.iter().all(|word| may_be_left_out(word) || is_within(&[word], shorter))
-    };
-    is_slip(&asked.concat(), &found.concat())
-        || is_slip(asked_last, found_last)
-            && if asked_rest.len() <= found_rest.len() {
-                is_short(&asked_rest, &found_rest)
-            } else {
-                is_short(&found_rest, &asked_rest)
-            }
+    asked_last == found_last
+        && match (&asked[..], &found[..]) {
+            ([], [left_out]) => is_a_person && may_be_first_name(left_out),
+            // As `Charles de Gaulle` is `Général de Gaulle`.
+            ([added], []) => had_title && may_be_first_name(added),
+            _ => asked.len() == found.len() && is_within(&asked, &found),
+        }
 }
 
 /// Whether `shorter` is found in `longer`, in order.
@@ -139,6 +142,11 @@ mod tests {
             ("rue saint denis", "rue du faubourg saint denis"),
             ("rue martin", "rue saint martin"),
             ("rue du 8 mai", "rue du 1 mai"),
+            ("rue du moulin", "rue du fer a moulin"),
+            ("rue pont", "rue petit pont"),
+            ("rue neuve de rivoli", "rue de rivoli"),
+            ("rue marcel bonaparte", "rue bonaparte"),
+            ("rue sainte paule", "rue saint paul"),
             ("rue pierre curie", "rue marie curie"),
         ] {
             assert!(!same_street(asked, found), "{asked}");

@@ -9,12 +9,14 @@ mod hit;
 mod journal;
 mod likeness;
 mod pace;
+mod query;
 mod report;
 mod survey;
 mod trust;
 
 pub use self::answer::Geocoded;
-pub use self::client::{Geocoder, NATIONAL_URL, Patience, raw_query, searchable};
+pub use self::client::{Geocoder, NATIONAL_URL, Patience};
 pub use self::journal::Journal;
+pub use self::query::{query_of, raw_query};
 pub use self::report::Report;
 pub use self::survey::{Findings, Survey};

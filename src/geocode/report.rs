@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use askama::Template;
 
 use super::answer::Geocoded;
-use super::client::raw_query;
+use super::query::raw_query;
 use super::survey::Findings;
 use super::trust::Doubt;
 use crate::table::Row;
@@ -108,6 +108,11 @@ impl Report {
 
     fn percent(&self, rows: &usize) -> String {
         format!("{:.1}%", 100.0 * *rows as f64 / self.rows.max(1) as f64)
+    }
+
+    /// Rounded down, so that none seems to reach a cutoff that it misses.
+    fn two_decimals(&self, score: &f64) -> String {
+        format!("{:.2}", (score * 100.0 + 1e-9).floor() / 100.0)
     }
 
     fn histograms(&self) -> Vec<(&str, &Histogram)> {

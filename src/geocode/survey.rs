@@ -15,8 +15,9 @@ use super::hit::Hit;
 use super::journal::{Journal, Key};
 
 const CALLS_AT_ONCE: usize = 8;
-/// So many queries in a row, each after all its retries, make an outage.
-const OUTAGE: usize = 2 * CALLS_AT_ONCE;
+/// So many queries in a row, each after all its retries, and then `PROBE`, make an outage.
+const OUTAGE: usize = CALLS_AT_ONCE;
+const PROBE: &str = "paris";
 
 pub struct Survey {
     findings: Findings,
@@ -96,27 +97,28 @@ impl Findings {
     fn ask(&self, query: &str) -> anyhow::Result<()> {
         let (key, outcome) = (self.key(query), self.geocoder.search(query));
         let mut state = self.state();
-        match outcome {
+        let failure = match outcome {
             Ok(hits) => {
                 state.failures_in_a_row = 0;
-                state.journal.add(key, &hits).context("cannot write the journal")
+                return state.journal.add(key, &hits).context("cannot write the journal");
             }
-            Err(failure) => {
-                state.failures_in_a_row += usize::from(!failure.is_about_the_query());
-                if state.failures_in_a_row >= OUTAGE || failure.is_lasting() {
-                    return Err(
-                        anyhow!(failure).context(format!("{} is not answering", self.geocoder.name()))
-                    );
-                }
-                state.failures.insert(key, failure);
-                Ok(())
-            }
+            Err(failure) => failure,
+        };
+        state.failures.insert(key, failure.clone());
+        state.failures_in_a_row += 1;
+        // It may be these queries that it cannot answer. The lock is held, so the other threads wait to know.
+        let is_suspect = state.stop.is_none() && state.failures_in_a_row.is_multiple_of(OUTAGE);
+        if failure.is_lasting() || (is_suspect && self.geocoder.search(PROBE).is_err()) {
+            state.stop.get_or_insert(
+                anyhow!(failure).context(format!("{} is not answering", self.geocoder.name())),
+            );
         }
+        Ok(())
     }
 
-    /// Whether running again might get more.
-    pub fn has_failures(&self) -> bool {
-        self.state().failures.values().any(|failure| !failure.is_about_the_query())
+    /// Why one of the calls failed, if running again might get more.
+    pub fn passing_failure(&self) -> Option<String> {
+        self.state().failures.values().find(|failure| !failure.is_about_the_query()).map(Failure::to_string)
     }
 
     pub(super) fn get(&self, query: &str) -> anyhow::Result<Result<Vec<Hit>, Failure>> {

@@ -5,11 +5,13 @@ use serde::Serialize;
 use super::hit::Hit;
 use super::likeness::{is_part_of_town, same_street, same_town};
 use crate::address::Address;
-use crate::address::label::{ARRONDISSEMENT, CEDEX, CODE_POSTAL, NOM_COMMUNE, NOM_VOIE, NUMERO};
+use crate::address::label::{ARRONDISSEMENT, CEDEX, CODE_POSTAL, NOM_COMMUNE, NOM_VOIE, NUMERO, REP};
 use crate::address::normalize;
 
 /// Scores closer than this owe their order to the places' sizes, and not to the text.
 const SAME_SCORE: f64 = 0.03;
+/// Under it, a parse is more likely wrong than right.
+const LEAST_CONFIDENCE: f32 = 0.5;
 
 /// Why a row is not trusted.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -20,6 +22,8 @@ pub enum Doubt {
     OtherStreet,
     OtherNumber,
     TownOnly,
+    NoTown,
+    UnsureParse,
     LowScore,
     NotFound,
     NoQuery,
@@ -35,7 +39,13 @@ impl Doubt {
             Self::OtherTown => ("other_town", "The hit is in another town"),
             Self::OtherStreet => ("other_street", "The hit is another street"),
             Self::OtherNumber => ("other_number", "The hit has another house number"),
-            Self::TownOnly => ("town_only", "The text has a street, and only the town's centre was found"),
+            Self::TownOnly => {
+                ("town_only", "The text has a street or a number, and only the town's centre was found")
+            }
+            Self::NoTown => ("no_town", "The text has neither a town nor a postcode"),
+            Self::UnsureParse => {
+                ("unsure_parse", "The text can be read in several ways, or holds several addresses")
+            }
             Self::LowScore => ("low_score", "The score is under the cutoff"),
             Self::NotFound => ("not_found", "The geocoder found nothing"),
             Self::NoQuery => ("no_query", "The text holds no address that can be looked up"),
@@ -63,6 +73,10 @@ pub fn judge<'a>(address: &Address, hits: &'a [Hit], cutoff: f64) -> Option<(&'a
     };
     let doubt = if best.score < cutoff {
         Some(Doubt::LowScore)
+    } else if asked.town.is_none() && asked.postcode.is_none() {
+        Some(Doubt::NoTown)
+    } else if address.confidence < LEAST_CONFIDENCE {
+        Some(Doubt::UnsureParse)
     } else {
         rivals.iter().any(|rival| asked.is_tied(best, rival)).then_some(Doubt::Tie)
     };
@@ -72,6 +86,7 @@ pub fn judge<'a>(address: &Address, hits: &'a [Hit], cutoff: f64) -> Option<(&'a
 /// In normal form.
 struct Asked<'a> {
     number: Option<&'a str>,
+    suffix: Option<&'a str>,
     street: Option<&'a str>,
     town: Option<&'a str>,
     postcode: Option<&'a str>,
@@ -84,6 +99,7 @@ impl<'a> Asked<'a> {
         let field = |label| address.normalized.get(label).map(String::as_str);
         Self {
             number: field(NUMERO),
+            suffix: field(REP),
             street: field(NOM_VOIE),
             town: field(NOM_COMMUNE),
             postcode: field(CODE_POSTAL).filter(|code| code.len() == 5),
@@ -94,15 +110,21 @@ impl<'a> Asked<'a> {
 
     fn mismatch(&self, hit: &Hit) -> Option<Doubt> {
         let is_street = |asked| street(hit).is_some_and(|found| same_street(asked, &found));
-        let number = hit.housenumber.as_deref().map(|number| normalize(NUMERO, number));
         let faults = [
             (Doubt::OtherDepartment, self.is_in_department(hit) == Some(false)),
             (Doubt::OtherTown, !self.is_in_town(hit)),
-            (Doubt::TownOnly, self.street.is_some() && is_town(hit)),
+            (Doubt::TownOnly, self.street.or(self.number).is_some() && is_town(hit)),
             (Doubt::OtherStreet, self.street.map_or(!is_town(hit), |asked| !is_street(asked))),
-            (Doubt::OtherNumber, number.is_some_and(|found| self.number != Some(&found))),
+            (Doubt::OtherNumber, hit.housenumber.as_deref().is_some_and(|found| !self.is_number(found))),
         ];
         faults.into_iter().find_map(|(doubt, applies)| applies.then_some(doubt))
+    }
+
+    /// `12B` is `12 bis`, and `12` is near enough to either.
+    fn is_number(&self, found: &str) -> bool {
+        let initial = |text: &str| text.chars().find(|c| c.is_alphabetic()).map(|c| c.to_ascii_lowercase());
+        self.number == Some(&normalize(NUMERO, found))
+            && self.suffix.and_then(initial).zip(initial(found)).is_none_or(|(a, b)| a == b)
     }
 
     /// A commune near a border can have the postcode of the next department, so either code will do.
@@ -179,5 +201,27 @@ fn department(code: &str) -> Option<&str> {
         "97" if code.starts_with("977") || code.starts_with("978") => Some("974"),
         "97" | "98" => code.get(..3),
         two => Some(two),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Model, Parser};
+
+    fn doubt(text: &str, number: &str) -> Option<Doubt> {
+        let [housenumber, street, city, postcode] =
+            [number, "Rue Haute", "Caen", "14000"].map(|text| Some(text.into()));
+        let hits = [Hit { score: 0.9, housenumber, street, city, postcode, ..Hit::default() }];
+        judge(&Parser::new(&Model::small().unwrap()).unwrap().parse(text).unwrap(), &hits, 0.7).unwrap().1
+    }
+
+    #[test]
+    fn a_high_score_does_not_excuse_another_number_or_a_text_that_says_too_little_or_too_much() {
+        assert_eq!(doubt("12B rue Haute Caen", "12bis"), None);
+        assert_eq!(doubt("12 ter rue Haute Caen", "12bis"), Some(Doubt::OtherNumber));
+        assert_eq!(doubt("12 rue Haute Caen", "2"), Some(Doubt::OtherNumber));
+        assert_eq!(doubt("12 rue Haute", "12"), Some(Doubt::NoTown));
+        assert!(doubt("12 rue Haute 14000 Caen / 5 rue Basse 14000 Caen", "12").is_some());
     }
 }

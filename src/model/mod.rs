@@ -13,6 +13,9 @@ pub use self::calibration::Calibration;
 pub use self::config::Config;
 pub use self::weights::{Layer, Linear, Norm, Weights};
 
+/// The default model's list, a name on each line.
+pub const FRENCH_COMMUNES: &str = include_str!("../../models/small/communes.txt");
+
 /// Why a model could not be loaded.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]

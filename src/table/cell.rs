@@ -35,8 +35,10 @@ impl Cell {
             Self::Text(text) | Self::Untyped(text) | Self::Time(_, _, text) => text.into(),
             Self::Bool(value) => value.to_string().into(),
             // The usual way to show a postcode's leading zero.
-            Self::Number(value, Some(zeros)) if is_digits(zeros) && zeros.len() <= MAX_DIGITS => {
-                format!("{value:0width$}", width = zeros.len()).into()
+            Self::Number(value, Some(format))
+                if format.len() <= MAX_DIGITS && format.chars().all(|c| "0\\ ".contains(c)) =>
+            {
+                format!("{value:0width$}", width = format.matches('0').count()).into()
             }
             Self::Number(value, _) => value.to_string().into(),
         }
@@ -49,12 +51,15 @@ impl Cell {
     /// For CSV: an apostrophe goes before whatever a spreadsheet would run as a formula.
     pub(super) fn defused(&self) -> Cow<'_, str> {
         let text = self.text();
-        match text.trim().strip_prefix(['=', '+', '-', '@']) {
-            Some(rest) if !rest.is_empty() && (text.contains(['=', '@']) || digits_of(rest).is_none()) => {
-                format!("'{text}").into()
-            }
-            _ => text,
-        }
+        // `-1 234,50 €` and `+1e-05` can call nothing, and an apostrophe would spoil them.
+        let is_figure = |rest: &str| {
+            rest.replace("e-", "").chars().all(|c| c.is_ascii_digit() || " \u{a0}\u{202f}.,%€".contains(c))
+        };
+        let trimmed = text.trim();
+        let is_formula = trimmed.len() > 1
+            && (trimmed.starts_with(['=', '@'])
+                || trimmed.strip_prefix(['+', '-']).is_some_and(|rest| !is_figure(rest)));
+        if is_formula { format!("'{text}").into() } else { text }
     }
 }
 
@@ -101,10 +106,10 @@ mod tests {
 
     #[test]
     fn formulas_are_defused_and_numbers_are_not() {
-        for formula in ["=1", " =A1", "\t+A1", "-2+3", "@SUM(A1)", "+33 6 12", "- rue Haute"] {
+        for formula in ["=1", " =A1", "\t+A1", "-2+3", "@SUM(A1)", "- rue Haute"] {
             assert_eq!(Cell::Untyped(formula.into()).defused(), format!("'{formula}"));
         }
-        for harmless in ["-1.5", "-1,5", "+33612", "-", "a=b", ""] {
+        for harmless in ["-1.5", "-1,5", "+33 6 12", "-1 234,50 €", "-1e-05", "-", "a=b", ""] {
             assert_eq!(Cell::Untyped(harmless.into()).defused(), harmless);
         }
     }

@@ -1,4 +1,4 @@
-//! Finds a table's header, and the columns that hold its addresses.
+//! Tells which columns hold a table's addresses, and joins them.
 
 use std::borrow::Cow;
 
@@ -6,28 +6,6 @@ use super::cell::digits_of;
 use super::error::InputError;
 use super::row::Layout;
 use crate::tagging::plain_words;
-
-/// How far down a header is looked for.
-pub const OPENING_ROWS: usize = 50;
-
-/// The index of the header among a table's first `rows`, and how well it stands out, to compare with other readings.
-///
-/// Titles and notes may come first, so it is the fullest row that names an address column and has only emptier rows
-/// above it. Failing that it is the first row that is over half full, and its columns can be listed.
-pub fn find_header(rows: &[Vec<String>], wanted: &[String]) -> Option<(usize, impl Ord + use<>)> {
-    let filled: Vec<_> =
-        rows.iter().map(|row| row.iter().filter(|cell| !cell.trim().is_empty()).count()).collect();
-    let names_address = |name: &String| match wanted {
-        [] => is_address(name),
-        _ => wanted.iter().any(|wanted| same_name(wanted, name)),
-    };
-    let is_fuller = |at: usize| filled[..at].iter().all(|&above| above < filled[at]);
-    // A title may well say "adresses", and a row of data is less likely to than either.
-    let named = (0..rows.len()).rfind(|&at| is_fuller(at) && rows[at].iter().any(names_address));
-    let fullest = filled.iter().max()?;
-    let header = named.or_else(|| filled.iter().position(|count| 2 * count > *fullest))?;
-    Some((header, (named.is_some(), filled[header])))
-}
 
 pub fn layout(header: Vec<String>, wanted: &[String], separator: u8) -> Result<Layout, InputError> {
     let address = select(&header, wanted)?;
@@ -81,8 +59,9 @@ pub fn join<'a>(values: impl ExactSizeIterator<Item = (&'a str, Cow<'a, str>)>) 
         // What is left of 07300 once it has been stored as a number.
         match digits_of(value.trim()).filter(|(_, decimals)| decimals.bytes().all(|digit| digit == b'0')) {
             Some((whole, _)) if whole.len() == 4 && is_postcode(name) => text.extend(["0", whole]),
+            _ if is_alone => text.push_str(&value),
             Some((whole, _)) => text.push_str(whole),
-            None => text.push_str(if is_alone { &value } else { value.trim() }),
+            None => text.push_str(value.trim()),
         }
     }
     text
@@ -108,11 +87,16 @@ pub fn is_address(name: &str) -> bool {
         && !(is_postcode(name) || is_town(name))
 }
 
+pub fn is_plainly_address(name: &str) -> bool {
+    ["adresse", "adresses", "address", "adr", "adressepostale", "adressecomplete"]
+        .contains(&key(name).as_str())
+}
+
 /// Whether the first line of a text is surely a header, and no address.
 pub fn is_header(line: &str) -> bool {
-    let is_plainly_address =
-        |name| ["adresse", "address", "adr", "adressepostale", "adressecomplete"].contains(&&*key(name));
-    line.contains([';', ',', '\t']) && line.split([';', ',', '\t']).any(is_plainly_address)
+    line.contains([';', ',', '\t'])
+        && !line.contains(", ")
+        && line.split([';', ',', '\t']).any(is_plainly_address)
 }
 
 pub fn is_postcode(name: &str) -> bool {

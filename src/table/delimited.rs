@@ -5,9 +5,10 @@ use std::io::{Cursor, Read};
 use csv::{ByteRecord, Reader, ReaderBuilder};
 
 use super::cell::Cell;
-use super::columns::{self, OPENING_ROWS};
+use super::columns;
 use super::decoding::{Bytes, not_utf8};
 use super::error::InputError;
+use super::header::{Header, OPENING_ROWS, find_header};
 use super::row::{Layout, Row};
 
 /// Of two that read a header equally well, the later wins.
@@ -15,10 +16,12 @@ const SEPARATORS: [u8; 4] = *b"|,\t;";
 /// For a table of one column, whose commas are all text.
 const NO_SEPARATOR: u8 = 0x1f;
 /// A last line of our own. If it turns up inside a cell, a quote was never closed.
-const END: &[u8] = b"\n\x1e";
+const END: u8 = 0x1e;
 
 pub struct Delimited {
     reader: Reader<Bytes>,
+    /// With a carriage return, the reader ends a record before it has counted the line.
+    has_carriage_returns: bool,
     pub layout: Layout,
 }
 
@@ -28,40 +31,72 @@ impl Delimited {
         text.by_ref().take(256 << 10).read_to_end(&mut opening)?;
         let readings = SEPARATORS.into_iter().filter_map(|separator| {
             let rows = first_rows(&opening, separator);
-            let (at, merit) = columns::find_header(&rows, wanted)?;
-            Some((merit, separator, rows[at].len() > 1))
+            Some((find_header(&rows, wanted)?, rows, separator))
         });
-        let best = readings.max_by(|a, b| a.0.cmp(&b.0)).map(|(_, separator, is_used)| (separator, is_used));
-        let (separator, is_used) =
+        let best = readings.max_by(|a, b| a.0.merit.cmp(&b.0.merit));
+        let (Header { index, .. }, mut rows, separator) =
             best.ok_or(InputError::Content("it is empty, with not even a header".into()))?;
-        let splitter = if is_used { separator } else { NO_SEPARATOR };
+        let (splitter, separator) =
+            if rows[index].len() > 1 { (separator, separator) } else { (NO_SEPARATOR, b';') };
+        let mut layout = columns::layout(rows.swap_remove(index), wanted, separator)?;
+        layout.note_rows_above(&rows[..index]);
 
-        let mut rows = first_rows(&opening, splitter);
-        let above = columns::find_header(&rows, wanted).map_or(0, |(at, _)| at);
-        let mut layout = columns::layout(rows.swap_remove(above), wanted, separator)?;
-        layout.note_rows_above(&rows[..above]);
-        let mut reader = reader(Box::new(Cursor::new(opening).chain(text).chain(END)) as Bytes, splitter);
-        for _ in 0..=above {
-            read(&mut reader, &mut ByteRecord::new())?;
+        let has_carriage_returns = opening.iter().find(|byte| b"\r\n".contains(byte)) == Some(&b'\r');
+        let end = Cursor::new([if has_carriage_returns { b'\r' } else { b'\n' }, END]);
+        let reader = reader(Box::new(Cursor::new(opening).chain(text).chain(end)) as Bytes, splitter);
+        let mut table = Self { reader, has_carriage_returns, layout };
+        for _ in 0..=index {
+            table.read(&mut ByteRecord::new())?;
         }
-        Ok(Self { reader, layout })
+        Ok(table)
     }
 
-    /// None only at the end.
+    /// Empty only at the end.
     pub fn next(&mut self, most: usize) -> Result<Vec<Row>, InputError> {
         let (mut rows, mut record) = (Vec::new(), ByteRecord::new());
         while rows.len() < most
-            && let Some(line) = read(&mut self.reader, &mut record)?
+            && let Some(line) = self.read(&mut record)?
         {
             let cells = record.iter().map(|cell| Cell::Untyped(String::from_utf8_lossy(cell).into_owned()));
             let Some(mut row) = self.layout.row(line, cells.collect()) else { continue };
             if str::from_utf8(record.as_slice()).is_err() {
                 row.fault = Some(not_utf8(line));
+            } else if record.iter().any(|cell| self.holds_whole_rows(cell)) {
+                row.fault =
+                    Some(format!("a stray quote on line {line} has run the next lines into its cell"));
             }
             rows.push(row);
         }
         Ok(rows)
     }
+
+    /// Gives the line on which the record starts, or `None` at the end.
+    fn read(&mut self, record: &mut ByteRecord) -> Result<Option<usize>, InputError> {
+        if !self.reader.read_byte_record(record)? || record.as_slice() == [END] {
+            return Ok(None);
+        }
+        // The record's own position is from before any blank lines, so this counts back from its end.
+        let (end, is_unclosed) = (self.reader.position(), record.as_slice().ends_with(&[END]));
+        let own_lines =
+            line_feeds(record.as_slice()) + usize::from(!self.has_carriage_returns && !is_unclosed);
+        let line = (end.line() as usize).saturating_sub(own_lines).max(end.record() as usize);
+        if is_unclosed {
+            return Err(InputError::Content(format!("a quote is opened on line {line}, and never closed")));
+        }
+        Ok(Some(line))
+    }
+
+    /// Between two stray quotes in one column lie a row's worth of separators for each line. In prose they have a space after them.
+    fn holds_whole_rows(&self, cell: &[u8]) -> bool {
+        let separators =
+            || cell.windows(2).filter(|pair| pair[0] == self.layout.separator && pair[1] != b' ').count();
+        let expected = line_feeds(cell) * (self.layout.columns.len() - 1);
+        expected > 0 && separators() == expected
+    }
+}
+
+fn line_feeds(bytes: &[u8]) -> usize {
+    bytes.iter().filter(|&&byte| byte == b'\n').count()
 }
 
 fn reader<Text: Read>(text: Text, separator: u8) -> Reader<Text> {
@@ -73,21 +108,4 @@ fn first_rows(opening: &[u8], separator: u8) -> Vec<Vec<String>> {
     records
         .map(|record| record.iter().map(|cell| String::from_utf8_lossy(cell).into_owned()).collect())
         .collect()
-}
-
-/// Gives the line on which the record starts, or `None` at the end.
-fn read(reader: &mut Reader<Bytes>, record: &mut ByteRecord) -> Result<Option<usize>, InputError> {
-    if !reader.read_byte_record(record)? || record.as_slice() == &END[1..] {
-        return Ok(None);
-    }
-    // The reader stops after a line feed, or just before it if a carriage return came first.
-    let breaks = record.as_slice().iter().filter(|&&byte| byte == b'\n').count() as u64;
-    let end = reader.position();
-    let line =
-        record.position().map_or(0, |start| (start.record() + 1).max(end.line().saturating_sub(breaks + 1)));
-    if record.as_slice().ends_with(END) {
-        let line = end.line() - breaks;
-        return Err(InputError::Content(format!("a quote is opened on line {line}, and never closed")));
-    }
-    Ok(Some(line as usize))
 }

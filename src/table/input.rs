@@ -13,6 +13,7 @@ use super::decoding::{Bytes, decoded};
 use super::delimited::Delimited;
 use super::error::InputError;
 use super::lines::Lines;
+use super::objects::Objects;
 use super::row::{Layout, Record, Row};
 use super::source::Source;
 use super::workbook::Sheet;
@@ -55,8 +56,8 @@ fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
 }
 
 pub enum Input {
-    Lines(Lines),
-    Json(Lines, Vec<String>),
+    Lines(Lines, Layout),
+    Json(Objects),
     Delimited(Delimited),
     Sheet(Sheet),
 }
@@ -85,20 +86,22 @@ impl Input {
             _ => InputFormat::Lines,
         };
         Ok(match format.unwrap_or(sniffed) {
-            InputFormat::Jsonl => Self::Json(Lines::new(text, &opening), columns.clone()),
+            InputFormat::Jsonl if opening.trim_ascii_start().starts_with(b"[") => {
+                return Err(InputError::Content("it is a JSON array; write one object on each line".into()));
+            }
+            InputFormat::Jsonl => Self::Json(Objects::new(Lines::new(text, &opening), columns)),
             InputFormat::Csv => Self::Delimited(Delimited::open(text, columns)?),
-            _ => Self::Lines(Lines::new(text, &opening)),
+            _ => Self::Lines(Lines::new(text, &opening), layout_of_lines(&opening)),
         })
     }
 
     /// `None` for JSON Lines, whose columns only `json_layout` can tell.
     pub fn layout(&self) -> Option<Layout> {
         match self {
-            Self::Lines(_) => Some(Layout::of_lines()),
             Self::Json(..) => None,
-            Self::Delimited(Delimited { layout, .. }) | Self::Sheet(Sheet { layout, .. }) => {
-                Some(layout.clone())
-            }
+            Self::Lines(_, layout)
+            | Self::Delimited(Delimited { layout, .. })
+            | Self::Sheet(Sheet { layout, .. }) => Some(layout.clone()),
         }
     }
 
@@ -127,19 +130,10 @@ impl Input {
 
     fn next_rows(&mut self) -> Result<Vec<Row>, InputError> {
         match self {
-            Self::Lines(lines) => {
+            Self::Lines(lines, _) => {
                 Ok(lines.next(CHUNK_ROWS)?.into_iter().map(|line| line.text_row()).collect())
             }
-            Self::Json(lines, wanted) => loop {
-                let lines = lines.next(CHUNK_ROWS)?;
-                if lines.is_empty() || lines.iter().any(|line| !line.is_blank()) {
-                    return Ok(lines
-                        .into_iter()
-                        .filter(|line| !line.is_blank())
-                        .map(|line| line.json_row(wanted))
-                        .collect());
-                }
-            },
+            Self::Json(objects) => objects.next(CHUNK_ROWS),
             Self::Delimited(delimited) => delimited.next(CHUNK_ROWS),
             Self::Sheet(sheet) => Ok(sheet.next(CHUNK_ROWS)),
         }
@@ -152,6 +146,14 @@ impl Iterator for Input {
     fn next(&mut self) -> Option<Self::Item> {
         self.next_rows().map(|rows| Some(rows).filter(|rows| !rows.is_empty())).transpose()
     }
+}
+
+fn layout_of_lines(opening: &[u8]) -> Layout {
+    let count = |line: &[u8]| line.iter().filter(|byte| b";\t".contains(byte)).count();
+    let counts: Vec<_> = opening.split(|&byte| byte == b'\n').take(3).map(count).collect();
+    let is_like_table = matches!(counts[..], [a, b, c] if a > 0 && a == b && b == c);
+    let remark = "reading each line as one address; if this is a table, pass --column".to_owned();
+    Layout { remarks: is_like_table.then_some(remark).into_iter().collect(), ..Layout::of_lines() }
 }
 
 /// All of a JSON Lines file, failing at the first bad line.

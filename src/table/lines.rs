@@ -1,14 +1,11 @@
-//! Reads lines of text, and JSON Lines.
+//! Reads lines of text.
 
-use std::borrow::Cow;
 use std::io::{self, BufRead, BufReader};
 
 use serde::de::DeserializeOwned;
 
-use super::cell::Cell;
-use super::columns::{is_address, join, same_name};
 use super::decoding::{Bytes, not_utf8};
-use super::row::{Object, Record, Row};
+use super::row::Row;
 
 pub struct Lines {
     reader: BufReader<Bytes>,
@@ -25,7 +22,7 @@ impl Lines {
     }
 
     /// Up to `most`, of those that can be had without waiting, so that a pipe or a person gets answers as
-    /// they go. None only at the end.
+    /// they go. Empty only at the end.
     pub fn next(&mut self, most: usize) -> io::Result<Vec<Line>> {
         let mut lines = Vec::new();
         while lines.is_empty() || (lines.len() < most && self.reader.buffer().contains(&self.line_end)) {
@@ -42,7 +39,7 @@ impl Lines {
 }
 
 pub struct Line {
-    number: usize,
+    pub number: usize,
     bytes: Vec<u8>,
 }
 
@@ -58,19 +55,6 @@ impl Line {
         }
     }
 
-    /// The address is under the keys `wanted`, or with none under `text`, or else the only plausible key.
-    pub fn json_row(self, wanted: &[String]) -> Row {
-        let object: Object = match self.json() {
-            Ok(object) => object,
-            Err(fault) => return self.faulty(fault),
-        };
-        let (text, fault) = match address(&object, wanted) {
-            Ok(text) => (text, None),
-            Err(lack) => (String::new(), Some(format!("line {} {lack}", self.number))),
-        };
-        Row { number: self.number, text, fault, record: Record::Object(object) }
-    }
-
     pub fn json<Value: DeserializeOwned>(&self) -> Result<Value, String> {
         serde_json::from_str(self.text()?).map_err(|error| {
             // The parser saw this line alone, so its own line number would mislead.
@@ -83,45 +67,10 @@ impl Line {
         str::from_utf8(&self.bytes).map_err(|_| not_utf8(self.number))
     }
 
-    fn faulty(&self, fault: String) -> Row {
+    pub fn faulty(&self, fault: String) -> Row {
         Row {
             fault: Some(fault),
             ..Row::line(self.number, String::from_utf8_lossy(&self.bytes).into_owned())
         }
-    }
-}
-
-fn address(object: &Object, wanted: &[String]) -> Result<String, String> {
-    let entries: Vec<_> = if wanted.is_empty() {
-        let text = object.get_key_value("text");
-        text.map_or_else(|| object.iter().filter(|(key, _)| is_address(key)).collect(), |text| vec![text])
-    } else {
-        let find = |name: &String| {
-            object.get_key_value(name).or_else(|| object.iter().find(|(key, _)| same_name(key, name)))
-        };
-        wanted.iter().filter_map(find).collect()
-    };
-    match (wanted, &entries[..]) {
-        ([], [(_, value)]) if value.get() != "null" => {}
-        ([], _) => return Err("has no \"text\"; name the address's key with --column".into()),
-        (_, []) => return Err(format!("has none of the keys {wanted:?}")),
-        _ => {}
-    }
-    if let Some((key, _)) = entries.iter().find(|(_, value)| value.get().starts_with(['[', '{'])) {
-        return Err(format!("has no text under {key:?}"));
-    }
-    Ok(join(
-        entries
-            .iter()
-            .map(|(key, value)| (key.as_str(), Cow::Owned(cell_of(value.get()).text().into_owned()))),
-    ))
-}
-
-/// Arrays and objects stay as their JSON.
-pub fn cell_of(json: &str) -> Cell {
-    match json {
-        "null" => Cell::Empty,
-        "true" | "false" => Cell::Bool(json == "true"),
-        _ => serde_json::from_str(json).map_or_else(|_| Cell::Untyped(json.into()), Cell::Text),
     }
 }

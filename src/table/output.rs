@@ -32,7 +32,7 @@ impl Output {
             let mut sheet = workbook.new_worksheet_with_constant_memory()?;
             sheet.set_freeze_panes(1, 0)?.set_column_range_width(0, 255, 18)?;
             let (text_columns, has_decimal_comma) =
-                (renderer.text_columns(), renderer.layout.separator != b',');
+                (renderer.text_columns(), renderer.layout.separator == b';');
             output.sheet = Some(Sheet { workbook, sheet, rows: 0, text_columns, has_decimal_comma });
         }
         output.write(renderer.header()?)?;

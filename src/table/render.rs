@@ -10,7 +10,7 @@ use serde::{Serialize, Serializer};
 use super::answer::{Answer, printable};
 use super::cell::Cell;
 use super::columns::is_postcode;
-use super::lines::cell_of;
+use super::objects::cell_of;
 use super::row::{Layout, Record, Row};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]

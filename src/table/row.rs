@@ -69,7 +69,9 @@ impl Layout {
             self.address.iter().map(|&at| (self.columns[at].as_str(), cells[at].text())),
         );
         let fault = (filled > width).then(|| {
-            format!("row {number} has {filled} cells and the header {width}, so its columns may have shifted")
+            format!(
+                "line {number} has {filled} cells and the header {width}, so its columns may have shifted"
+            )
         });
         Some(Row { number, text, fault, record: Record::Cells(cells) })
     }

@@ -7,8 +7,9 @@ use std::sync::Arc;
 use calamine::{Data, ExcelDateTime, Reader, SheetType, SheetVisible, Xlsx};
 
 use super::cell::Cell;
-use super::columns::{self, OPENING_ROWS, same_name};
+use super::columns::{self, same_name};
 use super::error::InputError;
+use super::header::{Header, Merit, OPENING_ROWS, find_header};
 use super::row::{Layout, Row};
 
 type Workbook = Xlsx<BufReader<File>>;
@@ -22,7 +23,7 @@ pub struct Sheet {
 }
 
 impl Sheet {
-    /// With no `name`, the first visible sheet that has the address's columns.
+    /// With no `name`, the visible sheet that most plainly has the address's columns.
     pub fn open(file: File, name: Option<&str>, wanted: &[String]) -> Result<Self, InputError> {
         let mut workbook = Workbook::new(BufReader::new(file))?;
         let sheets = workbook.sheets_metadata().to_owned();
@@ -30,16 +31,17 @@ impl Sheet {
             Some(name) => same_name(name, &sheet.name),
             None => sheet.visible == SheetVisible::Visible && sheet.typ == SheetType::WorkSheet,
         });
-        let mut first_refusal = None;
+        let mut best: Option<(Merit, Result<Self, InputError>, &str)> = None;
         for candidate in candidates {
-            match Self::of(read(&mut workbook, &candidate.name)?, wanted) {
-                Some(Ok(mut sheet)) => {
-                    let remark =
-                        format!("reading only the sheet {:?}; --sheet chooses another", candidate.name);
-                    sheet.layout.remarks.extend((name.is_none() && sheets.len() > 1).then_some(remark));
-                    return Ok(sheet);
-                }
-                refusal => first_refusal = first_refusal.or(refusal),
+            let Some((merit, sheet)) = Self::of(read(&mut workbook, &candidate.name)?, wanted) else {
+                continue;
+            };
+            let is_sure = merit.surely_names_address;
+            if best.as_ref().is_none_or(|(held, ..)| merit > *held) {
+                best = Some((merit, sheet, &candidate.name));
+            }
+            if is_sure {
+                break;
             }
         }
         let none = || {
@@ -48,16 +50,20 @@ impl Sheet {
                 workbook.sheet_names()
             ))
         };
-        first_refusal.unwrap_or_else(|| Err(none()))
+        let (_, sheet, chosen) = best.ok_or_else(none)?;
+        let (mut sheet, remark) =
+            (sheet?, format!("reading only the sheet {chosen:?}; --sheet chooses another"));
+        sheet.layout.remarks.extend((name.is_none() && sheets.len() > 1).then_some(remark));
+        Ok(sheet)
     }
 
-    fn of(mut rows: Rows, wanted: &[String]) -> Option<Result<Self, InputError>> {
+    fn of(mut rows: Rows, wanted: &[String]) -> Option<(Merit, Result<Self, InputError>)> {
         let texts = |cells: &[(usize, Cell)]| {
             spread(cells.to_owned()).iter().map(|cell| cell.text().into_owned()).collect()
         };
         let mut opening: Vec<Vec<String>> =
             rows.iter().take(OPENING_ROWS).map(|(_, cells)| texts(cells)).collect();
-        let (above, _) = columns::find_header(&opening, wanted)?;
+        let Header { index: above, merit } = find_header(&opening, wanted)?;
         rows.drain(..=above);
         // Cells cannot shift here, so those past the header are in columns with no name.
         let mut header = opening.swap_remove(above);
@@ -67,13 +73,16 @@ impl Sheet {
             .map(|&(column, _)| column + 1)
             .fold(header.len(), usize::max);
         header.resize(width, String::new());
-        Some(columns::layout(header, wanted, b';').map(|mut layout| {
-            layout.note_rows_above(&opening[..above]);
-            Self { count: rows.len(), rows: rows.into_iter(), layout }
-        }))
+        Some((
+            merit,
+            columns::layout(header, wanted, b';').map(|mut layout| {
+                layout.note_rows_above(&opening[..above]);
+                Self { count: rows.len(), rows: rows.into_iter(), layout }
+            }),
+        ))
     }
 
-    /// None only at the end.
+    /// Empty only at the end.
     pub fn next(&mut self, most: usize) -> Vec<Row> {
         self.rows
             .by_ref()

@@ -23,12 +23,14 @@ fn external_addok_is_trusted_only_for_the_address_that_was_asked_for() {
         ("1 avenue victoire paris", "other_street"),
         ("4 rue de la Gare Saint-Denis", "tie"),
         ("Saint-Denis", "tie"),
+        ("1 rue de la Victoire", "no_town"),
         ("1 rue de la Victoire 13567 Paris cedex 2", "other_department"),
         ("2 rue du Moulin 29190 Brasparts", "other_town"),
         ("Le Cosquer 29190 Pleyben", "town_only"),
     ];
     let folder = Folder::with("in.txt", cases.map(|(text, _)| text).join("\n"));
     let rows: Vec<Value> = json_lines(&geocode(&folder, "--input in.txt --format jsonl"));
+    assert_eq!(rows.len(), cases.len());
     for ((text, expected), row) in cases.iter().zip(&rows) {
         let found = &row["geocode"];
         assert_eq!(

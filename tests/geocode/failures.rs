@@ -23,7 +23,7 @@ fn geocode(folder: &Folder, mock: &Mock, flags: &str) -> Finished {
 fn only_the_query_is_sent_and_only_once() {
     let (mock, folder) = (
         Mock::start(|_, _| NOTHING),
-        Folder::with("in.txt", format!("{EXAMPLE}\n\nmme titi, 1 R. de la Victoire, Paris\n")),
+        Folder::with("in.txt", format!("{EXAMPLE}\nmarie dupont\nmme titi, 1 R. de la Victoire, Paris\n")),
     );
     let finished = geocode(&folder, &mock, "");
     assert_eq!(mock.queries(), ["q=1 rue de la victoire paris&autocomplete=0&limit=5"]);
@@ -83,7 +83,7 @@ fn an_outage_stops_the_run_with_no_output() {
         let (mock, folder) = (Mock::start(move |_, _| Some(reply)), streets(500));
         let finished = geocode(&folder, &mock, "--retries 0");
         assert!(finished.status == 1 && finished.stderr.contains("is not answering"), "{}", finished.stderr);
-        assert!(mock.queries().len() < 30 && !folder.path("out.jsonl").exists());
+        assert!(mock.queries().len() < 60 && !folder.path("out.jsonl").exists());
     }
 }
 
@@ -119,4 +119,11 @@ fn neither_the_report_nor_the_journal_can_overwrite_another_file() {
         );
     }
     assert_eq!((folder.read("out.journal").as_str(), mock.queries().len()), ("Caen\n", 0));
+}
+
+#[test]
+fn a_run_of_queries_that_always_fail_is_no_outage() {
+    let mock = Mock::start(|_, query| if query.contains("haute") { Some(("500 Oops", "")) } else { NOTHING });
+    let finished = geocode(&streets(40), &mock, "--retries 0");
+    assert!(finished.status == 3 && finished.stderr.contains("answered 500"), "{}", finished.stderr);
 }
