@@ -15,9 +15,11 @@ import unicodedata
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from http import HTTPStatus
 from itertools import islice
 from pathlib import Path
 from typing import Any
+from urllib.error import HTTPError
 from urllib.parse import urlencode
 from urllib.request import ProxyHandler, build_opener
 
@@ -59,7 +61,12 @@ class Bed:
     def first_hit(self, query: str) -> Json:
         if query.strip() and query not in self.cache:
             url = f"{self.args.geocoder}?{urlencode({'q': query[:200], 'autocomplete': 0, 'limit': 1})}"
-            features = json.load(build_opener(ProxyHandler({})).open(url))["features"]
+            try:
+                features = json.load(build_opener(ProxyHandler({})).open(url))["features"]
+            except HTTPError as refusal:
+                if refusal.code != HTTPStatus.REQUEST_ENTITY_TOO_LARGE:
+                    raise
+                features = []
             self.cache[query] = features[0]["properties"] if features else {}
         return self.cache.get(query, {})
 

@@ -176,9 +176,7 @@ fn faithful_examples_keep_the_number_and_postcode_of_their_row() {
                 .find(|cells| row["id"] == cells[0])
                 .unwrap();
             for (label, column) in [("numero", 1), ("code_postal", 4)] {
-                let Some(value) =
-                    row["fields"][label].as_str().filter(|_| !["", "0", "99999"].contains(&source[column]))
-                else {
+                let Some(value) = row["fields"][label].as_str().filter(|_| !source[column].is_empty()) else {
                     continue;
                 };
                 assert!(value.replace(' ', "").contains(source[column].trim_start_matches('0')), "{row}");

@@ -27,7 +27,7 @@ use rand::seq::{IndexedRandom, SliceRandom};
 pub use self::files::SynthError;
 pub use self::focus::focus;
 use self::given::GivenRow;
-use self::sources::Sources;
+use self::sources::{Entry, Sources};
 pub use self::split::Split;
 use self::writer::Writer;
 use crate::labelled::LabelledRow;
@@ -72,6 +72,7 @@ impl Generator {
 
     /// Examples that still stand for a real address, with the id of its row: one for each street, in a random order.
     pub fn faithful(mut self) -> impl Iterator<Item = (Box<str>, LabelledRow)> {
+        self.sources.entries.retain(Entry::has_real_number);
         self.sources.entries.shuffle(&mut self.dice);
         (0..self.sources.entries.len()).map(move |index| {
             let (entry, mut writer) =

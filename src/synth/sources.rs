@@ -41,6 +41,13 @@ pub struct Entry {
     pub town: Town,
 }
 
+impl Entry {
+    /// The BAN numbers places that have no number 0, or from 5000 up.
+    pub fn has_real_number(&self) -> bool {
+        self.number.parse().is_ok_and(|number: u32| (1..5000).contains(&number))
+    }
+}
+
 pub struct Sources {
     /// Never empty.
     pub entries: Vec<Entry>,

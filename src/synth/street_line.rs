@@ -75,9 +75,7 @@ fn way(writer: &mut Writer, entry: &Entry) -> (String, Rank) {
 }
 
 pub fn house_number(writer: &mut Writer, entry: &Entry) -> Draft {
-    // The BAN numbers places that have no number 0, or from 5000 up.
-    let is_real = entry.number.parse().is_ok_and(|number: u32| (1..5000).contains(&number));
-    let (mut number, mut suffix) = if is_real && !writer.invents(odds::INVENT_NUMBER) {
+    let (mut number, mut suffix) = if entry.has_real_number() && !writer.invents(odds::INVENT_NUMBER) {
         (entry.number.clone(), entry.suffix.clone())
     } else {
         (writer.phrase("house_number"), String::new())

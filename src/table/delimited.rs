@@ -33,7 +33,11 @@ impl Delimited {
             let rows = first_rows(&opening, separator);
             Some((find_header(&rows, wanted)?, rows, separator))
         });
-        let best = readings.max_by(|a, b| a.0.merit.cmp(&b.0.merit));
+        // `Adresses;;` is a title in a table of three columns, and not the header of a table of one.
+        let is_split = |header: &[String]| {
+            header.len() > 1 || !header.concat().trim_matches(' ').ends_with([';', ',', '\t', '|'])
+        };
+        let best = readings.max_by_key(|(header, rows, _)| (is_split(&rows[header.index]), header.merit));
         let (Header { index, .. }, mut rows, separator) =
             best.ok_or(InputError::Content("it is empty, with not even a header".into()))?;
         let (splitter, separator) =

@@ -12,7 +12,7 @@ pub struct Header {
 }
 
 /// To choose among separators and sheets. The earlier a field, the more it weighs.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Merit {
     pub surely_names_address: bool,
     may_name_address: bool,
