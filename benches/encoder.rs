@@ -3,18 +3,17 @@
 use std::hint::black_box;
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
-use facteur::encoder::cpu::attention::Attention;
-use facteur::encoder::cpu::linear::{Operand, PackedLinear};
-use facteur::encoder::cpu::math::gelu;
-use facteur::encoder::cpu::norm::normalise;
-use facteur::encoder::cpu::portable::{HAS_FUSED_PRODUCT, Portable};
-use facteur::encoder::cpu::simd::{LANES, Simd};
-use facteur::encoder::{Batch, Encoder, Reference, cpu};
-use facteur::model::Weights;
+use facteur::internal::cpu::attention::Attention;
+use facteur::internal::cpu::linear::{Operand, PackedLinear};
+use facteur::internal::cpu::math::gelu;
+use facteur::internal::cpu::norm::normalise;
+use facteur::internal::cpu::portable::{HAS_FUSED_PRODUCT, Portable};
+use facteur::internal::cpu::simd::{LANES, Simd};
+use facteur::internal::{Batch, Encoder, Reference, Weights, cpu};
 use facteur::{Model, Parser};
 
 fn texts() -> Vec<String> {
-    facteur::load::built_in_texts().into_iter().cycle().take(64).collect()
+    facteur::internal::built_in_texts().into_iter().cycle().take(64).collect()
 }
 
 /// On one tile of tokens, with the default model's shapes.

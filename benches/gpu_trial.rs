@@ -5,10 +5,8 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::ensure;
-use facteur::encoder::cuda::{BATCHES_IN_FLIGHT, CudaEncoder, DEFAULT_BATCH_TOKENS};
-use facteur::encoder::{Batch, Encoder, Reference};
-use facteur::labelled::LabelledRow;
-use facteur::table::records;
+use facteur::internal::cuda::{BATCHES_IN_FLIGHT, CudaEncoder, DEFAULT_BATCH_TOKENS};
+use facteur::internal::{Batch, Encoder, LabelledRow, Reference, records};
 use facteur::{Model, Parser};
 use serde_json::json;
 

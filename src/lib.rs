@@ -1,5 +1,7 @@
 //! Splits French postal addresses, as people type them, into labelled parts.
 //!
+//! Make a [`Parser`] from a [`Model`] once, and share it among threads. It needs no runtime, server or file.
+//!
 //! ```
 //! let parser = facteur::Parser::new(&facteur::Model::small()?)?;
 //! let address = parser.parse("mr toto 1 rue de la victoire bp 795 paris")?;
@@ -9,41 +11,44 @@
 //! ```
 
 mod address;
+mod cli;
+mod client;
 mod cryptography;
+mod encoder;
+mod geocode;
+mod labelled;
+mod load;
+mod model;
 mod parser;
+mod proto;
+mod relay;
+mod scheduler;
+mod score;
+mod server;
+mod synth;
+mod table;
 mod tagging;
-
-// These serve the binary, the tests and the benchmarks. They are no stable interface.
-#[doc(hidden)]
-pub mod client;
-#[doc(hidden)]
-pub mod encoder;
-#[doc(hidden)]
-pub mod geocode;
-#[doc(hidden)]
-pub mod labelled;
-#[doc(hidden)]
-pub mod load;
-#[doc(hidden)]
-pub mod model;
-#[doc(hidden)]
-pub mod proto;
-#[doc(hidden)]
-pub mod relay;
-#[doc(hidden)]
-pub mod scheduler;
-#[doc(hidden)]
-pub mod score;
-#[doc(hidden)]
-pub mod server;
-#[doc(hidden)]
-pub mod synth;
-#[doc(hidden)]
-pub mod table;
 
 pub use self::address::Address;
 pub use self::model::{Model, ModelError};
 pub use self::parser::{ModelInfo, ParseError, Parser};
-#[doc(hidden)]
-pub use self::tagging::Tokens;
 pub use self::tagging::{Span, TextError, Token};
+
+/// For this package's own binary, tests and benchmarks. It may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::cli::run;
+    pub use crate::encoder::{Batch, DeviceError, Encoder, Reference, cpu, cuda};
+    pub use crate::labelled::LabelledRow;
+    pub use crate::load::built_in_texts;
+    pub use crate::model::{Layer, Linear, Norm, Weights};
+    pub use crate::scheduler::{Scheduler, Settings};
+    pub use crate::score::Score;
+    pub use crate::server::{Server, ServerError};
+    pub use crate::synth::{Generator, Split, focus};
+    pub use crate::table::records;
+
+    pub mod proto {
+        pub use crate::proto::*;
+    }
+}

@@ -1,11 +1,9 @@
 //! The `facteur` command.
 
-mod cli;
-
 /// Answers are many small strings, often freed by another thread than made them.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> std::process::ExitCode {
-    cli::run()
+    facteur::internal::run()
 }

@@ -54,6 +54,7 @@ impl Parser {
     }
 
     /// `encoder` must have been made from the weights of `model`.
+    #[doc(hidden)]
     pub fn with_encoder(model: &Model, encoder: Box<dyn Encoder>) -> Result<Self, ModelError> {
         let tokenizer =
             Tokenizer::new(&model.tokenizer_json, &model.config).map_err(ModelError::Tokenizer)?;
@@ -71,15 +72,34 @@ impl Parser {
         Ok(Self { tokenizer, encoder, tags, communes, calibration, info })
     }
 
+    /// What it runs, on what, and within which limits.
     pub fn info(&self) -> &ModelInfo {
         &self.info
     }
 
+    /// A text with no address in it gives an empty one, and no error.
+    ///
+    /// ```
+    /// # let parser = facteur::Parser::new(&facteur::Model::small()?)?;
+    /// let text = "12B bd St-Michel, Paris Ve";
+    /// let address = parser.parse(text)?;
+    /// let street = &address.spans[2];
+    /// assert_eq!(&text[street.byte_start..street.byte_end], "bd St-Michel");
+    /// assert_eq!(address.normalized[&street.label], "boulevard saint michel");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn parse(&self, text: &str) -> Result<Address, ParseError> {
         self.parse_batch(&[text]).remove(0)
     }
 
-    /// The same answers as `parse` gives, in order, and faster.
+    /// The same answers as `parse` gives, in order, and faster. A bad text fails alone.
+    ///
+    /// ```
+    /// # let parser = facteur::Parser::new(&facteur::Model::small()?)?;
+    /// let results = parser.parse_batch(&["29200 Brest", &"x".repeat(1001)]);
+    /// assert!(results[0].is_ok() && results[1].is_err());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn parse_batch(&self, texts: &[impl AsRef<str>]) -> Vec<Result<Address, ParseError>> {
         let mut results = Vec::with_capacity(texts.len());
         for texts in texts.chunks(TEXTS_PER_PASS) {
@@ -94,21 +114,22 @@ impl Parser {
     }
 
     /// Takes `texts` through one forward pass.
-    #[doc(hidden)]
-    pub fn score(&self, texts: impl IntoIterator<Item: AsRef<str>>) -> Result<Scored<'_>, DeviceError> {
+    pub(crate) fn score(
+        &self,
+        texts: impl IntoIterator<Item: AsRef<str>>,
+    ) -> Result<Scored<'_>, DeviceError> {
         let inputs: Vec<_> = texts.into_iter().map(|text| self.tokenize(text.as_ref())).collect();
         let logits = self.encoder.forward(&inputs.iter().flatten().map(Tokenized::ids).collect())?;
         Ok(Scored { parser: self, inputs: inputs.into_iter(), logits, logits_read: 0 })
     }
 
-    /// The first step of parsing, which is cheap and tells what the rest will cost.
+    #[doc(hidden)]
     pub fn tokenize(&self, text: &str) -> Result<Tokenized, TextError> {
         self.tokenizer.tokenize(text)
     }
 
     /// The tags that would give `spans`, for training.
-    #[doc(hidden)]
-    pub fn targets(
+    pub(crate) fn targets(
         &self,
         input: &Tokenized,
         spans: &BTreeMap<String, [usize; 2]>,

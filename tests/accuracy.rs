@@ -4,9 +4,7 @@ mod common;
 
 use std::path::{Path, PathBuf};
 
-use facteur::labelled::LabelledRow;
-use facteur::score::Score;
-use facteur::table::records;
+use facteur::internal::{LabelledRow, Score, records};
 use facteur::{Model, Parser};
 
 fn parsers() -> [Parser; 2] {

@@ -186,3 +186,13 @@ fn faithful_examples_keep_the_number_and_postcode_of_their_row() {
     }
     assert!(checked > 50);
 }
+
+#[test]
+fn every_help_has_an_example_and_completions_know_the_flags() {
+    for command in ["", "serve", "parse", "geocode", "eval", "bench", "synth", "calibrate", "completions"] {
+        let words: Vec<_> = command.split_whitespace().chain(["--help"]).collect();
+        let help = run(&words, b"").stdout;
+        assert!(help.contains(&format!(":\n  facteur {command}")) && !help.contains('\x1b'), "{help}");
+    }
+    assert!(run(&["completions", "bash"], b"").stdout.contains("--metrics-listen"));
+}

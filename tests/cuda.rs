@@ -4,10 +4,8 @@ mod common;
 
 use common::random::{POSITIONS, Random};
 use common::{EXAMPLE, Finished, emulated, finish};
-use facteur::encoder::cuda::CudaEncoder;
-use facteur::encoder::{Batch, Encoder, Reference};
-use facteur::labelled::LabelledRow;
-use facteur::model::Weights;
+use facteur::internal::cuda::CudaEncoder;
+use facteur::internal::{Batch, Encoder, LabelledRow, Reference, Weights};
 use facteur::{Model, Parser};
 
 fn check(weights: Weights, batch_tokens: usize, lengths: &[usize]) {

@@ -3,8 +3,7 @@
 mod common;
 
 use common::random::{POSITIONS, Random};
-use facteur::encoder::{Batch, Encoder, Reference, cpu};
-use facteur::model::Weights;
+use facteur::internal::{Batch, Encoder, Reference, Weights, cpu};
 use half::f16;
 use proptest::collection::vec;
 use proptest::proptest;

@@ -4,8 +4,7 @@ mod common;
 
 use std::sync::LazyLock;
 
-use facteur::encoder::cpu;
-use facteur::labelled::LabelledRow;
+use facteur::internal::{LabelledRow, cpu};
 use facteur::{Address, Model, ParseError, Parser, TextError};
 use proptest::collection::vec;
 use proptest::prelude::*;

@@ -3,15 +3,16 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, ensure};
-use facteur::client::{Client, explain, past_go_away};
-use facteur::proto::ParseBatchRequest;
-use facteur::proto::parse_result::Outcome;
-use facteur::table::{Parsed, Row, RowError};
-use facteur::{Address, ParseError, Parser, Tokens};
 use tokio::runtime::Runtime;
 use tonic::{Code, Status};
 
 use super::credentials::cannot_use;
+use crate::client::{Client, explain, past_go_away};
+use crate::proto::ParseBatchRequest;
+use crate::proto::parse_result::Outcome;
+use crate::table::{Parsed, Row, RowError};
+use crate::tagging::Tokens;
+use crate::{Address, ParseError, Parser};
 
 /// For which a busy or restarting server is tried again.
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -31,7 +32,7 @@ pub struct Remote {
 }
 
 impl Backend {
-    pub fn connect(name: &str, server: &facteur::client::Remote) -> anyhow::Result<Self> {
+    pub fn connect(name: &str, server: &crate::client::Remote) -> anyhow::Result<Self> {
         let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
         let (client, model) = runtime.block_on(server.connect()).with_context(|| cannot_use(name))?;
         let max_characters = model.limits.context("the server states no limits")?.max_characters as usize;

@@ -8,12 +8,12 @@ use std::time::Duration;
 
 use anyhow::{Context, bail, ensure};
 use clap::value_parser;
-use facteur::load::{self, Pace, Plan, Rpc};
-use facteur::proto::MAX_BATCH_TEXTS;
-use facteur::table::{Input, Options, Source};
 
 use super::credentials::{Credentials, cannot_use};
 use super::values::{positive_duration, rate};
+use crate::load::{self, Pace, Plan, Rpc};
+use crate::proto::MAX_BATCH_TEXTS;
+use crate::table::{Input, Options, Source};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  facteur bench --concurrency 64\n  \

@@ -5,11 +5,12 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Context;
-use facteur::labelled::LabelledRow;
-use facteur::model::Calibration;
-use facteur::score::{CONFIDENT, Score, confidence_summary, percent};
-use facteur::table::records;
-use facteur::{Model, Parser};
+
+use crate::labelled::LabelledRow;
+use crate::model::Calibration;
+use crate::score::{CONFIDENT, Score, confidence_summary, percent};
+use crate::table::records;
+use crate::{Model, Parser};
 
 const FOLDS: usize = 5;
 const BANDS: [f32; 6] = [0.0, 0.5, 0.9, 0.99, 0.999, 1.0];

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
-use facteur::client::Remote;
 use tonic::transport::{Certificate, ClientTlsConfig, Identity};
 
 use super::values::{TokenSource, read_text};
+use crate::client::Remote;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "With --server")]

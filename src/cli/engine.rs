@@ -5,9 +5,10 @@ use std::thread;
 
 use anyhow::{Context, bail};
 use clap::value_parser;
-use facteur::encoder::cuda::{self, CudaEncoder, Unusable};
-use facteur::encoder::{Encoder, cpu};
-use facteur::{Model, Parser};
+
+use crate::encoder::cuda::{self, CudaEncoder, Unusable};
+use crate::encoder::{Encoder, cpu};
+use crate::{Model, Parser};
 
 /// Tokens in one forward pass. A processor gains nothing from more.
 const CPU_BATCH_TOKENS: usize = 1024;

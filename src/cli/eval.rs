@@ -5,17 +5,18 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
-use facteur::client::{Remote, explain};
-use facteur::labelled::LabelledRow;
-use facteur::proto::ParseStreamRequest;
-use facteur::proto::parse_stream_response::Outcome;
-use facteur::relay::relay;
-use facteur::score::{Fields, Score, confidence_summary};
-use facteur::table::{printable, records};
-use facteur::{ParseError, Parser, Tokens};
 
 use super::credentials::{Credentials, cannot_use};
 use super::engine::Engine;
+use crate::client::{Remote, explain};
+use crate::labelled::LabelledRow;
+use crate::proto::ParseStreamRequest;
+use crate::proto::parse_stream_response::Outcome;
+use crate::relay::relay;
+use crate::score::{Fields, Score, confidence_summary};
+use crate::table::{printable, records};
+use crate::tagging::Tokens;
+use crate::{ParseError, Parser};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  facteur eval checked.jsonl --errors")]
@@ -129,7 +130,7 @@ fn write_mistake(
 }
 
 fn write_score(output: &mut impl Write, path: &Path, score: &Score) -> io::Result<()> {
-    let percent = |part: usize, whole| facteur::score::percent(part as f64, whole);
+    let percent = |part: usize, whole| crate::score::percent(part as f64, whole);
     writeln!(output, "{}: {} rows", path.display(), score.rows)?;
     writeln!(output, "  full parse      {:>9}", percent(score.full, score.rows))?;
     writeln!(output, "  core parse      {:>9}", percent(score.core, score.rows))?;

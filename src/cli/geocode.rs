@@ -7,9 +7,6 @@ use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, ensure};
-use facteur::geocode::{
-    Findings, Geocoded, Geocoder, Journal, NATIONAL_URL, Patience, Report, Survey, query_of, raw_query,
-};
 use http::Uri;
 use indicatif::HumanDuration;
 
@@ -17,6 +14,9 @@ use super::Usage;
 use super::job::{self, Counts, Job};
 use super::progress::{Progress, say};
 use super::values::{positive_duration, rate, share};
+use crate::geocode::{
+    Findings, Geocoded, Geocoder, Journal, NATIONAL_URL, Patience, Report, Survey, query_of, raw_query,
+};
 
 /// The answers from which an unpaced run's duration is reckoned.
 const FIRST_ANSWERS: usize = 32;

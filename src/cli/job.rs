@@ -5,10 +5,6 @@ use std::iter;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use facteur::relay::relay;
-use facteur::table::{
-    Answer, Destination, Format, Input, Layout, Options, Output, Parsed, Renderer, Row, Source,
-};
 use same_file::Handle;
 
 use super::Usage;
@@ -16,6 +12,10 @@ use super::backend::Backend;
 use super::credentials::Credentials;
 use super::engine::Engine;
 use super::progress::{Progress, say};
+use crate::relay::relay;
+use crate::table::{
+    Answer, Destination, Format, Input, Layout, Options, Output, Parsed, Renderer, Row, Source,
+};
 
 #[derive(clap::Args)]
 pub struct Args {

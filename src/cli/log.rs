@@ -19,7 +19,12 @@ pub fn start(default_filter: &str, format: LogFormat) {
         // Reporting that standard error is closed would panic.
         .log_internal_errors(false);
     match format {
-        LogFormat::Text => log.with_ansi(io::stderr().is_terminal()).init(),
+        LogFormat::Text => log
+            .with_ansi(
+                io::stderr().is_terminal()
+                    && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()),
+            )
+            .init(),
         LogFormat::Json => log.json().flatten_event(true).init(),
     }
     // A panic's own message can quote the text that was being sliced.

@@ -15,14 +15,15 @@ mod serve;
 mod synth;
 mod values;
 
-use std::io::{self, ErrorKind};
+use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
 
-use clap::Parser;
-use facteur::table::InputError;
+use clap::{CommandFactory, Parser};
+use clap_complete::Shell;
 
 use self::log::LogFormat;
 use self::progress::say;
+use crate::table::InputError;
 
 const WRONG_USAGE: u8 = 2;
 /// The status of a run that finished, but in which some rows or requests failed.
@@ -35,7 +36,11 @@ struct Usage(String);
 
 /// Splits French postal addresses, as people type them, into labelled parts
 #[derive(Parser)]
-#[command(name = "facteur", version)]
+#[command(
+    name = "facteur",
+    version,
+    after_help = "Example:\n  facteur parse '12 bis r Victor Hugo 69002 Lyon'"
+)]
 enum Command {
     /// Run the gRPC server
     Serve(serve::Args),
@@ -51,6 +56,11 @@ enum Command {
     Synth(synth::Args),
     /// Fit a model directory's confidence to labelled rows
     Calibrate(calibrate::Args),
+    /// Print a shell's completions
+    #[command(
+        after_help = "Example:\n  facteur completions bash > ~/.local/share/bash-completion/completions/facteur"
+    )]
+    Completions { shell: Shell },
 }
 
 pub fn run() -> ExitCode {
@@ -68,6 +78,7 @@ pub fn run() -> ExitCode {
         Command::Bench(args) => bench::run(args),
         Command::Synth(args) => synth::run(args),
         Command::Calibrate(args) => calibrate::run(args),
+        Command::Completions { shell } => completions(shell),
     };
     outcome.unwrap_or_else(|error| {
         // The reader has had enough, as `head` does.
@@ -81,6 +92,14 @@ pub fn run() -> ExitCode {
         let is_usage = error.is::<Usage>() || matches!(error.downcast_ref(), Some(InputError::Usage(_)));
         if is_usage { WRONG_USAGE.into() } else { ExitCode::FAILURE }
     })
+}
+
+fn completions(shell: Shell) -> anyhow::Result<ExitCode> {
+    // Through memory, as the library panics if a write fails.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Command::command(), "facteur", &mut script);
+    io::stdout().write_all(&script)?;
+    Ok(ExitCode::SUCCESS)
 }
 
 /// The status of a run that reached the end of its input.

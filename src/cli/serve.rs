@@ -9,8 +9,6 @@ use std::time::Duration;
 
 use anyhow::Context;
 use clap::builder::RangedU64ValueParser;
-use facteur::scheduler::{Scheduler, Settings};
-use facteur::server::{Server, Token, tls_acceptor};
 use futures::{Stream, StreamExt, stream};
 use prometheus::Registry;
 use tokio::net::TcpListener;
@@ -19,6 +17,8 @@ use tokio_rustls::TlsAcceptor;
 use super::engine::Engine;
 use super::log::LogFormat;
 use super::values::{TokenSource, duration, positive_duration, read_text};
+use crate::scheduler::{Scheduler, Settings};
+use crate::server::{Server, Token, tls_acceptor};
 
 #[derive(clap::Args)]
 #[command(

@@ -5,14 +5,14 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
-use facteur::Parser;
-use facteur::labelled::LabelledRow;
-use facteur::synth::{Generator, Split, focus};
-use facteur::table::records;
 use serde::Serialize;
 
 use super::engine::load_on_cpu;
 use super::values::share;
+use crate::Parser;
+use crate::labelled::LabelledRow;
+use crate::synth::{Generator, Split, focus};
+use crate::table::records;
 
 /// The tag that PyTorch's cross-entropy ignores.
 const NO_TAG: i32 = -100;

@@ -77,7 +77,7 @@ impl Model {
         built_in!("small")
     }
 
-    /// The larger built-in model, for when accuracy matters more than speed.
+    /// The larger built-in model, which is slower, and better at addresses buried in long text.
     pub fn base() -> Result<Self, ModelError> {
         built_in!("base")
     }
@@ -124,11 +124,11 @@ impl Model {
     }
 
     /// The same model, with its own probabilities for confidence.
-    #[doc(hidden)]
-    pub fn uncalibrated(self) -> Self {
+    pub(crate) fn uncalibrated(self) -> Self {
         Self { calibration: Calibration::default(), ..self }
     }
 
+    #[doc(hidden)]
     pub fn weights(&self) -> &Weights {
         &self.weights
     }

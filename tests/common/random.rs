@@ -1,7 +1,6 @@
 //! Random weights and batches.
 
-use facteur::encoder::Batch;
-use facteur::model::{Layer, Linear, Norm, Weights};
+use facteur::internal::{Batch, Layer, Linear, Norm, Weights};
 use half::f16;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};

@@ -3,9 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use facteur::encoder::{Batch, DeviceError, Encoder, cpu};
-use facteur::scheduler::{Scheduler, Settings};
-use facteur::server::{Server, ServerError};
+use facteur::internal::{Batch, DeviceError, Encoder, Scheduler, Server, ServerError, Settings, cpu};
 use facteur::{Model, Parser};
 use prometheus::Registry;
 use tokio::net::TcpListener;
