@@ -5,6 +5,8 @@ use prost::DecodeError;
 use prost::encoding::{self, DecodeContext, WireType};
 use tonic::Code;
 
+use crate::parser::ParseError;
+
 tonic::include_proto!("facteur.v1");
 
 pub(crate) const DESCRIPTORS: &[u8] = tonic::include_file_descriptor_set!("descriptors");
@@ -94,6 +96,10 @@ impl From<Address> for crate::Address {
             confidence,
         }
     }
+}
+
+pub fn error_code(error: &ParseError) -> Code {
+    if matches!(error, ParseError::Text(_)) { Code::InvalidArgument } else { Code::Internal }
 }
 
 /// As gRPC's documentation writes it.

@@ -107,6 +107,9 @@ fn failures_exit_with_1_and_wrong_usage_with_2() {
         (&["calibrate", "odd", "labelled.jsonl"], 1, "add more"),
         (&["synth", "addresses.csv", "--rows", "traps.jsonl", "--encode-for", "odd"], 1, "has no label"),
         (&["synth", "addresses.csv", "--rows", "traps.jsonl", "--rows-rate", "2"], 2, "0 to 1"),
+        (&["parse", "addresses.csv"], 2, "--input addresses.csv"),
+        (&["serve", "--listen", "50051"], 2, "a host and a port"),
+        (&["calibrate", "small", "labelled.jsonl"], 1, "copy"),
         (&["parse", "--threads", "0"], 2, "--threads"),
         (&["serve", "--queue-size", "15"], 2, "16"),
     ] {

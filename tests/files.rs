@@ -206,6 +206,8 @@ fn a_closed_pipe_ends_quietly() {
 fn neither_an_unnamed_index_nor_a_row_that_speaks_of_addresses_misleads() {
     assert_eq!(rows("a.csv", ",adresse\n0,22 rue Haute\n1,4 rue Basse\n", "")[0]["text"], "22 rue Haute");
     assert_eq!(rows("a.csv", "nom;adresse;\nA;Caen;\nB;adresse inconnue;NPAI\nC;Brest;\n", "").len(), 3);
+    assert_eq!(rows("a.csv", "nom;adresse client;type\nA;Caen;Adresse postale\nB;Brest;x\n", "").len(), 2);
+    assert_eq!(rows("a.csv", "nom,adresse\nA,\"12,rue Haute\nCaen\"\n", "")[0]["query"], "12 rue haute caen");
     assert_eq!(rows("a.csv", "Clients 2026\nadresse\nCaen\n", "").len(), 1);
     assert_eq!(rows("a.txt", "Adresse, 4 rue Haute\nCaen\n", "").len(), 2);
 }

@@ -7,9 +7,9 @@ use tokio::runtime::Runtime;
 use tonic::{Code, Status};
 
 use super::credentials::cannot_use;
-use crate::client::{Client, explain, past_go_away};
-use crate::proto::ParseBatchRequest;
+use crate::client::{Client, Remote, explain, past_go_away};
 use crate::proto::parse_result::Outcome;
+use crate::proto::{ParseBatchRequest, error_code};
 use crate::table::{Parsed, Row, RowError};
 use crate::tagging::Tokens;
 use crate::{Address, ParseError, Parser};
@@ -20,10 +20,10 @@ const CALL_TIMEOUT: Duration = Duration::from_mins(2);
 
 pub enum Backend {
     Local(Box<Parser>),
-    Remote(Box<Remote>),
+    Remote(Box<Connection>),
 }
 
-pub struct Remote {
+pub struct Connection {
     name: String,
     runtime: Runtime,
     client: Client,
@@ -32,11 +32,11 @@ pub struct Remote {
 }
 
 impl Backend {
-    pub fn connect(name: &str, server: &crate::client::Remote) -> anyhow::Result<Self> {
+    pub fn connect(name: &str, server: &Remote) -> anyhow::Result<Self> {
         let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
         let (client, model) = runtime.block_on(server.connect()).with_context(|| cannot_use(name))?;
         let max_characters = model.limits.context("the server states no limits")?.max_characters as usize;
-        Ok(Self::Remote(Box::new(Remote {
+        Ok(Self::Remote(Box::new(Connection {
             name: name.into(),
             runtime,
             client,
@@ -66,9 +66,12 @@ impl Backend {
         match self {
             Self::Local(parser) => {
                 let mut scored = parser.score(texts).map_err(ParseError::Device)?;
-                let results = scored
-                    .addresses(Tokens::Omit)
-                    .map(|result| result.map_err(|error| RowError::invalid(error.to_string())));
+                let results = scored.addresses(Tokens::Omit).map(|result| {
+                    result.map_err(|error| RowError {
+                        code: error_code(&error).into(),
+                        message: error.to_string(),
+                    })
+                });
                 finish(&mut rows.into_iter().zip(results).map(pair))
             }
             Self::Remote(remote) => {
@@ -79,7 +82,7 @@ impl Backend {
     }
 }
 
-impl Remote {
+impl Connection {
     fn parse<'a>(
         &self,
         texts: impl Iterator<Item = &'a str>,

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 
 use crate::labelled::LabelledRow;
 use crate::model::Calibration;
@@ -32,6 +32,11 @@ pub struct Args {
 type Outcome = (f32, bool);
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    ensure!(
+        args.model.is_dir(),
+        "{} is no directory; to calibrate a built-in model, copy its own from models/",
+        args.model.display()
+    );
     let parser = Model::from_directory(&args.model).and_then(|model| Parser::new(&model.uncalibrated()));
     let parser = parser.with_context(|| format!("cannot load the model {}", args.model.display()))?;
     let (mut outcomes, mut failed_rows) = (Vec::new(), 0);

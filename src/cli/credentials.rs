@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, ensure};
 use tonic::transport::{Certificate, ClientTlsConfig, Identity};
 
+use super::Usage;
 use super::values::{TokenSource, read_text};
 use crate::client::Remote;
 
@@ -32,7 +33,7 @@ impl Credentials {
             server.split_once("://").unwrap_or((if wants_tls { "https" } else { "http" }, server));
         ensure!(
             scheme == "https" || (scheme == "http" && !wants_tls),
-            "{server} must start with https://, or with its host"
+            Usage(format!("{server} must start with https://, or with its host"))
         );
         let tls = (scheme == "https").then(|| self.tls()).transpose()?;
         Remote::new(format!("{scheme}://{address}"), tls, self.token.read()?.as_deref())

@@ -153,12 +153,12 @@ fn ask(survey: Survey) -> anyhow::Result<Findings> {
     }
     match paced {
         Some(duration) => {
-            say(format_args!("{total} distinct queries, which will take about {}", HumanDuration(duration)))
+            say(format_args!("distinct queries: {total}, which will take about {}", HumanDuration(duration)))
         }
         None if total <= FIRST_ANSWERS => {
-            say(format_args!("{total} distinct queries, which should take a few seconds at most"))
+            say(format_args!("distinct queries: {total}, which should take a few seconds at most"))
         }
-        None => say(format_args!("{total} distinct queries")),
+        None => say(format_args!("distinct queries: {total}")),
     }
     let (progress, start, done) = (Progress::new("queries", false), Instant::now(), AtomicUsize::new(0));
     survey.ask(|| {

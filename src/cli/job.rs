@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal};
 use std::iter;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 use same_file::Handle;
 
 use super::Usage;
@@ -94,6 +94,13 @@ impl<'a> Job<'a> {
     /// All that can be refused is refused here, before any work.
     pub fn open(args: &'a Args, reads_twice: bool) -> anyhow::Result<Self> {
         let (mut source, mut unread, mut layout, mut is_table) = (None, None, Layout::of_lines(), false);
+        if let Some(file) = args
+            .addresses
+            .iter()
+            .find(|text| Path::new(text).extension().is_some() && Path::new(text).is_file())
+        {
+            bail!(Usage(format!("{file} is a file, and no address; pass --input {file}")));
+        }
         if args.addresses.is_empty() {
             let opened =
                 Source::open(&args.input).with_context(|| format!("cannot read {}", args.input.display()))?;

@@ -26,10 +26,10 @@ use crate::server::{Server, Token, tls_acceptor};
 )]
 pub struct Args {
     /// The address and port to listen on
-    #[arg(long, env = "FACTEUR_LISTEN", default_value = "127.0.0.1:50051", value_name = "HOST:PORT")]
+    #[arg(long, env = "FACTEUR_LISTEN", default_value = "127.0.0.1:50051", value_name = "HOST:PORT", value_parser = host_and_port)]
     listen: String,
     /// Also answer /metrics and /health here, in plain HTTP
-    #[arg(long, env = "FACTEUR_METRICS_LISTEN", value_name = "HOST:PORT")]
+    #[arg(long, env = "FACTEUR_METRICS_LISTEN", value_name = "HOST:PORT", value_parser = host_and_port)]
     metrics_listen: Option<String>,
     /// How to write the log
     #[arg(long, env = "FACTEUR_LOG_FORMAT", default_value = "text")]
@@ -101,6 +101,12 @@ impl Security {
         let acceptor = tls_acceptor(&read_text(chain)?, &read_text(key)?, client_authorities.as_deref());
         acceptor.map(Some).map_err(anyhow::Error::from_boxed).context("cannot set up TLS")
     }
+}
+
+fn host_and_port(text: &str) -> Result<String, &'static str> {
+    let has_port =
+        text.rsplit_once(':').is_some_and(|(host, port)| !host.is_empty() && port.parse::<u16>().is_ok());
+    has_port.then(|| text.to_owned()).ok_or("expected a host and a port, such as 127.0.0.1:50051")
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {

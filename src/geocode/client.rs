@@ -32,7 +32,7 @@ pub struct Patience {
 pub enum Failure {
     #[error("the geocoder could not be reached: {0}")]
     Unreachable(String),
-    #[error("the geocoder answered {0}")]
+    #[error("the geocoder answered {0}{hint}", hint = if .0.as_u16() == 404 { "; its URL should end in /search" } else { "" })]
     Status(StatusCode),
     #[error("the geocoder's answer is not addok's GeoJSON")]
     Garbled,

@@ -1,6 +1,6 @@
 //! Whether two normalised names are those of one street, or one town, allowing for how people write.
 
-use crate::address::is_street_type;
+use crate::address::{ROMAN_NUMERALS, is_street_type};
 
 const LINKS: [&str; 15] =
     ["a", "au", "aux", "d", "de", "des", "du", "en", "et", "l", "la", "le", "les", "sous", "sur"];
@@ -41,21 +41,23 @@ pub fn same_street(asked: &str, found: &str) -> bool {
     // `rue Hugo` is named after someone, and `rue du Moulin` is not.
     let is_a_person = found_name.iter().any(|word| TITLES.contains(word))
         || !asked.split(' ').any(|word| LINKS.contains(&word));
-    is_slip(&asked.replace(' ', ""), &found.replace(' ', ""))
-        || is_slip(&asked_name.concat(), &found_name.concat())
+    differ_by_a_slip(&asked_name, &found_name)
         || same_but_for_first_names(&asked_name, &found_name, is_a_person)
 }
 
+/// Whatever their spaces and articles.
 pub fn same_town(asked: &str, found: &str) -> bool {
-    is_slip(&asked.replace(' ', ""), &found.replace(' ', ""))
-        || is_slip(&words(asked).concat(), &words(found).concat())
+    asked.replace(' ', "") == found.replace(' ', "") || words(asked) == words(found)
 }
 
-/// As `Aix` is to `Aix-en-Provence`, or `Cannes` to `Cannes la Bocca`.
-pub fn is_part_of_town(a: &str, b: &str) -> bool {
+pub fn is_mistyped_town(asked: &str, found: &str) -> bool {
+    differ_by_a_slip(&words(asked), &words(found))
+}
+
+/// As `Aix` does `Aix-en-Provence`, or `Cannes` does `Cannes la Bocca`.
+pub fn one_town_begins_the_other(a: &str, b: &str) -> bool {
     let (a, b) = (words(a), words(b));
-    let (shorter, longer) = if a.len() < b.len() { (a, b) } else { (b, a) };
-    shorter.iter().any(|word| !word.starts_with("saint")) && is_within(&shorter, &longer)
+    a.iter().zip(&b).all(|(a, b)| a == b) && a.iter().zip(&b).any(|(word, _)| !word.starts_with("saint"))
 }
 
 fn type_and_name(street: &str) -> (Option<&str>, Vec<&str>) {
@@ -64,8 +66,10 @@ fn type_and_name(street: &str) -> (Option<&str>, Vec<&str>) {
     (kind, name)
 }
 
+/// A last word is no link, even in `allée A`.
 fn words(name: &str) -> Vec<&str> {
-    name.split(' ').filter(|word| !LINKS.contains(word)).collect()
+    let (rest, last) = name.rsplit_once(' ').unwrap_or(("", name));
+    rest.split_whitespace().filter(|word| !LINKS.contains(word)).chain([last]).collect()
 }
 
 fn same_but_for_first_names(asked: &[&str], found: &[&str], is_a_person: bool) -> bool {
@@ -86,29 +90,41 @@ fn same_but_for_first_names(asked: &[&str], found: &[&str], is_a_person: bool) -
             ([], [left_out]) => is_a_person && may_be_first_name(left_out),
             // As `Charles de Gaulle` is `Général de Gaulle`.
             ([added], []) => had_title && may_be_first_name(added),
-            _ => asked.len() == found.len() && is_within(&asked, &found),
+            _ => {
+                asked.len() == found.len()
+                    && asked
+                        .iter()
+                        .zip(&found)
+                        .all(|(a, b)| a == b || is_short_for(a, b) || is_short_for(b, a))
+            }
         }
-}
-
-/// Whether `shorter` is found in `longer`, in order.
-fn is_within(shorter: &[&str], longer: &[&str]) -> bool {
-    let mut rest = longer.iter();
-    shorter.iter().all(|word| rest.any(|other| is_short_for(word, other) || is_short_for(other, word)))
 }
 
 /// An initial, a beginning, or a slip.
 fn is_short_for(short: &str, full: &str) -> bool {
-    is_slip(short, full) || (full.starts_with(short) && !short.starts_with(|c: char| c.is_ascii_digit()))
+    is_slip(short, full) || (full.starts_with(short) && !is_number(short))
 }
 
-/// The same but for one slip of the hand, which is not in a number or a very short word.
+/// One at most, in all their words.
+fn differ_by_a_slip(a: &[&str], b: &[&str]) -> bool {
+    let (glued_a, glued_b) = (a.concat(), b.concat());
+    let numbers = |words: &[&str]| words.iter().filter(|word| is_number(word)).copied().collect::<String>();
+    if a.len() != b.len() {
+        return glued_a == glued_b
+            || (glued_a.len() >= 8 && numbers(a) == numbers(b) && is_slip(&glued_a, &glued_b));
+    }
+    let mut differing = a.iter().zip(b).filter(|(a, b)| a != b);
+    glued_a == glued_b || (differing.next().is_some_and(|(a, b)| is_slip(a, b)) && differing.next().is_none())
+}
+
+/// A letter lost, added or changed. In a short word, a changed one makes another word: `gare` and `mare`.
 fn is_slip(a: &str, b: &str) -> bool {
-    let digits = |text: &str| text.chars().filter(char::is_ascii_digit).collect::<String>();
-    a == b
-        || (a.len().max(b.len()) >= 5
-            && a.len().abs_diff(b.len()) <= 1
-            && strsim::osa_distance(a, b) <= 1
-            && digits(a) == digits(b))
+    let least_length = if a.len() == b.len() { 5 } else { 3 };
+    a.len().max(b.len()) >= least_length && !is_number(a) && !is_number(b) && strsim::osa_distance(a, b) <= 1
+}
+
+fn is_number(word: &str) -> bool {
+    word.starts_with(|c: char| c.is_ascii_digit()) || (word.len() > 1 && ROMAN_NUMERALS.contains(&word))
 }
 
 #[cfg(test)]
@@ -147,6 +163,9 @@ mod tests {
             ("rue neuve de rivoli", "rue de rivoli"),
             ("rue marcel bonaparte", "rue bonaparte"),
             ("rue sainte paule", "rue saint paul"),
+            ("rue de la gare", "rue de la mare"),
+            ("allee a", "allee d"),
+            ("rue louis xiv", "rue louis xv"),
             ("rue pierre curie", "rue marie curie"),
         ] {
             assert!(!same_street(asked, found), "{asked}");

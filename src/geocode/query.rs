@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use crate::address::label::{NOM_COMMUNE, NOM_VOIE};
+use crate::address::label::{CODE_POSTAL, NOM_COMMUNE, NOM_VOIE, NUMERO};
 use crate::address::{Address, Communes, is_street_type};
 use crate::model::FRENCH_COMMUNES;
 
@@ -10,13 +10,19 @@ const MAX_QUERY_CHARACTERS: usize = 200;
 
 /// The address's query, unless the service would refuse it, or it could be somebody's name.
 pub fn query_of(address: &Address) -> Option<&str> {
-    static COMMUNES: LazyLock<Communes> = LazyLock::new(|| Communes::new(FRENCH_COMMUNES));
     let is_a_place = |(label, value): (&String, &String)| match label.as_str() {
         NOM_VOIE => value.split(' ').any(is_street_type),
-        NOM_COMMUNE => COMMUNES.has(value),
-        _ => true,
+        NOM_COMMUNE => is_commune(value),
+        NUMERO => true,
+        CODE_POSTAL => address.query.contains(value),
+        _ => false,
     };
     searchable(&address.query).filter(|_| address.normalized.iter().any(is_a_place))
+}
+
+pub fn is_commune(name: &str) -> bool {
+    static COMMUNES: LazyLock<Communes> = LazyLock::new(|| Communes::new(FRENCH_COMMUNES));
+    COMMUNES.has(name)
 }
 
 fn searchable(query: &str) -> Option<&str> {

@@ -3,7 +3,8 @@
 use serde::Serialize;
 
 use super::hit::Hit;
-use super::likeness::{is_part_of_town, same_street, same_town};
+use super::likeness::{is_mistyped_town, one_town_begins_the_other, same_street, same_town};
+use super::query::is_commune;
 use crate::address::Address;
 use crate::address::label::{ARRONDISSEMENT, CEDEX, CODE_POSTAL, NOM_COMMUNE, NOM_VOIE, NUMERO, REP};
 use crate::address::normalize;
@@ -68,6 +69,8 @@ pub fn judge<'a>(address: &Address, hits: &'a [Hit], cutoff: f64) -> Option<(&'a
     if fitting.iter().any(|hit| asked.is_in_district(hit)) {
         fitting.retain(|hit| asked.is_in_district(hit));
     }
+    // Stable, so that the score decides all else.
+    fitting.sort_by_key(|hit| (hit.score < cutoff, !asked.is_exact_number(hit)));
     let Some((&best, rivals)) = fitting.split_first() else {
         return hits.first().map(|first| (first, asked.mismatch(first)));
     };
@@ -120,11 +123,14 @@ impl<'a> Asked<'a> {
         faults.into_iter().find_map(|(doubt, applies)| applies.then_some(doubt))
     }
 
-    /// `12B` is `12 bis`, and `12` is near enough to either.
+    /// `12` is near enough to `12bis`, and `12ter` is not.
     fn is_number(&self, found: &str) -> bool {
-        let initial = |text: &str| text.chars().find(|c| c.is_alphabetic()).map(|c| c.to_ascii_lowercase());
         self.number == Some(&normalize(NUMERO, found))
-            && self.suffix.and_then(initial).zip(initial(found)).is_none_or(|(a, b)| a == b)
+            && self.suffix.and_then(suffix).zip(suffix(found)).is_none_or(|(a, b)| a == b)
+    }
+
+    fn is_exact_number(&self, hit: &Hit) -> bool {
+        hit.housenumber.as_deref().is_some_and(|found| self.suffix.and_then(suffix) == suffix(found))
     }
 
     /// A commune near a border can have the postcode of the next department, so either code will do.
@@ -142,8 +148,13 @@ impl<'a> Asked<'a> {
         let Some(asked) = self.town else {
             return self.is_cedex || self.postcode.is_none() || self.is_in_district(hit);
         };
+        // A name that is only near is taken if the postcode bears it out, or if it can be no other town's.
+        let is_borne_out = self.is_in_district(hit) || (self.is_cedex && self.postcode.is_some());
+        let may_be_mistyped = is_borne_out || (self.postcode.is_none() && !is_commune(asked));
         towns(hit).any(|found| {
-            same_town(asked, &found) || (self.postcode.is_some() && is_part_of_town(asked, &found))
+            same_town(asked, &found)
+                || (may_be_mistyped && is_mistyped_town(asked, &found))
+                || (is_borne_out && one_town_begins_the_other(asked, &found))
         })
     }
 
@@ -171,6 +182,13 @@ impl<'a> Asked<'a> {
         }
         is_as_exact && street(best) != street(rival) && best.score - rival.score < SAME_SCORE
     }
+}
+
+/// The letters that end a house number, shortened as the BAN often has them.
+fn suffix(number: &str) -> Option<String> {
+    let letters = number.trim_start_matches(|c: char| !c.is_alphabetic()).to_lowercase();
+    let length = if ["bis", "ter", "quater"].contains(&letters.as_str()) { 1 } else { letters.len() };
+    (length > 0).then(|| letters[..length].to_owned())
 }
 
 fn is_town(hit: &Hit) -> bool {
@@ -214,6 +232,26 @@ mod tests {
             [number, "Rue Haute", "Caen", "14000"].map(|text| Some(text.into()));
         let hits = [Hit { score: 0.9, housenumber, street, city, postcode, ..Hit::default() }];
         judge(&Parser::new(&Model::small().unwrap()).unwrap().parse(text).unwrap(), &hits, 0.7).unwrap().1
+    }
+
+    #[test]
+    fn a_neighbour_with_a_like_name_is_another_town_and_the_exact_number_wins() {
+        let address =
+            Parser::new(&Model::small().unwrap()).unwrap().parse("3 rue Haute 21200 Beaune").unwrap();
+        let hit = |number: &str, city: &str, postcode: &str| {
+            let [housenumber, street, city, postcode] =
+                [number, "Rue Haute", city, postcode].map(|text| Some(text.into()));
+            Hit { id: number.into(), score: 0.9, housenumber, street, city, postcode, ..Hit::default() }
+        };
+        for (city, postcode) in
+            [("Montagny-lès-Beaune", "21200"), ("Beaune-la-Ville", "21420"), ("Beaume", "21420")]
+        {
+            assert_eq!(judge(&address, &[hit("3", city, postcode)], 0.7).unwrap().1, Some(Doubt::OtherTown));
+        }
+        assert_eq!(
+            judge(&address, &["3bis", "3"].map(|number| hit(number, "Beaune", "21200")), 0.7).unwrap().0.id,
+            "3"
+        );
     }
 
     #[test]

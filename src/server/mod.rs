@@ -109,7 +109,7 @@ impl Server {
             return Err(ServerError::Fatal(fatal));
         }
 
-        tracing::info!("stopping in {:?}; signal again not to wait", self.shutdown_delay);
+        tracing::info!(delay = ?self.shutdown_delay, "stopping; a second signal skips the delay");
         timeout(self.shutdown_delay, signals.next()).await.ok();
         closing.cancel();
         if timeout(self.shutdown_timeout, drained).await.is_err() {

@@ -2,7 +2,6 @@
 
 use tonic::Status;
 
-use crate::parser::ParseError;
 use crate::proto;
 use crate::scheduler::{Answer, CallFailure, Overloaded, Request, TextFailure};
 use crate::tagging::Tokens;
@@ -27,9 +26,9 @@ pub fn text_outcome<Outcome>(
 
 impl From<TextFailure> for Status {
     fn from(failure: TextFailure) -> Self {
-        match failure {
-            TextFailure::Parse(ParseError::Text(_)) => Self::invalid_argument(failure.to_string()),
-            _ => Self::internal(failure.to_string()),
+        match &failure {
+            TextFailure::Parse(error) => Self::new(proto::error_code(error), failure.to_string()),
+            TextFailure::Lost => Self::internal(failure.to_string()),
         }
     }
 }

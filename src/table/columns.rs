@@ -4,28 +4,12 @@ use std::borrow::Cow;
 
 use super::cell::digits_of;
 use super::error::InputError;
-use super::row::Layout;
+
+/// Of two that read a header equally well, the later wins.
+pub const SEPARATORS: [char; 4] = ['|', ',', '\t', ';'];
 use crate::tagging::plain_words;
 
-pub fn layout(header: Vec<String>, wanted: &[String], separator: u8) -> Result<Layout, InputError> {
-    let address = select(&header, wanted)?;
-    let mut remarks = Vec::new();
-    if let ([], &[chosen]) = (wanted, &address[..]) {
-        let places = header.iter().filter(|name| is_postcode(name) || is_town(name));
-        let flags: String = [&header[chosen]]
-            .into_iter()
-            .chain(places.clone())
-            .map(|name| format!(" --column {name:?}"))
-            .collect();
-        remarks.push(match places.count() {
-            0 => format!("reading the column {:?}", header[chosen]),
-            _ => format!("reading only the column {:?}; if it lacks the town, pass{flags}", header[chosen]),
-        });
-    }
-    Ok(Layout { columns: header, address, separator, remarks })
-}
-
-fn select(header: &[String], wanted: &[String]) -> Result<Vec<usize>, InputError> {
+pub fn select(header: &[String], wanted: &[String]) -> Result<Vec<usize>, InputError> {
     let matching =
         |test: &dyn Fn(&str) -> bool| (0..header.len()).filter(|&at| test(&header[at])).collect::<Vec<_>>();
     let refusal = |problem: String| {
@@ -94,9 +78,7 @@ pub fn is_plainly_address(name: &str) -> bool {
 
 /// Whether the first line of a text is surely a header, and no address.
 pub fn is_header(line: &str) -> bool {
-    line.contains([';', ',', '\t'])
-        && !line.contains(", ")
-        && line.split([';', ',', '\t']).any(is_plainly_address)
+    line.contains(SEPARATORS) && !line.contains(", ") && line.split(SEPARATORS).any(is_plainly_address)
 }
 
 pub fn is_postcode(name: &str) -> bool {
@@ -105,7 +87,7 @@ pub fn is_postcode(name: &str) -> bool {
         || plain_words(name).split(' ').any(|word| word == "cp")
 }
 
-fn is_town(name: &str) -> bool {
+pub fn is_town(name: &str) -> bool {
     let plain = plain_words(name);
     let has_word = |words: &[&str]| plain.split(' ').any(|word| words.contains(&word));
     has_word(&["ville", "commune", "city", "town", "localite"]) && !has_word(&["code", "insee"])

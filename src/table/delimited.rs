@@ -5,18 +5,17 @@ use std::io::{Cursor, Read};
 use csv::{ByteRecord, Reader, ReaderBuilder};
 
 use super::cell::Cell;
-use super::columns;
+use super::columns::SEPARATORS;
 use super::decoding::{Bytes, not_utf8};
 use super::error::InputError;
 use super::header::{Header, OPENING_ROWS, find_header};
-use super::row::{Layout, Row};
+use super::layout::Layout;
+use super::row::Row;
 
-/// Of two that read a header equally well, the later wins.
-const SEPARATORS: [u8; 4] = *b"|,\t;";
 /// For a table of one column, whose commas are all text.
 const NO_SEPARATOR: u8 = 0x1f;
 /// A last line of our own. If it turns up inside a cell, a quote was never closed.
-const END: u8 = 0x1e;
+const END: &[u8] = b"\x1eend of input\x1e";
 
 pub struct Delimited {
     reader: Reader<Bytes>,
@@ -29,24 +28,23 @@ impl Delimited {
     pub fn open(mut text: Bytes, wanted: &[String]) -> Result<Self, InputError> {
         let mut opening = Vec::new();
         text.by_ref().take(256 << 10).read_to_end(&mut opening)?;
-        let readings = SEPARATORS.into_iter().filter_map(|separator| {
+        let readings = SEPARATORS.map(|separator| separator as u8).into_iter().filter_map(|separator| {
             let rows = first_rows(&opening, separator);
             Some((find_header(&rows, wanted)?, rows, separator))
         });
         // `Adresses;;` is a title in a table of three columns, and not the header of a table of one.
-        let is_split = |header: &[String]| {
-            header.len() > 1 || !header.concat().trim_matches(' ').ends_with([';', ',', '\t', '|'])
-        };
+        let is_split =
+            |header: &[String]| header.len() > 1 || !header.concat().trim_matches(' ').ends_with(SEPARATORS);
         let best = readings.max_by_key(|(header, rows, _)| (is_split(&rows[header.index]), header.merit));
         let (Header { index, .. }, mut rows, separator) =
             best.ok_or(InputError::Content("it is empty, with not even a header".into()))?;
         let (splitter, separator) =
             if rows[index].len() > 1 { (separator, separator) } else { (NO_SEPARATOR, b';') };
-        let mut layout = columns::layout(rows.swap_remove(index), wanted, separator)?;
+        let mut layout = Layout::new(rows.swap_remove(index), wanted, separator)?;
         layout.note_rows_above(&rows[..index]);
 
         let has_carriage_returns = opening.iter().find(|byte| b"\r\n".contains(byte)) == Some(&b'\r');
-        let end = Cursor::new([if has_carriage_returns { b'\r' } else { b'\n' }, END]);
+        let end = Cursor::new([if has_carriage_returns { b"\r" } else { b"\n" }, END].concat());
         let reader = reader(Box::new(Cursor::new(opening).chain(text).chain(end)) as Bytes, splitter);
         let mut table = Self { reader, has_carriage_returns, layout };
         for _ in 0..=index {
@@ -63,7 +61,7 @@ impl Delimited {
         {
             let cells = record.iter().map(|cell| Cell::Untyped(String::from_utf8_lossy(cell).into_owned()));
             let Some(mut row) = self.layout.row(line, cells.collect()) else { continue };
-            if str::from_utf8(record.as_slice()).is_err() {
+            if record.iter().any(|cell| str::from_utf8(cell).is_err()) {
                 row.fault = Some(not_utf8(line));
             } else if record.iter().any(|cell| self.holds_whole_rows(cell)) {
                 row.fault =
@@ -76,11 +74,11 @@ impl Delimited {
 
     /// Gives the line on which the record starts, or `None` at the end.
     fn read(&mut self, record: &mut ByteRecord) -> Result<Option<usize>, InputError> {
-        if !self.reader.read_byte_record(record)? || record.as_slice() == [END] {
+        if !self.reader.read_byte_record(record)? || record.as_slice() == END {
             return Ok(None);
         }
         // The record's own position is from before any blank lines, so this counts back from its end.
-        let (end, is_unclosed) = (self.reader.position(), record.as_slice().ends_with(&[END]));
+        let (end, is_unclosed) = (self.reader.position(), record.as_slice().ends_with(END));
         let own_lines =
             line_feeds(record.as_slice()) + usize::from(!self.has_carriage_returns && !is_unclosed);
         let line = (end.line() as usize).saturating_sub(own_lines).max(end.record() as usize);
@@ -90,12 +88,13 @@ impl Delimited {
         Ok(Some(line))
     }
 
-    /// Between two stray quotes in one column lie a row's worth of separators for each line. In prose they have a space after them.
+    /// Between two stray quotes lie line breaks, and a row's worth of separators for each, or else a quote left over.
     fn holds_whole_rows(&self, cell: &[u8]) -> bool {
-        let separators =
-            || cell.windows(2).filter(|pair| pair[0] == self.layout.separator && pair[1] != b' ').count();
-        let expected = line_feeds(cell) * (self.layout.columns.len() - 1);
-        expected > 0 && separators() == expected
+        let count = |wanted: u8| cell.iter().filter(|&&byte| byte == wanted).count();
+        let (breaks, separator) = (count(b'\n').max(count(b'\r')), self.layout.separator);
+        let in_prose = || cell.windows(2).filter(|&pair| pair == b", " && separator == b',').count();
+        let expected = breaks * (self.layout.columns.len() - 1);
+        breaks > 0 && (count(b'"') % 2 == 1 || (expected > 1 && count(separator) - in_prose() == expected))
     }
 }
 

@@ -28,15 +28,20 @@ pub fn find_header(rows: &[Vec<String>], wanted: &[String]) -> Option<Header> {
     let filled: Vec<_> = rows.iter().map(|row| row.iter().filter(|cell| is_filled(cell)).count()).collect();
     let usual = median(filled.iter().copied().filter(|&count| count > 0))?;
     let is_title = |at: usize| usual > 1 && filled[at] == 1 && is_filled(&rows[at][0]);
+    // One full row may be a note, unless it could be the header itself.
+    let follows_data = |at: usize| {
+        let mut full = (0..at).filter(|&above| filled[above] >= usual.max(2));
+        full.next().is_some_and(|above| rows[above].iter().any(|name| is_address(name)))
+            || full.next().is_some()
+    };
     let is_sure = |at: usize| match wanted {
-        [] => {
-            rows[at].iter().any(|name| is_plainly_address(name))
-                && filled[..at].iter().filter(|&&above| above >= usual.max(2)).count() <= 1
-        }
+        [] => rows[at].iter().any(|name| is_plainly_address(name)) && !follows_data(at),
         _ => wanted.iter().all(|wanted| rows[at].iter().any(|name| same_name(wanted, name))),
     };
     let mut candidates = (0..rows.len()).filter(|&at| filled[at] > 0 && !is_title(at));
-    let sure = candidates.clone().find(|&at| is_sure(at));
+    // What looks like a title is the header, if the user names it and no other row does.
+    let named = || (0..rows.len()).find(|&at| !wanted.is_empty() && is_sure(at));
+    let sure = candidates.clone().find(|&at| is_sure(at)).or_else(named);
     let index = sure.or_else(|| candidates.find(|&at| 2 * filled[at] >= usual))?;
     let merit = Merit {
         surely_names_address: sure.is_some(),

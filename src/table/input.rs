@@ -12,9 +12,10 @@ use super::columns::is_header;
 use super::decoding::{Bytes, decoded};
 use super::delimited::Delimited;
 use super::error::InputError;
+use super::layout::Layout;
 use super::lines::Lines;
 use super::objects::Objects;
-use super::row::{Layout, Record, Row};
+use super::row::{Record, Row};
 use super::source::Source;
 use super::workbook::Sheet;
 

@@ -64,12 +64,15 @@ fn address(object: &Object, wanted: &[String]) -> Result<String, String> {
         wanted.iter().filter_map(find).collect()
     };
     match (wanted, &entries[..]) {
-        ([], [(_, value)]) if value.get() != "null" => {}
+        ([], [(key, value)]) if value.get() == "null" => return Err(format!("has null under {key:?}")),
+        ([], [_]) => {}
         ([], _) => return Err("has no \"text\"; name the address's key with --column".into()),
         (_, []) => return Err(format!("has none of the keys {wanted:?}")),
         _ => {}
     }
-    if let Some((key, _)) = entries.iter().find(|(_, value)| value.get().starts_with(['[', '{'])) {
+    let is_no_text =
+        |json: &str| json.starts_with(['[', '{', '"']) && !matches!(cell_of(json), Cell::Text(_));
+    if let Some((key, _)) = entries.iter().find(|(_, value)| is_no_text(value.get())) {
         return Err(format!("has no text under {key:?}"));
     }
     Ok(join(

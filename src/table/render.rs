@@ -10,8 +10,9 @@ use serde::{Serialize, Serializer};
 use super::answer::{Answer, printable};
 use super::cell::Cell;
 use super::columns::is_postcode;
+use super::layout::Layout;
 use super::objects::cell_of;
-use super::row::{Layout, Record, Row};
+use super::row::{Record, Row};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Format {

@@ -7,10 +7,11 @@ use std::sync::Arc;
 use calamine::{Data, ExcelDateTime, Reader, SheetType, SheetVisible, Xlsx};
 
 use super::cell::Cell;
-use super::columns::{self, same_name};
+use super::columns::same_name;
 use super::error::InputError;
 use super::header::{Header, Merit, OPENING_ROWS, find_header};
-use super::row::{Layout, Row};
+use super::layout::Layout;
+use super::row::Row;
 
 type Workbook = Xlsx<BufReader<File>>;
 /// Each has its number and its filled cells, with their columns.
@@ -75,7 +76,7 @@ impl Sheet {
         header.resize(width, String::new());
         Some((
             merit,
-            columns::layout(header, wanted, b';').map(|mut layout| {
+            Layout::new(header, wanted, b';').map(|mut layout| {
                 layout.note_rows_above(&opening[..above]);
                 Self { count: rows.len(), rows: rows.into_iter(), layout }
             }),

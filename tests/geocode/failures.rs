@@ -23,7 +23,10 @@ fn geocode(folder: &Folder, mock: &Mock, flags: &str) -> Finished {
 fn only_the_query_is_sent_and_only_once() {
     let (mock, folder) = (
         Mock::start(|_, _| NOTHING),
-        Folder::with("in.txt", format!("{EXAMPLE}\nmarie dupont\nmme titi, 1 R. de la Victoire, Paris\n")),
+        Folder::with(
+            "in.txt",
+            format!("{EXAMPLE}\nMarie Dupont BP 12\nmme titi, 1 R. de la Victoire, Paris\n"),
+        ),
     );
     let finished = geocode(&folder, &mock, "");
     assert_eq!(mock.queries(), ["q=1 rue de la victoire paris&autocomplete=0&limit=5"]);
