@@ -41,7 +41,8 @@ pub fn same_street(asked: &str, found: &str) -> bool {
     // `rue Hugo` is named after someone, and `rue du Moulin` is not.
     let is_a_person = found_name.iter().any(|word| TITLES.contains(word))
         || !asked.split(' ').any(|word| LINKS.contains(&word));
-    differ_by_a_slip(&asked_name, &found_name)
+    is_misspelt(asked, found)
+        || differ_by_a_slip(&asked_name, &found_name)
         || same_but_for_first_names(&asked_name, &found_name, is_a_person)
 }
 
@@ -105,16 +106,26 @@ fn is_short_for(short: &str, full: &str) -> bool {
     is_slip(short, full) || (full.starts_with(short) && !is_number(short))
 }
 
+/// The same letters but one, however they are spaced. Unless it is lost or added, that one is not in the last word.
+fn is_misspelt(asked: &str, found: &str) -> bool {
+    let (glued_asked, glued_found) = (asked.replace(' ', ""), found.replace(' ', ""));
+    let numbers = |name: &str| name.split(' ').filter(|word| is_number(word)).collect::<String>();
+    let is_harmless =
+        glued_asked.len() != glued_found.len() || asked.rsplit(' ').next() == found.rsplit(' ').next();
+    glued_asked == glued_found
+        || (glued_found.len() >= 8
+            && is_harmless
+            && numbers(asked) == numbers(found)
+            && is_slip(&glued_asked, &glued_found))
+}
+
 /// One at most, in all their words.
 fn differ_by_a_slip(a: &[&str], b: &[&str]) -> bool {
-    let (glued_a, glued_b) = (a.concat(), b.concat());
-    let numbers = |words: &[&str]| words.iter().filter(|word| is_number(word)).copied().collect::<String>();
     if a.len() != b.len() {
-        return glued_a == glued_b
-            || (glued_a.len() >= 8 && numbers(a) == numbers(b) && is_slip(&glued_a, &glued_b));
+        return is_misspelt(&a.join(" "), &b.join(" "));
     }
     let mut differing = a.iter().zip(b).filter(|(a, b)| a != b);
-    glued_a == glued_b || (differing.next().is_some_and(|(a, b)| is_slip(a, b)) && differing.next().is_none())
+    differing.next().is_none_or(|(a, b)| is_slip(a, b)) && differing.next().is_none()
 }
 
 /// A letter lost, added or changed. In a short word, a changed one makes another word: `gare` and `mare`.
@@ -136,6 +147,8 @@ mod tests {
         for (asked, found) in [
             ("rue victoire", "rue de la victoire"),
             ("rue de la vitcoire", "rue de la victoire"),
+            ("rue de lafontaine", "rue de la fontaine"),
+            ("rue ed la gare", "rue de la gare"),
             ("avenue hugo", "avenue victor hugo"),
             ("avenue v hugo", "avenue victor hugo"),
             ("victor hugo", "avenue victor hugo"),
