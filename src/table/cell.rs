@@ -87,15 +87,14 @@ fn is_digits(text: &str) -> bool {
 
 impl Serialize for Cell {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let text = self.text();
         match *self {
             Self::Bool(value) => value.serialize(serializer),
-            Self::Number(value, _)
-                if self.text().parse::<i64>().is_ok_and(|whole| whole.to_string() == self.text()) =>
-            {
+            Self::Number(value, _) if text.parse::<i64>().is_ok_and(|whole| whole.to_string() == text) => {
                 (value as i64).serialize(serializer)
             }
-            Self::Number(value, _) if self.text() == value.to_string() => value.serialize(serializer),
-            _ => self.text().serialize(serializer),
+            Self::Number(value, _) if text == value.to_string() => value.serialize(serializer),
+            _ => text.serialize(serializer),
         }
     }
 }

@@ -64,10 +64,12 @@ pub fn is_address(name: &str) -> bool {
     const OF_ANOTHER_KIND: [&str; 10] =
         ["mail", "email", "mel", "courriel", "electronique", "ip", "mac", "web", "url", "id"];
     let (plain, key) = (plain_words(name), key(name));
-    let has_word = |words: &[&str]| plain.split(' ').any(|word| words.contains(&word));
-    (key == "text" || key.contains("adresse") || key.contains("address") || has_word(&["ad", "adr", "addr"]))
+    (key == "text"
+        || key.contains("adresse")
+        || key.contains("address")
+        || has_word(&plain, &["ad", "adr", "addr"]))
         && plain.split(' ').count() <= 5
-        && !(has_word(&OF_ANOTHER_KIND) || key.ends_with("mail") || key.starts_with("compl"))
+        && !(has_word(&plain, &OF_ANOTHER_KIND) || key.ends_with("mail") || key.starts_with("compl"))
         && !(is_postcode(name) || is_town(name))
 }
 
@@ -84,11 +86,15 @@ pub fn is_header(line: &str) -> bool {
 pub fn is_postcode(name: &str) -> bool {
     let key = key(name);
     ["codepost", "cpost", "postcode", "postalcode", "zip"].iter().any(|part| key.contains(part))
-        || plain_words(name).split(' ').any(|word| word == "cp")
+        || has_word(&plain_words(name), &["cp"])
 }
 
 pub fn is_town(name: &str) -> bool {
     let plain = plain_words(name);
-    let has_word = |words: &[&str]| plain.split(' ').any(|word| words.contains(&word));
-    has_word(&["ville", "commune", "city", "town", "localite"]) && !has_word(&["code", "insee"])
+    has_word(&plain, &["ville", "commune", "city", "town", "localite"])
+        && !has_word(&plain, &["code", "insee"])
+}
+
+fn has_word(plain: &str, words: &[&str]) -> bool {
+    plain.split(' ').any(|word| words.contains(&word))
 }

@@ -31,9 +31,3 @@ impl Row {
         Self { number, text, fault: None, record: Record::Line }
     }
 }
-
-impl AsRef<str> for Row {
-    fn as_ref(&self) -> &str {
-        &self.text
-    }
-}
