@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use facteur::Model;
-use facteur::internal::cpu::simd::{LANES, Simd};
-use facteur::internal::{Batch, cpu};
+use facteur::internal::encoder::cpu::simd::{LANES, Simd};
+use facteur::internal::encoder::{Batch, cpu};
 use serde_json::json;
 
 #[derive(clap::Parser)]

@@ -3,17 +3,17 @@
 use std::hint::black_box;
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
-use facteur::internal::cpu::attention::Attention;
-use facteur::internal::cpu::linear::{Operand, PackedLinear};
-use facteur::internal::cpu::math::gelu;
-use facteur::internal::cpu::norm::normalise;
-use facteur::internal::cpu::portable::{HAS_FUSED_PRODUCT, Portable};
-use facteur::internal::cpu::simd::{LANES, Simd};
-use facteur::internal::{Batch, Encoder, Reference, Weights, cpu};
+use facteur::internal::encoder::cpu::attention::Attention;
+use facteur::internal::encoder::cpu::linear::{Operand, PackedLinear};
+use facteur::internal::encoder::cpu::math::gelu;
+use facteur::internal::encoder::cpu::norm::normalise;
+use facteur::internal::encoder::cpu::portable::{HAS_FUSED_PRODUCT, Portable};
+use facteur::internal::encoder::cpu::simd::{LANES, Simd};
+use facteur::internal::encoder::{Batch, Encoder, Reference, Weights, cpu};
 use facteur::{Model, Parser};
 
 fn texts() -> Vec<String> {
-    facteur::internal::built_in_texts().into_iter().cycle().take(64).collect()
+    facteur::internal::server::built_in_texts().into_iter().cycle().take(64).collect()
 }
 
 /// On one tile of tokens, with the default model's shapes.

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::ensure;
-use facteur::internal::cuda::{BATCHES_IN_FLIGHT, CudaEncoder, DEFAULT_BATCH_TOKENS};
-use facteur::internal::{Batch, Encoder, LabelledRow, Reference, records};
+use facteur::internal::encoder::cuda::{BATCHES_IN_FLIGHT, CudaEncoder, DEFAULT_BATCH_TOKENS};
+use facteur::internal::encoder::{Batch, Encoder, Reference};
+use facteur::internal::training::{LabelledRow, records};
 use facteur::{Model, Parser};
 use serde_json::json;
 

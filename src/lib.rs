@@ -10,45 +10,39 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod address;
+#[cfg(feature = "server")]
+mod bench;
+#[cfg(feature = "cli")]
 mod cli;
+#[cfg(feature = "server")]
 mod client;
-mod cryptography;
+mod country;
 mod encoder;
-mod geocode;
-mod labelled;
-mod load;
+#[cfg(feature = "files")]
+mod files;
+#[cfg(feature = "geocode")]
+pub mod geocode;
 mod model;
 mod parser;
-mod proto;
-mod relay;
-mod scheduler;
-mod score;
+#[cfg(feature = "server")]
 mod server;
-mod synth;
-mod table;
 mod tagging;
+#[cfg(feature = "training")]
+mod training;
 
-pub use self::address::Address;
 pub use self::model::{Model, ModelError};
+pub use self::parser::Address;
 pub use self::parser::{ModelInfo, ParseError, Parser};
 pub use self::tagging::{Span, TextError, Token};
 
 /// For this package's own binary, tests and benchmarks. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
+    #[cfg(feature = "cli")]
     pub use crate::cli::run;
-    pub use crate::encoder::{Batch, DeviceError, Encoder, Reference, cpu, cuda};
-    pub use crate::labelled::LabelledRow;
-    pub use crate::load::built_in_texts;
-    pub use crate::model::{Layer, Linear, Norm, Weights};
-    pub use crate::scheduler::{Scheduler, Settings};
-    pub use crate::score::Score;
-    pub use crate::server::{Server, ServerError};
-    pub use crate::synth::{Generator, Split, focus};
-    pub use crate::table::records;
-
-    pub mod proto {
-        pub use crate::proto::*;
-    }
+    pub use crate::encoder::internal as encoder;
+    #[cfg(feature = "server")]
+    pub use crate::server::internal as server;
+    #[cfg(feature = "training")]
+    pub use crate::training::internal as training;
 }

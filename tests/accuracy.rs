@@ -4,7 +4,7 @@ mod common;
 
 use std::path::{Path, PathBuf};
 
-use facteur::internal::{LabelledRow, Score, records};
+use facteur::internal::training::{LabelledRow, Score, records};
 use facteur::{Model, Parser};
 
 fn parsers() -> [Parser; 2] {

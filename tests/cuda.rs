@@ -4,8 +4,9 @@ mod common;
 
 use common::random::{POSITIONS, Random};
 use common::{EXAMPLE, Finished, emulated, finish};
-use facteur::internal::cuda::CudaEncoder;
-use facteur::internal::{Batch, Encoder, LabelledRow, Reference, Weights};
+use facteur::internal::encoder::cuda::CudaEncoder;
+use facteur::internal::encoder::{Batch, Encoder, Reference, Weights};
+use facteur::internal::training::LabelledRow;
 use facteur::{Model, Parser};
 
 fn check(weights: Weights, batch_tokens: usize, lengths: &[usize]) {

@@ -3,7 +3,7 @@
 mod common;
 
 use common::random::{POSITIONS, Random};
-use facteur::internal::{Batch, Encoder, Reference, Weights, cpu};
+use facteur::internal::encoder::{Batch, Encoder, Reference, Weights, cpu};
 use half::f16;
 use proptest::collection::vec;
 use proptest::proptest;

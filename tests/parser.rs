@@ -4,7 +4,8 @@ mod common;
 
 use std::sync::LazyLock;
 
-use facteur::internal::{LabelledRow, cpu};
+use facteur::internal::encoder::cpu;
+use facteur::internal::training::LabelledRow;
 use facteur::{Address, Model, ParseError, Parser, TextError};
 use proptest::collection::vec;
 use proptest::prelude::*;

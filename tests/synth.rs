@@ -7,7 +7,7 @@ use std::fs;
 use std::io::Write;
 use std::path::Path;
 
-use facteur::internal::{Generator, LabelledRow, Split, focus};
+use facteur::internal::training::{Generator, LabelledRow, Split, focus};
 use facteur::{Model, Parser};
 
 fn examples(addresses: &Path, lists: Option<&Path>, seed: u64) -> Vec<LabelledRow> {

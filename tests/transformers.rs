@@ -2,7 +2,7 @@
 
 mod common;
 
-use facteur::internal::{Batch, Encoder, Reference, cpu};
+use facteur::internal::encoder::{Batch, Encoder, Reference, cpu};
 use facteur::{Model, Parser};
 
 #[derive(serde::Deserialize)]

@@ -7,10 +7,10 @@ use tokio::runtime::Runtime;
 use tonic::{Code, Status};
 
 use super::credentials::cannot_use;
+use crate::client::proto::parse_result::Outcome;
+use crate::client::proto::{ParseBatchRequest, error_code};
 use crate::client::{Client, Remote, explain, past_go_away};
-use crate::proto::parse_result::Outcome;
-use crate::proto::{ParseBatchRequest, error_code};
-use crate::table::{Parsed, Row, RowError};
+use crate::files::{Parsed, Row, RowError};
 use crate::tagging::Tokens;
 use crate::{Address, ParseError, Parser};
 

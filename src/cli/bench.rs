@@ -11,9 +11,9 @@ use clap::value_parser;
 
 use super::credentials::{Credentials, cannot_use};
 use super::values::{positive_duration, rate};
-use crate::load::{self, Pace, Plan, Rpc};
-use crate::proto::MAX_BATCH_TEXTS;
-use crate::table::{Input, Options, Source};
+use crate::bench::{self, Pace, Plan, Rpc};
+use crate::client::proto::MAX_BATCH_TEXTS;
+use crate::files::{Input, Options, Source};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  facteur bench --concurrency 64\n  \
@@ -72,7 +72,7 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
         rpc: args.rpc,
         pace: args.rate.map_or(Pace::Concurrency(args.concurrency.get().into()), Pace::Rate),
         texts: args.input.as_deref().map_or_else(
-            || Ok(load::built_in_texts()),
+            || Ok(bench::built_in_texts()),
             |path| texts(path).with_context(|| format!("cannot read {}", path.display())),
         )?,
         batch_size: args.batch_size.into(),
@@ -88,7 +88,7 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
         connections.push(remote.connect().await.with_context(|| cannot_use(&args.server))?.0);
     }
 
-    let report = load::run(connections, plan).await;
+    let report = bench::run(connections, plan).await;
     match args.format {
         Format::Table => writeln!(io::stdout(), "{report}")?,
         Format::Json => writeln!(io::stdout(), "{}", serde_json::to_string(&report)?)?,

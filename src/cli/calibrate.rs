@@ -6,10 +6,10 @@ use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
 
-use crate::labelled::LabelledRow;
+use crate::files::records;
 use crate::model::Calibration;
-use crate::score::{CONFIDENT, Score, confidence_summary, percent};
-use crate::table::records;
+use crate::training::labelled::LabelledRow;
+use crate::training::score::{CONFIDENT, Score, confidence_summary, percent};
 use crate::{Model, Parser};
 
 const FOLDS: usize = 5;

@@ -8,14 +8,14 @@ use anyhow::{Context, ensure};
 
 use super::credentials::{Credentials, cannot_use};
 use super::engine::Engine;
+use crate::client::proto::ParseStreamRequest;
+use crate::client::proto::parse_stream_response::Outcome;
 use crate::client::{Remote, explain};
-use crate::labelled::LabelledRow;
-use crate::proto::ParseStreamRequest;
-use crate::proto::parse_stream_response::Outcome;
-use crate::relay::relay;
-use crate::score::{Fields, Score, confidence_summary};
-use crate::table::{printable, records};
+use crate::files::{printable, records};
+use crate::parser::map_in_order;
 use crate::tagging::Tokens;
+use crate::training::labelled::LabelledRow;
+use crate::training::score::{Fields, Score, confidence_summary};
 use crate::{ParseError, Parser};
 
 #[derive(clap::Args)]
@@ -85,7 +85,7 @@ fn parse_locally(engine: &Engine, parser: &Parser, texts: &[String]) -> anyhow::
         Ok(parses.collect())
     };
     let mut parses = Vec::new();
-    relay(engine.threads(), texts.chunks(CHUNK_TEXTS).map(Ok), parse, |chunk: Vec<_>| {
+    map_in_order(engine.threads(), texts.chunks(CHUNK_TEXTS).map(Ok), parse, |chunk: Vec<_>| {
         parses.extend(chunk);
         anyhow::Ok(())
     })?;
@@ -130,7 +130,7 @@ fn write_mistake(
 }
 
 fn write_score(output: &mut impl Write, path: &Path, score: &Score) -> io::Result<()> {
-    let percent = |part: usize, whole| crate::score::percent(part as f64, whole);
+    let percent = |part: usize, whole| crate::training::score::percent(part as f64, whole);
     writeln!(output, "{}: {} rows", path.display(), score.rows)?;
     writeln!(output, "  full parse      {:>9}", percent(score.full, score.rows))?;
     writeln!(output, "  core parse      {:>9}", percent(score.core, score.rows))?;

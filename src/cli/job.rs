@@ -12,10 +12,10 @@ use super::backend::Backend;
 use super::credentials::Credentials;
 use super::engine::Engine;
 use super::progress::{Progress, say};
-use crate::relay::relay;
-use crate::table::{
+use crate::files::{
     Answer, Destination, Format, Input, Layout, Options, Output, Parsed, Renderer, Row, Source,
 };
+use crate::parser::map_in_order;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -169,7 +169,7 @@ impl<'a> Job<'a> {
         let (threads, parse) = (self.args.engine.threads(), |rows| self.backend.parse(rows, &work));
         let Some(source) = &self.source else {
             let rows = (1..).zip(&self.args.addresses).map(|(number, text)| Row::line(number, text.clone()));
-            return relay(1, rows.map(|row| Ok(vec![row])), parse, collect);
+            return map_in_order(1, rows.map(|row| Ok(vec![row])), parse, collect);
         };
         let reopen = || Input::open(source, &self.args.options).with_context(|| cannot_read(source));
         let mut input = self.unread.take().map_or_else(reopen, Ok)?;
@@ -182,7 +182,7 @@ impl<'a> Job<'a> {
             progress.advance(rows.as_ref().map_or(0, Vec::len), || input.share_read(source));
             Some(rows)
         });
-        relay(threads, chunks, parse, collect)
+        map_in_order(threads, chunks, parse, collect)
     }
 
     /// Writes each row with what `answer` makes of its parse.

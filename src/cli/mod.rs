@@ -23,7 +23,7 @@ use clap_complete::Shell;
 
 use self::log::LogFormat;
 use self::progress::say;
-use crate::table::InputError;
+use crate::files::InputError;
 
 const WRONG_USAGE: u8 = 2;
 /// The status of a run that finished, but in which some rows or requests failed.

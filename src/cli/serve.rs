@@ -17,7 +17,7 @@ use tokio_rustls::TlsAcceptor;
 use super::engine::Engine;
 use super::log::LogFormat;
 use super::values::{TokenSource, duration, positive_duration, read_text};
-use crate::scheduler::{Scheduler, Settings};
+use crate::server::scheduler::{Scheduler, Settings};
 use crate::server::{Server, Token, tls_acceptor};
 
 #[derive(clap::Args)]

@@ -10,9 +10,9 @@ use serde::Serialize;
 use super::engine::load_on_cpu;
 use super::values::share;
 use crate::Parser;
-use crate::labelled::LabelledRow;
-use crate::synth::{Generator, Split, focus};
-use crate::table::records;
+use crate::files::records;
+use crate::training::labelled::LabelledRow;
+use crate::training::synth::{Generator, Split, focus};
 
 /// The tag that PyTorch's cross-entropy ignores.
 const NO_TAG: i32 = -100;

@@ -23,3 +23,11 @@ pub trait Encoder: Send + Sync {
     /// What it runs on, such as `cpu (avx2)`.
     fn device(&self) -> &str;
 }
+
+/// What the tests and benchmarks need.
+pub mod internal {
+    #[cfg(feature = "cuda")]
+    pub use super::cuda;
+    pub use super::{Batch, DeviceError, Encoder, Reference, cpu};
+    pub use crate::model::{Layer, Linear, Norm, Weights};
+}

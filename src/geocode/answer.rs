@@ -8,7 +8,7 @@ use super::hit::Hit;
 use super::query::query_of;
 use super::survey::Findings;
 use super::trust::{Doubt, judge};
-use crate::table::{Answer, Cell, Parsed, RowError, printable};
+use crate::files::{Answer, Cell, Parsed, RowError, printable};
 
 const COLUMNS: [&str; 9] = ["id", "label", "type", "score", "lat", "lon", "citycode", "trusted", "reason"];
 /// gRPC's code.

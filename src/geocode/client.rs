@@ -71,7 +71,7 @@ impl Geocoder {
         let is_local = host == "localhost" || host.parse().is_ok_and(|address: IpAddr| address.is_loopback());
         let tls = TlsConfig::builder()
             .root_certs(RootCerts::PlatformVerifier)
-            .unversioned_rustls_crypto_provider(crate::cryptography::provider().into());
+            .unversioned_rustls_crypto_provider(crate::client::cryptography::provider().into());
         let agent = Agent::config_builder()
             .tls_config(tls.build())
             .proxy(Proxy::try_from_env().filter(|_| !is_local))

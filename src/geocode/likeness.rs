@@ -1,6 +1,6 @@
 //! Whether two normalised names are those of one street, or one town, allowing for how people write.
 
-use crate::address::{ROMAN_NUMERALS, is_street_type};
+use crate::country::france::{ROMAN_NUMERALS, is_street_type};
 
 const LINKS: [&str; 15] =
     ["a", "au", "aux", "d", "de", "des", "du", "en", "et", "l", "la", "le", "les", "sous", "sur"];

@@ -2,9 +2,10 @@
 
 use std::sync::LazyLock;
 
-use crate::address::label::{CODE_POSTAL, NOM_COMMUNE, NOM_VOIE, NUMERO};
-use crate::address::{Address, Communes, is_street_type};
+use crate::country::france::{Communes, is_street_type};
+use crate::country::label::{CODE_POSTAL, NOM_COMMUNE, NOM_VOIE, NUMERO};
 use crate::model::FRENCH_COMMUNES;
+use crate::parser::Address;
 
 const MAX_QUERY_CHARACTERS: usize = 200;
 

@@ -8,7 +8,7 @@ use super::answer::Geocoded;
 use super::query::raw_query;
 use super::survey::Findings;
 use super::trust::Doubt;
-use crate::table::Row;
+use crate::files::Row;
 
 const BINS: usize = 20;
 const EXAMPLES_PER_DOUBT: usize = 25;

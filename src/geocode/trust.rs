@@ -5,9 +5,9 @@ use serde::Serialize;
 use super::hit::Hit;
 use super::likeness::{is_mistyped_town, one_town_begins_the_other, same_street, same_town};
 use super::query::is_commune;
-use crate::address::Address;
-use crate::address::label::{ARRONDISSEMENT, CEDEX, CODE_POSTAL, NOM_COMMUNE, NOM_VOIE, NUMERO, REP};
-use crate::address::normalize;
+use crate::country::france::normalize;
+use crate::country::label::{ARRONDISSEMENT, CEDEX, CODE_POSTAL, NOM_COMMUNE, NOM_VOIE, NUMERO, REP};
+use crate::parser::Address;
 
 /// Scores closer than this owe their order to the places' sizes, and not to the text.
 const SAME_SCORE: f64 = 0.03;

@@ -11,6 +11,7 @@ mod listener;
 mod monitoring;
 mod outcome;
 mod record;
+pub mod scheduler;
 mod security;
 mod service;
 mod stream;
@@ -33,10 +34,10 @@ use self::connection::Connections;
 use self::record::Metrics;
 pub use self::security::{Token, tls_acceptor};
 use self::service::Service;
+use crate::client::proto::address_parser_server::{AddressParserServer, SERVICE_NAME};
+use crate::client::proto::{self, MAX_REQUEST_BYTES};
 use crate::parser::ParseError;
-use crate::proto::address_parser_server::{AddressParserServer, SERVICE_NAME};
-use crate::proto::{self, MAX_REQUEST_BYTES};
-use crate::scheduler::{Fatal, Scheduler};
+use crate::server::scheduler::{Fatal, Scheduler};
 
 /// After a fatal failure, time for the calls in flight and the health watchers to hear of it.
 const LAST_WORDS: Duration = Duration::from_secs(2);
@@ -139,4 +140,12 @@ fn routes(service: Service, health: &HealthReporter) -> Result<Routes, ServerErr
         .add_service(reflection().build_v1()?)
         .add_service(reflection().build_v1alpha()?);
     Ok(routes.prepare())
+}
+
+/// What the tests need.
+pub mod internal {
+    pub use super::scheduler::{Scheduler, Settings};
+    pub use super::{Server, ServerError};
+    pub use crate::bench::built_in_texts;
+    pub use crate::client::proto;
 }

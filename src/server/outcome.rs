@@ -2,8 +2,8 @@
 
 use tonic::Status;
 
-use crate::proto;
-use crate::scheduler::{Answer, CallFailure, Overloaded, Request, TextFailure};
+use crate::client::proto;
+use crate::server::scheduler::{Answer, CallFailure, Overloaded, Request, TextFailure};
 use crate::tagging::Tokens;
 
 pub fn request(text: String, omit_tokens: bool) -> Request {

@@ -13,8 +13,8 @@ use tonic::{Code, Status};
 use tracing::Level;
 
 use super::headers::Trace;
-use crate::proto::code_name;
-use crate::scheduler::seconds_buckets;
+use crate::client::proto::code_name;
+use crate::server::scheduler::seconds_buckets;
 
 pub struct Metrics {
     calls: IntCounterVec,

@@ -32,7 +32,7 @@ pub fn tls_acceptor(
     key: &str,
     client_authorities: Option<&str>,
 ) -> Result<TlsAcceptor, Failure> {
-    let provider = Arc::new(crate::cryptography::provider());
+    let provider = Arc::new(crate::client::cryptography::provider());
     let verifier = match client_authorities {
         Some(pem) => {
             let mut roots = RootCertStore::empty();

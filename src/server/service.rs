@@ -9,13 +9,13 @@ use tonic::{Extensions, Request, Response, Status, Streaming};
 use super::call::Deadline;
 use super::outcome::{request, text_outcome};
 use super::stream;
-use crate::proto::address_parser_server::AddressParser;
-use crate::proto::parse_result::Outcome;
-use crate::proto::{
+use crate::client::proto::address_parser_server::AddressParser;
+use crate::client::proto::parse_result::Outcome;
+use crate::client::proto::{
     GetModelRequest, GetModelResponse, Limits, MAX_BATCH_TEXTS, MAX_REQUEST_BYTES, ParseBatchRequest,
     ParseBatchResponse, ParseRequest, ParseResponse, ParseResult, ParseStreamRequest, ParseStreamResponse,
 };
-use crate::scheduler::{Answer, Scheduler, TextFailure};
+use crate::server::scheduler::{Answer, Scheduler, TextFailure};
 
 pub struct Service {
     pub scheduler: Arc<Scheduler>,

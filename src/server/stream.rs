@@ -12,9 +12,9 @@ use tokio_util::sync::CancellationToken;
 use tonic::{Status, Streaming};
 
 use super::outcome::{request, text_outcome};
-use crate::proto::parse_stream_response::Outcome;
-use crate::proto::{ParseStreamRequest, ParseStreamResponse};
-use crate::scheduler::{self, CallFailure, Scheduler, Ticket};
+use crate::client::proto::parse_stream_response::Outcome;
+use crate::client::proto::{ParseStreamRequest, ParseStreamResponse};
+use crate::server::scheduler::{self, CallFailure, Scheduler, Ticket};
 
 /// Chunks read and not yet answered. They bound what a client that stops reading can hold.
 const CHUNKS_AHEAD: usize = 8;

@@ -1,6 +1,6 @@
 //! Random weights and batches.
 
-use facteur::internal::{Batch, Layer, Linear, Norm, Weights};
+use facteur::internal::encoder::{Batch, Layer, Linear, Norm, Weights};
 use half::f16;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};

@@ -1,6 +1,8 @@
 //! The contract of each RPC, against the real binary.
 
-use facteur::internal::proto::{self, GetModelRequest, ParseRequest, parse_result, parse_stream_response};
+use facteur::internal::server::proto::{
+    self, GetModelRequest, ParseRequest, parse_result, parse_stream_response,
+};
 use sha2::{Digest, Sha256};
 use tokio_stream::wrappers::UnboundedReceiverStream;
 use tonic::Code;

@@ -1,6 +1,6 @@
 //! A GPU that fails under a running server.
 
-use facteur::internal::proto::GetModelRequest;
+use facteur::internal::server::proto::GetModelRequest;
 use tokio_stream::StreamExt;
 use tonic::Code;
 use tonic_health::pb::HealthCheckRequest;

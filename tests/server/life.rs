@@ -5,7 +5,7 @@ use std::net::TcpStream;
 use std::sync::Arc;
 use std::time::Duration;
 
-use facteur::internal::proto::ParseStreamResponse;
+use facteur::internal::server::proto::ParseStreamResponse;
 use futures::stream::{self, StreamExt};
 use tokio_stream::wrappers::UnboundedReceiverStream;
 use tonic::{Code, Streaming};

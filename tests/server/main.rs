@@ -15,8 +15,8 @@ mod workers;
 
 use std::time::Duration;
 
-use facteur::internal::proto::address_parser_client::AddressParserClient;
-use facteur::internal::proto::{ParseBatchRequest, ParseRequest, ParseStreamRequest};
+use facteur::internal::server::proto::address_parser_client::AddressParserClient;
+use facteur::internal::server::proto::{ParseBatchRequest, ParseRequest, ParseStreamRequest};
 use futures::{Stream, StreamExt, stream};
 use tonic::transport::Channel;
 

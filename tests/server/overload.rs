@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
-use facteur::internal::LabelledRow;
-use facteur::internal::proto::{ParseBatchRequest, parse_result, parse_stream_response};
+use facteur::internal::server::proto::{ParseBatchRequest, parse_result, parse_stream_response};
+use facteur::internal::training::LabelledRow;
 use futures::future::try_join_all;
 use futures::{StreamExt, TryStreamExt, stream};
 use hyper_util::rt::{TokioExecutor, TokioIo};

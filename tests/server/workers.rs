@@ -3,7 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use facteur::internal::{Batch, DeviceError, Encoder, Scheduler, Server, ServerError, Settings, cpu};
+use facteur::internal::encoder::{Batch, DeviceError, Encoder, cpu};
+use facteur::internal::server::{Scheduler, Server, ServerError, Settings};
 use facteur::{Model, Parser};
 use prometheus::Registry;
 use tokio::net::TcpListener;

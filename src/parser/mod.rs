@@ -1,8 +1,13 @@
 //! Text in, address out: tokenise, run the encoder, decode.
 
+mod address;
+mod parallel;
+
 use std::collections::BTreeMap;
 
-use crate::address::{Address, Communes};
+pub use self::address::Address;
+pub use self::parallel::map_in_order;
+use crate::country::france::Communes;
 use crate::encoder::{DeviceError, Encoder, cpu};
 use crate::model::{Calibration, Model, ModelError};
 use crate::tagging::{

@@ -6,8 +6,8 @@ use super::draft::Draft;
 use super::sources::{Entry, Town};
 use super::writer::Writer;
 use super::{odds, spelling};
-use crate::address::ROMAN_NUMERALS;
-use crate::address::label::{ARRONDISSEMENT, CEDEX, CODE_POSTAL, NOM_COMMUNE};
+use crate::country::france::ROMAN_NUMERALS;
+use crate::country::label::{ARRONDISSEMENT, CEDEX, CODE_POSTAL, NOM_COMMUNE};
 
 /// Which parts of the town line are written.
 pub struct TownParts {

@@ -8,7 +8,7 @@ use hdrhistogram::Histogram;
 use serde::Serialize;
 use tonic::{Code, Status};
 
-use crate::proto::code_name;
+use crate::client::proto::code_name;
 
 pub enum Failure {
     Status(Code),

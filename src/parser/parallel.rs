@@ -7,7 +7,7 @@ use std::sync::{Mutex, PoisonError, mpsc};
 use std::thread;
 
 /// Stops at the first error, in the order of `chunks`, once all before it is written.
-pub fn relay<Chunk, Done, Error: Send>(
+pub fn map_in_order<Chunk, Done, Error: Send>(
     threads: usize,
     chunks: impl Iterator<Item = Result<Chunk, Error>> + Send,
     work: impl Fn(Chunk) -> Result<Done, Error> + Sync,
@@ -56,7 +56,7 @@ mod tests {
             written.push(chunk);
             Ok(())
         };
-        let outcome = relay(4, chunks.map(Ok), work, write);
+        let outcome = map_in_order(4, chunks.map(Ok), work, write);
         (written, outcome)
     }
 

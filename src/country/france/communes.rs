@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::label::{NOM_COMMUNE, NOM_VOIE};
 use super::normalize::normalize;
+use crate::country::label::{NOM_COMMUNE, NOM_VOIE};
 
 // In nats. Towns are also mistyped, shortened and renamed, so the list only tips the balance.
 const LISTED: f32 = 1.0;

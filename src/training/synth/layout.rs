@@ -9,7 +9,7 @@ use super::sources::Entry;
 use super::street_line::{Rank, house_number, street_line};
 use super::town_line::{TownParts, town_line};
 use super::writer::Writer;
-use crate::address::label::{BP, NOM_VOIE, NUMERO};
+use crate::country::label::{BP, NOM_VOIE, NUMERO};
 
 pub fn example(writer: &mut Writer) -> Draft {
     if writer.chance(odds::NO_ADDRESS) {

@@ -105,7 +105,7 @@ pub fn built_in(list: &str) -> impl Iterator<Item = (f64, &'static str)> {
 }
 
 fn built_in_entries() -> impl Iterator<Item = (&'static str, f64, &'static str)> {
-    let lines = include_str!("phrases.txt").lines();
+    let lines = include_str!("../../country/france/phrases.txt").lines();
     let mut list = "";
     lines
         .filter(|line| !line.is_empty() && !line.starts_with('#'))

@@ -7,7 +7,7 @@ use super::draft::Draft;
 use super::odds::{self, Style};
 use super::sources::Sources;
 use super::{Dice, spelling};
-use crate::address::label::NOM_VOIE;
+use crate::country::label::NOM_VOIE;
 
 const SEPARATORS: [&str; 8] = [", ", ", ", ", ", ", ", " - ", " - ", "\n", "\n"];
 const ODD_SEPARATORS: [&str; 20] = [

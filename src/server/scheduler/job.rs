@@ -9,8 +9,8 @@ use tokio::sync::oneshot;
 
 use super::admission::{Room, size};
 use super::queue::Part;
-use crate::address::Address;
 use crate::encoder::DeviceError;
+use crate::parser::Address;
 use crate::parser::ParseError;
 use crate::tagging::Tokens;
 

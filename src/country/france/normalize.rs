@@ -1,8 +1,8 @@
 //! The canonical form of each field. What could mean two things is left as it is.
 
 use super::accents::mended;
-use super::label::{ARRONDISSEMENT, BP, CEDEX, CODE_POSTAL, NOM_COMMUNE, NOM_VOIE, NUMERO};
 use super::short_forms::{saint, street_type, title, unglued};
+use crate::country::label::{ARRONDISSEMENT, BP, CEDEX, CODE_POSTAL, NOM_COMMUNE, NOM_VOIE, NUMERO};
 use crate::tagging::plain_words;
 
 /// From 1 to 20, the last arrondissement of Paris.

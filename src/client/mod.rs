@@ -1,5 +1,8 @@
 //! Connects our own commands to a server.
 
+pub mod cryptography;
+pub mod proto;
+
 use std::error::Error;
 use std::iter::successors;
 use std::time::Duration;
@@ -11,8 +14,8 @@ use tonic::service::interceptor::InterceptedService;
 use tonic::transport::{Channel, ClientTlsConfig, Endpoint};
 use tonic::{Code, Request, Status};
 
-use crate::proto::address_parser_client::AddressParserClient;
-use crate::proto::{GetModelRequest, GetModelResponse, code_name};
+use crate::client::proto::address_parser_client::AddressParserClient;
+use crate::client::proto::{GetModelRequest, GetModelResponse, code_name};
 
 /// To connect, and to answer a ping.
 const PATIENCE: Duration = Duration::from_secs(20);

@@ -3,8 +3,8 @@
 use rand::{RngExt, SeedableRng};
 
 use super::{Dice, odds};
-use crate::labelled::LabelledRow;
 use crate::parser::Parser;
+use crate::training::labelled::LabelledRow;
 
 const JUDGED_TOGETHER: usize = 128;
 const SURE: f32 = 0.98;

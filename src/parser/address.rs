@@ -1,19 +1,11 @@
-//! All that is French: from tagged words to fields, their normal forms and a geocoder query.
-
-mod accents;
-mod communes;
-pub mod label;
-mod normalize;
-mod short_forms;
+//! From tagged words to fields, their normal forms and a geocoder query.
 
 use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-pub use self::communes::Communes;
-use self::label::{CEDEX, CODE_POSTAL, NOM_COMMUNE, NOM_VOIE, NUMERO, REP};
-pub use self::normalize::{ROMAN_NUMERALS, normalize};
-pub use self::short_forms::is_street_type;
+use crate::country::france::normalize;
+use crate::country::label::{CEDEX, CODE_POSTAL, NOM_COMMUNE, NOM_VOIE, NUMERO, REP};
 use crate::tagging::{Span, Tagged, Token};
 
 /// A parsed address.
@@ -96,7 +88,14 @@ mod tests {
 
     #[test]
     fn a_repeated_value_costs_no_confidence() {
-        assert_eq!(address(&[(label::BP, "BP 12", 1.0), (label::BP, "B.P. 12", 1.0)]).confidence, 0.5);
+        assert_eq!(
+            address(&[
+                (crate::country::label::BP, "BP 12", 1.0),
+                (crate::country::label::BP, "B.P. 12", 1.0)
+            ])
+            .confidence,
+            0.5
+        );
     }
 
     #[test]
@@ -114,7 +113,7 @@ mod tests {
     #[test]
     fn the_query_has_no_cedex_code_or_box() {
         let spans = [
-            (label::BP, "BP 4", 1.0),
+            (crate::country::label::BP, "BP 4", 1.0),
             (CODE_POSTAL, "14076", 1.0),
             (NOM_COMMUNE, "Caen", 1.0),
             (CEDEX, "Cedex 5", 1.0),

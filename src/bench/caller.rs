@@ -9,11 +9,11 @@ use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Code, Request, Streaming};
 
 use super::report::Failure;
-use crate::client::{Client, past_go_away};
-use crate::proto::{
+use crate::client::proto::{
     ParseBatchRequest, ParseRequest, ParseStreamRequest, ParseStreamResponse, parse_result,
     parse_stream_response,
 };
+use crate::client::{Client, past_go_away};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Rpc {

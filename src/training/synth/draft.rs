@@ -1,6 +1,6 @@
 //! Text under construction, which remembers where its labelled parts lie.
 
-use crate::labelled::LabelledRow;
+use crate::training::labelled::LabelledRow;
 
 #[derive(Default)]
 pub struct Draft {

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use super::cell::Cell;
-use crate::address::Address;
+use crate::parser::Address;
 
 /// Its JSON is an object, whose keys join the row's.
 pub trait Answer: Serialize {

@@ -30,7 +30,7 @@ use self::given::GivenRow;
 use self::sources::{Entry, Sources};
 pub use self::split::Split;
 use self::writer::Writer;
-use crate::labelled::LabelledRow;
+use crate::training::labelled::LabelledRow;
 
 /// A named algorithm, so that a seed gives the same examples on every machine.
 type Dice = rand::rngs::Xoshiro256PlusPlus;

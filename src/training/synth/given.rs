@@ -5,9 +5,9 @@ use std::ops::Range;
 use super::draft::Draft;
 use super::odds;
 use super::writer::Writer;
-use crate::address::label::{ARRONDISSEMENT, NOM_COMMUNE};
-use crate::labelled::LabelledRow;
+use crate::country::label::{ARRONDISSEMENT, NOM_COMMUNE};
 use crate::tagging::{MAX_CHARACTERS, plain_words};
+use crate::training::labelled::LabelledRow;
 
 /// A row cut into its labelled and unlabelled pieces.
 pub struct GivenRow {

@@ -7,7 +7,7 @@ use super::sources::Entry;
 use super::way::Way;
 use super::writer::Writer;
 use super::{odds, spelling};
-use crate::address::label::{NOM_VOIE, NUMERO, REP};
+use crate::country::label::{NOM_VOIE, NUMERO, REP};
 
 /// What is labelled `nom_voie`. Each kind makes those below it unlabelled when they stand together.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::address::label::{CODE_POSTAL, NOM_COMMUNE, NOM_VOIE, NUMERO, REP};
+use crate::country::label::{CODE_POSTAL, NOM_COMMUNE, NOM_VOIE, NUMERO, REP};
 use crate::tagging::plain_words;
 
 /// From label to value.

@@ -1,0 +1,1 @@
+//! The names that address files give to their columns.

@@ -1,0 +1,1 @@
+//! How French words sound, to match names that were spelt by ear.
