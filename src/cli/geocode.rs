@@ -15,7 +15,7 @@ use super::job::{self, Counts, Job};
 use super::progress::{Progress, say};
 use super::values::{positive_duration, rate, share};
 use crate::geocode::{
-    Findings, Geocoded, Geocoder, Journal, NATIONAL_URL, Patience, Report, Survey, query_of, raw_query,
+    Client, Findings, Geocoded, Journal, NATIONAL_URL, Patience, Report, Survey, query_of, raw_query,
 };
 
 /// The answers from which an unpaced run's duration is reckoned.
@@ -77,7 +77,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         None => Journal::temporary()?,
     };
     let patience = Patience { timeout: args.timeout, retries: args.retries };
-    let geocoder = Geocoder::new(args.geocoder.clone(), args.rate, patience);
+    let geocoder = Client::new(args.geocoder.clone(), args.rate, patience);
     let name = geocoder.name();
 
     let survey = list_queries(&mut job, Survey::new(geocoder, journal)?, args.compare_raw)?;

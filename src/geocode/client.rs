@@ -55,14 +55,14 @@ impl Failure {
     }
 }
 
-pub struct Geocoder {
+pub struct Client {
     pub(super) url: Uri,
     pub(super) pace: Pace,
     agent: Agent,
     retries: u32,
 }
 
-impl Geocoder {
+impl Client {
     /// With no `rate`, only the national service is paced.
     pub fn new(url: Uri, rate: Option<f64>, patience: Patience) -> Self {
         let host =
@@ -150,9 +150,9 @@ fn retry_after(response: &Response<Body>) -> Option<Duration> {
 mod tests {
     use super::*;
 
-    fn geocoder(url: &str) -> Geocoder {
+    fn geocoder(url: &str) -> Client {
         let patience = Patience { timeout: Duration::ZERO, retries: 0 };
-        Geocoder::new(url.parse().unwrap(), None, patience)
+        Client::new(url.parse().unwrap(), None, patience)
     }
 
     #[test]

@@ -4,19 +4,25 @@
 //! `journal`. `trust` then judges them for each row, and `report` sums it all up.
 
 mod answer;
+mod candidate;
 mod client;
 mod hit;
 mod journal;
 mod likeness;
+mod location;
 mod pace;
 mod query;
+mod reason;
 mod report;
 mod survey;
 mod trust;
 
 pub use self::answer::Geocoded;
-pub use self::client::{Geocoder, NATIONAL_URL, Patience};
+pub use self::candidate::Kind;
+pub use self::client::{Client, NATIONAL_URL, Patience};
 pub use self::journal::Journal;
+pub use self::location::{Change, Location, Position};
 pub use self::query::{query_of, raw_query};
+pub use self::reason::Reason;
 pub use self::report::Report;
 pub use self::survey::{Findings, Survey};

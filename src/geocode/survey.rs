@@ -10,7 +10,7 @@ use std::time::Duration;
 use anyhow::{Context, anyhow};
 use sha2::{Digest, Sha256};
 
-use super::client::{Failure, Geocoder};
+use super::client::{Client, Failure};
 use super::hit::Hit;
 use super::journal::{Journal, Key};
 
@@ -29,7 +29,7 @@ pub struct Survey {
 
 /// What the geocoder said of each query.
 pub struct Findings {
-    geocoder: Geocoder,
+    geocoder: Client,
     state: Mutex<State>,
 }
 
@@ -41,7 +41,7 @@ struct State {
 }
 
 impl Survey {
-    pub fn new(geocoder: Geocoder, journal: Journal) -> io::Result<Self> {
+    pub fn new(geocoder: Client, journal: Journal) -> io::Result<Self> {
         let state = State { journal, failures: HashMap::new(), failures_in_a_row: 0, stop: None }.into();
         let unasked = BufWriter::new(tempfile::tempfile()?);
         Ok(Self { findings: Findings { geocoder, state }, seen: HashSet::new(), unasked, to_ask: 0 })

@@ -1,0 +1,81 @@
+//! A place that a back end proposes for an address. The trust rules judge it.
+
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
+
+/// How precise a position is.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    HouseNumber,
+    #[default]
+    Street,
+    /// A hamlet, or another named place that is not a street.
+    Locality,
+    /// The centre of a commune or of an arrondissement.
+    Municipality,
+}
+
+impl Kind {
+    /// Its name in the output, which is the BAN's.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::HouseNumber => "housenumber",
+            Self::Street => "street",
+            Self::Locality => "locality",
+            Self::Municipality => "municipality",
+        }
+    }
+}
+
+/// Names are spelt as the BAN spells them. What does not apply, or is not known, is empty.
+#[derive(Debug, Clone, Default)]
+pub struct Candidate<'a> {
+    pub id: Cow<'a, str>,
+    /// If empty, [`Self::full_label`] builds it from the other fields.
+    pub label: &'a str,
+    pub kind: Kind,
+    /// From 0 to 1.
+    pub score: f64,
+    pub lat: f64,
+    pub lon: f64,
+    pub number: Option<u32>,
+    pub suffix: &'a str,
+    /// Or the locality's name. Without a former commune in brackets.
+    pub street: &'a str,
+    pub postcode: &'a str,
+    /// The present commune: `Paris`, and not `Paris 15e Arrondissement`.
+    pub town: &'a str,
+    /// The present commune's INSEE code, or the arrondissement's.
+    pub citycode: &'a str,
+    /// The former commune, within a merged one.
+    pub former_town: &'a str,
+    pub former_citycode: &'a str,
+    /// The arrondissement, as in `Paris 15e Arrondissement`.
+    pub district: &'a str,
+}
+
+impl Candidate<'_> {
+    /// As in `12bis`.
+    pub(super) fn house_number(&self) -> String {
+        self.number
+            .map(|number| [itoa::Buffer::new().format(number), self.suffix].concat())
+            .unwrap_or_default()
+    }
+
+    pub(super) fn full_label(&self) -> String {
+        if !self.label.is_empty() {
+            return self.label.to_owned();
+        }
+        if self.kind == Kind::Municipality {
+            return if self.district.is_empty() { self.town } else { self.district }.to_owned();
+        }
+        let mut label = self.house_number();
+        label.reserve(self.street.len() + self.postcode.len() + self.town.len() + 3);
+        for part in [self.street, self.postcode, self.town].into_iter().filter(|part| !part.is_empty()) {
+            label.extend([if label.is_empty() { "" } else { " " }, part]);
+        }
+        label
+    }
+}

@@ -1,0 +1,129 @@
+//! The result of geocoding one address: a position, and whether to trust it.
+
+use serde::ser::SerializeMap;
+use serde::{Serialize, Serializer};
+
+use super::candidate::{Candidate, Kind};
+use super::reason::Reason;
+
+/// The result of geocoding one address.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Location {
+    /// If the address is not trusted, this is at most its street or its town, and never a rejected candidate.
+    pub position: Option<Position>,
+    /// Why the address is not trusted. `None` if it is.
+    pub reason: Option<Reason>,
+    /// What `position` lacks or has otherwise than the text.
+    pub changes: Vec<Change>,
+    /// The candidates that were rejected or that tie, best first. Empty if the address is trusted.
+    pub candidates: Vec<Position>,
+}
+
+/// A place in the Base Adresse Nationale (BAN). What does not apply is empty.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Position {
+    pub id: String,
+    pub label: String,
+    #[serde(rename = "type")]
+    pub kind: Kind,
+    /// How alike the text and the place are, from 0 to 1. It is not a probability.
+    pub score: f64,
+    pub lat: f64,
+    pub lon: f64,
+    /// The INSEE code of the commune, or of the arrondissement.
+    pub citycode: String,
+    /// With its suffix, as in `12bis`.
+    pub number: String,
+    pub street: String,
+    pub postcode: String,
+    pub town: String,
+    /// The former commune, within a merged one.
+    pub former_town: String,
+}
+
+/// A part of an address that was corrected. Abbreviation, case and accents are no change.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Change {
+    Number,
+    Suffix,
+    Street,
+    Postcode,
+    Town,
+}
+
+impl Location {
+    /// With no position and no candidate.
+    pub fn nowhere(reason: Reason) -> Self {
+        Self { position: None, reason: Some(reason), changes: Vec::new(), candidates: Vec::new() }
+    }
+
+    pub fn is_trusted(&self) -> bool {
+        self.reason.is_none()
+    }
+}
+
+/// One flat object. Without a position, the position's members are null.
+impl Serialize for Location {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let position = self.position.as_ref();
+        let text = |field: fn(&Position) -> &str| position.map(field).filter(|text| !text.is_empty());
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("id", &text(|position| &position.id))?;
+        map.serialize_entry("label", &text(|position| &position.label))?;
+        map.serialize_entry("type", &text(|position| position.kind.name()))?;
+        map.serialize_entry("score", &position.map(|position| position.score))?;
+        map.serialize_entry("lat", &position.map(|position| position.lat))?;
+        map.serialize_entry("lon", &position.map(|position| position.lon))?;
+        map.serialize_entry("citycode", &text(|position| &position.citycode))?;
+        map.serialize_entry("trusted", &self.is_trusted())?;
+        map.serialize_entry("reason", &self.reason)?;
+        map.serialize_entry("changes", &self.changes)?;
+        map.serialize_entry("number", &text(|position| &position.number))?;
+        map.serialize_entry("street", &text(|position| &position.street))?;
+        map.serialize_entry("postcode", &text(|position| &position.postcode))?;
+        map.serialize_entry("town", &text(|position| &position.town))?;
+        map.serialize_entry("former_town", &text(|position| &position.former_town))?;
+        map.serialize_entry("candidates", &self.candidates)?;
+        map.end()
+    }
+}
+
+impl From<&Candidate<'_>> for Position {
+    fn from(candidate: &Candidate) -> Self {
+        Self {
+            id: candidate.id.as_ref().to_owned(),
+            label: candidate.full_label(),
+            kind: candidate.kind,
+            score: candidate.score,
+            lat: candidate.lat,
+            lon: candidate.lon,
+            citycode: candidate.citycode.to_owned(),
+            number: candidate.house_number(),
+            street: candidate.street.to_owned(),
+            postcode: candidate.postcode.to_owned(),
+            town: candidate.town.to_owned(),
+            former_town: candidate.former_town.to_owned(),
+        }
+    }
+}
+
+impl Change {
+    /// Its name in the output.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Number => "number",
+            Self::Suffix => "suffix",
+            Self::Street => "street",
+            Self::Postcode => "postcode",
+            Self::Town => "town",
+        }
+    }
+}
+
+impl Serialize for Change {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name())
+    }
+}

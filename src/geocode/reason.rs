@@ -1,0 +1,90 @@
+//! Why an address is not trusted, and what to do about it.
+
+use serde::{Serialize, Serializer};
+
+/// Why an address is not trusted.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Reason {
+    Tie,
+    OtherDepartment,
+    OtherTown,
+    OtherStreet,
+    OtherNumber,
+    TownOnly,
+    NoTown,
+    UnsureParse,
+    LowScore,
+    NotFound,
+    NotIndexed,
+    Abroad,
+    NoQuery,
+    Error,
+}
+
+impl Reason {
+    /// Its name in the output.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Tie => "tie",
+            Self::OtherDepartment => "other_department",
+            Self::OtherTown => "other_town",
+            Self::OtherStreet => "other_street",
+            Self::OtherNumber => "other_number",
+            Self::TownOnly => "town_only",
+            Self::NoTown => "no_town",
+            Self::UnsureParse => "unsure_parse",
+            Self::LowScore => "low_score",
+            Self::NotFound => "not_found",
+            Self::NotIndexed => "not_indexed",
+            Self::Abroad => "abroad",
+            Self::NoQuery => "no_query",
+            Self::Error => "error",
+        }
+    }
+
+    pub fn meaning(self) -> &'static str {
+        match self {
+            Self::Tie => "Several places fit the text equally well",
+            Self::OtherDepartment => "The best candidate is outside the postcode's department",
+            Self::OtherTown => "The best candidate is in another town",
+            Self::OtherStreet => "The best candidate is another street",
+            Self::OtherNumber => "The best candidate has another house number",
+            Self::TownOnly => "Only the town was found, and the text holds more than a town",
+            Self::NoTown => "The text has neither a town nor a postcode",
+            Self::UnsureParse => "The text can be read in several ways, or holds several addresses",
+            Self::LowScore => "The score is under the cutoff",
+            Self::NotFound => "The geocoder found nothing",
+            Self::NotIndexed => "The address is in a department that the index lacks",
+            Self::Abroad => "The address is outside France",
+            Self::NoQuery => "The text holds no address that can be looked up",
+            Self::Error => "The row could not be read, or the geocoder failed on it",
+        }
+    }
+
+    /// For the person who reviews the row.
+    pub fn advice(self) -> &'static str {
+        match self {
+            Self::Tie => "Add the postcode, the arrondissement or the former commune.",
+            Self::OtherDepartment => "Check that the postcode is the town's, then check the street.",
+            Self::OtherTown => "Check the town's name, and that the street is in that town.",
+            Self::OtherStreet => "If a candidate is the street meant, copy its name.",
+            Self::OtherNumber => "Check the house number and its suffix.",
+            Self::TownOnly => "Add or correct the street, or accept the town's centre.",
+            Self::NoTown => "Add the town or the postcode.",
+            Self::UnsureParse => "Keep one address: number, street, postcode and town.",
+            Self::LowScore => "If the candidate is the place meant, copy its address.",
+            Self::NotFound => "Check the spelling of the street and of the town.",
+            Self::NotIndexed => "Build the index again with that department's file.",
+            Self::Abroad => "Use a geocoder for that country.",
+            Self::NoQuery => "Fill in the address.",
+            Self::Error => "Correct the row, or run again if the geocoder failed.",
+        }
+    }
+}
+
+impl Serialize for Reason {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name())
+    }
+}
