@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use facteur::Model;
 use facteur::internal::encoder::cpu::simd::{LANES, Simd};
-use facteur::internal::encoder::{Batch, cpu};
+use facteur::internal::encoder::{Batch, Sequence, cpu};
 use serde_json::json;
 
 #[derive(clap::Parser)]
@@ -23,7 +23,10 @@ fn main() -> anyhow::Result<()> {
     let args: Args = clap::Parser::parse();
     let time = Duration::from_millis(args.milliseconds);
     let sequences: Vec<Vec<u32>> = serde_json::from_reader(std::io::stdin().lock())?;
-    let batches: Vec<Batch> = sequences.chunks(args.batch).map(Batch::from_iter).collect();
+    let batches: Vec<Batch> = sequences
+        .chunks(args.batch)
+        .map(|chunk| chunk.iter().map(|ids| Sequence { ids, types: &[] }).collect())
+        .collect();
     let mut tokens = Vec::new();
     for encoder in cpu::all(Model::from_directory(&args.model)?.weights()) {
         let mut batches = batches.iter().cycle();

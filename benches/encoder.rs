@@ -73,7 +73,8 @@ fn models(criterion: &mut Criterion) {
         let (parser, texts) = (Parser::new(&model).unwrap(), texts());
         let mut group = criterion.benchmark_group(&parser.info().name);
         group.throughput(Throughput::Elements(texts.len() as u64)).sample_size(20);
-        let batch: Batch = texts.iter().map(|text| parser.tokenize(text).unwrap().ids().to_vec()).collect();
+        let encoded: Vec<_> = texts.iter().map(|text| parser.encode(text.into(), None).unwrap()).collect();
+        let batch: Batch = encoded.iter().map(|text| text.sequence()).collect();
         let reference: Box<dyn Encoder> = Box::new(Reference(model.weights().clone()));
         for encoder in cpu::all(model.weights()).into_iter().chain([reference]) {
             group.bench_function(format!("forward, {}", encoder.device()), |bencher| {
@@ -81,7 +82,7 @@ fn models(criterion: &mut Criterion) {
             });
         }
         group.bench_function("tokenize", |bencher| {
-            bencher.iter(|| texts.iter().map(|text| parser.tokenize(text)).collect::<Vec<_>>())
+            bencher.iter(|| texts.iter().map(|text| parser.encode(text.into(), None)).collect::<Vec<_>>())
         });
         group.bench_function("parse_batch", |bencher| bencher.iter(|| parser.parse_batch(&texts)));
     }

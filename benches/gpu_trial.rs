@@ -64,8 +64,8 @@ fn parity(model: &Model, texts: &[&String]) -> anyhow::Result<serde_json::Value>
 }
 
 fn batch_of(parser: &Parser, texts: &[&String]) -> anyhow::Result<Batch> {
-    let inputs = texts.iter().map(|text| parser.tokenize(text)).collect::<Result<Vec<_>, _>>()?;
-    Ok(inputs.iter().map(|input| input.ids()).collect())
+    let inputs = texts.iter().map(|text| parser.encode(text.into(), None)).collect::<Result<Vec<_>, _>>()?;
+    Ok(inputs.iter().map(|input| input.sequence()).collect())
 }
 
 fn crowding(model: &Model, texts: &[&String]) -> anyhow::Result<serde_json::Value> {
@@ -73,7 +73,7 @@ fn crowding(model: &Model, texts: &[&String]) -> anyhow::Result<serde_json::Valu
     let longest = ",".repeat(parser.info().max_tokens - 2);
     let batch = batch_of(&parser, &[texts, &[&longest]].concat())?;
     let gpu = CudaEncoder::new(0, model.weights(), DEFAULT_BATCH_TOKENS)?;
-    let alone = batch.sequences().map(|ids| gpu.forward(&Batch::from_iter([ids])));
+    let alone = batch.sequences().map(|sequence| gpu.forward(&Batch::from_iter([sequence])));
     let alone = Ok(alone.collect::<Result<Vec<_>, _>>()?.concat());
     let same = std::thread::scope(|scope| {
         let threads = [(); BATCHES_IN_FLIGHT].map(|()| scope.spawn(|| gpu.forward(&batch) == alone));
@@ -93,5 +93,7 @@ fn speed(model: &Model, texts: &[&String]) -> anyhow::Result<serde_json::Value> 
         times.push(pass.elapsed());
     }
     times.sort();
-    Ok(json!({"seconds": times[times.len() / 2].as_secs_f64(), "ids": batch.sequences().collect::<Vec<_>>()}))
+    Ok(
+        json!({"seconds": times[times.len() / 2].as_secs_f64(), "ids": batch.sequences().map(|sequence| sequence.ids).collect::<Vec<_>>()}),
+    )
 }

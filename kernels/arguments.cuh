@@ -15,7 +15,8 @@ struct Parameters {
 };
 
 struct Token {
-    int id, position;
+    // The first two are rows of the embeddings.
+    int id, type, position;
 };
 
 // The queries of one sequence, from `first_query` on, that fit in a tile.

@@ -30,10 +30,16 @@ mod tagging;
 #[cfg(feature = "training")]
 mod training;
 
+pub use self::country::Country;
+pub use self::country::france::Citycode;
+pub use self::country::gazetteer::{Gazetteer, Place, PlaceKind};
+pub use self::encoder::DeviceError;
 pub use self::model::{Model, ModelError};
-pub use self::parser::Address;
-pub use self::parser::{ModelInfo, ParseError, Parser};
-pub use self::tagging::{Span, TextError, Token};
+pub use self::parser::{
+    Address, Cell, CellKind, Device, Field, Input, ModelInfo, Parse, ParseError, Parser, Parses, Span,
+    SpanRef, Token, TokenRef, postal,
+};
+pub use self::tagging::TextError;
 
 /// For this package's own binary, tests and benchmarks. It may change in any release.
 #[doc(hidden)]
@@ -41,6 +47,7 @@ pub mod internal {
     #[cfg(feature = "cli")]
     pub use crate::cli::run;
     pub use crate::encoder::internal as encoder;
+    pub use crate::parser::{Backend, map_in_order};
     #[cfg(feature = "server")]
     pub use crate::server::internal as server;
     #[cfg(feature = "training")]

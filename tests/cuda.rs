@@ -39,8 +39,9 @@ fn emulated_logits_do_not_depend_on_the_batch_the_slot_or_the_thread() {
     let gpu = CudaEncoder::new(0, &Random::new().weights(2, 4, 64, 64, 5), 256).unwrap();
     let batch = Random::new().batch(&[7, 40, 1, 18, 16, 3]);
     let alone = std::thread::scope(|scope| {
-        let spawn = |ids| scope.spawn(|| gpu.forward(&Batch::from_iter::<[Vec<u32>; 1]>([ids])).unwrap());
-        let threads: Vec<_> = batch.sequences().map(Vec::from).map(spawn).collect();
+        let spawn = |alone: Batch| scope.spawn(|| gpu.forward(&{ alone }).unwrap());
+        let threads: Vec<_> =
+            batch.sequences().map(|sequence| Batch::from_iter([sequence])).map(spawn).collect();
         threads.into_iter().flat_map(|thread| thread.join().unwrap()).collect::<Vec<_>>()
     });
     assert!(alone == gpu.forward(&batch).unwrap());
@@ -79,7 +80,7 @@ fn emulated_auto_takes_a_gpu_that_passes_its_check() {
 fn emulated_faults_at_start_up_send_auto_to_the_cpu_and_stop_cuda() {
     for (fault, model, cause) in [
         ("toolkit-stub", "small", "stubs"),
-        ("old-driver", "small", "driver 550"),
+        ("old-driver", "small", "driver 525"),
         ("no-device", "small", "finds no device"),
         ("old-device", "small", "7.5"),
         ("", "odd", "hidden size"),

@@ -3,7 +3,7 @@
 mod common;
 
 use common::random::{POSITIONS, Random};
-use facteur::internal::encoder::{Batch, Encoder, Reference, Weights, cpu};
+use facteur::internal::encoder::{Batch, Encoder, Reference, Sequence, Weights, cpu};
 use half::f16;
 use proptest::collection::vec;
 use proptest::proptest;
@@ -14,8 +14,10 @@ fn check(weights: Weights, lengths: &[usize]) {
     for encoder in cpu::all(&weights).into_iter().chain([cpu::portable::<true>(&weights)]) {
         let together = encoder.forward(&batch).unwrap();
         common::assert_close(&together, &expected, 5e-3);
-        let alone: Vec<f32> =
-            batch.sequences().flat_map(|ids| encoder.forward(&Batch::from_iter([ids])).unwrap()).collect();
+        let alone: Vec<f32> = batch
+            .sequences()
+            .flat_map(|sequence| encoder.forward(&Batch::from_iter([sequence])).unwrap())
+            .collect();
         assert!(together == alone, "{}: a sequence's logits depend on its batch", encoder.device());
     }
 }
@@ -81,7 +83,9 @@ fn nothing_saturates_when_one_value_dwarfs_the_rest_or_all_are_equal() {
 fn a_sequence_that_overflows_spoils_neither_its_neighbours_nor_later_batches() {
     let mut weights = Random::new().weights(2, 2, 16, 16, 3);
     weights.position_embeddings[20 * 16] = f32::INFINITY;
-    let (clean, mixed) = (Batch::from_iter([[1; 5]]), Batch::from_iter([&[2; 21][..], &[1; 5], &[2; 21]]));
+    let sequence = |ids: &'static [u32]| Sequence { ids, types: &[] };
+    let clean = Batch::from_iter([sequence(&[1; 5])]);
+    let mixed = Batch::from_iter([sequence(&[2; 21]), sequence(&[1; 5]), sequence(&[2; 21])]);
     for encoder in cpu::all(&weights) {
         let (alone, together) = (encoder.forward(&clean).unwrap(), encoder.forward(&mixed).unwrap());
         assert!(together[0].is_nan() && together[21 * 3..26 * 3] == alone, "{}", encoder.device());

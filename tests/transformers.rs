@@ -2,7 +2,7 @@
 
 mod common;
 
-use facteur::internal::encoder::{Batch, Encoder, Reference, cpu};
+use facteur::internal::encoder::{Batch, Encoder, Reference, Sequence, cpu};
 use facteur::{Model, Parser};
 
 #[derive(serde::Deserialize)]
@@ -25,7 +25,12 @@ fn text_becomes_the_same_tokens_as_in_training() {
     for (model, records) in models() {
         let parser = Parser::new(&model).unwrap();
         for record in records {
-            assert_eq!(parser.tokenize(&record.text).unwrap().ids(), record.ids, "{:?}", record.text);
+            assert_eq!(
+                parser.encode((&record.text).into(), None).unwrap().ids(),
+                record.ids,
+                "{:?}",
+                record.text
+            );
         }
     }
 }
@@ -43,7 +48,9 @@ fn every_encoder_gives_the_logits_of_transformers() {
             .chain(cpu::all(weights).into_iter().map(|encoder| (encoder, 2e-2)))
         {
             common::assert_close(
-                &encoder.forward(&Batch::from_iter(&ids)).unwrap(),
+                &encoder
+                    .forward(&Batch::from_iter(ids.iter().map(|ids| Sequence { ids, types: &[] })))
+                    .unwrap(),
                 &expected.concat(),
                 tolerance,
             );

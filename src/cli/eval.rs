@@ -48,7 +48,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let mut output = io::stdout().lock();
     let scored = match &args.server {
         Some(server) => Scored::Server(server),
-        None => Scored::Model(Box::new(args.engine.load()?)),
+        None => Scored::Model(Box::new(args.engine.load(None)?)),
     };
     let mut failed_rows = 0;
     for path in &args.files {

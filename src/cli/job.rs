@@ -123,7 +123,7 @@ impl<'a> Job<'a> {
         let format = args.format(is_table)?;
         let backend = match &args.server {
             Some(server) => Backend::connect(server, &args.credentials.remote(server)?)?,
-            None => Backend::Local(Box::new(args.engine.load()?)),
+            None => Backend::Local(Box::new(args.engine.load(None)?)),
         };
         let is_batch = is_table || args.output().is_some();
         let mut job = Self { args, source, unread, layout, format, backend, destination: None, is_batch };

@@ -3,9 +3,11 @@
 mod backend;
 mod bench;
 mod calibrate;
+mod checksum;
 mod credentials;
 mod engine;
 mod eval;
+mod gazetteer;
 mod geocode;
 mod job;
 mod log;
@@ -56,6 +58,10 @@ enum Command {
     Synth(synth::Args),
     /// Fit a model directory's confidence to labelled rows
     Calibrate(calibrate::Args),
+    /// Write a model's table of towns and postcodes
+    Gazetteer(gazetteer::Args),
+    /// Record the checksums of a model directory, so that damage is noticed
+    Checksum(checksum::Args),
     /// Print a shell's completions
     #[command(
         after_help = "Example:\n  facteur completions bash > ~/.local/share/bash-completion/completions/facteur"
@@ -78,6 +84,8 @@ pub fn run() -> ExitCode {
         Command::Bench(args) => bench::run(args),
         Command::Synth(args) => synth::run(args),
         Command::Calibrate(args) => calibrate::run(args),
+        Command::Gazetteer(args) => gazetteer::run(args),
+        Command::Checksum(args) => checksum::run(args),
         Command::Completions { shell } => completions(shell),
     };
     outcome.unwrap_or_else(|error| {

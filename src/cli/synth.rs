@@ -92,8 +92,12 @@ fn examples(args: &Args) -> anyhow::Result<Box<dyn Iterator<Item = Example>>> {
 
 /// Skips an example that is past the model's limits, since it would never be asked to parse one.
 fn write_encoded(output: &mut impl Write, student: &Parser, example: &LabelledRow) -> anyhow::Result<()> {
-    let Ok(input) = student.tokenize(&example.text) else { return Ok(()) };
-    for (id, tag) in input.ids().iter().zip(student.targets(&input, &example.spans)?) {
+    let Ok(input) = student.encode((&example.text).into(), None) else { return Ok(()) };
+    for (id, tag) in input.ids().iter().zip(student.targets(
+        &input,
+        example.spans.iter().map(|(label, &[start, end])| (label.as_str(), start..end)),
+        crate::parser::Origin::Unknown,
+    )?) {
         output.write_all(&id.to_le_bytes())?;
         output.write_all(&tag.map_or(NO_TAG, |tag| tag as i32).to_le_bytes())?;
     }

@@ -57,7 +57,9 @@ impl prost::Message for ParseBatchRequest {
 
 /// Offsets fit in 32 bits, because texts are at most `MAX_CHARACTERS` long.
 impl From<crate::Address> for Address {
-    fn from(crate::Address { tokens, spans, fields, normalized, query, confidence }: crate::Address) -> Self {
+    fn from(
+        crate::Address { tokens, spans, fields, normalized, query, confidence, .. }: crate::Address,
+    ) -> Self {
         let token =
             |token: crate::Token| Token { tag: token.tag, start: token.start as u32, end: token.end as u32 };
         let span = |span: crate::Span| Span {
@@ -94,6 +96,7 @@ impl From<Address> for crate::Address {
             normalized,
             query,
             confidence,
+            ..Self::default()
         }
     }
 }

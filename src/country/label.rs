@@ -1,4 +1,4 @@
-//! The labels of a French address, named as in the Base Adresse Nationale.
+//! The labels of an address in any country. The first five are named as in France's Base Adresse Nationale.
 
 pub const NUMERO: &str = "numero";
 pub const REP: &str = "rep";
@@ -8,3 +8,10 @@ pub const NOM_COMMUNE: &str = "nom_commune";
 pub const CEDEX: &str = "cedex";
 pub const ARRONDISSEMENT: &str = "arrondissement";
 pub const BP: &str = "bp";
+
+// Secondary labels, which may repeat and never enter the query.
+pub const DESTINATAIRE: &str = "destinataire";
+pub const APPARTEMENT: &str = "appartement";
+pub const BATIMENT: &str = "batiment";
+pub const LIEU_DIT: &str = "lieu_dit";
+pub const PAYS: &str = "pays";

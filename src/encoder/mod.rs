@@ -2,10 +2,11 @@
 
 mod batch;
 pub mod cpu;
+#[cfg(feature = "cuda")]
 pub mod cuda;
 mod reference;
 
-pub use self::batch::Batch;
+pub use self::batch::{Batch, Sequence};
 pub use self::reference::Reference;
 
 /// The device has failed, and will answer no more.
@@ -17,7 +18,7 @@ pub struct DeviceError(pub String);
 pub trait Encoder: Send + Sync {
     /// Logits as `[token][tag]`. Those of one sequence do not depend on the others, to the bit.
     ///
-    /// The ids and lengths in `batch` must be within the model's range, as its tokenizer's are.
+    /// The ids, types and lengths in `batch` must be within the model's range, as its tokenizer's are.
     fn forward(&self, batch: &Batch) -> Result<Vec<f32>, DeviceError>;
 
     /// What it runs on, such as `cpu (avx2)`.
@@ -28,6 +29,6 @@ pub trait Encoder: Send + Sync {
 pub mod internal {
     #[cfg(feature = "cuda")]
     pub use super::cuda;
-    pub use super::{Batch, DeviceError, Encoder, Reference, cpu};
+    pub use super::{Batch, DeviceError, Encoder, Reference, Sequence, cpu};
     pub use crate::model::{Layer, Linear, Norm, Weights};
 }

@@ -2,9 +2,10 @@
 
 use std::f32::consts::FRAC_1_SQRT_2;
 
+use half::f16;
 use half::slice::HalfFloatSliceExt;
 
-use super::{Batch, DeviceError, Encoder};
+use super::{Batch, DeviceError, Encoder, Sequence};
 use crate::model::{Layer, Linear, Norm, Weights};
 
 /// One vector for each token of a sequence.
@@ -14,7 +15,7 @@ pub struct Reference(pub Weights);
 
 impl Encoder for Reference {
     fn forward(&self, batch: &Batch) -> Result<Vec<f32>, DeviceError> {
-        Ok(batch.sequences().flat_map(|ids| logits(&self.0, ids)).flatten().collect())
+        Ok(batch.sequences().flat_map(|sequence| logits(&self.0, sequence)).flatten().collect())
     }
 
     fn device(&self) -> &str {
@@ -22,12 +23,14 @@ impl Encoder for Reference {
     }
 }
 
-fn logits(weights: &Weights, ids: &[u32]) -> States {
+fn logits(weights: &Weights, Sequence { ids, types }: Sequence) -> States {
     let hidden = weights.hidden;
-    let tokens = ids
-        .iter()
-        .map(|&id| weights.token_embeddings[id as usize * hidden..][..hidden].to_f32_vec())
-        .collect();
+    let embedding = |table: &[f16], row: usize| table[row * hidden..][..hidden].to_f32_vec();
+    let typed_token = |(&id, &token_type): (&u32, &u8)| {
+        let token = embedding(&weights.token_embeddings, id as usize);
+        token.iter().zip(embedding(&weights.type_embeddings, token_type.into())).map(|(a, b)| a + b).collect()
+    };
+    let tokens = ids.iter().zip(types).map(typed_token).collect();
     let positions = weights.position_embeddings.chunks(hidden).take(ids.len()).map(Vec::from).collect();
     let mut states = add_and_normalise(tokens, positions, &weights.embedding_norm);
     for layer in &weights.layers {

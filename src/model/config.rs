@@ -17,8 +17,15 @@ pub struct Config {
     pub bos_token_id: u32,
     pub eos_token_id: u32,
     pub pad_token_id: u32,
-    /// The tag of each output: `O`, `B-label` or `I-label`.
+    /// What each output stands for: the tags `O`, `B-label` and `I-label`, then any countries, as `C-FR`.
     pub id2label: BTreeMap<usize, String>,
+    /// The version of the gazetteer's hints that it takes as token types. With none, every type is 0.
+    pub hints: Option<u32>,
+    /// Labels that may repeat, and that never change the others or the confidence.
+    #[serde(default)]
+    pub secondary_labels: Vec<String>,
+    /// The countries whose addresses it reads well enough to give a query. With none listed, France.
+    pub query_countries: Option<Vec<String>>,
     hidden_act: String,
     #[serde(default)]
     is_decoder: bool,
@@ -44,9 +51,10 @@ impl Config {
         }
     }
 
-    fn requirements(&self) -> [(bool, &'static str); 9] {
+    fn requirements(&self) -> [(bool, &'static str); 10] {
         let sizes = [self.hidden_size, self.intermediate_size, self.num_hidden_layers, self.type_vocab_size];
         [
+            (self.hints.is_none_or(|version| version == 1), "its hints need a later release of facteur"),
             (!self.is_decoder, "is_decoder must be false"),
             (
                 self.position_embedding_type.as_ref().is_none_or(|kind| kind == "absolute"),

@@ -2,15 +2,15 @@
 
 mod calibration;
 mod config;
+mod files;
 mod weights;
 
-use std::io::ErrorKind;
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
-
-use sha2::{Digest, Sha256};
 
 pub use self::calibration::Calibration;
 pub use self::config::Config;
+use self::files::{CHECKSUMS, COMMUNES, CONFIG, Files, GAZETTEER, TOKENIZER, WEIGHTS, sha256};
 pub use self::weights::{Layer, Linear, Norm, Weights};
 
 /// The default model's list, a name on each line.
@@ -20,18 +20,30 @@ pub const FRENCH_COMMUNES: &str = include_str!("../../models/small/communes.txt"
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum ModelError {
+    #[error("there is no model \"{0}\"; expected small, base or a directory")]
+    Unknown(String),
     #[error("cannot read {path}")]
     Read { path: PathBuf, source: std::io::Error },
+    #[error("cannot write {path}")]
+    Write { path: PathBuf, source: std::io::Error },
+    #[error(
+        "{file} does not match {CHECKSUMS}: it is damaged, missing or new. If you changed it on purpose, run `facteur checksum` on the directory"
+    )]
+    Damaged { file: &'static str },
     #[error("config.json: {0}")]
     Config(String),
     #[error("model.safetensors: {0}")]
     Weights(String),
     #[error("tokenizer.json: {0}")]
     Tokenizer(String),
+    #[error("gazetteer.safetensors: {0}")]
+    Gazetteer(String),
     #[error("calibration.json: {0}")]
     Calibration(String),
     #[error("communes.txt is not UTF-8")]
     Communes,
+    #[error("cannot use the GPU cuda:{index}: {cause}")]
+    Device { index: u16, cause: String },
 }
 
 /// A RoBERTa token classifier, in the files that `transformers` uses.
@@ -40,90 +52,82 @@ pub struct Model {
     pub(crate) weights_sha256: String,
     pub(crate) config: Config,
     pub(crate) weights: Weights,
-    pub(crate) tokenizer_json: Vec<u8>,
+    pub(crate) tokenizer_json: Cow<'static, [u8]>,
+    /// `None` for a model that has none of its own, and uses the built-in one.
+    pub(crate) gazetteer: Option<Vec<u8>>,
     pub(crate) communes: String,
     pub(crate) calibration: Calibration,
 }
 
-struct Files<'a> {
-    config: &'a [u8],
-    weights: &'a [u8],
-    tokenizer: &'a [u8],
-    communes: Option<&'a [u8]>,
-    calibration: Option<&'a [u8]>,
-}
-
+/// The built-in models share their gazetteer, and are checked by the tests and not at each start.
 macro_rules! built_in {
     ($name:literal) => {
-        Model::from_files(
-            $name,
-            Files {
-                config: built_in!($name, "config.json"),
-                weights: built_in!($name, "model.safetensors"),
-                tokenizer: built_in!($name, "tokenizer.json"),
-                communes: Some(built_in!($name, "communes.txt")),
-                calibration: Some(built_in!($name, "calibration.json")),
-            },
-        )
+        Model::from_files($name, built_in!($name, "config.json", "model.safetensors", "tokenizer.json", "communes.txt", "calibration.json"))
     };
-    ($name:literal, $file:literal) => {
-        include_bytes!(concat!("../../models/", $name, "/", $file))
+    ($name:literal, $($file:literal),+) => {
+        Files([$(($file, include_bytes!(concat!("../../models/", $name, "/", $file)).as_slice().into())),+].into())
     };
 }
 
 impl Model {
-    /// The default model, which is embedded in the library.
+    /// The default model, which is embedded in the library. It reads French addresses, and recognises others.
     pub fn small() -> Result<Self, ModelError> {
         built_in!("small")
     }
 
-    /// The larger built-in model, which is slower, and better at addresses buried in long text.
+    /// The larger built-in model, which is slower, and reads the addresses of eight countries.
     pub fn base() -> Result<Self, ModelError> {
         built_in!("base")
     }
 
-    /// Reads `config.json`, `model.safetensors` and `tokenizer.json` from `directory`, and
-    /// `communes.txt` and `calibration.json` if it has them.
-    pub fn from_directory(directory: &Path) -> Result<Self, ModelError> {
-        let read = |name: &str| {
-            let path = directory.join(name);
-            std::fs::read(&path).map_err(|source| ModelError::Read { path, source })
-        };
-        let read_optional = |name: &str| match read(name) {
-            Err(ModelError::Read { source, .. }) if source.kind() == ErrorKind::NotFound => Ok(None),
-            other => other.map(Some),
-        };
-        // Clients see the name, so it leaves out the rest of the path.
-        let name = directory.file_name().unwrap_or(directory.as_os_str()).to_string_lossy();
-        Self::from_files(
-            &name,
-            Files {
-                config: &read("config.json")?,
-                weights: &read("model.safetensors")?,
-                tokenizer: &read("tokenizer.json")?,
-                communes: read_optional("communes.txt")?.as_deref(),
-                calibration: read_optional(Calibration::FILE)?.as_deref(),
-            },
-        )
+    /// `small`, `base`, or a model directory.
+    pub fn load(name_or_directory: &Path) -> Result<Self, ModelError> {
+        match name_or_directory.to_str() {
+            Some("small") => Self::small(),
+            Some("base") => Self::base(),
+            _ if name_or_directory.is_dir() => Self::from_directory(name_or_directory),
+            _ => Err(ModelError::Unknown(name_or_directory.display().to_string())),
+        }
     }
 
-    fn from_files(name: &str, files: Files) -> Result<Self, ModelError> {
-        let config = Config::from_json(files.config).map_err(ModelError::Config)?;
-        let communes =
-            str::from_utf8(files.communes.unwrap_or_default()).map_err(|_| ModelError::Communes)?;
-        let calibration = files.calibration.map(Calibration::from_json).transpose();
+    /// Reads a model directory. If it has a `SHA256SUMS`, every file must match it.
+    pub fn from_directory(directory: &Path) -> Result<Self, ModelError> {
+        let files = Files::read(directory)?;
+        files.verify(directory)?;
+        // Clients see the name, so it leaves out the rest of the path.
+        let name = directory.file_name().unwrap_or(directory.as_os_str());
+        Self::from_files(&name.to_string_lossy(), files)
+    }
+
+    /// Records the files of a model directory as they are now, so that later damage is noticed at load.
+    pub fn write_checksums(directory: &Path) -> Result<(), ModelError> {
+        let files = Files::read(directory)?;
+        let checksums = files.checksums();
+        Self::from_files("", files)?;
+        let path = directory.join(CHECKSUMS);
+        std::fs::write(&path, checksums).map_err(|source| ModelError::Write { path, source })
+    }
+
+    fn from_files(name: &str, mut files: Files) -> Result<Self, ModelError> {
+        let config =
+            Config::from_json(&files.take(CONFIG).unwrap_or_default()).map_err(ModelError::Config)?;
+        let weights = files.take(WEIGHTS).unwrap_or_default();
+        let communes = String::from_utf8(files.take(COMMUNES).unwrap_or_default().into_owned());
+        let calibration = files.take(Calibration::FILE).map(|json| Calibration::from_json(&json)).transpose();
         Ok(Self {
             name: name.to_owned(),
-            weights_sha256: Sha256::digest(files.weights).iter().map(|byte| format!("{byte:02x}")).collect(),
-            weights: Weights::from_safetensors(files.weights, &config).map_err(ModelError::Weights)?,
+            weights_sha256: sha256(&weights),
+            weights: Weights::from_safetensors(&weights, &config).map_err(ModelError::Weights)?,
             config,
-            tokenizer_json: files.tokenizer.to_owned(),
-            communes: communes.to_owned(),
+            tokenizer_json: files.take(TOKENIZER).unwrap_or_default(),
+            gazetteer: files.take(GAZETTEER).map(Cow::into_owned),
+            communes: communes.map_err(|_| ModelError::Communes)?,
             calibration: calibration.map_err(ModelError::Calibration)?.unwrap_or_default(),
         })
     }
 
     /// The same model, with its own probabilities for confidence.
+    #[cfg(feature = "training")]
     pub(crate) fn uncalibrated(self) -> Self {
         Self { calibration: Calibration::default(), ..self }
     }

@@ -1,6 +1,7 @@
 //! The tensors of a RoBERTa token classifier. Matrices stay in fp16; vectors are widened to fp32.
 
 use half::f16;
+use half::slice::HalfFloatSliceExt;
 use safetensors::{Dtype, SafeTensors};
 
 use super::Config;
@@ -11,8 +12,10 @@ pub struct Weights {
     pub heads: usize,
     /// `[vocabulary][hidden]`
     pub token_embeddings: Vec<f16>,
-    /// `[position][hidden]`, from a sequence's first token on, with the one token type added in.
+    /// `[position][hidden]`, from a sequence's first token on.
     pub position_embeddings: Vec<f32>,
+    /// `[token type][hidden]`
+    pub type_embeddings: Vec<f16>,
     pub embedding_norm: Norm,
     pub layers: Vec<Layer>,
     pub classifier: Linear,
@@ -63,7 +66,6 @@ impl Weights {
             file.tensor(&format!("roberta.embeddings.{kind}_embeddings.weight"), &[rows, hidden])
         };
         let positions = embeddings("position", config.max_position_embeddings)?;
-        let token_types = embeddings("token_type", config.type_vocab_size)?;
         let layer_after_last =
             format!("roberta.encoder.layer.{}.output.dense.bias", config.num_hidden_layers);
         if file.tensors.tensor(&layer_after_last).is_ok() {
@@ -73,10 +75,8 @@ impl Weights {
             hidden,
             heads: config.num_attention_heads,
             token_embeddings: embeddings("word", config.vocab_size)?,
-            position_embeddings: (positions[config.first_position() * hidden..].iter())
-                .zip(token_types[..hidden].iter().cycle())
-                .map(|(position, token_type)| position.to_f32() + token_type.to_f32())
-                .collect(),
+            position_embeddings: positions[config.first_position() * hidden..].to_f32_vec(),
+            type_embeddings: embeddings("token_type", config.type_vocab_size)?,
             embedding_norm: file.norm("roberta.embeddings")?,
             layers: (0..config.num_hidden_layers).map(|index| file.layer(index)).collect::<Result<_, _>>()?,
             classifier: file.linear("classifier", hidden, config.id2label.len())?,
@@ -91,7 +91,7 @@ struct File<'a> {
 
 impl File<'_> {
     fn layer(&self, index: usize) -> Result<Layer, String> {
-        let (hidden, wide) = (self.config.hidden_size, self.config.intermediate_size);
+        let Config { hidden_size: hidden, intermediate_size: wide, .. } = *self.config;
         let name = |part: &str| format!("roberta.encoder.layer.{index}.{part}");
         Ok(Layer {
             query: self.linear(&name("attention.self.query"), hidden, hidden)?,
@@ -133,7 +133,8 @@ impl File<'_> {
             return Err(format!("{name} has shape {:?}, but config.json implies {shape:?}", tensor.shape()));
         }
         let values: Vec<_> = tensor.data().as_chunks().0.iter().copied().map(f16::from_le_bytes).collect();
-        if !values.iter().all(|value| value.is_finite()) {
+        // With no early exit, this is vectorised.
+        if !values.iter().fold(true, |all_finite, value| all_finite & value.is_finite()) {
             return Err(format!("{name} holds an infinite value or a NaN"));
         }
         Ok(values)

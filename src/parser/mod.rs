@@ -1,28 +1,59 @@
 //! Text in, address out: tokenise, run the encoder, decode.
 
 mod address;
+mod backend;
+mod cells;
+mod device;
+mod encode;
+mod fields;
+mod input;
+mod json;
+mod outputs;
 mod parallel;
+mod parse;
+mod parses;
+mod pass;
+pub mod postal;
 
-use std::collections::BTreeMap;
+use std::sync::Arc;
 
-pub use self::address::Address;
+pub use self::address::{Address, Span, Token};
+pub use self::backend::{Backend, BackendError};
+use self::device::CPU_BATCH_TOKENS;
+pub use self::device::Device;
+pub use self::input::{Cell, CellKind, Input};
+pub use self::outputs::Origin;
+use self::outputs::Outputs;
 pub use self::parallel::map_in_order;
+pub use self::parse::{Field, Parse, SpanRef, TokenRef};
+use self::parses::LabelNames;
+pub use self::parses::Parses;
+use self::pass::Pass;
+use crate::country::Country;
 use crate::country::france::Communes;
-use crate::encoder::{DeviceError, Encoder, cpu};
+use crate::country::gazetteer::{Gazetteer, HINT_TYPES};
+use crate::encoder::{DeviceError, Encoder};
 use crate::model::{Calibration, Model, ModelError};
-use crate::tagging::{
-    MAX_CHARACTERS, TagSet, TextError, Tokenized, Tokenizer, Tokens, UnknownLabel, decode, encode,
-};
+use crate::tagging::{MAX_CHARACTERS, TextError, Tokenizer};
 
-/// Texts in one forward pass of `parse_batch`, which bounds its working memory.
-const TEXTS_PER_PASS: usize = 128;
+thread_local! {
+    /// Kept from one call to the next, so that a call allocates next to nothing.
+    static IDLE_PASS: std::cell::Cell<Option<Box<Pass>>> = const { std::cell::Cell::new(None) };
+}
 
 /// An address parser. Any number of threads can share one.
 pub struct Parser {
     tokenizer: Tokenizer,
+    gazetteer: Arc<Gazetteer>,
+    takes_hints: bool,
     encoder: Box<dyn Encoder>,
-    tags: TagSet,
-    communes: Communes,
+    batch_tokens: usize,
+    outputs: Outputs,
+    label_names: Arc<Vec<LabelNames>>,
+    /// Each label's place in alphabetical order.
+    label_ranks: Vec<usize>,
+    communes: Option<Communes>,
+    query_countries: Vec<Country>,
     calibration: Calibration,
     info: ModelInfo,
 }
@@ -35,6 +66,8 @@ pub struct ModelInfo {
     /// Of `model.safetensors`, in hexadecimal.
     pub weights_sha256: String,
     pub labels: Vec<String>,
+    /// Those of `labels` that may repeat, and that `confidence` leaves aside.
+    pub secondary_labels: Vec<String>,
     pub device: String,
     pub max_characters: usize,
     pub max_tokens: usize,
@@ -50,36 +83,96 @@ pub enum ParseError {
     Overflow,
     #[error("the device failed: {0}")]
     Device(DeviceError),
+    /// What a server said.
+    #[error("{message}")]
+    Remote { code: i32, message: String },
+}
+
+impl ParseError {
+    /// Its gRPC status code.
+    pub fn code(&self) -> i32 {
+        const INVALID_ARGUMENT: i32 = 3;
+        const INTERNAL: i32 = 13;
+        match self {
+            Self::Text(_) => INVALID_ARGUMENT,
+            Self::Overflow | Self::Device(_) => INTERNAL,
+            Self::Remote { code, .. } => *code,
+        }
+    }
 }
 
 impl Parser {
     /// Runs `model` on the fastest instructions that this processor has.
     pub fn new(model: &Model) -> Result<Self, ModelError> {
-        Self::with_encoder(model, cpu::fastest(model.weights()))
+        Self::on_device(model, Device::Cpu, None)
+    }
+
+    /// Runs `model` on `device`, in forward passes of `batch_tokens` or, with `None`, of the size that suits it.
+    pub fn on_device(model: &Model, device: Device, batch_tokens: Option<usize>) -> Result<Self, ModelError> {
+        let (encoder, batch_tokens) = device.open(model.weights(), batch_tokens)?;
+        Ok(Self { batch_tokens, ..Self::with_encoder(model, encoder)? })
     }
 
     /// `encoder` must have been made from the weights of `model`.
     #[doc(hidden)]
     pub fn with_encoder(model: &Model, encoder: Box<dyn Encoder>) -> Result<Self, ModelError> {
-        let tokenizer =
-            Tokenizer::new(&model.tokenizer_json, &model.config).map_err(ModelError::Tokenizer)?;
-        let tags =
-            TagSet::new(model.config.id2label.values().cloned().collect()).map_err(ModelError::Config)?;
-        let info = ModelInfo {
-            name: model.name.clone(),
-            weights_sha256: model.weights_sha256.clone(),
-            labels: tags.labels().map(str::to_owned).collect(),
-            device: encoder.device().to_owned(),
-            max_characters: MAX_CHARACTERS,
-            max_tokens: tokenizer.max_tokens(),
+        let config = &model.config;
+        if config.hints.is_some() && config.type_vocab_size != HINT_TYPES {
+            return Err(ModelError::Config(format!("with hints, type_vocab_size must be {HINT_TYPES}")));
+        }
+        let tokenizer = Tokenizer::new(&model.tokenizer_json, config).map_err(ModelError::Tokenizer)?;
+        let gazetteer = match &model.gazetteer {
+            Some(file) => Arc::new(Gazetteer::from_file(file.clone().into()).map_err(ModelError::Gazetteer)?),
+            None => Gazetteer::built_in().clone(),
         };
-        let (communes, calibration) = (Communes::new(&model.communes), model.calibration);
-        Ok(Self { tokenizer, encoder, tags, communes, calibration, info })
+        let outputs = Outputs::new(config).map_err(ModelError::Config)?;
+        let labels: Vec<_> = outputs.tags.labels.iter().map(|label| label.name.clone()).collect();
+        Ok(Self {
+            gazetteer,
+            takes_hints: config.hints.is_some(),
+            batch_tokens: CPU_BATCH_TOKENS,
+            outputs,
+            label_names: Arc::new(labels.iter().map(|name| LabelNames::new(name)).collect()),
+            label_ranks: labels
+                .iter()
+                .map(|name| labels.iter().filter(|other| *other < name).count())
+                .collect(),
+            communes: (!model.communes.is_empty()).then(|| Communes::new(&model.communes)),
+            query_countries: config.query_countries.as_ref().map_or(vec![Country::FRANCE], |codes| {
+                codes.iter().filter_map(|code| Country::from_code(code)).collect()
+            }),
+            calibration: model.calibration,
+            info: ModelInfo {
+                name: model.name.clone(),
+                weights_sha256: model.weights_sha256.clone(),
+                secondary_labels: labels
+                    .iter()
+                    .filter(|name| config.secondary_labels.contains(name))
+                    .cloned()
+                    .collect(),
+                labels,
+                device: encoder.device().to_owned(),
+                max_characters: MAX_CHARACTERS,
+                max_tokens: tokenizer.max_tokens(),
+            },
+            tokenizer,
+            encoder,
+        })
     }
 
     /// What it runs, on what, and within which limits.
     pub fn info(&self) -> &ModelInfo {
         &self.info
+    }
+
+    /// The model's table of towns and postcodes.
+    pub fn gazetteer(&self) -> &Arc<Gazetteer> {
+        &self.gazetteer
+    }
+
+    /// The model's own tokens in a full forward pass.
+    pub fn batch_tokens(&self) -> usize {
+        self.batch_tokens
     }
 
     /// A text with no address in it gives an empty one, and no error.
@@ -94,7 +187,14 @@ impl Parser {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn parse(&self, text: &str) -> Result<Address, ParseError> {
-        self.parse_batch(&[text]).remove(0)
+        self.parse_input(text.into())
+    }
+
+    /// `parse`, for a text whose country or cells are known.
+    pub fn parse_input(&self, input: Input) -> Result<Address, ParseError> {
+        let mut parses = Parses::default();
+        self.parse_into([input], &mut parses).map_err(ParseError::Device)?;
+        parses.get(0).map(Parse::to_address).map_err(Clone::clone)
     }
 
     /// The same answers as `parse` gives, in order, and faster. A bad text fails alone.
@@ -107,9 +207,11 @@ impl Parser {
     /// ```
     pub fn parse_batch(&self, texts: &[impl AsRef<str>]) -> Vec<Result<Address, ParseError>> {
         let mut results = Vec::with_capacity(texts.len());
-        for texts in texts.chunks(TEXTS_PER_PASS) {
-            match self.score(texts) {
-                Ok(mut scored) => results.extend(scored.addresses(Tokens::Keep)),
+        let mut parses = Parses::default();
+        for texts in texts.chunks(self.batch_texts()) {
+            match self.parse_into(texts, &mut parses) {
+                Ok(()) => results
+                    .extend(parses.iter().map(|parse| parse.map(Parse::to_address).map_err(Clone::clone))),
                 Err(failure) => {
                     results.extend(texts.iter().map(|_| Err(ParseError::Device(failure.clone()))))
                 }
@@ -118,62 +220,79 @@ impl Parser {
         results
     }
 
-    /// Takes `texts` through one forward pass.
-    pub(crate) fn score(
+    /// The fastest way: replaces the content of `parses` with one result for each input, and builds no [`Address`].
+    ///
+    /// ```
+    /// # let parser = facteur::Parser::new(&facteur::Model::small()?)?;
+    /// let mut parses = facteur::Parses::default();
+    /// parser.parse_into(["29200 Brest", "4 r Haute, Caen"], &mut parses)?;
+    /// let queries: Vec<_> = parses.iter().flatten().map(|parse| parse.query()).collect();
+    /// assert_eq!(queries, ["29200 brest", "4 rue haute caen"]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn parse_into<'a>(
         &self,
-        texts: impl IntoIterator<Item: AsRef<str>>,
-    ) -> Result<Scored<'_>, DeviceError> {
-        let inputs: Vec<_> = texts.into_iter().map(|text| self.tokenize(text.as_ref())).collect();
-        let logits = self.encoder.forward(&inputs.iter().flatten().map(Tokenized::ids).collect())?;
-        Ok(Scored { parser: self, inputs: inputs.into_iter(), logits, logits_read: 0 })
+        inputs: impl IntoIterator<Item: Into<Input<'a>>>,
+        parses: &mut Parses,
+    ) -> Result<(), DeviceError> {
+        self.run(inputs.into_iter().map(Into::into), 1, parses)
     }
 
-    #[doc(hidden)]
-    pub fn tokenize(&self, text: &str) -> Result<Tokenized, TextError> {
-        self.tokenizer.tokenize(text)
+    /// Replaces the content of `parses` with up to `most` of the likely readings of one text, best first.
+    pub fn readings_into(&self, input: Input, most: usize, parses: &mut Parses) -> Result<(), DeviceError> {
+        self.run([input].into_iter(), most, parses)
     }
 
-    /// The tags that would give `spans`, for training.
-    pub(crate) fn targets(
+    fn run<'a>(
         &self,
-        input: &Tokenized,
-        spans: &BTreeMap<String, [usize; 2]>,
-    ) -> Result<Vec<Option<usize>>, UnknownLabel> {
-        encode(input, spans, &self.tags)
-    }
-
-    fn address(&self, input: &Tokenized, logits: &[f32], tokens: Tokens) -> Result<Address, ParseError> {
-        // With no early exit, this is vectorised.
-        if logits.iter().fold(false, |overflowed, logit| overflowed | !logit.is_finite()) {
-            return Err(ParseError::Overflow);
+        inputs: impl Iterator<Item = Input<'a>>,
+        readings: usize,
+        parses: &mut Parses,
+    ) -> Result<(), DeviceError> {
+        parses.clear();
+        if !Arc::ptr_eq(&parses.labels, &self.label_names) {
+            parses.labels = self.label_names.clone();
         }
-        let plausibility = |label: &str, text: &str| self.communes.plausibility(label, text);
-        let mut address = Address::from(decode(input, logits, &self.tags, tokens, plausibility));
-        for confidence in
-            address.spans.iter_mut().map(|span| &mut span.confidence).chain([&mut address.confidence])
-        {
-            *confidence = self.calibration.apply(*confidence);
+        let mut pass = IDLE_PASS.take().unwrap_or_default();
+        // Callers size their batches by a guess, which must not cost them a second, tiny pass.
+        let most_tokens = 2 * self.batch_tokens.max(CPU_BATCH_TOKENS);
+        for input in inputs {
+            if pass.tokens() > most_tokens {
+                pass.run(self, readings, parses)?;
+            }
+            pass.add(self, input, parses);
         }
-        Ok(address)
+        pass.run(self, readings, parses)?;
+        IDLE_PASS.set(Some(pass));
+        Ok(())
     }
 }
 
-/// Texts that have been through the encoder.
-pub struct Scored<'a> {
-    parser: &'a Parser,
-    inputs: std::vec::IntoIter<Result<Tokenized, TextError>>,
-    logits: Vec<f32>,
-    logits_read: usize,
-}
+/// Only until its callers have moved to `parse_into`.
+pub struct Scored(std::vec::IntoIter<Result<Address, ParseError>>);
 
-impl Scored<'_> {
-    /// Those not yet taken, in order. Each is decoded when it is asked for, and so is used while in cache.
-    pub fn addresses(&mut self, tokens: Tokens) -> impl Iterator<Item = Result<Address, ParseError>> {
-        let Self { parser, inputs, logits, logits_read } = self;
-        inputs.map(move |input| {
-            let (input, start) = (input?, *logits_read);
-            *logits_read += input.ids().len() * parser.tags.count();
-            parser.address(&input, &logits[start..*logits_read], tokens)
+impl Scored {
+    pub fn addresses(
+        &mut self,
+        tokens: crate::tagging::Tokens,
+    ) -> impl Iterator<Item = Result<Address, ParseError>> {
+        let keep = tokens == crate::tagging::Tokens::Keep;
+        self.0.by_ref().map(move |address| {
+            address.map(|address| if keep { address } else { Address { tokens: Vec::new(), ..address } })
         })
+    }
+}
+
+impl Parser {
+    pub(crate) fn score(&self, texts: impl IntoIterator<Item: AsRef<str>>) -> Result<Scored, DeviceError> {
+        let mut parses = Parses::default();
+        self.parse_into(&texts.into_iter().collect::<Vec<_>>(), &mut parses)?;
+        Ok(Scored(
+            parses
+                .iter()
+                .map(|parse| parse.map(Parse::to_address).map_err(Clone::clone))
+                .collect::<Vec<_>>()
+                .into_iter(),
+        ))
     }
 }

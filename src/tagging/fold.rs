@@ -4,16 +4,22 @@
 //! `L EGLISE` and `église` share a token. `models/recipe/folding.json` says the same as a
 //! `tokenizers` normaliser, for training; `tests/transformers.rs` holds the two together.
 
-use unicode_normalization::char::{decompose_compatible, is_combining_mark};
+use std::ops::Range;
+
+use unicode_normalization::char::is_combining_mark;
+
+use super::plain::simplify;
 
 /// Where something lies in the text as it was sent. Ends are excluded.
+///
+/// Texts are at most `MAX_CHARACTERS` long, so 16 bits are enough.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Extent {
     /// In code points.
-    pub start: usize,
-    pub end: usize,
-    pub byte_start: usize,
-    pub byte_end: usize,
+    pub start: u16,
+    pub end: u16,
+    pub byte_start: u16,
+    pub byte_end: u16,
 }
 
 impl Extent {
@@ -21,104 +27,120 @@ impl Extent {
     pub fn through(self, last: Self) -> Self {
         Self { end: last.end, byte_end: last.byte_end, ..self }
     }
+
+    pub fn bytes(self) -> Range<usize> {
+        self.byte_start.into()..self.byte_end.into()
+    }
 }
 
 /// A run of letters, a run of digits, or one other character: the unit that gets a tag.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Word {
     pub extent: Extent,
-    /// The byte of the folded text where it begins, its leading space included.
-    pub folded_start: usize,
-    pub is_punctuation: bool,
+    pub kind: WordKind,
+    /// Its first run in [`Folded::run`]. It has several only if one character folds to several, as `½` does.
+    pub first_run: u16,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum WordKind {
+    Letters,
+    Digits,
+    Punctuation,
+}
+
+/// A folded text. Its buffers serve for one text after another.
 #[derive(Debug, Default)]
 pub struct Folded {
-    pub text: String,
+    text: String,
+    /// Where each run starts in `text`, then where the last one ends.
+    run_bounds: Vec<usize>,
     /// In order, never empty or overlapping.
     pub words: Vec<Word>,
-}
-
-pub fn fold(text: &str) -> Folded {
-    let mut folder = Folder::default();
-    folder.folded.text.reserve(text.len() + 8);
-    folder.folded.words.reserve(text.len() / 3);
-    for (start, (byte_start, original)) in text.char_indices().enumerate() {
-        let extent = Extent { start, end: start + 1, byte_start, byte_end: byte_start + original.len_utf8() };
-        if !original.is_ascii() && is_combining_mark(original) {
-            folder.attach_mark(extent);
-        }
-        simplify(original, |simple| folder.push(simple, extent));
-    }
-    folder.folded
-}
-
-/// `text` without case, accents or punctuation: its words, parted by single spaces.
-pub fn plain_words(text: &str) -> String {
-    let mut plain = String::with_capacity(text.len());
-    for original in text.chars() {
-        simplify(original, |simple| {
-            if simple.is_alphanumeric() {
-                plain.push(simple);
-            } else if !plain.is_empty() && !plain.ends_with(' ') {
-                plain.push(' ');
-            }
-        });
-    }
-    plain.truncate(plain.trim_end().len());
-    plain
-}
-
-/// Emits what is left of a character without case, accents or typographic variety.
-#[inline(always)]
-fn simplify(original: char, mut emit: impl FnMut(char)) {
-    if original.is_ascii_alphanumeric() || original == ' ' {
-        emit(original.to_ascii_lowercase());
-    } else {
-        simplify_rare(original, emit);
-    }
-}
-
-#[inline(never)]
-fn simplify_rare(original: char, mut emit: impl FnMut(char)) {
-    let mut emit_lower = |lower: char| match lower {
-        'œ' => "oe".chars().for_each(&mut emit),
-        'æ' => "ae".chars().for_each(&mut emit),
-        'ß' => "ss".chars().for_each(&mut emit),
-        '\u{ad}'
-        | '\u{200b}'..='\u{200f}'
-        | '\u{202a}'..='\u{202e}'
-        | '\u{2060}'..='\u{2069}'
-        | '\u{feff}' => {}
-        '\t'..='\r' | '\u{85}' | '\u{2028}' | '\u{2029}' => emit('\n'),
-        '\0'..=' ' | '\u{7f}'..='\u{9f}' | '\u{1680}' | '\'' | '`' | '‘' | '’' | 'ʼ' | '_' => emit(' '),
-        '\u{2010}'..='\u{2015}' | '\u{2212}' => emit('-'),
-        '«' | '»' | '“' | '”' => emit('"'),
-        _ => emit(lower),
-    };
-    if original.is_ascii() {
-        return emit_lower(original);
-    }
-    decompose_compatible(original, |part| {
-        if !is_combining_mark(part) {
-            part.to_lowercase().for_each(&mut emit_lower);
-        }
-    });
-}
-
-#[derive(Default)]
-struct Folder {
-    folded: Folded,
     /// The character just before, unless that was a space.
     previous: Option<char>,
     /// The first line break since the last word. Between two words it reads as a comma.
     line_break: Option<Extent>,
 }
 
-impl Folder {
+impl Folded {
+    /// `text` is at most `MAX_CHARACTERS` long.
+    pub fn set(&mut self, text: &str, parts_glued_words: bool) {
+        self.text.clear();
+        self.run_bounds.clear();
+        self.words.clear();
+        self.previous = None;
+        self.line_break = None;
+        let mut position = 0;
+        let mut rest = text;
+        while let Some(original) = rest.chars().next() {
+            let byte = text.len() - rest.len();
+            if parts_glued_words && self.previous.is_some() && starts_glued_word(&text[..byte], rest) {
+                self.previous = None;
+            }
+            let extent = Extent {
+                start: position,
+                end: position + 1,
+                byte_start: byte as u16,
+                byte_end: (byte + original.len_utf8()) as u16,
+            };
+            if !original.is_ascii() && is_combining_mark(original) {
+                self.attach_mark(extent);
+            }
+            simplify(original, |simple| self.push(simple, extent));
+            rest = &rest[original.len_utf8()..];
+            position += 1;
+
+            if original.is_ascii_alphabetic() {
+                let letters = self.continue_ascii_word(original, rest);
+                rest = &rest[letters..];
+                position += letters as u16;
+            }
+        }
+        self.run_bounds.push(self.text.len());
+    }
+
+    /// The number of runs: the parts of the folded text that are tokenised each on its own.
+    pub fn runs(&self) -> usize {
+        self.run_bounds.len() - 1
+    }
+
+    /// With the space before it, if it has one.
+    pub fn run(&self, index: usize) -> &str {
+        &self.text[self.run_bounds[index]..self.run_bounds[index + 1]]
+    }
+
+    /// In folded form, with no space.
+    pub fn plain(&self, word: Word) -> &str {
+        let run = self.run(word.first_run.into());
+        run.strip_prefix(' ').unwrap_or(run)
+    }
+
+    /// Takes at once the ASCII letters that follow `first`, as far as they cannot start a glued word.
+    /// Returns how many they are. This is only a faster way to do what `push` does.
+    fn continue_ascii_word(&mut self, first: char, rest: &str) -> usize {
+        let mut was_capital = first.is_ascii_uppercase();
+        let mut letters = 0;
+        for &letter in rest.as_bytes() {
+            let lower = letter | 0x20;
+            let is_capital = letter != lower;
+            if !lower.is_ascii_lowercase() | (lower == b'b') | (is_capital & !was_capital) {
+                break;
+            }
+            self.text.push(lower.into());
+            was_capital = is_capital;
+            letters += 1;
+        }
+        if let Some(Word { extent, .. }) = self.words.last_mut() {
+            extent.end += letters;
+            extent.byte_end += letters;
+        }
+        letters.into()
+    }
+
     #[inline(always)]
     fn push(&mut self, character: char, extent: Extent) {
-        if character == '\n' && !self.folded.words.is_empty() {
+        if character == '\n' && !self.words.is_empty() {
             self.line_break.get_or_insert(extent);
         }
         if matches!(character, ' ' | '\n') {
@@ -141,46 +163,65 @@ impl Folder {
         self.previous = Some(character);
     }
 
+    #[inline(always)]
     fn open_word(&mut self, character: char, extent: Extent) {
-        let is_word_character = |c: char| c.is_alphabetic() || c.is_ascii_digit();
-        let Folded { text, words } = &mut self.folded;
-        let word = Word { extent, folded_start: text.len(), is_punctuation: !is_word_character(character) };
-        // One character can fold to several words, as `½` does. They get one tag.
-        match words.last_mut().filter(|last| last.extent.end > extent.start) {
-            Some(last) => last.is_punctuation &= word.is_punctuation,
-            None => words.push(word),
+        let kind = match character {
+            '0'..='9' => WordKind::Digits,
+            _ if character.is_alphabetic() => WordKind::Letters,
+            _ => WordKind::Punctuation,
+        };
+        match self.words.last_mut().filter(|last| last.extent.end > extent.start) {
+            Some(last) if last.kind == WordKind::Punctuation => last.kind = kind,
+            Some(_) => {}
+            None => self.words.push(Word { extent, kind, first_run: self.run_bounds.len() as u16 }),
         }
+        self.run_bounds.push(self.text.len());
         // The missing space tells the hyphen in a name from a dash between parts, and `A2` from `A 2`.
         let is_attached = self.previous.is_some_and(|previous| match character {
-            '-' => is_word_character(previous),
-            _ => character.is_ascii_digit() && previous.is_alphabetic(),
+            '-' => previous.is_alphabetic() || previous.is_ascii_digit(),
+            _ => kind == WordKind::Digits && previous.is_alphabetic(),
         });
         if !is_attached {
-            text.push(' ');
+            self.text.push(' ');
         }
-        text.push(character);
+        self.text.push(character);
     }
 
+    #[inline(always)]
     fn extend_word(&mut self, character: char, extent: Extent) {
-        self.folded.text.push(character);
-        if let Some(word) = self.folded.words.last_mut() {
+        self.text.push(character);
+        if let Some(word) = self.words.last_mut() {
             word.extent = word.extent.through(extent);
         }
     }
 
     /// Only the length of a long number says what it is, and zeros make it a single token.
     fn blank_long_number(&mut self) {
-        let text = &mut self.folded.text;
-        if text.bytes().rev().take(3).all(|byte| byte.is_ascii_digit()) {
-            text.replace_range(text.len() - 3.., "000");
+        if self.text.bytes().rev().take(3).all(|byte| byte.is_ascii_digit()) {
+            self.text.truncate(self.text.len() - 3);
+            self.text.push_str("000");
         }
     }
 
     /// A combining accent folds to nothing, but stays with its letter in the original.
     fn attach_mark(&mut self, mark: Extent) {
-        if let Some(word) = self.folded.words.last_mut().filter(|word| word.extent.end == mark.start) {
+        if let Some(word) = self.words.last_mut().filter(|word| word.extent.end == mark.start) {
             word.extent = word.extent.through(mark);
         }
+    }
+}
+
+/// Whether a line break seems to have been lost here, as in `LilasRennes` and `LILASBP 40`.
+#[inline(always)]
+fn starts_glued_word(before: &str, rest: &str) -> bool {
+    let follows_three =
+        |kind: fn(char) -> bool| before.chars().rev().take(3).filter(|&letter| kind(letter)).count() == 3;
+    match rest.as_bytes() {
+        [b'B' | b'b', b'P' | b'p', b'0'..=b'9', ..] | [b'B' | b'b', b'P' | b'p', b' ', b'0'..=b'9', ..] => {
+            follows_three(char::is_alphabetic)
+        }
+        [b'A'..=b'Z', ..] => rest[1..].starts_with(char::is_alphabetic) && follows_three(char::is_lowercase),
+        _ => false,
     }
 }
 
@@ -188,8 +229,14 @@ impl Folder {
 mod tests {
     use super::*;
 
+    fn fold(text: &str) -> Folded {
+        let mut folded = Folded::default();
+        folded.set(text, true);
+        folded
+    }
+
     fn words(text: &str) -> Vec<&str> {
-        fold(text).words.iter().map(|word| &text[word.extent.byte_start..word.extent.byte_end]).collect()
+        fold(text).words.iter().map(|word| &text[word.extent.bytes()]).collect()
     }
 
     #[test]
@@ -220,7 +267,8 @@ mod tests {
     }
 
     #[test]
-    fn plain_words_have_no_punctuation() {
-        assert_eq!(plain_words(" (B.P. n°12), L'Haÿ-les-Roses."), "b p n 12 l hay les roses");
+    fn words_glued_by_a_lost_line_break_are_parted() {
+        assert_eq!(words("LibertéRennes LILASBP 40"), ["Liberté", "Rennes", "LILAS", "BP", "40"]);
+        assert_eq!(words("McDonald LeClerc bp4"), ["McDonald", "LeClerc", "bp", "4"]);
     }
 }

@@ -1,15 +1,26 @@
 //! Both ends of the model, for any language: text to tokens, and tag scores to spans.
 
+mod bpe;
 mod decode;
-mod encode;
 mod fold;
+mod plain;
+mod probabilities;
+mod readings;
 mod search;
 mod stretch;
 mod tags;
 mod tokenizer;
 
-pub use self::decode::{Span, Tagged, Token, Tokens, decode};
-pub use self::encode::{UnknownLabel, encode};
-pub use self::fold::plain_words;
+pub use self::decode::{Decoder, Tagged};
+pub use self::fold::{Extent, Folded, Word, WordKind};
+pub use self::plain::{plain_words, write_plain_words};
+pub use self::stretch::{Stretch, Text};
 pub use self::tags::TagSet;
 pub use self::tokenizer::{MAX_CHARACTERS, TextError, Tokenized, Tokenizer};
+
+/// Only until its callers have moved to `parse_into`.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Tokens {
+    Keep,
+    Omit,
+}

@@ -1,62 +1,77 @@
 //! Finds the likeliest valid BIO taggings of a text.
 
-use super::tags::TagSet;
+use std::ops::Range;
+
+use super::probabilities::Probabilities;
+use super::tags::Grammar;
 
 const BEAM_WIDTH: usize = 24;
-/// In nats behind the best. Further back, no rule of `decode` brings a tagging to the front.
-const BEAM_DEPTH: f32 = 9.0;
-
-pub struct Tagging {
-    /// One for each word.
-    pub tags: Vec<usize>,
-    pub log_probability: f32,
-}
+/// A share of the best tagging's probability: nine nats. Further back, no rule brings a tagging to the front.
+const BEAM_CUTOFF: f32 = 1.234e-4;
 
 #[derive(Clone, Copy)]
 struct Step {
     tag: usize,
-    log_probability: f32,
+    /// The probability of the tagging so far, as a share of the best one's.
+    weight: f32,
     previous: usize,
 }
 
-/// A beam search in which `I-label` follows only `B-label` or itself. It finds one tagging at least,
-/// and for most addresses no more.
-pub fn likely_taggings<'a>(words: impl ExactSizeIterator<Item = &'a [f32]>, tags: &TagSet) -> Vec<Tagging> {
-    let mut steps = Vec::with_capacity(2 * words.len() + 1);
-    steps.push(Step { tag: tags.outside, log_probability: 0.0, previous: 0 });
-    let (mut beam, length) = (0..1, words.len());
-    let mut candidates = Vec::new();
-    for scores in words {
-        let log_total = log_sum_exp(scores);
-        let mut best = f32::NEG_INFINITY;
-        for previous in beam.clone() {
-            let so_far = steps[previous];
-            for &tag in &tags.successors[so_far.tag] {
-                // `max` drops a NaN, so that the beam is never empty.
-                let log_probability = (so_far.log_probability + scores[tag] - log_total).max(f32::MIN);
-                best = best.max(log_probability);
-                if log_probability >= best - BEAM_DEPTH {
-                    candidates.push(Step { tag, log_probability, previous });
-                }
-            }
-        }
-        candidates.retain(|step| step.log_probability >= best - BEAM_DEPTH);
-        candidates.sort_by(|a, b| b.log_probability.total_cmp(&a.log_probability));
-        steps.extend(candidates.drain(..).take(BEAM_WIDTH));
-        beam = beam.end..steps.len();
-    }
-
-    let tagging = |last: usize| {
-        let (mut tags, mut step) = (vec![0; length], steps[last]);
-        for tag in tags.iter_mut().rev() {
-            (*tag, step) = (step.tag, steps[step.previous]);
-        }
-        Tagging { tags, log_probability: steps[last].log_probability }
-    };
-    beam.map(tagging).collect()
+/// A beam search in which `I-label` follows only `B-label` or itself. Its buffers serve for one text after another.
+#[derive(Default)]
+pub struct Search {
+    steps: Vec<Step>,
+    /// The last step of each tagging.
+    beam: Range<usize>,
+    tags: Vec<usize>,
 }
 
-fn log_sum_exp(scores: &[f32]) -> f32 {
-    let highest = scores.iter().copied().fold(f32::MIN, f32::max);
-    highest + scores.iter().map(|score| (score - highest).exp()).sum::<f32>().ln()
+impl Search {
+    /// Finds one tagging of `words` at least, and for most addresses no more. Returns the probability of the best.
+    pub fn run(&mut self, probabilities: &Probabilities, words: Range<usize>, grammar: &Grammar) -> f32 {
+        let Self { steps, beam, tags } = self;
+        tags.resize(words.len(), 0);
+        steps.clear();
+        steps.push(Step { tag: grammar.outside, weight: 1.0, previous: 0 });
+        *beam = 0..1;
+        let mut probability = 1.0;
+        for word in words {
+            let row = probabilities.of(word);
+            // Starting from the best continuation of the best tagging, few candidates need storing.
+            let mut best = grammar.successors[steps[beam.start].tag]
+                .iter()
+                .fold(0.0, |best, &tag| if row[tag] > best { row[tag] } else { best });
+            for previous in beam.clone() {
+                let so_far = steps[previous];
+                for &tag in &grammar.successors[so_far.tag] {
+                    let weight = so_far.weight * row[tag];
+                    if weight >= best * BEAM_CUTOFF {
+                        best = best.max(weight);
+                        steps.push(Step { tag, weight, previous });
+                    }
+                }
+            }
+            let candidates = &mut steps[beam.end..];
+            candidates.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+            let kept =
+                candidates.iter().take(BEAM_WIDTH).take_while(|step| step.weight >= best * BEAM_CUTOFF);
+            *beam = beam.end..beam.end + kept.count();
+            steps.truncate(beam.end);
+            steps[beam.start..].iter_mut().for_each(|step| step.weight /= best);
+            probability *= best;
+        }
+        probability
+    }
+
+    /// Gives `visit` the tags of each tagging, best first, and its probability as a share of the best one's.
+    pub fn for_each_tagging(&mut self, mut visit: impl FnMut(&[usize], f32)) {
+        for last in self.beam.clone() {
+            let mut step = self.steps[last];
+            for tag in self.tags.iter_mut().rev() {
+                *tag = step.tag;
+                step = self.steps[step.previous];
+            }
+            visit(&self.tags, self.steps[last].weight);
+        }
+    }
 }

@@ -2,47 +2,82 @@
 
 /// Tags are indexes into the model's outputs.
 pub struct TagSet {
-    pub(super) names: Vec<String>,
-    pub(super) outside: usize,
-    pub(super) labels: Vec<Label>,
-    /// For each tag, those that may follow it.
-    pub(super) successors: Vec<Vec<usize>>,
+    pub outside: usize,
+    pub labels: Vec<Label>,
+    /// The labels that make the fields, which are settled first.
+    pub(super) primary: Grammar,
+    /// Those that may take the words left over.
+    pub(super) secondary: Grammar,
 }
 
-pub(super) struct Label {
+pub struct Label {
     pub name: String,
     pub begin: usize,
     pub inside: usize,
+    /// A secondary label may repeat, and never changes a primary one.
+    pub is_secondary: bool,
+}
+
+/// The tags of some of the labels, and which may follow which.
+pub(super) struct Grammar {
+    /// The tag of a word with none of these labels.
+    pub outside: usize,
+    /// For each tag, those that may follow it.
+    pub successors: Vec<Vec<usize>>,
+    /// For each tag, the label that it begins.
+    pub begins: Vec<Option<usize>>,
 }
 
 impl TagSet {
-    pub fn new(names: Vec<String>) -> Result<Self, String> {
-        let find =
-            |tag: &str| names.iter().position(|name| name == tag).ok_or(format!("id2label has no tag {tag}"));
+    pub fn new(names: &[&str], secondary_labels: &[String]) -> Result<Self, String> {
+        let find = |tag: &str| {
+            names.iter().position(|&name| name == tag).ok_or_else(|| format!("id2label has no tag {tag}"))
+        };
         let mut labels = Vec::new();
         for (begin, name) in names.iter().enumerate() {
             if let Some(label) = name.strip_prefix("B-").filter(|_| find(name) == Ok(begin)) {
-                labels.push(Label { name: label.to_owned(), begin, inside: find(&format!("I-{label}"))? });
+                labels.push(Label {
+                    name: label.to_owned(),
+                    begin,
+                    inside: find(&format!("I-{label}"))?,
+                    is_secondary: secondary_labels.iter().any(|secondary| secondary == label),
+                });
             }
         }
         let outside = find("O")?;
         if names.len() != 1 + 2 * labels.len() {
             return Err("id2label must hold O, and B-label and I-label for each label, once each".to_owned());
         }
-        let successors = (0..names.len()).map(|tag| {
-            let continued = labels.iter().find(|label| tag == label.begin || tag == label.inside);
-            let begun = labels.iter().map(|label| label.begin);
-            continued.map(|label| label.inside).into_iter().chain([outside]).chain(begun).collect()
-        });
-        Ok(Self { successors: successors.collect(), names, outside, labels })
+        Ok(Self {
+            primary: Grammar::new(&labels, false, names.len()),
+            secondary: Grammar::new(&labels, true, outside),
+            outside,
+            labels,
+        })
     }
 
     /// The number of tags.
     pub fn count(&self) -> usize {
-        self.names.len()
+        1 + 2 * self.labels.len()
     }
 
-    pub fn labels(&self) -> impl Iterator<Item = &str> {
-        self.labels.iter().map(|label| label.name.as_str())
+    pub fn label(&self, name: &str) -> Option<&Label> {
+        self.labels.iter().find(|label| label.name == name)
+    }
+}
+
+impl Grammar {
+    /// Has room for one tag more than the model: "no primary label", which `Probabilities` adds up.
+    fn new(labels: &[Label], is_secondary: bool, outside: usize) -> Self {
+        let own = || labels.iter().enumerate().filter(|(_, label)| label.is_secondary == is_secondary);
+        let openers: Vec<_> = [outside].into_iter().chain(own().map(|(_, label)| label.begin)).collect();
+        let tags = 2 + 2 * labels.len();
+        let mut grammar = Self { outside, successors: vec![openers; tags], begins: vec![None; tags] };
+        for (index, label) in own() {
+            grammar.begins[label.begin] = Some(index);
+            grammar.successors[label.begin].insert(0, label.inside);
+            grammar.successors[label.inside].insert(0, label.inside);
+        }
+        grammar
     }
 }

@@ -1,13 +1,16 @@
 //! Text to token ids, with each word's place in the text and among the tokens.
 
+use serde::Deserialize;
 use serde_json::Value;
-use tokenizers::EncodeOptions;
 
-use super::fold::{Extent, Word, fold};
+use super::bpe::{self, Bpe};
+use super::fold::Folded;
 use crate::model::Config;
 
 /// Checked first, so that refusing a huge text costs next to nothing.
 pub const MAX_CHARACTERS: usize = 1000;
+
+const FOLDING: &str = include_str!("../../models/recipe/folding.json");
 
 /// Why a text was refused.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
@@ -21,59 +24,54 @@ pub enum TextError {
     Tokenizer,
 }
 
-/// A text that is within the limits, ready for the encoder.
-#[derive(Debug)]
+/// A text that is within the limits. Its buffers serve for one text after another.
+#[derive(Default)]
 pub struct Tokenized {
-    text: String,
-    pub(super) words: Vec<Word>,
-    /// For each word, the index in `ids` of its first token.
-    pub(super) first_tokens: Vec<usize>,
-    ids: Vec<u32>,
-}
-
-impl Tokenized {
+    pub folded: Folded,
     /// With the begin and end markers.
-    pub fn ids(&self) -> &[u32] {
-        &self.ids
-    }
-
-    pub(super) fn slice(&self, extent: Extent) -> &str {
-        &self.text[extent.byte_start..extent.byte_end]
-    }
-
-    /// As it was written.
-    pub(super) fn word(&self, index: usize) -> &str {
-        self.slice(self.words[index].extent)
-    }
+    pub ids: Vec<u32>,
+    /// For each word, the index in `ids` of its first token.
+    pub first_tokens: Vec<usize>,
+    scratch: bpe::Scratch,
 }
 
 pub struct Tokenizer {
-    bpe: tokenizers::Tokenizer,
-    options: EncodeOptions,
-    /// By id. `tokenizers` gives no offsets, but with byte-level BPE they are sums of these.
-    token_bytes: Vec<usize>,
-    markers: [u32; 2],
+    bpe: Bpe,
+    parts_glued_words: bool,
+    begin_id: u32,
+    end_id: u32,
     max_tokens: usize,
+}
+
+/// What we read of `tokenizer.json`.
+#[derive(Deserialize)]
+struct Description<'a> {
+    normalizer: Value,
+    pre_tokenizer: Value,
+    #[serde(borrow)]
+    model: bpe::Description<'a>,
 }
 
 impl Tokenizer {
     pub fn new(json: &[u8], config: &Config) -> Result<Self, String> {
-        let parse = |json| serde_json::from_slice::<Value>(json).map_err(|error| error.to_string());
-        let mut description = parse(json)?;
-        // `fold` does the normaliser's work, so the file must ask for the very same.
-        let normalizer = description.get_mut("normalizer").map(Value::take);
-        let splitter = &description["pre_tokenizer"];
-        if normalizer != Some(parse(include_bytes!("../../models/recipe/folding.json"))?)
-            || (splitter["type"] != "ByteLevel" || splitter["use_regex"] != true)
+        let Description { normalizer, pre_tokenizer, model } =
+            serde_json::from_slice(json).map_err(|error| error.to_string())?;
+        // `Folded` does the normaliser's work, so the file must ask for the very same. Its first step,
+        // which parts glued words, may be left out.
+        let mut folding: Value = serde_json::from_str(FOLDING).map_err(|error| error.to_string())?;
+        let parts_glued_words = normalizer == folding;
+        if !parts_glued_words && let Some(steps) = folding["normalizers"].as_array_mut() {
+            steps.remove(0);
+        }
+        if normalizer != folding || pre_tokenizer["type"] != "ByteLevel" || pre_tokenizer["use_regex"] != true
         {
             return Err("it does not fold and split text as facteur's training recipe does".to_owned());
         }
         Ok(Self {
-            token_bytes: token_bytes(&description, config.vocab_size)
-                .ok_or("its ids are not those of the model's vocab_size")?,
-            bpe: tokenizers::from_str(&description.to_string()).map_err(|error| error.to_string())?,
-            options: EncodeOptions::no_specials().without_padding().without_truncation(),
-            markers: [config.bos_token_id, config.eos_token_id],
+            bpe: Bpe::new(&model, config.vocab_size)?,
+            parts_glued_words,
+            begin_id: config.bos_token_id,
+            end_id: config.eos_token_id,
             max_tokens: config.max_tokens(),
         })
     }
@@ -82,40 +80,25 @@ impl Tokenizer {
         self.max_tokens
     }
 
-    pub fn tokenize(&self, text: &str) -> Result<Tokenized, TextError> {
-        if text.chars().nth(MAX_CHARACTERS).is_some() {
+    pub fn tokenize(&self, text: &str, output: &mut Tokenized) -> Result<(), TextError> {
+        if text.len() > MAX_CHARACTERS && text.chars().nth(MAX_CHARACTERS).is_some() {
             return Err(TextError::TooManyCharacters);
         }
-        let folded = fold(text);
-        let mut pieces = Vec::with_capacity(2 * folded.words.len());
-        self.bpe.encode_into(&folded.text, &self.options, &mut pieces).map_err(|_| TextError::Tokenizer)?;
-        let [begin, end] = self.markers;
-        let ids: Vec<u32> =
-            [begin].into_iter().chain(pieces.iter().map(|piece| piece.id())).chain([end]).collect();
+        let Tokenized { folded, ids, first_tokens, scratch } = output;
+        folded.set(text, self.parts_glued_words);
+        ids.clear();
+        first_tokens.clear();
+        ids.push(self.begin_id);
+        for run in 0..folded.runs() {
+            if folded.words.get(first_tokens.len()).is_some_and(|word| usize::from(word.first_run) == run) {
+                first_tokens.push(ids.len());
+            }
+            self.bpe.encode(folded.run(run).as_bytes(), ids, scratch);
+        }
+        ids.push(self.end_id);
         if ids.len() > self.max_tokens {
             return Err(TextError::TooManyTokens { tokens: ids.len(), limit: self.max_tokens });
         }
-
-        let mut first_tokens = Vec::with_capacity(folded.words.len());
-        let mut token_end = 0;
-        for (index, piece) in pieces.iter().enumerate() {
-            token_end += self.token_bytes.get(piece.id() as usize).ok_or(TextError::Tokenizer)?;
-            let begun =
-                folded.words[first_tokens.len()..].iter().take_while(|word| word.folded_start < token_end);
-            first_tokens.extend(begun.map(|_| index + 1));
-        }
-        if token_end != folded.text.len() {
-            return Err(TextError::Tokenizer);
-        }
-        Ok(Tokenized { text: text.to_owned(), words: folded.words, first_tokens, ids })
+        Ok(())
     }
-}
-
-fn token_bytes(description: &Value, vocabulary: usize) -> Option<Vec<usize>> {
-    let mut lengths = vec![0; vocabulary];
-    for (token, id) in description["model"]["vocab"].as_object()? {
-        // The file writes each byte as one character.
-        *lengths.get_mut(usize::try_from(id.as_u64()?).ok()?)? = token.chars().count();
-    }
-    (!lengths.contains(&0)).then_some(lengths)
 }

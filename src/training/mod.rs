@@ -1,5 +1,6 @@
 //! Making labelled examples, and scoring a model against labelled rows.
 
+pub mod gazetteer;
 pub mod labelled;
 pub mod score;
 pub mod synth;

@@ -1,11 +1,12 @@
 //! Random weights and batches.
 
-use facteur::internal::encoder::{Batch, Layer, Linear, Norm, Weights};
+use facteur::internal::encoder::{Batch, Layer, Linear, Norm, Sequence, Weights};
 use half::f16;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
 const VOCABULARY: u32 = 50;
+const TOKEN_TYPES: u8 = 7;
 pub const POSITIONS: usize = 512;
 
 pub struct Random(Xoshiro256PlusPlus);
@@ -58,13 +59,19 @@ impl Random {
             layers: (0..layers).map(|_| layer()).collect(),
             token_embeddings: self.halves(VOCABULARY as usize * hidden, 1.0),
             position_embeddings: self.values(POSITIONS * hidden, 1.0),
+            type_embeddings: self.halves(usize::from(TOKEN_TYPES) * hidden, 1.0),
             embedding_norm: self.norm(hidden),
             classifier: self.linear(hidden, tags),
         }
     }
 
     pub fn batch(&mut self, lengths: &[usize]) -> Batch {
-        let mut ids = |length| (0..length).map(|_| self.0.random_range(0..VOCABULARY)).collect::<Vec<_>>();
-        lengths.iter().map(|&length| ids(length)).collect()
+        let mut batch = Batch::default();
+        for &length in lengths {
+            let ids: Vec<_> = (0..length).map(|_| self.0.random_range(0..VOCABULARY)).collect();
+            let types: Vec<_> = (0..length).map(|_| self.0.random_range(0..TOKEN_TYPES)).collect();
+            batch.push(Sequence { ids: &ids, types: &types });
+        }
+        batch
     }
 }

@@ -100,7 +100,7 @@ Result give(Value* place, Value value) {
 extern "C" {
 
 Result cuDriverGetVersion(int* version) {
-    return fault("toolkit-stub") ? STUB_LIBRARY : give(version, fault("old-driver") ? 12020 : 12040);
+    return fault("toolkit-stub") ? STUB_LIBRARY : give(version, fault("old-driver") ? 11080 : 12000);
 }
 
 Result cuGetErrorString(Result error, const char** text) {

@@ -59,7 +59,7 @@ struct Trial {
         : hidden(hidden), lengths(lengths), norm(random_matrix(2, hidden, 1.5)) {
         for (int length : lengths)
             for (int position = 0; position < length; ++position)
-                batch.insert(batch.end(), {int(dice() % 30), position});
+                batch.insert(batch.end(), {int(dice() % 25), 25 + int(dice() % 5), position});
         for (int length : lengths) {
             for (int query = 0; query < length; query += TILE, ++batch[1])
                 batch.insert(batch.end(), {tokens, length, query});
@@ -133,8 +133,10 @@ void test_embed(Trial trial) {
     for (const Row& row : places) trial.add_vector(row);
     trial.launch("embed");
     for (int token = 0; token < trial.tokens; ++token) {
-        const int id = trial.batch[2 + 2 * token], position = trial.batch[3 + 2 * token];
-        trial.expect(trial.states, token, trial.normalised_sum(words[id], places[position]));
+        const int* fields = &trial.batch[2 + 3 * token];
+        Row typed_word = words[fields[0]];
+        for (int at = 0; at < trial.hidden; ++at) typed_word[at] += words[fields[1]][at];
+        trial.expect(trial.states, token, trial.normalised_sum(typed_word, places[fields[2]]));
     }
 }
 

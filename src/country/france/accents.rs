@@ -5,7 +5,8 @@ use std::borrow::Cow;
 use encoding_rs::WINDOWS_1252;
 
 pub fn mended(text: &str) -> Cow<'_, str> {
-    if !text.contains(['Ã', 'Â', 'Å', '€', '?', '\u{fffd}']) {
+    let is_plain = text.bytes().all(|byte| byte.is_ascii() && byte != b'?');
+    if is_plain || !text.contains(['Ã', 'Â', 'Å', '€', '?', '\u{fffd}']) {
         return text.into();
     }
     // UTF-8 that was read as Windows-1252. A span can end in the middle of such a letter.

@@ -1,4 +1,5 @@
-//! The names of the communes, which settle where a street ends when the model hesitates.
+//! A model's `communes.txt`. A model that gets no hints cannot know the communes, so the decoder uses
+//! this list to settle where a street ends when that model hesitates.
 
 use std::collections::HashSet;
 

@@ -1,13 +1,77 @@
 //! All that is French: normal forms, and the words that addresses and address files use.
 
 mod accents;
+mod citycode;
 pub mod columns;
 mod communes;
 mod normalize;
+mod numbers;
 pub mod places;
 mod short_forms;
 pub mod sounds;
 
+pub use self::accents::mended;
+pub use self::citycode::{Citycode, settle_citycode};
 pub use self::communes::Communes;
 pub use self::normalize::{ROMAN_NUMERALS, normalize};
-pub use self::short_forms::is_street_type;
+pub use self::short_forms::{is_street_type, town_word};
+use super::Rules;
+
+pub const RULES: Rules = Rules {
+    code: "FR",
+    // Country columns often name the overseas territory, which has French addresses.
+    names: &[
+        "france",
+        "fra",
+        "f",
+        "250",
+        "france metropolitaine",
+        "france metropole",
+        "metropole",
+        "republique francaise",
+        "frankreich",
+        "francia",
+        "frankrijk",
+        "corse",
+        "guadeloupe",
+        "gp",
+        "martinique",
+        "mq",
+        "guyane",
+        "guyane francaise",
+        "french guiana",
+        "gf",
+        "reunion",
+        "la reunion",
+        "ile de la reunion",
+        "re",
+        "mayotte",
+        "yt",
+        "saint pierre et miquelon",
+        "pm",
+        "saint barthelemy",
+        "bl",
+        "saint martin",
+        "mf",
+        "wallis et futuna",
+        "wf",
+        "polynesie francaise",
+        "french polynesia",
+        "pf",
+        "nouvelle caledonie",
+        "new caledonia",
+        "dom",
+        "dom tom",
+        "outre mer",
+    ],
+    postcode_digits: 5,
+    number_before_street: true,
+    // What a short form means depends on where it stands, so `short_forms.rs` has them.
+    short_words: &[],
+    short_endings: &[],
+    normal_form: normalize::write_normal_form,
+};
+
+/// What a country column holds when the country is not known, in plain words.
+pub const NO_COUNTRY: [&str; 13] =
+    ["", "0", "n a", "na", "nan", "nc", "nr", "null", "none", "inconnu", "unknown", "non renseigne", "neant"];

@@ -1,9 +1,10 @@
 //! The canonical form of each field. What could mean two things is left as it is.
 
-use super::accents::mended;
-use super::short_forms::{saint, street_type, title, unglued};
+use super::RULES;
+use super::numbers::number_in_words;
+use super::short_forms::{ends_road_type, street_type, title, town_word, unglued};
+use crate::country::Rules;
 use crate::country::label::{ARRONDISSEMENT, BP, CEDEX, CODE_POSTAL, NOM_COMMUNE, NOM_VOIE, NUMERO};
-use crate::tagging::plain_words;
 
 /// From 1 to 20, the last arrondissement of Paris.
 pub const ROMAN_NUMERALS: [&str; 20] = [
@@ -34,86 +35,97 @@ const ORDINALS: [&str; 20] = [
     "vingtieme",
 ];
 
+/// The canonical form of a field of a French address.
 pub fn normalize(label: &str, text: &str) -> String {
-    let plain = plain_words(&mended(text));
-    let canonical = match label {
-        NUMERO => first_number(&plain).map(str::to_owned),
-        NOM_VOIE => Some(street(&plain)),
-        CODE_POSTAL => postcode(&plain),
-        NOM_COMMUNE => town(&plain),
-        CEDEX => Some(first_number(&plain).map_or("cedex".to_owned(), |number| format!("cedex {number}"))),
-        ARRONDISSEMENT => arrondissement(&plain),
-        BP => post_box(&plain),
-        _ => None,
-    };
-    canonical.unwrap_or(plain)
+    let mut normalized = String::with_capacity(text.len());
+    RULES.write_normal_form(label, text, &mut String::with_capacity(text.len()), &mut normalized);
+    normalized
 }
 
-/// `None` if there is nothing to write out, as is most often so.
-fn town(plain: &str) -> Option<String> {
-    let written_out = |(index, word)| match word {
-        "ss" if index > 0 => "sous",
-        _ => saint(word),
-    };
-    (plain.contains("st") || plain.contains(" ss "))
-        .then(|| plain.split(' ').enumerate().map(written_out).collect::<Vec<_>>().join(" "))
+pub(super) fn write_normal_form(rules: &Rules, label: &str, plain: &str, output: &mut String) {
+    match label {
+        NUMERO if let Some(number) = first_number(plain) => output.push_str(number),
+        NUMERO if let Some(number) = number_in_words(plain) => {
+            output.push_str(itoa::Buffer::new().format(number))
+        }
+        NOM_VOIE => write_street(plain, output),
+        CODE_POSTAL if plain.bytes().all(|byte| byte.is_ascii_digit() || byte == b' ') => {
+            rules.write_postcode(plain, output);
+        }
+        NOM_COMMUNE => {
+            for (index, word) in words(plain).enumerate() {
+                output.push_str(if index > 0 { " " } else { "" });
+                output.push_str(town_word(index, word));
+            }
+        }
+        CEDEX => {
+            output.push_str("cedex");
+            output.extend(first_number(plain).into_iter().flat_map(|number| [" ", number]));
+        }
+        ARRONDISSEMENT if let Some(number) = first_number(plain) => output.push_str(number),
+        ARRONDISSEMENT if let Some(number) = spelt_arrondissement(plain) => {
+            output.push_str(itoa::Buffer::new().format(number));
+        }
+        BP if let Some((kind, number)) = post_box(plain) => {
+            output.extend([kind, " "]);
+            output.extend(words(number));
+        }
+        _ => output.push_str(plain),
+    }
 }
 
-fn street(plain: &str) -> String {
-    let mut words: Vec<_> = plain.split(' ').collect();
-    if let Some(parted) = unglued(words[0]) {
-        words.splice(..1, parted);
-    }
-    if let ["rd" | "rond", "pt" | "point", ..] = words[..] {
-        words[..2].copy_from_slice(&["rond", "point"]);
-    }
-    let written_out = words.iter().enumerate().map(|(index, &word)| match index {
+fn words(plain: &str) -> impl Iterator<Item = &str> + Clone {
+    plain.split_ascii_whitespace()
+}
+
+fn write_street(plain: &str, output: &mut String) {
+    let mut rest = words(plain);
+    let Some(first) = rest.next() else { return };
+    let (first, glued_name) = unglued(first).map_or((first, None), |[kind, name]| (kind, Some(name)));
+    let mut name = glued_name.into_iter().chain(rest).peekable();
+    let is_number = |word: Option<&str>| word.and_then(first_number).is_some();
+
+    let mut previous = match (first, name.peek().copied()) {
+        ("rd" | "rond", Some("pt" | "point")) => {
+            name.next();
+            "rond point"
+        }
         // The R of `R.N. 7` and `R.D. 14` is no rue.
-        0 if matches!(words[..], ["r", "n" | "d", number, ..] if first_number(number).is_some()) => word,
-        0 => street_type(word),
-        // As in `GDE R` and `ANC RTE DE LYON`.
-        1 if matches!(
-            street_type(words[0]),
-            "grande" | "petite" | "anc" | "ancien" | "ancienne" | "vieux" | "vieille"
-        ) =>
-        {
-            street_type(word)
+        ("r", Some("n" | "d")) if is_number(name.clone().nth(1)) => first,
+        _ => street_type(first),
+    };
+    output.push_str(previous);
+    // As in `GDE R` and `ANC RTE DE LYON`.
+    if matches!(previous, "grande" | "petite" | "anc" | "ancien" | "ancienne" | "vieux" | "vieille") {
+        output.extend(name.next().into_iter().flat_map(|second| [" ", street_type(second)]));
+    }
+    while let Some(word) = name.next() {
+        let next = name.peek().copied();
+        if matches!(word, "n" | "no" | "num" | "numero") && ends_road_type(previous) && is_number(next) {
+            continue;
         }
         // A title comes before a name, so a last word is not one.
-        _ if index + 1 < words.len() => title(word, words[index + 1]),
-        _ => word,
-    });
-    written_out.collect::<Vec<_>>().join(" ")
-}
-
-fn postcode(plain: &str) -> Option<String> {
-    let mut digits = plain.to_owned();
-    digits.retain(|character| character != ' ');
-    match digits.len() {
-        _ if !digits.bytes().all(|byte| byte.is_ascii_digit()) => None,
-        // Spreadsheets drop the leading zero.
-        4 if !digits.starts_with('0') => Some(format!("0{digits}")),
-        _ => Some(digits),
+        previous = next.map_or(word, |next| title(word, next));
+        output.push(' ');
+        output.push_str(previous);
     }
 }
 
-fn arrondissement(plain: &str) -> Option<String> {
-    first_number(plain).map(str::to_owned).or_else(|| {
-        let word = plain.split(' ').next()?;
-        let mut numerals =
-            ["", "e", "er", "em", "eme", "ieme"].iter().filter_map(|end| word.strip_suffix(end));
-        let roman = numerals.find_map(|numeral| ROMAN_NUMERALS.iter().position(|roman| *roman == numeral));
-        let index = roman.or_else(|| ORDINALS.iter().position(|ordinal| plain.starts_with(ordinal)))?;
-        Some((index + 1).to_string())
-    })
+/// As in `XVe` and `quinzième`.
+fn spelt_arrondissement(plain: &str) -> Option<usize> {
+    let word = words(plain).next()?;
+    let mut numerals = ["", "e", "er", "em", "eme", "ieme"].iter().filter_map(|end| word.strip_suffix(end));
+    let roman = numerals.find_map(|numeral| ROMAN_NUMERALS.iter().position(|roman| *roman == numeral));
+    Some(1 + roman.or_else(|| ORDINALS.iter().position(|ordinal| plain.starts_with(ordinal)))?)
 }
 
-fn post_box(plain: &str) -> Option<String> {
-    let compact = plain.replace(' ', "");
-    let (words, number) = compact.split_at(compact.find(|c: char| c.is_ascii_digit())?);
+/// Its kind, and all from its first digit on.
+fn post_box(plain: &str) -> Option<(&'static str, &str)> {
+    let (keyword, number) = plain.split_at(plain.find(|c: char| c.is_ascii_digit())?);
+    let opens_with =
+        |opening: &str| words(keyword).flat_map(str::bytes).take(opening.len()).eq(opening.bytes());
     let kinds = [("bp", "bp"), ("boite", "bp"), ("cs", "cs"), ("tsa", "tsa")];
-    let (_, kind) = kinds.into_iter().find(|(opening, _)| words.starts_with(opening))?;
-    Some(format!("{kind} {number}"))
+    kinds.into_iter().find(|(opening, _)| opens_with(opening)).map(|(_, kind)| (kind, number))
 }
 
 /// Without its leading zeros.
@@ -131,6 +143,11 @@ mod tests {
         for (label, text, expected) in [
             (NUMERO, "012-14", "12"),
             (NUMERO, "00", "0"),
+            (NUMERO, "Vingt-quatre", "24"),
+            (NOM_VOIE, "Vc N°17", "voie communale 17"),
+            (NOM_VOIE, "Route Départementale no 14", "route departementale 14"),
+            (NOM_VOIE, "Route N 7", "route n 7"),
+            (NOM_VOIE, "place de l'Ã‰glise", "place de l eglise"),
             (NOM_VOIE, "BD du Gal. Leclerc", "boulevard du general leclerc"),
             (NOM_VOIE, "RD-PT ST ÉLOI", "rond point saint eloi"),
             (CODE_POSTAL, "7300", "07300"),

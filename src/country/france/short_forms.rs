@@ -31,6 +31,7 @@ pub fn street_type(word: &str) -> &str {
         "rte" => "route",
         "sq" | "squ" => "square",
         "trav" => "traverse",
+        "vc" => "voie communale",
         "ven" => "venelle",
         "vla" => "villa",
         _ => saint(word),
@@ -64,6 +65,28 @@ pub fn title<'a>(word: &'a str, next: &str) -> &'a str {
         "sgt" => "sergent",
         _ => saint(word),
     }
+}
+
+/// For the word with this index in a town's name.
+pub fn town_word(index: usize, word: &str) -> &str {
+    if index > 0 && word == "ss" { "sous" } else { saint(word) }
+}
+
+/// Whether a road's number follows `word`, so that an `N` between the two is a number sign.
+pub fn ends_road_type(word: &str) -> bool {
+    matches!(
+        word,
+        "cd" | "cr"
+            | "rd"
+            | "rn"
+            | "voie communale"
+            | "communal"
+            | "communale"
+            | "departemental"
+            | "departementale"
+            | "nationale"
+            | "rural"
+    )
 }
 
 pub fn saint(word: &str) -> &str {

@@ -11,7 +11,7 @@ use super::layer::{PackedLayer, Scratch};
 use super::linear::{Operand, PackedLinear};
 use super::norm::normalise;
 use super::simd::{LANES, Simd};
-use crate::encoder::{Batch, DeviceError, Encoder};
+use crate::encoder::{Batch, DeviceError, Encoder, Sequence};
 use crate::model::{Norm, Weights};
 
 /// Sequences go through all the layers in groups of about this many tokens, which stay in cache.
@@ -26,6 +26,7 @@ pub struct CpuEncoder<S: Simd> {
     tags: usize,
     token_embeddings: Vec<f16>,
     position_embeddings: Vec<f32>,
+    type_embeddings: Vec<f32>,
     embedding_norm: Norm,
     layers: Vec<PackedLayer<S>>,
     classifier: PackedLinear<S>,
@@ -36,6 +37,7 @@ pub struct CpuEncoder<S: Simd> {
 struct Workspace<S: Simd> {
     /// The group's tokens, and where each of its sequences lies among them.
     ids: Vec<u32>,
+    types: Vec<u8>,
     sequences: Vec<Range<usize>>,
     /// `[tile][column]`. The last tile's spare lanes are computed too, and never mix with the others.
     states: Vec<S::Vector>,
@@ -58,6 +60,7 @@ impl<S: Simd> CpuEncoder<S> {
             tags,
             token_embeddings: weights.token_embeddings.clone(),
             position_embeddings: weights.position_embeddings.clone(),
+            type_embeddings: weights.type_embeddings.to_f32_vec(),
             embedding_norm: weights.embedding_norm.clone(),
             layers: weights.layers.iter().map(|layer| PackedLayer::new(simd, layer, weights)).collect(),
             classifier: PackedLinear::new(&weights.classifier, 1.0),
@@ -77,6 +80,7 @@ impl<S: Simd> CpuEncoder<S> {
         };
         Workspace {
             ids: vec![],
+            types: vec![],
             sequences: vec![],
             states: vec![],
             embedding: vec![0.0; self.hidden],
@@ -87,7 +91,7 @@ impl<S: Simd> CpuEncoder<S> {
     /// Appends the logits of the workspace's group, which it empties.
     fn forward_group(&self, workspace: &mut Workspace<S>, logits: &mut Vec<f32>) {
         self.embed(workspace);
-        let Workspace { ids, sequences, states, scratch, .. } = workspace;
+        let Workspace { ids, types, sequences, states, scratch, .. } = workspace;
         scratch.attention.make_room(self.simd, ids.len());
         for layer in &self.layers {
             layer.apply(states, sequences, scratch);
@@ -96,20 +100,21 @@ impl<S: Simd> CpuEncoder<S> {
             self.classify(tile, ids.len(), scratch, logits);
         }
         ids.clear();
+        types.clear();
         sequences.clear();
     }
 
-    fn embed(&self, Workspace { ids, sequences, states, embedding, .. }: &mut Workspace<S>) {
+    fn embed(&self, Workspace { ids, types, sequences, states, embedding, .. }: &mut Workspace<S>) {
         let hidden = self.hidden;
         states.clear();
         states.resize(ids.len().div_ceil(LANES) * hidden, self.simd.splat(0.0));
         let columns: &mut [[f32; LANES]] = bytemuck::cast_slice_mut(states);
         for (position, token) in sequences.iter().flat_map(|tokens| tokens.clone().enumerate()) {
             self.token_embeddings[ids[token] as usize * hidden..][..hidden].convert_to_f32_slice(embedding);
-            for (value, place) in
-                embedding.iter_mut().zip(&self.position_embeddings[position * hidden..][..hidden])
-            {
-                *value += place;
+            let position = &self.position_embeddings[position * hidden..][..hidden];
+            let token_type = &self.type_embeddings[usize::from(types[token]) * hidden..][..hidden];
+            for ((value, position), token_type) in embedding.iter_mut().zip(position).zip(token_type) {
+                *value += position + token_type;
             }
             for (column, &value) in columns[token / LANES * hidden..].iter_mut().zip(embedding.iter()) {
                 column[token % LANES] = value;
@@ -141,12 +146,13 @@ impl<S: Simd> Encoder for CpuEncoder<S> {
         let mut logits = Vec::with_capacity(batch.tokens() * self.tags);
         let idle = self.idle_workspaces().pop();
         let mut workspace = idle.unwrap_or_else(|| self.new_workspace());
-        for ids in batch.sequences() {
+        for Sequence { ids, types } in batch.sequences() {
             if workspace.ids.len() + ids.len() > GROUP_TOKENS {
                 self.forward_group(&mut workspace, &mut logits);
             }
             workspace.sequences.push(workspace.ids.len()..workspace.ids.len() + ids.len());
             workspace.ids.extend(ids);
+            workspace.types.extend(types);
         }
         self.forward_group(&mut workspace, &mut logits);
         self.idle_workspaces().push(workspace);

@@ -13,10 +13,13 @@ pub mod math;
 pub mod norm;
 pub mod portable;
 pub mod simd;
+mod softmax;
 
 use self::forward::CpuEncoder;
 use self::portable::{HAS_FUSED_PRODUCT, Portable};
+pub use self::simd::LANES;
 use self::simd::Simd;
+pub use self::softmax::softmax;
 use super::Encoder;
 use crate::model::Weights;
 

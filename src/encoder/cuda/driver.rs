@@ -12,8 +12,8 @@ use super::layout::{self, Grid, Operation};
 use crate::encoder::DeviceError;
 use crate::model::Weights;
 
-/// CUDA 12.4, which wrote the PTX.
-const OLDEST_DRIVER: i32 = 12040;
+/// CUDA 12.0, which has every function that we call. The PTX itself would run on an older one.
+const OLDEST_DRIVER: i32 = 12000;
 
 /// The bits of an fp16 value, which the host never reads back.
 pub type Half = u16;
@@ -26,6 +26,7 @@ pub struct Program {
     pub projections: usize,
     pub tags: usize,
     pub vocabulary: usize,
+    pub token_types: usize,
     pub positions: usize,
 }
 
@@ -75,10 +76,12 @@ impl Program {
         };
         layout::check_shape(weights).map_err(Unusable::Unsupported)?;
 
-        let (module, stream) = (context.load_module(Ptx::from_src(ptx))?, context.new_stream()?);
+        let module = context.load_module(Ptx::from_src(ptx))?;
+        let stream = context.new_stream()?;
         let hidden = weights.hidden;
         let launch = |operation: Operation| {
-            let (grid, Operation { kernel, matrices, vectors, outputs }) = (operation.grid(), operation);
+            let grid = operation.grid();
+            let Operation { kernel, matrices, vectors, outputs } = operation;
             Ok(Launch {
                 function: module.load_function(&format!("{kernel}_{hidden}"))?,
                 grid,
@@ -96,6 +99,7 @@ impl Program {
             projections: layout::projections(weights),
             tags: weights.classifier.outputs(),
             vocabulary: weights.token_embeddings.len() / hidden,
+            token_types: weights.type_embeddings.len() / hidden,
             positions: weights.position_embeddings.len() / hidden,
         })
     }
@@ -111,8 +115,9 @@ fn check_driver() -> Result<(), Unusable> {
     // SAFETY: it writes one integer through the pointer, and may be called before `cuInit`.
     unsafe { sys::cuDriverGetVersion(&raw mut version) }.result()?;
     if version < OLDEST_DRIVER {
-        let (major, minor) = (version / 1000, version % 1000 / 10);
-        let cause = format!("the driver is for CUDA {major}.{minor}; install driver 550 or later");
+        let major = version / 1000;
+        let minor = version % 1000 / 10;
+        let cause = format!("the driver is for CUDA {major}.{minor}; install driver 525 or later");
         return Err(Unusable::Unsupported(cause));
     }
     Ok(())

@@ -2,6 +2,7 @@
 
 use half::f16;
 
+use crate::encoder::Sequence;
 use crate::model::{Layer, Linear, Norm, Weights};
 
 pub const TILE: usize = 16;
@@ -58,7 +59,7 @@ pub fn operations(weights: &Weights) -> Vec<Operation> {
     let hidden = weights.hidden;
     let embed = Operation {
         kernel: "embed",
-        matrices: weights.token_embeddings.clone(),
+        matrices: [&weights.token_embeddings[..], &weights.type_embeddings].concat(),
         vectors: [norm(&weights.embedding_norm, hidden), weights.position_embeddings.clone()].concat(),
         outputs: hidden,
     };
@@ -139,9 +140,12 @@ fn input_strip(linear: &Linear, first_input: usize, hidden: usize) -> impl Itera
 
 /// An `Operand` of `kernels/tile.cuh` for each lane, with zeros past the matrix's edges.
 fn tile(linear: &Linear, first_output: usize, first_input: usize) -> impl Iterator<Item = f16> {
-    let (outputs, inputs) = (linear.outputs(), linear.inputs());
+    let outputs = linear.outputs();
+    let inputs = linear.inputs();
     (0..TILE * TILE).map(move |at| {
-        let (lane, pair, half) = (at / 8, at / 2 % 4, at % 2);
+        let lane = at / 8;
+        let pair = at / 2 % 4;
+        let half = at % 2;
         let output = first_output + lane / 4 + 8 * (pair % 2);
         let input = first_input + 2 * (lane % 4) + 8 * (pair / 2) + half;
         if output < outputs && input < inputs { linear.weight[output * inputs + input] } else { f16::ZERO }
@@ -158,15 +162,17 @@ fn padded(vector: &[f32], length: usize) -> Vec<f32> {
 
 /// The most words that `batch_words` gives for so many tokens: each could be a sequence of its own.
 pub fn max_batch_words(tokens: usize) -> usize {
-    2 + (2 + 3) * tokens
+    2 + (3 + 3) * tokens
 }
 
 /// A `Batch` of `kernels/arguments.cuh`: its two counts, its tokens, then its query tiles.
-pub fn batch_words<'a>(sequences: &'a [&[u32]]) -> impl Iterator<Item = u32> + 'a {
-    let lengths = || sequences.iter().map(|ids| ids.len() as u32);
+pub fn batch_words<'a>(sequences: &'a [Sequence], vocabulary: u32) -> impl Iterator<Item = u32> + 'a {
+    let lengths = || sequences.iter().map(|sequence| sequence.ids.len() as u32);
     let counts = [lengths().sum(), lengths().map(|length| length.div_ceil(TILE as u32)).sum()];
-    let tokens =
-        sequences.iter().flat_map(|ids| ids.iter().zip(0..).flat_map(|(&id, position)| [id, position]));
+    let token = move |((&id, &token_type), position)| [id, vocabulary + u32::from(token_type), position];
+    let tokens = sequences
+        .iter()
+        .flat_map(move |Sequence { ids, types }| ids.iter().zip(*types).zip(0..).flat_map(token));
     let places = lengths().scan(0, |end, length| Some((std::mem::replace(end, *end + length), length)));
     let query_tiles = places
         .flat_map(|(start, length)| (0..length).step_by(TILE).flat_map(move |query| [start, length, query]));

@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use self::driver::Program;
 use self::slot::Slot;
-use super::{Batch, DeviceError, Encoder, cpu};
+use super::{Batch, DeviceError, Encoder, Sequence, cpu};
 use crate::model::Weights;
 
 /// One batch is copied and decoded while the other is computed.
@@ -62,9 +62,14 @@ impl CudaEncoder {
 
     fn check(&self, program: &Program, cpu: &dyn Encoder) -> Result<(), Unusable> {
         // A prime stride scatters the ids over the vocabulary.
-        let mut ids = (0..).map(|index| (index * 7919 % program.vocabulary) as u32);
-        let sequence = |length: usize| ids.by_ref().take(length.min(program.positions)).collect::<Vec<_>>();
-        let batch = Batch::from_iter(CHECK_LENGTHS.map(sequence));
+        let mut rows = (0_usize..).map(|index| index * 7919);
+        let mut batch = Batch::default();
+        for length in CHECK_LENGTHS {
+            let rows: Vec<_> = rows.by_ref().take(length.min(program.positions)).collect();
+            let ids: Vec<_> = rows.iter().map(|row| (row % program.vocabulary) as u32).collect();
+            let types: Vec<_> = rows.iter().map(|row| (row % program.token_types.min(256)) as u8).collect();
+            batch.push(Sequence { ids: &ids, types: &types });
+        }
         let expected = cpu.forward(&batch)?;
         let tolerance =
             CHECK_TOLERANCE * expected.iter().fold(1.0, |largest, logit| logit.abs().max(largest));
@@ -80,8 +85,10 @@ impl CudaEncoder {
     fn forward_in(&self, mut slot: MutexGuard<Slot>, batch: &Batch) -> Result<Vec<f32>, DeviceError> {
         let mut logits = Vec::new();
         if self.failure.get().is_none()
-            && let Err(error) =
-                slot.run(&batch.sequences().filter(|ids| !ids.is_empty()).collect::<Vec<_>>(), &mut logits)
+            && let Err(error) = slot.run(
+                &batch.sequences().filter(|sequence| !sequence.ids.is_empty()).collect::<Vec<_>>(),
+                &mut logits,
+            )
         {
             self.failure.get_or_init(|| error.into());
         }

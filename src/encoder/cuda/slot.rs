@@ -11,7 +11,7 @@ use cudarc::driver::{
 
 use super::driver::{Half, Launch, Program};
 use super::layout::{self, BLOCK_TOKENS, Grid, LANES, TILE};
-use crate::encoder::DeviceError;
+use crate::encoder::{DeviceError, Sequence};
 
 /// Enough to fill any GPU. Each block takes as many query tiles as it must.
 const MAX_ATTENTION_BLOCKS: usize = 2048;
@@ -51,7 +51,8 @@ impl Slot {
             context: stream.alloc_zeros(capacity * program.hidden)?,
             logits: stream.alloc_zeros(capacity * program.tags)?,
         };
-        let (staged_batch, staged_logits) = (pinned_like(&buffers.batch)?, pinned_like(&buffers.logits)?);
+        let staged_batch = pinned_like(&buffers.batch)?;
+        let staged_logits = pinned_like(&buffers.logits)?;
 
         stream.begin_capture(CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_THREAD_LOCAL)?;
         let recorded = (program.launches.iter())
@@ -62,15 +63,18 @@ impl Slot {
     }
 
     /// Appends the logits of `sequences`, in as many passes as they need.
-    pub fn run(&mut self, mut sequences: &[&[u32]], logits: &mut Vec<f32>) -> Result<(), DriverError> {
-        let Program { vocabulary, positions, .. } = *self.program;
-        let fits = |ids: &&[u32]| {
-            ids.len() <= positions.min(self.capacity) && ids.iter().all(|&id| (id as usize) < vocabulary)
+    pub fn run(&mut self, mut sequences: &[Sequence], logits: &mut Vec<f32>) -> Result<(), DriverError> {
+        let Program { vocabulary, token_types, positions, .. } = *self.program;
+        let fits = |Sequence { ids, types }: &Sequence| {
+            ids.len() <= positions.min(self.capacity)
+                && ids.iter().all(|&id| (id as usize) < vocabulary)
+                && types.len() == ids.len()
+                && types.iter().all(|&token_type| usize::from(token_type) < token_types)
         };
         assert!(sequences.iter().all(fits), "a sequence is outside the model's range");
         while !sequences.is_empty() {
-            let totals = sequences.iter().scan(0, |total, ids| {
-                *total += ids.len();
+            let totals = sequences.iter().scan(0, |total, sequence| {
+                *total += sequence.ids.len();
                 Some(*total)
             });
             let (count, tokens) =
@@ -82,10 +86,13 @@ impl Slot {
         Ok(())
     }
 
-    fn pass(&mut self, sequences: &[&[u32]], tokens: usize) -> Result<&[f32], DriverError> {
+    fn pass(&mut self, sequences: &[Sequence], tokens: usize) -> Result<&[f32], DriverError> {
         let staged = self.staged_batch.as_mut_slice()?;
-        let words =
-            staged.iter_mut().zip(layout::batch_words(sequences)).map(|(place, word)| *place = word).count();
+        let words = staged
+            .iter_mut()
+            .zip(layout::batch_words(sequences, self.program.vocabulary as u32))
+            .map(|(place, word)| *place = word)
+            .count();
         self.stream.memcpy_htod(&staged[..words], &mut self.buffers.batch)?;
         self.graph.launch()?;
         let logits = &mut self.staged_logits.as_mut_slice()?[..tokens * self.program.tags];
@@ -120,7 +127,7 @@ fn record(
     call.arg(&buffers.context).arg(&buffers.logits);
     // SAFETY: these are the arguments of `kernels/kernels.cu`, in order, and the slot owns them for as
     // long as the graph. `layout` pads the weights to what the kernels read, the buffers hold whole
-    // blocks, and `Slot::run` keeps the token count, the ids and the positions in range.
+    // blocks, and `Slot::run` keeps the token count, the ids, the types and the positions in range.
     unsafe { call.launch(grid) }.map(drop)
 }
 

@@ -1,0 +1,150 @@
+//! The INSEE codes of communes, and which one an address settles.
+
+use std::fmt;
+
+use crate::country::Country;
+use crate::country::gazetteer::{Gazetteer, Place, PlaceKind};
+
+/// The cities whose arrondissements have codes of their own: the city's, its first arrondissement's, and their number.
+const DIVIDED_CITIES: [(u32, u32, u32); 3] = [(75056, 75101, 20), (69123, 69381, 9), (13055, 13201, 16)];
+/// Corsica's `2A` and `2B` are stored as these departments, so that every code is a number.
+const CORSICA: [(&str, u32); 2] = [("2A", 100), ("2B", 101)];
+
+/// The INSEE code of a commune or an arrondissement, such as `29019` or `2A004`.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Citycode([u8; 5]);
+
+impl Citycode {
+    pub fn new(code: &str) -> Option<Self> {
+        let bytes: [u8; 5] = code.as_bytes().try_into().ok()?;
+        let has_department = matches!(bytes, [b'0'..=b'9', b'0'..=b'9', ..] | [b'2', b'A' | b'B', ..]);
+        (has_department && bytes[2..].iter().all(u8::is_ascii_digit)).then_some(Self(bytes))
+    }
+
+    pub fn as_str(&self) -> &str {
+        str::from_utf8(&self.0).unwrap_or_default()
+    }
+
+    /// Such as `29`, `2A` or `974`.
+    pub fn department(&self) -> &str {
+        &self.as_str()[..if matches!(self.0, [b'9', b'7' | b'8', ..]) { 3 } else { 2 }]
+    }
+
+    /// The city's code for an arrondissement, and itself for any other.
+    pub fn city(self) -> Self {
+        let number = self.to_number();
+        let city = DIVIDED_CITIES.iter().find(|(_, first, count)| (*first..first + count).contains(&number));
+        city.map_or(self, |&(city, ..)| Self::from_number(city))
+    }
+
+    /// The code of this city's arrondissement, if it has one with that number.
+    pub fn arrondissement(self, number: u32) -> Option<Self> {
+        let &(_, first, count) = DIVIDED_CITIES.iter().find(|(city, ..)| *city == self.to_number())?;
+        (1..=count).contains(&number).then(|| Self::from_number(first + number - 1))
+    }
+
+    /// Under 2¹⁷.
+    pub(crate) fn to_number(self) -> u32 {
+        let value =
+            |digits: &[u8]| digits.iter().fold(0, |value, digit| 10 * value + u32::from(digit - b'0'));
+        let corsica = CORSICA.iter().find(|(letters, _)| self.0.starts_with(letters.as_bytes()));
+        1000 * corsica.map_or_else(|| value(&self.0[..2]), |&(_, number)| number) + value(&self.0[2..])
+    }
+
+    pub(crate) fn from_number(number: u32) -> Self {
+        let mut code = [10_000, 1000, 100, 10, 1].map(|place| b'0' + (number / place % 10) as u8);
+        if let Some((letters, _)) = CORSICA.iter().find(|&&(_, department)| department == number / 1000) {
+            code[..2].copy_from_slice(letters.as_bytes());
+        }
+        Self(code)
+    }
+}
+
+impl fmt::Display for Citycode {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(self.as_str())
+    }
+}
+
+impl fmt::Debug for Citycode {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(self.as_str())
+    }
+}
+
+/// The one commune that agrees with all the normal forms given, or its arrondissement where they say which.
+pub fn settle_citycode(
+    gazetteer: &Gazetteer,
+    town: Option<&str>,
+    postcode: Option<&str>,
+    arrondissement: Option<&str>,
+) -> Option<Citycode> {
+    let code = match (town, postcode) {
+        (Some(town), Some(postcode)) => only_commune(gazetteer.named_in(town, Country::FRANCE, postcode)),
+        (Some(town), None) => only_commune(gazetteer.named_plainly(town)).map(Citycode::city),
+        (None, Some(postcode)) => only_commune(gazetteer.served_by(Country::FRANCE, postcode)),
+        (None, None) => None,
+    }?;
+    let city = code.city();
+    match arrondissement.and_then(|number| city.arrondissement(number.parse().ok()?)) {
+        Some(written) if code == city || code == written => Some(written),
+        Some(_) => Some(city),
+        None => Some(code),
+    }
+}
+
+/// A commune's present name comes before the former and postal names of others.
+fn only_commune(places: impl Iterator<Item = Place> + Clone) -> Option<Citycode> {
+    let has_current =
+        places.clone().any(|place| place.kind == PlaceKind::Current && place.citycode.is_some());
+    let mut codes = places
+        .filter(|place| !has_current || place.kind == PlaceKind::Current)
+        .filter_map(|place| place.citycode);
+    let first = codes.next()?;
+    codes.try_fold(first, |settled, code| match code {
+        _ if code == settled => Some(code),
+        _ => Some(code.city()).filter(|&city| city == settled.city()),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn codes_keep_their_letters_and_know_their_department() {
+        for (text, department) in
+            [("01001", "01"), ("2A004", "2A"), ("2B033", "2B"), ("97701", "977"), ("97801", "978")]
+        {
+            let code = Citycode::from_number(Citycode::new(text).unwrap().to_number());
+            assert_eq!([code.as_str(), code.department()], [text, department]);
+        }
+        assert_eq!(["2C004", "1234", "7510é"].map(Citycode::new), [None; 3]);
+    }
+
+    #[test]
+    fn a_citycode_is_given_only_where_the_town_and_postcode_settle_it() {
+        for (town, postcode, arrondissement, expected) in [
+            ("brest", "", "", "29019"),
+            ("", "29200", "", "29019"),
+            ("saint denis", "", "", ""),
+            ("saint denis", "97400", "", "97411"),
+            ("brest", "14000", "", ""),
+            ("xqzwk", "29200", "", ""),
+            ("", "01400", "", ""),
+            ("boulogne", "92100", "", "92012"),
+            ("caen", "14076", "", "14118"),
+            ("annecy le vieux", "74940", "", "74010"),
+            ("ajaccio", "20000", "", "2A004"),
+            ("paris", "", "", "75056"),
+            ("paris", "75015", "", "75115"),
+            ("lyon", "", "3", "69383"),
+            ("paris", "75015", "12", "75056"),
+        ] {
+            let given = |text: &'static str| Some(text).filter(|text| !text.is_empty());
+            let code =
+                settle_citycode(Gazetteer::built_in(), given(town), given(postcode), given(arrondissement));
+            assert_eq!(code.as_ref().map_or("", Citycode::as_str), expected, "{town} {postcode}");
+        }
+    }
+}

@@ -1,0 +1,205 @@
+//! The towns and postcodes of all countries, in one table that needs no work at load.
+//!
+//! It holds hashes, not names: it can say what a name is, and cannot list names.
+
+#[cfg(feature = "training")]
+mod builder;
+mod format;
+mod hints;
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::{Arc, LazyLock};
+
+use safetensors::{Dtype, SafeTensors};
+
+#[cfg(feature = "training")]
+pub use self::builder::GazetteerBuilder;
+use self::format::{BUCKETS, ENTRIES, Entry, LINKS, Link, NameHash, POSTCODES, TENSORS, short_name};
+pub use self::hints::{HINT_TYPES, Hints};
+use super::Country;
+use super::france::Citycode;
+use super::write_plain_form;
+
+/// Somewhere that a name or a postcode stands for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Place {
+    pub country: Country,
+    /// In France: the present commune's, or an arrondissement's for its own postcodes.
+    pub citycode: Option<Citycode>,
+    pub kind: PlaceKind,
+}
+
+/// What kind of name a place goes by.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum PlaceKind {
+    Current,
+    /// That of a commune that was merged or renamed.
+    Former,
+    /// One that the post uses, such as `La Défense`.
+    Postal,
+}
+
+/// A model's table of towns and postcodes.
+#[derive(Default)]
+pub struct Gazetteer {
+    file: Cow<'static, [u8]>,
+    /// Where each of `TENSORS` lies in `file`. Every read is checked, so their content needs no check at load.
+    tables: [Range<usize>; 4],
+}
+
+impl Gazetteer {
+    /// That of the built-in models.
+    pub fn built_in() -> &'static Arc<Self> {
+        static BUILT_IN: LazyLock<Arc<Gazetteer>> = LazyLock::new(|| {
+            let file = include_bytes!("../../../models/small/gazetteer.safetensors");
+            Arc::new(Gazetteer::from_file(file.into()).expect("the tests open the same file"))
+        });
+        &BUILT_IN
+    }
+
+    pub(crate) fn from_file(file: Cow<'static, [u8]>) -> Result<Self, String> {
+        let tensors = SafeTensors::deserialize(&file).map_err(|error| error.to_string())?;
+        let mut tables: [Range<usize>; 4] = Default::default();
+        for (table, name) in tables.iter_mut().zip(TENSORS) {
+            let tensor = tensors.tensor(name).ok().filter(|tensor| tensor.dtype() == Dtype::U32);
+            let bytes = tensor.ok_or_else(|| format!("it has no table of {name}"))?.data();
+            let start = bytes.as_ptr().addr() - file.as_ptr().addr();
+            *table = start..start + bytes.len();
+        }
+        Ok(Self { file, tables })
+    }
+
+    /// The places with this name, however it is spelt: French ones first, and the largest first.
+    pub fn named(&self, name: &str) -> impl Iterator<Item = Place> + Clone + use<'_> {
+        let mut plain = String::with_capacity(name.len());
+        write_plain_form(name, &mut plain);
+        self.named_plainly(&plain)
+    }
+
+    /// `named`, for a name that is already in plain words or in normal form.
+    pub fn named_plainly(&self, name: &str) -> impl Iterator<Item = Place> + Clone + use<'_> {
+        self.entries(NameHash::of(name)).filter_map(|index| self.entry(index).place())
+    }
+
+    /// The places that a postcode or a cedex code serves. A commune comes once for each of its names.
+    pub fn served_by(
+        &self,
+        country: Country,
+        postcode: &str,
+    ) -> impl Iterator<Item = Place> + Clone + use<'_> {
+        self.links_in(country, postcode).filter_map(|(entry, _)| self.entry(entry).place())
+    }
+
+    /// Those of them that have this name in plain words or, if none has, whose name it shortens.
+    pub fn named_in(
+        &self,
+        name: &str,
+        country: Country,
+        postcode: &str,
+    ) -> impl Iterator<Item = Place> + Clone + use<'_> {
+        let entries = self.entries(NameHash::of(name));
+        let links = self.links_in(country, postcode);
+        let is_served = links.clone().any(|(entry, _)| entries.contains(&entry));
+        let short =
+            (!is_served).then(|| short_name(name)).filter(|short| name.ends_with(short)).map(NameHash::of);
+        links
+            .filter(move |(entry, link)| {
+                entries.contains(entry) || short.is_some_and(|short| link.has_short_name(short))
+            })
+            .filter_map(|(entry, _)| self.entry(entry).place())
+    }
+
+    /// Whether a French code is a sorting office's, and no commune's postcode.
+    pub fn is_cedex(&self, code: &str) -> bool {
+        let mut links = self.links_in(Country::FRANCE, code).peekable();
+        links.peek().is_some() && links.all(|(_, link)| link.is_cedex())
+    }
+
+    /// The indexes of a name's entries.
+    fn entries(&self, name: NameHash) -> Range<usize> {
+        let (bucket, fingerprint) = name.key();
+        let bucket = self.range(BUCKETS, bucket);
+        let pairs = self.pairs(ENTRIES).get(bucket.clone()).unwrap_or_default();
+        let is_its = |pair: &[[u8; 4]; 2]| u32::from_le_bytes(pair[0]) == fingerprint;
+        let Some(first) = pairs.iter().position(is_its) else { return 0..0 };
+        let start = bucket.start + first;
+        start..start + pairs[first..].iter().take_while(|pair| is_its(pair)).count()
+    }
+
+    fn entry(&self, index: usize) -> Entry {
+        self.pairs(ENTRIES).get(index).map_or_else(Entry::default, |pair| Entry(u32::from_le_bytes(pair[1])))
+    }
+
+    /// For a postcode read as a number, in any country: the index of each entry that it serves, and its link.
+    fn links(&self, postcode: usize) -> impl Iterator<Item = (usize, Link)> + Clone + use<'_> {
+        let pairs = self.pairs(LINKS).get(self.range(POSTCODES, postcode)).unwrap_or_default();
+        pairs.iter().map(|pair| (u32::from_le_bytes(pair[0]) as usize, Link(u32::from_le_bytes(pair[1]))))
+    }
+
+    fn links_in(
+        &self,
+        country: Country,
+        postcode: &str,
+    ) -> impl Iterator<Item = (usize, Link)> + Clone + use<'_> {
+        // Dutch postcodes go on with letters, which say nothing more of the town.
+        let digits = postcode.trim_end_matches(|c: char| c.is_ascii_alphabetic() || c == ' ');
+        let number = digits.parse().ok().filter(|_| digits.len() == country.rules().postcode_digits);
+        self.links(number.unwrap_or(usize::MAX)).filter(move |(_, link)| link.is_in(country))
+    }
+
+    fn numbers(&self, table: usize) -> &[[u8; 4]] {
+        self.file[self.tables[table].clone()].as_chunks().0
+    }
+
+    fn pairs(&self, table: usize) -> &[[[u8; 4]; 2]] {
+        self.numbers(table).as_chunks().0
+    }
+
+    /// From a table of starts.
+    fn range(&self, table: usize, index: usize) -> Range<usize> {
+        let bounds = self.numbers(table).get(index..).and_then(<[_]>::first_chunk);
+        bounds.map_or(0..0, |&[start, end]| {
+            u32::from_le_bytes(start) as usize..u32::from_le_bytes(end) as usize
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn codes(places: impl Iterator<Item = Place>) -> Vec<String> {
+        places.filter_map(|place| Some(place.citycode?.to_string())).collect()
+    }
+
+    #[test]
+    fn a_commune_is_known_however_it_is_spelt() {
+        for (name, code) in [
+            ("ST ETIENNE", "42218"),
+            ("Lhay les Roses", "94038"),
+            ("AULNAY SS BOIS", "93005"),
+            ("CrÃ©teil", "94028"),
+        ] {
+            assert_eq!(codes(Gazetteer::built_in().named(name))[0], code);
+        }
+        assert_eq!(Gazetteer::built_in().named("Xqzwk").count(), 0);
+    }
+
+    #[test]
+    fn former_and_postal_names_lead_to_the_present_commune() {
+        let gazetteer = Gazetteer::built_in();
+        assert_eq!(gazetteer.named("Annecy-le-Vieux").next().unwrap().kind, PlaceKind::Former);
+        assert!(codes(gazetteer.named("La Défense")).contains(&"92062".into()));
+        assert!(codes(gazetteer.named("Sophia Antipolis")).contains(&"06152".into()));
+    }
+
+    #[test]
+    fn a_postcode_serves_the_places_of_its_own_country() {
+        let gazetteer = Gazetteer::built_in();
+        let belgium = Country::from_code("BE").unwrap();
+        assert_eq!(gazetteer.named_in("mons", belgium, "7000").count(), 1);
+        assert_eq!(gazetteer.named_in("mons", Country::FRANCE, "07000").count(), 0);
+        assert!(gazetteer.is_cedex("14076") && !gazetteer.is_cedex("14000") && !gazetteer.is_cedex("abc"));
+    }
+}

@@ -1,0 +1,128 @@
+//! What each country's file says, and the normal forms and query that follow from it.
+
+use super::france::mended;
+use super::label::{CEDEX, CODE_POSTAL, NOM_COMMUNE, NOM_VOIE, NUMERO, REP};
+use crate::tagging::write_plain_words;
+
+pub struct Rules {
+    /// ISO 3166 alpha-2, in capitals.
+    pub code: &'static str,
+    /// What people call it, in plain words.
+    pub names: &'static [&'static str],
+    pub postcode_digits: usize,
+    pub number_before_street: bool,
+    /// Short forms of a whole word of a street's name, and what they stand for.
+    pub short_words: &'static [(&'static str, &'static str)],
+    /// The same for the end of a word, as in `Hauptstr.`
+    pub short_endings: &'static [(&'static str, &'static str)],
+    /// Appends a field's normal form, given its label and its plain words.
+    pub normal_form: fn(&Self, &str, &str, &mut String),
+}
+
+impl Rules {
+    /// Appends the normal form of a field as it was written. `plain` is scratch space.
+    pub fn write_normal_form(&self, label: &str, text: &str, plain: &mut String, output: &mut String) {
+        plain.clear();
+        write_plain_form(text, plain);
+        (self.normal_form)(self, label, plain, output);
+    }
+
+    /// The `normal_form` of a country that needs no code of its own.
+    pub fn common_normal_form(&self, label: &str, plain: &str, output: &mut String) {
+        match label {
+            NOM_VOIE => {
+                for (index, word) in plain.split(' ').enumerate() {
+                    output.push_str(if index > 0 { " " } else { "" });
+                    output.extend(self.written_out(word));
+                }
+            }
+            CODE_POSTAL => self.write_postcode(plain, output),
+            _ => output.push_str(plain),
+        }
+    }
+
+    pub fn write_postcode(&self, plain: &str, output: &mut String) {
+        let digits = plain.bytes().filter(u8::is_ascii_digit).count();
+        // Spreadsheets drop the leading zero of five digits. No postcode of four has one.
+        if self.postcode_digits == 5 && digits == 4 && !plain.starts_with('0') {
+            output.push('0');
+        }
+        output.extend(plain.chars().filter(|&character| character != ' '));
+    }
+
+    fn written_out<'a>(&self, word: &'a str) -> [&'a str; 2] {
+        let whole = self.short_words.iter().find(|(short, _)| *short == word).map(|&(_, long)| ["", long]);
+        let ending =
+            || self.short_endings.iter().find_map(|&(short, long)| Some([word.strip_suffix(short)?, long]));
+        whole.or_else(ending).unwrap_or([word, ""])
+    }
+
+    /// Appends what to send a geocoder. `normalized` gives a label's normal form.
+    pub fn write_query<'a>(&self, normalized: impl Fn(&str) -> Option<&'a str>, output: &mut String) {
+        let street_line =
+            if self.number_before_street { [NUMERO, REP, NOM_VOIE] } else { [NOM_VOIE, NUMERO, REP] };
+        let start = output.len();
+        for label in street_line.into_iter().chain([CODE_POSTAL, NOM_COMMUNE]) {
+            let Some(value) = normalized(label) else { continue };
+            // With a cedex, the postcode is a sorting office's, which geocoders do not know.
+            if label == CODE_POSTAL && normalized(CEDEX).is_some() {
+                continue;
+            }
+            // Address bases write `12bis`, and geocoders score by likeness to them.
+            let is_glued = output.len() == start || (label == REP && value.starts_with(char::is_alphabetic));
+            output.push_str(if is_glued { "" } else { " " });
+            output.push_str(value);
+        }
+    }
+}
+
+/// Appends the normal form that holds in any country: plain words, with damaged accents mended.
+pub fn write_plain_form(text: &str, output: &mut String) {
+    write_plain_words(&mended(text), output);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::country::Country;
+    use crate::country::label::BP;
+
+    fn query(country: &str, fields: &[(&str, &str)]) -> String {
+        let rules = Country::from_code(country).unwrap().rules();
+        let normal_form = |&(label, text): &(&str, &str)| {
+            let mut output = String::new();
+            rules.write_normal_form(label, text, &mut String::new(), &mut output);
+            output
+        };
+        let normalized: Vec<_> = fields.iter().map(normal_form).collect();
+        let mut query = String::new();
+        rules.write_query(
+            |label| Some(&normalized[fields.iter().position(|field| field.0 == label)?]),
+            &mut query,
+        );
+        query
+    }
+
+    #[test]
+    fn the_query_is_in_the_countrys_postal_order_whatever_the_texts() {
+        let fields = [
+            (NOM_COMMUNE, "Tournon"),
+            (CODE_POSTAL, "7300"),
+            (NOM_VOIE, "BD Haut"),
+            (NUMERO, "4"),
+            (REP, "Bis"),
+        ];
+        assert_eq!(query("FR", &fields), "4bis boulevard haut 07300 tournon");
+        assert_eq!(query("BE", &fields), "boulevard haut 4bis 7300 tournon");
+        assert_eq!(
+            query("DE", &[(NUMERO, "4"), (NOM_VOIE, "Hauptstr."), (CODE_POSTAL, "1067")]),
+            "hauptstrasse 4 01067"
+        );
+    }
+
+    #[test]
+    fn the_query_has_no_cedex_code_or_box() {
+        let fields = [(BP, "BP 4"), (CODE_POSTAL, "14076"), (NOM_COMMUNE, "Caen"), (CEDEX, "Cedex 5")];
+        assert_eq!(query("FR", &fields), "caen");
+    }
+}

@@ -1,0 +1,161 @@
+//! Holds the model to what a table's columns say.
+
+use super::input::{CellKind, Input};
+use super::outputs::Origin;
+use crate::country::Country;
+use crate::country::france::NO_COUNTRY;
+use crate::country::label::{
+    ARRONDISSEMENT, BP, CEDEX, CODE_POSTAL, NOM_COMMUNE, NOM_VOIE, NUMERO, PAYS, REP,
+};
+use crate::tagging::{TagSet, Tagged, Text, Word, WordKind, plain_words};
+
+/// What is left of a probability that a column rules out. The search needs more than nothing.
+const RULED_OUT: f32 = 1e-12;
+/// What a postcode or town cell may hold, since people also write the rest of the last line there.
+const LAST_LINE: [&str; 5] = [CODE_POSTAL, NOM_COMMUNE, CEDEX, ARRONDISSEMENT, BP];
+
+/// Where a word stands in its row.
+#[derive(Clone, Copy)]
+pub struct WordCell {
+    /// The cell's index and kind. `None` for the line break between two.
+    cell: Option<(usize, CellKind)>,
+    opens_cell: bool,
+    /// It is the first number of a postcode cell, or the first letters of a town or country cell.
+    opens_field: bool,
+}
+
+/// Appends the place of each of `words`, or nothing if the text is no row.
+pub fn place_words(input: Input, words: &[Word], places: &mut Vec<WordCell>) {
+    if input.cells.is_empty() {
+        return;
+    }
+    let mut cells = input.cells.iter().enumerate().peekable();
+    let mut last_opened = None;
+    let mut last_with_field = None;
+    for word in words {
+        let start = word.extent.bytes().start;
+        while cells.next_if(|(_, cell)| cell.bytes.end <= start).is_some() {}
+        let cell = cells
+            .peek()
+            .filter(|(_, cell)| cell.bytes.start <= start)
+            .map(|&(index, cell)| (index, cell.kind));
+        let could_open_field = match cell {
+            Some((_, CellKind::Postcode)) => word.kind == WordKind::Digits && word.extent.bytes().len() > 1,
+            Some((_, CellKind::Town | CellKind::Country)) => word.kind == WordKind::Letters,
+            _ => false,
+        };
+        places.push(WordCell {
+            cell,
+            opens_cell: last_opened.replace(cell) != Some(cell),
+            opens_field: could_open_field && last_with_field.replace(cell) != Some(cell),
+        });
+    }
+}
+
+/// What a country cell says. Any country that we do not know is abroad.
+pub fn stated_origin(Input { text, cells, .. }: Input) -> Option<Origin> {
+    let name = text.get(cells.iter().find(|cell| cell.kind == CellKind::Country)?.bytes.clone())?;
+    let plain = plain_words(name);
+    let country = Country::from_name(name)
+        .or_else(|| plain.split(' ').find(|word| word.len() > 3).and_then(Country::from_name));
+    (!NO_COUNTRY.contains(&&*plain)).then(|| country.map_or(Origin::Elsewhere, Origin::Known))
+}
+
+/// The words of one row.
+pub struct Row<'a> {
+    words: &'a [WordCell],
+    has_postcode: bool,
+    has_town: bool,
+}
+
+impl<'a> Row<'a> {
+    /// `words` is empty for a text that is no row, and then nothing is changed.
+    pub fn new(words: &'a [WordCell]) -> Self {
+        let has =
+            |kind| words.iter().any(|word| word.opens_field && word.cell.is_some_and(|(_, own)| own == kind));
+        Self { words, has_postcode: has(CellKind::Postcode), has_town: has(CellKind::Town) }
+    }
+
+    /// Changes the probabilities of a word's tags to those that its place allows.
+    pub fn restrict(&self, word: usize, probabilities: &mut [f32], tags: &TagSet) {
+        let Some(&WordCell { cell, opens_cell, opens_field }) = self.words.get(word) else { return };
+        if opens_cell {
+            for label in &tags.labels {
+                let continued = std::mem::replace(&mut probabilities[label.inside], RULED_OUT);
+                probabilities[label.begin] += continued;
+            }
+        }
+        match cell.map(|(_, kind)| kind) {
+            None => rule_out(|_| true, probabilities, tags),
+            Some(CellKind::Line) => {
+                let has_own_cell = |name: &str| {
+                    (self.has_postcode && name == CODE_POSTAL) || (self.has_town && name == NOM_COMMUNE)
+                };
+                rule_out(has_own_cell, probabilities, tags);
+            }
+            Some(CellKind::Postcode) if opens_field => open(CODE_POSTAL, probabilities, tags),
+            Some(CellKind::Town) if opens_field => {
+                let is_likely = |name| tags.label(name).is_some_and(|label| probabilities[label.begin] > 0.9);
+                if ![CEDEX, BP].into_iter().any(is_likely) {
+                    open(NOM_COMMUNE, probabilities, tags);
+                }
+            }
+            Some(CellKind::Town) => {
+                // Whatever name the model took the cell for, the rest of that name is the town's.
+                if let Some(town) = tags.label(NOM_COMMUNE) {
+                    for label in tags.labels.iter().filter(|label| !LAST_LINE.contains(&&*label.name)) {
+                        probabilities[town.inside] +=
+                            std::mem::replace(&mut probabilities[label.inside], RULED_OUT);
+                    }
+                }
+                rule_out(|name| !LAST_LINE.contains(&name), probabilities, tags);
+            }
+            Some(CellKind::Postcode) => rule_out(|name| !LAST_LINE.contains(&name), probabilities, tags),
+            Some(CellKind::Country) => rule_out(|name| name != PAYS, probabilities, tags),
+        }
+    }
+
+    /// Removes a house number that shares its cell with other words, when the street is in another cell.
+    pub fn drop_stray_numbers(&self, text: Text, tags: &TagSet, spans: &mut Vec<Tagged>) {
+        if self.words.is_empty() {
+            return;
+        }
+        let name = |span: &Tagged| tags.labels[span.stretch.label].name.as_str();
+        let cell_of = |span: &Tagged| self.words[span.stretch.words.start].cell;
+        let is_number = |span: &Tagged| matches!(name(span), NUMERO | REP);
+        let is_stray = |number: &Tagged| {
+            let mut streets = spans.iter().filter(|span| name(span) == NOM_VOIE);
+            let mut words = (0..text.words.len()).filter(|&word| self.words[word].cell == cell_of(number));
+            // A letter or two is a number sign.
+            let is_other_word = |word: usize| {
+                text.words[word].extent.bytes().len() > 2
+                    && text.words[word].kind == WordKind::Letters
+                    && !spans.iter().any(|span| is_number(span) && span.stretch.words.contains(&word))
+            };
+            !streets.any(|street| cell_of(street) == cell_of(number)) && words.any(is_other_word)
+        };
+        // Collecting nothing allocates nothing.
+        let strays: Vec<_> =
+            (0..spans.len()).filter(|&at| is_number(&spans[at]) && is_stray(&spans[at])).collect();
+        for stray in strays.into_iter().rev() {
+            spans.remove(stray);
+        }
+    }
+}
+
+/// Makes the word begin the label `name`, if the model has it.
+fn open(name: &str, probabilities: &mut [f32], tags: &TagSet) {
+    if let Some(label) = tags.label(name) {
+        probabilities.fill(RULED_OUT);
+        probabilities[label.begin] = 1.0;
+    }
+}
+
+/// Gives to `O` the probability of every label that `is_ruled_out`.
+fn rule_out(is_ruled_out: impl Fn(&str) -> bool, probabilities: &mut [f32], tags: &TagSet) {
+    for label in tags.labels.iter().filter(|label| is_ruled_out(&label.name)) {
+        for tag in [label.begin, label.inside] {
+            probabilities[tags.outside] += std::mem::replace(&mut probabilities[tag], RULED_OUT);
+        }
+    }
+}

@@ -1,0 +1,136 @@
+//! One forward pass: texts are added to it one by one, then run and decoded together.
+
+use std::ops::Range;
+
+use super::cells::{self, Row, WordCell};
+use super::encode::Encoded;
+use super::fields::FieldWriter;
+use super::outputs::Origin;
+use super::parses::append;
+use super::{Input, ParseError, Parser, Parses};
+use crate::encoder::{Batch, DeviceError};
+use crate::tagging::{Decoder, Stretch, Tagged, Text, TextError};
+
+/// Its buffers serve for one pass after another.
+#[derive(Default)]
+pub struct Pass {
+    batch: Batch,
+    texts: Vec<Result<Pending, TextError>>,
+    /// For each word, the index in the batch of its first token.
+    first_tokens: Vec<usize>,
+    word_cells: Vec<WordCell>,
+    encoded: Encoded,
+    decoder: Decoder,
+    spans: Vec<Tagged>,
+    field_writer: FieldWriter,
+}
+
+/// A text that waits for its logits.
+pub struct Pending {
+    /// Into the buffers of `Parses`.
+    pub text: Range<usize>,
+    pub words: Range<usize>,
+    /// Into those of the pass.
+    tokens: Range<usize>,
+    first_tokens: Range<usize>,
+    word_cells: Range<usize>,
+    /// What the caller knows.
+    origin: Option<Origin>,
+}
+
+impl Pass {
+    pub fn tokens(&self) -> usize {
+        self.batch.tokens()
+    }
+
+    pub fn add(&mut self, parser: &Parser, mut input: Input, parses: &mut Parses) {
+        let origin = input.country.map(Origin::Known).or_else(|| cells::stated_origin(input));
+        input.country = origin.and_then(Origin::country);
+        if let Err(error) = self.encoded.set(parser, input, 0..0) {
+            return self.texts.push(Err(error));
+        }
+        let words = self.encoded.words();
+        let first_token = self.batch.tokens();
+        let first_word_cell = self.word_cells.len();
+        self.batch.push(self.encoded.sequence());
+        self.first_tokens.extend(self.encoded.first_tokens().iter().map(|token| first_token + token));
+        cells::place_words(input, words, &mut self.word_cells);
+        parses.words.extend_from_slice(words);
+        self.texts.push(Ok(Pending {
+            text: append(&mut parses.texts, input.text),
+            words: parses.words.len() - words.len()..parses.words.len(),
+            tokens: first_token..self.batch.tokens(),
+            first_tokens: self.first_tokens.len() - words.len()..self.first_tokens.len(),
+            word_cells: first_word_cell..self.word_cells.len(),
+            origin,
+        }));
+    }
+
+    /// Appends to `parses`, for each text, its error or up to `readings` of its likeliest readings. Empties the pass.
+    pub fn run(&mut self, parser: &Parser, readings: usize, parses: &mut Parses) -> Result<(), DeviceError> {
+        let logits = parser.encoder.forward(&self.batch)?;
+        parses.model_tokens += self.batch.tokens();
+        let mut texts = std::mem::take(&mut self.texts);
+        for text in texts.drain(..) {
+            let outcome = text
+                .map_err(ParseError::Text)
+                .and_then(|text| self.decode(parser, &text, &logits, readings, parses));
+            if let Err(error) = outcome {
+                parses.push_error(error);
+            }
+        }
+        self.texts = texts;
+        self.batch.clear();
+        self.first_tokens.clear();
+        self.word_cells.clear();
+        Ok(())
+    }
+
+    fn decode(
+        &mut self,
+        parser: &Parser,
+        pending: &Pending,
+        logits: &[f32],
+        most_readings: usize,
+        parses: &mut Parses,
+    ) -> Result<(), ParseError> {
+        let Parser { outputs, communes, .. } = parser;
+        let tags = &outputs.tags;
+        let width = outputs.count();
+        let own_logits = &logits[pending.tokens.start * width..pending.tokens.end * width];
+        // With no early exit, this is vectorised.
+        if own_logits.iter().fold(false, |overflowed, logit| overflowed | !logit.is_finite()) {
+            return Err(ParseError::Overflow);
+        }
+        let origin = pending.origin.unwrap_or_else(|| outputs.origin(own_logits));
+
+        // A word is tagged by its first token, so no span ends inside one.
+        let words = self.first_tokens[pending.first_tokens.clone()]
+            .iter()
+            .map(|token| &logits[token * width..][..width]);
+        let row = Row::new(&self.word_cells[pending.word_cells.clone()]);
+        self.decoder
+            .probabilities
+            .set(words, tags, |word, probabilities| row.restrict(word, probabilities, tags));
+        let text = pending.text(parses);
+        let plausibility = |Stretch { label, words }: &Stretch| {
+            communes
+                .as_ref()
+                .map_or(0.0, |communes| communes.plausibility(&tags.labels[*label].name, text.slice(words)))
+        };
+        for rank in 0..self.decoder.read(text, tags, plausibility).min(most_readings) {
+            let text = pending.text(parses);
+            let probability = self.decoder.spans(rank, text, tags, &mut self.spans);
+            row.drop_stray_numbers(text, tags, &mut self.spans);
+            let record = self.field_writer.write(parser, pending, origin, &self.spans, probability, parses);
+            parses.records.push(Ok(record));
+        }
+        Ok(())
+    }
+}
+
+impl Pending {
+    fn text<'a>(&self, parses: &'a Parses) -> Text<'a> {
+        Text { text: &parses.texts[self.text.clone()], words: &parses.words[self.words.clone()] }
+    }
+}
