@@ -6,14 +6,14 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, ensure};
 use clap::value_parser;
 
 use super::credentials::{Credentials, cannot_use};
 use super::values::{positive_duration, rate};
 use crate::bench::{self, Pace, Plan, Rpc};
 use crate::client::proto::MAX_BATCH_TEXTS;
-use crate::files::{Input, Options, Source};
+use crate::files::read_addresses;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  facteur bench --concurrency 64\n  \
@@ -97,15 +97,7 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
 }
 
 fn texts(path: &Path) -> anyhow::Result<Vec<String>> {
-    let mut texts = Vec::new();
-    for rows in Input::open(&Source::open(path)?, &Options::default())? {
-        for row in rows? {
-            match row.fault {
-                Some(fault) => bail!(fault),
-                None => texts.push(row.text),
-            }
-        }
-    }
+    let texts = read_addresses(path)?;
     ensure!(!texts.is_empty(), "it has no rows");
     Ok(texts)
 }

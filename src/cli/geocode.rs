@@ -1,5 +1,6 @@
 //! `facteur geocode`: parses, then asks a geocoder for each position.
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -11,9 +12,10 @@ use http::Uri;
 use indicatif::HumanDuration;
 
 use super::Usage;
-use super::job::{self, Counts, Job};
+use super::job;
 use super::progress::{Progress, say};
 use super::values::{positive_duration, rate, share};
+use crate::files::{Counts, Job};
 use crate::geocode::{
     Client, Findings, Geocoded, Journal, NATIONAL_URL, Patience, Report, Survey, query_of, raw_query,
 };
@@ -58,7 +60,7 @@ fn url(text: &str) -> Result<Uri, &'static str> {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let mut job = Job::open(&args.job, true)?;
+    let job = args.job.open(true)?;
     let output = args.job.output().filter(|path| path.is_file() || !path.exists());
     let journal_path = output.map(|path| path.with_added_extension("journal"));
     let is_output = |report: &Path| {
@@ -71,7 +73,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let page = args.report.as_deref().map(|path| job.create(path)).transpose()?;
     let journal = match &journal_path {
         Some(path) => {
-            job.spare_the_input(path)?;
+            job.refuse_if_input(path)?;
             Journal::open(path).with_context(|| format!("cannot use the journal {}", path.display()))?
         }
         None => Journal::temporary()?,
@@ -80,7 +82,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let geocoder = Client::new(args.geocoder.clone(), args.rate, patience);
     let name = geocoder.name();
 
-    let survey = list_queries(&mut job, Survey::new(geocoder, journal)?, args.compare_raw)?;
+    let survey = list_queries(&job, Survey::new(geocoder, journal)?, args.compare_raw)?;
     let sent = if args.compare_raw {
         "each row's query and its raw text, names and all,"
     } else {
@@ -92,15 +94,18 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let input_name =
         Path::new(job.input_name()).file_name().unwrap_or_default().to_string_lossy().into_owned();
     let report = Mutex::new(Report::new(input_name, name, args.cutoff, args.compare_raw));
-    let Counts { rows, failed_rows, .. } = job.write(|row, parsed| {
-        let answer = Geocoded::new(parsed, &findings, args.cutoff)?;
-        report.lock().unwrap_or_else(PoisonError::into_inner).add(row, &answer, &findings)?;
-        Ok(answer)
-    })?;
+    let Counts { rows, failed_rows, remarks } = job.write(
+        |row, parsed| {
+            let answer = Geocoded::new(parsed, &findings, args.cutoff)?;
+            report.lock().unwrap_or_else(PoisonError::into_inner).add(row, &answer, &findings)?;
+            Ok(answer)
+        },
+        |_, _| Ok(()),
+    )?;
+    remarks.iter().for_each(say);
     let report = report.into_inner().unwrap_or_else(PoisonError::into_inner);
     if let Some(mut page) = page {
-        page.writer()
-            .write_all(report.html()?.as_bytes())
+        page.write_all(report.html()?.as_bytes())
             .and_then(|()| page.finish())
             .context("cannot write the report")?;
     }
@@ -131,12 +136,12 @@ fn mention(journal: Option<&Path>) {
     }
 }
 
-fn list_queries(job: &mut Job, mut survey: Survey, compare_raw: bool) -> anyhow::Result<Survey> {
+fn list_queries(job: &Job<Geocoded>, mut survey: Survey, compare_raw: bool) -> anyhow::Result<Survey> {
     job.each(
         |parsed| {
             let mut queries = Vec::new();
-            for (row, address) in parsed.filter_map(|(row, parsed)| Some((row, parsed.address?))) {
-                let raw = raw_query(&row.text).filter(|_| compare_raw);
+            for (row, address) in parsed.filter_map(|(row, parsed)| Some((row, parsed.ok()?.to_address()))) {
+                let raw = raw_query(row.text()).filter(|_| compare_raw);
                 queries.extend(query_of(&address).into_iter().chain(raw).map(str::to_owned));
             }
             Ok(queries)

@@ -1,38 +1,73 @@
-//! What `parse` and `geocode` share: rows in, through a parser on all threads, and answers out.
+//! The flags that `parse` and `geocode` share.
 
-use std::io::{self, IsTerminal};
-use std::iter;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, bail, ensure};
-use same_file::Handle;
+use anyhow::bail;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::parser::ValueSource;
+use clap::{ArgMatches, Command};
+use encoding_rs::Encoding;
 
 use super::Usage;
-use super::backend::Backend;
 use super::credentials::Credentials;
 use super::engine::Engine;
 use super::progress::{Progress, say};
-use crate::files::{
-    Answer, Destination, Format, Input, Layout, Options, Output, Parsed, Renderer, Row, Source,
-};
-use crate::parser::map_in_order;
+use crate::files::{Answer, Format, InputFormat, Job, OnProgress, ReadOptions, Settings};
+use crate::parser::Backend;
+
+const INPUT_FORMATS: &[(&str, InputFormat, &str)] = &[
+    ("lines", InputFormat::Lines, "One address on each line"),
+    ("jsonl", InputFormat::Jsonl, "One JSON object on each line"),
+    ("csv", InputFormat::Csv, "A table, with any usual separator"),
+    ("tsv", InputFormat::Csv, "The same"),
+    ("xlsx", InputFormat::Xlsx, "An Excel workbook"),
+];
+const FORMATS: &[(&str, Format, &str)] = &[
+    ("table", Format::Table, "A small table for each address, to read"),
+    ("jsonl", Format::Jsonl, "One JSON object for each input row, in order"),
+    ("csv", Format::Csv, "The input's columns, then ours"),
+    ("xlsx", Format::Xlsx, "The same, in an Excel workbook"),
+    ("geojson", Format::GeoJson, "The same, as points on a map (geocode only)"),
+];
 
 #[derive(clap::Args)]
 pub struct Args {
+    // First, since clap removes each value from its matches as it fills a field.
+    #[command(flatten)]
+    typed: TypedFlags,
     /// Addresses, each in quotes. With none, they are read from --input
-    #[arg(value_name = "ADDRESS", conflicts_with_all = ["input", "columns"])]
+    #[arg(
+        value_name = "ADDRESS",
+        conflicts_with_all = ["input", "columns", "no_header", "sheet", "encoding", "input_format"]
+    )]
     addresses: Vec<String>,
     /// Lines of text, JSON Lines, CSV, TSV or xlsx; `-` is standard input
     #[arg(long, default_value = "-", value_name = "FILE")]
     input: PathBuf,
-    #[command(flatten)]
-    options: Options,
+    /// A column or key of the address; repeat it to join several [default: all that are part of it]
+    #[arg(long = "column", value_name = "NAME|NUMBER")]
+    columns: Vec<String>,
+    /// The table's first row is data [default: detected]
+    #[arg(long)]
+    no_header: bool,
+    /// The workbook's sheet [default: the first that has an address]
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<String>,
+    /// Such as utf-8, windows-1252 or macintosh [default: detected]
+    #[arg(long, value_name = "NAME", value_parser = encoding)]
+    encoding: Option<&'static Encoding>,
+    /// What the input is [default: told from its name and its first line]
+    #[arg(long, value_name = "FORMAT", value_parser = one_of(INPUT_FORMATS))]
+    input_format: Option<InputFormat>,
     /// Where to write the results [default: standard output]
     #[arg(long, value_name = "FILE")]
     output: Option<PathBuf>,
     /// How to write them [default: by the output's name; else csv for a table, unless on a terminal; else table]
-    #[arg(long)]
+    #[arg(long, value_parser = one_of(FORMATS))]
     format: Option<Format>,
+    /// Also give a table a column for each label's normal form
+    #[arg(long)]
+    normalized: bool,
     /// Have this running server parse the addresses
     #[arg(long, value_name = "HOST:PORT")]
     server: Option<String>,
@@ -47,174 +82,95 @@ impl Args {
         self.output.as_deref().filter(|&path| path != "-")
     }
 
-    fn output_extension(&self) -> String {
-        self.output().and_then(Path::extension).unwrap_or_default().to_string_lossy().to_lowercase()
-    }
-
-    fn format(&self, is_table: bool) -> anyhow::Result<Format> {
-        let is_shown = self.output().is_none() && io::stdout().is_terminal();
-        let format = match (self.format, self.output_extension().as_str()) {
-            (Some(format), _) => format,
-            (_, "jsonl" | "ndjson" | "json") => Format::Jsonl,
-            (_, "csv" | "tsv") => Format::Csv,
-            (_, "xlsx") => Format::Xlsx,
-            (_, other @ ("xls" | "xlsm" | "ods")) => {
-                Err(Usage(format!("cannot write .{other}; name the output .xlsx or .csv")))?
-            }
-            _ if is_table && !is_shown => Format::Csv,
-            _ => Format::Table,
+    /// `reads_twice` if there will be a pass before the one that writes.
+    pub fn open<A: Answer>(&self, reads_twice: bool) -> anyhow::Result<Job<A>> {
+        self.refuse_idle_flags()?;
+        let settings = Settings {
+            addresses: &self.addresses,
+            input: &self.input,
+            options: ReadOptions {
+                columns: self.columns.clone(),
+                no_header: self.no_header,
+                sheet: self.sheet.clone(),
+                encoding: self.encoding,
+                format: self.input_format,
+            },
+            output: self.output(),
+            format: self.format,
+            with_normalized: self.normalized,
+            reads_twice,
+            threads: self.engine.threads(),
+            progress: progress_bar,
         };
-        ensure!(
-            format == Format::Xlsx || self.output_extension() != "xlsx",
-            Usage("--format is at odds with a name in .xlsx".into())
-        );
-        ensure!(
-            !(format == Format::Xlsx && is_shown),
-            Usage("a workbook cannot be shown; pass --output FILE.xlsx".into())
-        );
-        Ok(format)
-    }
-}
-
-pub struct Job<'a> {
-    args: &'a Args,
-    /// `None` when the addresses are arguments.
-    source: Option<Source>,
-    /// Opened to learn the layout, and not yet read.
-    unread: Option<Input>,
-    layout: Layout,
-    format: Format,
-    backend: Backend,
-    destination: Option<Destination>,
-    /// Whether the run is more than a question at a terminal, or a step in a pipe.
-    is_batch: bool,
-}
-
-impl<'a> Job<'a> {
-    /// All that can be refused is refused here, before any work.
-    pub fn open(args: &'a Args, reads_twice: bool) -> anyhow::Result<Self> {
-        let (mut source, mut unread, mut layout, mut is_table) = (None, None, Layout::of_lines(), false);
-        if let Some(file) = args
-            .addresses
-            .iter()
-            .find(|text| Path::new(text).extension().is_some() && Path::new(text).is_file())
-        {
-            bail!(Usage(format!("{file} is a file, and no address; pass --input {file}")));
-        }
-        if args.addresses.is_empty() {
-            let opened =
-                Source::open(&args.input).with_context(|| format!("cannot read {}", args.input.display()))?;
-            let source = source.insert(opened);
-            // JSON Lines are read once for their keys, before a table's header can be written.
-            let writes_table = matches!(args.format(false)?, Format::Csv | Format::Xlsx);
-            if reads_twice || writes_table {
-                source.keep().with_context(|| cannot_read(source))?;
-            }
-            let input = Input::open(source, &args.options).with_context(|| cannot_read(source))?;
-            is_table = input.is_table();
-            match input.layout() {
-                None if writes_table => layout = input.json_layout().with_context(|| cannot_read(source))?,
-                known => (layout, unread) = (known.unwrap_or(layout), Some(input)),
-            }
-        }
-        if args.output_extension() == "tsv" {
-            layout.separator = b'\t';
-        }
-        let format = args.format(is_table)?;
-        let backend = match &args.server {
-            Some(server) => Backend::connect(server, &args.credentials.remote(server)?)?,
-            None => Backend::Local(Box::new(args.engine.load(None)?)),
-        };
-        let is_batch = is_table || args.output().is_some();
-        let mut job = Self { args, source, unread, layout, format, backend, destination: None, is_batch };
-        match args.output() {
-            Some(path) => job.destination = Some(job.create(path)?),
-            None => job.refuse_if_input(Handle::stdout(), "standard output")?,
-        }
-        job.layout.remarks.iter().for_each(say);
+        let job = Job::open(settings, |expected_rows| self.backend(expected_rows))?;
+        job.remarks().iter().for_each(say);
         Ok(job)
     }
 
-    pub fn input_name(&self) -> &str {
-        self.source.as_ref().map_or("the arguments", |source| &source.name)
+    fn backend(&self, expected_rows: Option<usize>) -> anyhow::Result<Box<dyn Backend>> {
+        Ok(match &self.server {
+            Some(server) => {
+                Box::new(super::backend::Connection::connect(server, &self.credentials.remote(server)?)?)
+            }
+            None => Box::new(self.engine.load(expected_rows)?),
+        })
     }
 
-    pub fn create(&self, path: &Path) -> anyhow::Result<Destination> {
-        self.spare_the_input(path)?;
-        Destination::create(path).with_context(|| format!("cannot write {}", path.display()))
-    }
-
-    pub fn spare_the_input(&self, path: &Path) -> anyhow::Result<()> {
-        // Opening a pipe would wait.
-        if path.is_file() {
-            self.refuse_if_input(Handle::from_path(path), &path.display().to_string())
-        } else {
-            Ok(())
+    fn refuse_idle_flags(&self) -> anyhow::Result<()> {
+        let (idle, cause) = match self.server {
+            Some(_) => (&["model", "device"][..], "with --server, which has its own"),
+            None => (&["tls_ca", "tls_cert", "tls_key", "token_file"][..], "without --server"),
+        };
+        if let Some(flag) = self.typed.0.iter().find(|flag| idle.contains(&flag.as_str())) {
+            bail!(Usage(format!("--{} has no effect {cause}", flag.replace('_', "-"))));
         }
-    }
-
-    fn refuse_if_input(&self, written: io::Result<Handle>, name: &str) -> anyhow::Result<()> {
-        let is_input =
-            self.source.as_ref().zip(written.ok()).is_some_and(|(source, written)| source.is(&written));
-        ensure!(!is_input, Usage(format!("{name} is the input; write to another file")));
         Ok(())
     }
+}
 
-    /// Reads the input from its start. `work` gets each run of parsed rows, and `collect` its results, in order.
-    pub fn each<Done>(
-        &mut self,
-        work: impl Fn(&mut dyn Iterator<Item = (Row, Parsed)>) -> anyhow::Result<Done> + Sync,
-        collect: impl FnMut(Done) -> anyhow::Result<()> + Send,
-    ) -> anyhow::Result<()> {
-        let (threads, parse) = (self.args.engine.threads(), |rows| self.backend.parse(rows, &work));
-        let Some(source) = &self.source else {
-            let rows = (1..).zip(&self.args.addresses).map(|(number, text)| Row::line(number, text.clone()));
-            return map_in_order(1, rows.map(|row| Ok(vec![row])), parse, collect);
-        };
-        let reopen = || Input::open(source, &self.args.options).with_context(|| cannot_read(source));
-        let mut input = self.unread.take().map_or_else(reopen, Ok)?;
-        // A bar would be drawn among the results, or over what is being typed.
-        let is_in_the_way =
-            (self.args.output().is_none() && io::stdout().is_terminal()) || source.is_terminal();
-        let progress = Progress::new("rows", is_in_the_way);
-        let chunks = iter::from_fn(|| {
-            let rows = input.next()?.with_context(|| cannot_read(source));
-            progress.advance(rows.as_ref().map_or(0, Vec::len), || input.share_read(source));
-            Some(rows)
-        });
-        map_in_order(threads, chunks, parse, collect)
+fn progress_bar() -> OnProgress {
+    let progress = Progress::new("rows", false);
+    Box::new(move |rows, share| progress.advance(rows, share))
+}
+
+fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
+    Encoding::for_label_no_replacement(label.as_bytes())
+        .ok_or("expected a name such as utf-8, utf-16le or windows-1252")
+}
+
+/// Each choice has its name, its value and its help.
+fn one_of<T: Copy + Send + Sync>(choices: &'static [(&str, T, &str)]) -> impl TypedValueParser<Value = T> {
+    let names = choices.iter().map(|&(name, _, help)| PossibleValue::new(name).help(help));
+    PossibleValuesParser::new(names).try_map(|typed| {
+        choices
+            .iter()
+            .find(|(name, ..)| *name == typed)
+            .map(|&(_, value, _)| value)
+            .ok_or("it is not a choice")
+    })
+}
+
+/// The flags on the command line itself. Those set in the environment serve other commands too, so they are
+/// never refused for having no effect.
+struct TypedFlags(Vec<String>);
+
+impl clap::FromArgMatches for TypedFlags {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let is_typed = |id: &&str| matches.value_source(id) == Some(ValueSource::CommandLine);
+        Ok(Self(matches.ids().map(|id| id.as_str()).filter(is_typed).map(str::to_owned).collect()))
     }
 
-    /// Writes each row with what `answer` makes of its parse.
-    pub fn write<A: Answer>(
-        &mut self,
-        answer: impl Fn(&Row, Parsed) -> anyhow::Result<A> + Sync,
-    ) -> anyhow::Result<Counts> {
-        let renderer = Renderer::new(self.format, self.layout.clone(), self.backend.labels());
-        let cannot_write =
-            format!("cannot write {}", self.args.output().unwrap_or("the output".as_ref()).display());
-        let destination = self.destination.take().unwrap_or_else(Destination::standard_output);
-        let mut output = Output::start(destination, &renderer).context(cannot_write.clone())?;
-        let mut counts = Counts { rows: 0, failed_rows: 0, is_batch: self.is_batch };
-        self.each(
-            |parsed| renderer.render(parsed.map(|(row, parsed)| Ok((answer(&row, parsed)?, row)))),
-            |rendered| {
-                counts.rows += rendered.rows;
-                counts.failed_rows += rendered.failed_rows;
-                output.write(rendered).with_context(|| cannot_write.clone())
-            },
-        )?;
-        output.finish().context(cannot_write)?;
-        Ok(counts)
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|typed| *self = typed)
     }
 }
 
-pub struct Counts {
-    pub rows: usize,
-    pub failed_rows: usize,
-    pub is_batch: bool,
-}
+impl clap::Args for TypedFlags {
+    fn augment_args(command: Command) -> Command {
+        command
+    }
 
-fn cannot_read(source: &Source) -> String {
-    format!("cannot read {}", source.name)
+    fn augment_args_for_update(command: Command) -> Command {
+        command
+    }
 }

@@ -25,7 +25,7 @@ use clap_complete::Shell;
 
 use self::log::LogFormat;
 use self::progress::say;
-use crate::files::InputError;
+use crate::files::FileError;
 
 const WRONG_USAGE: u8 = 2;
 /// The status of a run that finished, but in which some rows or requests failed.
@@ -97,7 +97,7 @@ pub fn run() -> ExitCode {
             LogFormat::Text => say(format_args!("error: {error:#}")),
             LogFormat::Json => tracing::error!("{error:#}"),
         }
-        let is_usage = error.is::<Usage>() || matches!(error.downcast_ref(), Some(InputError::Usage(_)));
+        let is_usage = error.is::<Usage>() || matches!(error.downcast_ref(), Some(FileError::Usage(_)));
         if is_usage { WRONG_USAGE.into() } else { ExitCode::FAILURE }
     })
 }

@@ -2,6 +2,8 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::sync::Once;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
 
@@ -16,7 +18,9 @@ pub fn say(line: impl Display) {
 pub struct Progress {
     bar: ProgressBar,
     unit: &'static str,
-    done: std::sync::atomic::AtomicU64,
+    done: AtomicU64,
+    /// It shows a count alone until the share done is known.
+    first_share: Once,
 }
 
 impl Progress {
@@ -26,6 +30,7 @@ impl Progress {
             bar: bar.with_finish(ProgressFinish::AndClear).with_style(style("{msg}")),
             unit,
             done: 0.into(),
+            first_share: Once::new(),
         }
     }
 
@@ -34,9 +39,9 @@ impl Progress {
         if self.bar.is_hidden() {
             return;
         }
-        let done = self.done.fetch_add(count as u64, std::sync::atomic::Ordering::Relaxed) + count as u64;
+        let done = self.done.fetch_add(count as u64, Ordering::Relaxed) + count as u64;
         if let Some(share) = share() {
-            self.bar.set_style(style("{wide_bar} {msg}, {eta} left"));
+            self.first_share.call_once(|| self.bar.set_style(style("{wide_bar} {msg}, {eta} left")));
             self.bar.set_position((share * STEPS) as u64);
         }
         self.bar.set_message(format!("{} {}", HumanCount(done), self.unit));

@@ -1,23 +1,55 @@
-//! What is appended to each row: a parse, or why there is none.
+//! What a command adds to each row after its parse.
 
-use std::io::{self, Write};
+use std::io;
 
 use serde::Serialize;
 
-use super::cell::Cell;
-use crate::parser::Address;
+use super::value::Value;
+use crate::parser::ParseError;
 
-/// Its JSON is an object, whose keys join the row's.
-pub trait Answer: Serialize {
+/// Its JSON is an object, whose members join the row's.
+pub trait Answer: Serialize + Send {
     /// Every key that its JSON can have.
     const KEYS: &[&str];
+    /// Its columns in a table.
+    const COLUMNS: &[&str];
+    /// Whether it can be written as GeoJSON.
+    const HAS_POINT: bool;
 
-    fn columns(labels: &[String]) -> Vec<String>;
-    /// One for each column.
-    fn cells(&self, labels: &[String]) -> Vec<Cell>;
-    /// For a person, under the row's text.
+    /// One for each of `COLUMNS`.
+    fn cells(&self) -> impl Iterator<Item = Value<'_>>;
+    /// For a person, under the parse.
     fn describe(&self, output: &mut Vec<u8>) -> io::Result<()>;
-    fn has_failed(&self) -> bool;
+    /// What failed after the parse.
+    fn error(&self) -> Option<&RowError>;
+    /// Longitude and latitude.
+    fn point(&self) -> Option<[f64; 2]>;
+}
+
+/// `parse` adds nothing.
+#[derive(Serialize)]
+pub struct NoAnswer {}
+
+impl Answer for NoAnswer {
+    const KEYS: &[&str] = &[];
+    const COLUMNS: &[&str] = &[];
+    const HAS_POINT: bool = false;
+
+    fn cells(&self) -> impl Iterator<Item = Value<'_>> {
+        std::iter::empty()
+    }
+
+    fn describe(&self, _: &mut Vec<u8>) -> io::Result<()> {
+        Ok(())
+    }
+
+    fn error(&self) -> Option<&RowError> {
+        None
+    }
+
+    fn point(&self) -> Option<[f64; 2]> {
+        None
+    }
 }
 
 /// The same shape as over gRPC.
@@ -34,58 +66,8 @@ impl RowError {
     }
 }
 
-/// It has both when something failed after the parse.
-#[derive(Serialize)]
-pub struct Parsed {
-    #[serde(flatten)]
-    pub address: Option<Address>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub error: Option<RowError>,
-}
-
-impl From<Result<Address, RowError>> for Parsed {
-    fn from(result: Result<Address, RowError>) -> Self {
-        Self { error: result.as_ref().err().cloned(), address: result.ok() }
+impl From<&ParseError> for RowError {
+    fn from(error: &ParseError) -> Self {
+        Self { code: error.code(), message: error.to_string() }
     }
-}
-
-impl Answer for Parsed {
-    const KEYS: &[&str] = &["spans", "fields", "normalized", "query", "confidence", "error"];
-
-    fn columns(labels: &[String]) -> Vec<String> {
-        labels.iter().cloned().chain(["query", "confidence", "error"].map(String::from)).collect()
-    }
-
-    fn cells(&self, labels: &[String]) -> Vec<Cell> {
-        let (address, text) =
-            (self.address.as_ref(), |text: Option<&String>| text.cloned().map_or(Cell::Empty, Cell::Text));
-        let fields = labels.iter().map(|label| text(address.and_then(|address| address.fields.get(label))));
-        let confidence = address.map_or(Cell::Empty, |address| Cell::share(address.confidence.into()));
-        let error = text(self.error.as_ref().map(|error| &error.message));
-        fields.chain([text(address.map(|address| &address.query)), confidence, error]).collect()
-    }
-
-    fn describe(&self, output: &mut Vec<u8>) -> io::Result<()> {
-        if let Some(Address { spans, query, confidence, .. }) = &self.address {
-            let spans =
-                spans.iter().map(|span| (span.label.as_str(), printable(&span.text), span.confidence));
-            let rows: Vec<_> = spans.chain([("query", printable(query), *confidence)]).collect();
-            let width = rows.iter().map(|(_, value, _)| value.chars().count()).max().unwrap_or(0);
-            for (label, value, confidence) in rows {
-                writeln!(output, "  {label:16}{value:width$}  {confidence:.2}")?;
-            }
-        }
-        self.error.iter().try_for_each(|error| writeln!(output, "  error: {}", printable(&error.message)))
-    }
-
-    fn has_failed(&self) -> bool {
-        self.error.is_some()
-    }
-}
-
-/// Escapes control characters, which a terminal would obey.
-pub fn printable(text: &str) -> String {
-    text.chars()
-        .map(|c| if c.is_control() { c.escape_default().to_string() } else { c.to_string() })
-        .collect()
 }

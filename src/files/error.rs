@@ -1,25 +1,41 @@
-//! Why an input cannot be read.
+//! Why a file cannot be read or written.
 
 use std::io;
 
-/// Its message follows the input's name.
+use super::limits::{MAX_COLUMNS, MAX_ROW_BYTES};
+
+/// Its message follows the file's name.
 #[derive(Debug, thiserror::Error)]
-pub enum InputError {
+pub enum FileError {
     #[error(transparent)]
     Read(#[from] io::Error),
-    #[error(transparent)]
-    Csv(#[from] csv::Error),
     #[error("it is not a readable xlsx workbook: {0}")]
     Workbook(String),
-    /// The file is sound, and other flags will read it.
+    /// The file is sound, and other flags will work.
     #[error("{0}")]
     Usage(String),
     #[error("{0}")]
     Content(String),
 }
 
-impl From<calamine::XlsxError> for InputError {
+impl FileError {
+    pub(super) fn too_long(line: usize) -> Self {
+        Self::Content(format!("line {line} holds more than {} MiB, the limit for a row", MAX_ROW_BYTES >> 20))
+    }
+
+    pub(super) fn too_wide(line: usize) -> Self {
+        Self::Content(format!("line {line} has more than {MAX_COLUMNS} columns, the limit for a row"))
+    }
+}
+
+impl From<calamine::XlsxError> for FileError {
     fn from(error: calamine::XlsxError) -> Self {
+        Self::Workbook(error.to_string())
+    }
+}
+
+impl From<zip::result::ZipError> for FileError {
+    fn from(error: zip::result::ZipError) -> Self {
         Self::Workbook(error.to_string())
     }
 }

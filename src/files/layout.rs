@@ -1,63 +1,83 @@
-//! From a table's header to its rows.
+//! What follows from a table's header, or from the keys of a JSON object. It is worked out once, not for each row.
 
-use super::cell::Cell;
-use super::columns::{is_postcode, is_town, join, select};
-use super::error::InputError;
-use super::row::{Record, Row};
+use std::collections::{HashMap, HashSet};
 
-/// The shape of an input, which the output follows.
-#[derive(Clone)]
+use super::columns::{AddressColumns, OwnNames};
+
 pub struct Layout {
-    pub columns: Vec<String>,
-    /// The indexes of those that make the address.
-    pub(super) address: Vec<usize>,
-    pub separator: u8,
-    /// What the user should know of how it was read.
-    pub remarks: Vec<String>,
+    pub names: Vec<String>,
+    pub address: AddressColumns,
+    /// The columns that the output keeps: all but the results of an earlier run.
+    pub kept: Vec<KeptColumn>,
+}
+
+pub struct KeptColumn {
+    pub index: usize,
+    /// Where it goes in an output table. `kept` is in this order.
+    pub position: usize,
+    /// Its name, made distinct and not blank.
+    pub key: String,
+    /// What comes before its value in JSON Lines: `"key":`. Programs rely on our keys, so this one gives way.
+    pub json_prefix: String,
 }
 
 impl Layout {
-    pub(super) fn new(header: Vec<String>, wanted: &[String], separator: u8) -> Result<Self, InputError> {
-        let address = select(&header, wanted)?;
-        let mut remarks = Vec::new();
-        if let ([], &[chosen]) = (wanted, &address[..]) {
-            let places = header.iter().filter(|name| is_postcode(name) || is_town(name));
-            let flags: String = [&header[chosen]]
-                .into_iter()
-                .chain(places.clone())
-                .map(|name| format!(" --column {name:?}"))
-                .collect();
-            remarks.push(match places.count() {
-                0 => format!("reading the column {:?}", header[chosen]),
-                _ => {
-                    format!("reading only the column {:?}; if it lacks the town, pass{flags}", header[chosen])
-                }
-            });
-        }
-        Ok(Self { columns: header, address, separator, remarks })
+    /// `stale` are the indexes of an earlier run's results.
+    pub fn new(names: Vec<String>, address: AddressColumns, stale: &[usize], own: OwnNames) -> Self {
+        let indexes = (0..names.len()).filter(|index| !stale.contains(index) || address.contains(*index));
+        let indexes: Vec<_> = indexes.collect();
+        let keys = distinct_keys(indexes.iter().map(|&index| (index, names[index].as_str())));
+        let kept_column = |(position, (&index, key)): (usize, (&usize, &String))| {
+            let is_taken =
+                |name: &str| own.has_key(name) || (name != key && keys.iter().any(|key| key == name));
+            let json_prefix = json_prefix(&prefixed("input_", key, is_taken));
+            KeptColumn { index, position, key: key.clone(), json_prefix }
+        };
+        let kept = indexes.iter().zip(&keys).enumerate().map(kept_column).collect();
+        Self { names, address, kept }
     }
 
-    pub fn of_lines() -> Self {
-        Self { columns: vec!["text".into()], address: vec![0], separator: b',', remarks: Vec::new() }
+    /// For rows that are nothing but an address.
+    pub fn of_lines(own: OwnNames) -> Self {
+        Self::new(vec!["text".into()], AddressColumns::only(0), &[], own)
     }
 
-    pub(super) fn note_rows_above(&mut self, rows: &[Vec<String>]) {
-        let titles = rows.iter().filter(|row| row.iter().any(|cell| !cell.trim().is_empty())).count();
-        self.remarks
-            .extend((titles > 0).then(|| format!("rows above the header, which are left out: {titles}")));
+    pub fn kept_names(&self) -> Vec<String> {
+        self.kept.iter().map(|column| self.names[column.index].clone()).collect()
     }
+}
 
-    /// `None` if `cells` are all blank.
-    pub(super) fn row(&self, number: usize, mut cells: Vec<Cell>) -> Option<Row> {
-        let filled = cells.iter().rposition(|cell| !cell.is_blank())? + 1;
-        let width = self.columns.len();
-        cells.resize(filled.max(width), Cell::Empty);
-        let text = join(self.address.iter().map(|&at| (self.columns[at].as_str(), cells[at].text())));
-        let fault = (filled > width).then(|| {
-            format!(
-                "line {number} has {filled} cells and the header {width}, so its columns may have shifted"
-            )
-        });
-        Some(Row { number, text, fault, record: Record::Cells(cells) })
+/// Keys of JSON for these columns, given by index and name.
+pub fn distinct_keys<'a>(columns: impl Iterator<Item = (usize, &'a str)>) -> Vec<String> {
+    let mut counts = HashMap::new();
+    let mut keys = HashSet::new();
+    let key_of = |(index, name): (usize, &'a str)| {
+        let count = counts.entry(name).and_modify(|count| *count += 1).or_insert(1);
+        let key = match *count {
+            _ if name.trim().is_empty() => nameless(index),
+            1 | 2 => name.to_owned(),
+            count => format!("{name} {count}"),
+        };
+        let key = prefixed("other_", &key, |key| keys.contains(key));
+        keys.insert(key.clone());
+        key
+    };
+    columns.map(key_of).collect()
+}
+
+pub fn json_prefix(key: &str) -> String {
+    format!("{}:", serde_json::Value::from(key))
+}
+
+pub fn nameless(index: usize) -> String {
+    format!("column {}", index + 1)
+}
+
+/// `name`, with `prefix` before it as many times as it takes to be free.
+pub fn prefixed(prefix: &str, name: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    let mut name = name.to_owned();
+    while is_taken(&name) {
+        name.insert_str(0, prefix);
     }
+    name
 }

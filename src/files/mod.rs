@@ -1,33 +1,23 @@
-//! Reads and writes users' files.
+//! Reads users' files, parses their rows on all threads, and writes them out with the results.
 //!
-//! A `Source` is opened as an `Input`, which gives rows. A `Renderer` puts each row and its answer
-//! in the output's format, on any thread, and an `Output` writes them.
+//! Start at `job`. A `read::Reader` cuts the input into chunks, one thread at a time. Any thread then decodes
+//! a chunk into `Rows`, parses them and renders them. A `write::Output` takes the results in order.
 
 mod answer;
-mod cell;
 mod columns;
-mod decoding;
-mod delimited;
-mod destination;
 mod error;
-mod header;
-mod input;
+mod job;
 mod layout;
-mod lines;
-mod objects;
-mod output;
-mod render;
-mod row;
-mod source;
-mod workbook;
+mod limits;
+mod read;
+mod rows;
+mod value;
+mod write;
 
-pub use self::answer::{Answer, Parsed, RowError, printable};
-pub use self::cell::Cell;
-pub use self::destination::Destination;
-pub use self::error::InputError;
-pub use self::input::{Input, Options, records};
-pub use self::layout::Layout;
-pub use self::output::Output;
-pub use self::render::{Format, Renderer};
-pub use self::row::Row;
-pub use self::source::Source;
+pub use self::answer::{Answer, NoAnswer, RowError};
+pub use self::error::FileError;
+pub use self::job::{Counts, Job, OnProgress, Settings};
+pub use self::read::{InputFormat, ReadOptions, read_addresses, records};
+pub use self::rows::Row;
+pub use self::value::Value;
+pub use self::write::{Destination, Format, printable};

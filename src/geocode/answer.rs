@@ -8,15 +8,31 @@ use super::hit::Hit;
 use super::query::query_of;
 use super::survey::Findings;
 use super::trust::{Doubt, judge};
-use crate::files::{Answer, Cell, Parsed, RowError, printable};
+use crate::files::{Answer, RowError, Value, printable};
+use crate::parser::{Address, Parse};
 
-const COLUMNS: [&str; 9] = ["id", "label", "type", "score", "lat", "lon", "citycode", "trusted", "reason"];
+const COLUMNS: [&str; 9] = [
+    "geocode_id",
+    "geocode_label",
+    "geocode_type",
+    "geocode_score",
+    "geocode_lat",
+    "geocode_lon",
+    "geocode_citycode",
+    "geocode_trusted",
+    "geocode_reason",
+];
 /// gRPC's code.
 const UNAVAILABLE: i32 = 14;
 
+pub(super) struct Parsed {
+    pub address: Option<Address>,
+    pub error: Option<RowError>,
+}
+
 #[derive(Serialize)]
 pub struct Geocoded {
-    #[serde(flatten)]
+    #[serde(skip)]
     pub(super) parsed: Parsed,
     /// Null when nothing was found, and absent when the row has an error.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -41,7 +57,8 @@ pub(super) struct Place {
 }
 
 impl Geocoded {
-    pub fn new(mut parsed: Parsed, findings: &Findings, cutoff: f64) -> anyhow::Result<Self> {
+    pub fn new(parse: Result<Parse, &RowError>, findings: &Findings, cutoff: f64) -> anyhow::Result<Self> {
+        let mut parsed = Parsed { address: parse.ok().map(Parse::to_address), error: parse.err().cloned() };
         let Some(address) = &parsed.address else {
             return Ok(Self { parsed, geocode: None, doubt: Some(Doubt::Error) });
         };
@@ -79,36 +96,35 @@ impl Geocoded {
 }
 
 impl Answer for Geocoded {
-    const KEYS: &[&str] = &["spans", "fields", "normalized", "query", "confidence", "error", "geocode"];
+    const KEYS: &[&str] = &["geocode"];
+    const COLUMNS: &[&str] = &COLUMNS;
+    const HAS_POINT: bool = true;
 
-    fn columns(labels: &[String]) -> Vec<String> {
-        Parsed::columns(labels).into_iter().chain(COLUMNS.map(|name| format!("geocode_{name}"))).collect()
-    }
-
-    fn cells(&self, labels: &[String]) -> Vec<Cell> {
-        let text = |text: &str| Cell::Text(text.to_owned());
+    fn cells(&self) -> impl Iterator<Item = Value<'_>> {
+        let text = |text: &str| Value::Text(text.to_owned().into());
         let place = self.place().map_or(
-            [const { Cell::Empty }; 7],
+            [const { Value::Empty }; 7],
             |Place { id, label, kind, score, lat, lon, citycode, .. }| {
-                let citycode = citycode.as_deref().map_or(Cell::Empty, text);
+                let citycode = citycode.as_deref().map_or(Value::Empty, text);
                 [
                     text(id),
                     text(label),
                     text(kind),
-                    Cell::share(*score),
-                    Cell::Number(*lat, None),
-                    Cell::Number(*lon, None),
+                    Value::share(*score),
+                    Value::Number(*lat),
+                    Value::Number(*lon),
                     citycode,
                 ]
             },
         );
-        let verdict =
-            [Cell::Bool(self.doubt.is_none()), self.doubt.map_or(Cell::Empty, |doubt| text(doubt.words().0))];
-        self.parsed.cells(labels).into_iter().chain(place).chain(verdict).collect()
+        let verdict = [
+            Value::Bool(self.doubt.is_none()),
+            self.doubt.map_or(Value::Empty, |doubt| text(doubt.words().0)),
+        ];
+        place.into_iter().chain(verdict)
     }
 
     fn describe(&self, output: &mut Vec<u8>) -> io::Result<()> {
-        self.parsed.describe(output)?;
         if let Some(Place { label, kind, score, lat, lon, .. }) = self.place() {
             writeln!(output, "  {:16}{}  {score:.2}  at {lat}, {lon}", printable(kind), printable(label))?;
         }
@@ -118,7 +134,11 @@ impl Answer for Geocoded {
         }
     }
 
-    fn has_failed(&self) -> bool {
-        self.parsed.has_failed()
+    fn error(&self) -> Option<&RowError> {
+        self.parsed.error.as_ref()
+    }
+
+    fn point(&self) -> Option<[f64; 2]> {
+        self.place().map(|place| [place.lon, place.lat])
     }
 }

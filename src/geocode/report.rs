@@ -64,12 +64,12 @@ impl Report {
         }
     }
 
-    pub fn add(&mut self, row: &Row, answer: &Geocoded, findings: &Findings) -> anyhow::Result<()> {
+    pub fn add(&mut self, row: Row, answer: &Geocoded, findings: &Findings) -> anyhow::Result<()> {
         let (parsed, score) = (&answer.parsed, answer.place().map(|place| place.score));
         self.rows += 1;
         self.scores.add(score, self.cutoff);
         if let Some((scores, query)) =
-            self.raw_scores.as_mut().zip(parsed.address.as_ref().and(raw_query(&row.text)))
+            self.raw_scores.as_mut().zip(parsed.address.as_ref().and(raw_query(row.text())))
         {
             scores.add(findings.get(query)?.ok().and_then(|hits| Some(hits.first()?.score)), self.cutoff);
         }
@@ -86,11 +86,11 @@ impl Report {
                 .map(|place| &place.label)
                 .or(parsed.error.as_ref().map(|error| &error.message));
             let query = parsed.address.as_ref().map(|address| address.query.clone()).unwrap_or_default();
-            let text = row.text.chars().take(300).collect();
+            let text = row.text().chars().take(300).collect();
             examples.insert(
                 rank,
                 Example {
-                    number: row.number,
+                    number: row.line(),
                     text,
                     query,
                     outcome: outcome.cloned().unwrap_or_default(),

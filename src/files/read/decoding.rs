@@ -58,6 +58,7 @@ fn guess(sample: &[u8]) -> &'static Encoding {
     detector.guess(Some(b"fr"), Utf8Detection::Deny)
 }
 
+/// It does not suggest `--encoding`, which would garble the other lines.
 pub fn not_utf8(line: usize) -> String {
-    format!("line {line} is not UTF-8, as others are; mend it, or pass --encoding windows-1252")
+    format!("line {line} is not UTF-8, as the others are; retype its accents where it shows \u{fffd}")
 }

@@ -1,0 +1,81 @@
+//! The names of our own results, and how to recognise them when our output is read again.
+
+use crate::country::label;
+use crate::files::answer::Answer;
+use crate::parser::Parse;
+
+/// What one of our columns gets when the input already has its name.
+pub const PREFIX: &str = "facteur_";
+/// A parse's columns after its labels'.
+pub const PARSE_COLUMNS: [&str; 5] = ["query", "confidence", "error", "citycode", "country"];
+
+/// Every model has these, in this order.
+const FIRST_LABELS: [&str; 8] = [
+    label::NUMERO,
+    label::REP,
+    label::NOM_VOIE,
+    label::CODE_POSTAL,
+    label::NOM_COMMUNE,
+    label::CEDEX,
+    label::ARRONDISSEMENT,
+    label::BP,
+];
+const OTHER_LABELS: [&str; 5] =
+    [label::DESTINATAIRE, label::APPARTEMENT, label::BATIMENT, label::LIEU_DIT, label::PAYS];
+
+/// The names that a command's answer adds to those of the parse.
+#[derive(Clone, Copy)]
+pub struct OwnNames {
+    keys: &'static [&'static str],
+    columns: &'static [&'static str],
+}
+
+impl OwnNames {
+    pub fn of<A: Answer>() -> Self {
+        Self { keys: A::KEYS, columns: A::COLUMNS }
+    }
+
+    pub fn has_key(self, key: &str) -> bool {
+        ["text", "error"].contains(&key) || Parse::JSON_KEYS.contains(&key) || self.keys.contains(&key)
+    }
+
+    /// The columns that an earlier run added and this one writes again.
+    ///
+    /// A name alone proves nothing, since users have their own `code_postal`. Ours come as a block, and where
+    /// both have a name, ours is the one with the prefix.
+    pub fn stale_columns(self, names: &[String]) -> Vec<usize> {
+        let find = |own: &str| {
+            let matching = (0..names.len()).filter(|&at| names[at].trim_start_matches(PREFIX) == own);
+            matching.max_by_key(|&at| names[at].len())
+        };
+        let mut stale = Vec::new();
+
+        let block: Option<Vec<_>> = FIRST_LABELS.iter().chain(&["query"]).map(|name| find(name)).collect();
+        // The user may have put a few columns among ours.
+        if let Some(block) = block.filter(|block| block.is_sorted() && block[7] - block[0] < 12) {
+            let labels = FIRST_LABELS.iter().chain(&OTHER_LABELS);
+            let normalized = labels.clone().filter_map(|label| find(&format!("normalized_{label}")));
+            let found = labels.chain(&PARSE_COLUMNS).filter_map(|name| find(name)).chain(normalized);
+            stale.extend(found.filter(|&at| at >= block[0]));
+        }
+
+        let answers: Vec<_> = self.columns.iter().filter_map(|name| find(name)).collect();
+        // Other geocoders write `geocode_lat` too, but not this.
+        if self.columns.iter().any(|name| name.ends_with("_trusted") && find(name).is_some()) {
+            stale.extend(answers);
+        } else if let Some(&start) = stale.iter().min() {
+            stale.extend(answers.into_iter().filter(|&at| at > start && names[at].starts_with(PREFIX)));
+        }
+        stale
+    }
+
+    /// The same for the keys of a JSON object, whose `error` may be ours.
+    pub fn stale_keys(self, keys: &[String], has_own_error: bool) -> Vec<usize> {
+        let Some(text) = keys.iter().position(|key| key == "text") else { return Vec::new() };
+        let has = |own: &&str| keys.iter().any(|key| key == own);
+        if !(has_own_error || ["spans", "fields", "normalized", "confidence"].iter().all(has)) {
+            return Vec::new();
+        }
+        (0..keys.len()).filter(|&at| at != text && self.has_key(&keys[at])).collect()
+    }
+}

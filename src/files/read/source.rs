@@ -1,0 +1,116 @@
+//! Where an input's bytes come from.
+
+use std::fs::File;
+use std::io::{self, Cursor, IsTerminal, Read, Seek};
+use std::path::Path;
+
+use flate2::read::MultiGzDecoder;
+use same_file::Handle;
+
+use super::decoding::Bytes;
+
+/// Enough to tell a file's type.
+const HEAD_BYTES: usize = 512;
+/// By how much gzip usually shrinks a table.
+const USUAL_COMPRESSION: u64 = 4;
+
+pub struct Source {
+    pub name: String,
+    /// In lower case. That of `a.csv.gz` is `csv`.
+    pub extension: String,
+    /// The first bytes, which have already been taken from a pipe.
+    pub head: Vec<u8>,
+    handle: Handle,
+    /// `None` for standard input or a pipe, which can be read only once.
+    rereadable: Option<File>,
+}
+
+impl Source {
+    /// `-` is standard input.
+    pub fn open(path: &Path) -> io::Result<Self> {
+        let is_standard = path == "-";
+        let handle = if is_standard { Handle::stdin()? } else { Handle::from_file(File::open(path)?)? };
+        let mut file = handle.as_file();
+        let rereadable =
+            (!is_standard && file.metadata()?.is_file()).then(|| file.try_clone()).transpose()?;
+        // One read, since a person may be typing.
+        let mut head = vec![0; HEAD_BYTES];
+        let length = file.read(&mut head)?;
+        head.truncate(length);
+        let name = if is_standard { "standard input".into() } else { path.display().to_string() };
+        let lower_case = name.to_lowercase();
+        let extension = Path::new(lower_case.trim_end_matches(".gz")).extension().unwrap_or_default();
+        Ok(Self { extension: extension.to_string_lossy().into_owned(), name, head, handle, rereadable })
+    }
+
+    /// Whether writing to `handle` would overwrite this.
+    pub fn is(&self, handle: &Handle) -> bool {
+        self.handle == *handle && handle.as_file().metadata().is_ok_and(|metadata| metadata.is_file())
+    }
+
+    pub fn is_terminal(&self) -> bool {
+        self.handle.as_file().is_terminal()
+    }
+
+    fn is_compressed(&self) -> bool {
+        self.head.starts_with(b"\x1f\x8b")
+    }
+
+    /// Lets it be read many times. A pipe is first copied to a private file with no name.
+    pub fn make_rereadable(&mut self) -> io::Result<()> {
+        if self.rereadable.is_none() {
+            let copy = || {
+                let mut file = tempfile::tempfile()?;
+                io::copy(&mut self.rest_of_pipe()?, &mut file)?;
+                Ok(file)
+            };
+            let in_context = |error: io::Error| {
+                io::Error::other(format!(
+                    "it cannot be copied to {}: {error}",
+                    std::env::temp_dir().display()
+                ))
+            };
+            self.rereadable = Some(copy().map_err(in_context)?);
+        }
+        Ok(())
+    }
+
+    fn rest_of_pipe(&self) -> io::Result<Bytes> {
+        // A terminal that has given its end of input would wait for more.
+        if self.head.is_empty() {
+            return Ok(Box::new(io::empty()));
+        }
+        Ok(Box::new(Cursor::new(self.head.clone()).chain(self.handle.as_file().try_clone()?)))
+    }
+
+    /// From its start. It must be rereadable.
+    pub fn file(&self) -> io::Result<File> {
+        let mut file = self.rereadable.as_ref().ok_or(io::ErrorKind::NotSeekable)?;
+        file.rewind()?;
+        file.try_clone()
+    }
+
+    /// From its start, uncompressed.
+    pub fn bytes(&self) -> io::Result<Bytes> {
+        let bytes = if self.rereadable.is_some() { Box::new(self.file()?) } else { self.rest_of_pipe()? };
+        Ok(if self.is_compressed() { Box::new(MultiGzDecoder::new(bytes)) } else { bytes })
+    }
+
+    /// With its size, unless it is a pipe or a terminal.
+    fn regular_file(&self) -> Option<(&File, u64)> {
+        let file = self.rereadable.as_ref().unwrap_or(self.handle.as_file());
+        Some((file, file.metadata().ok().filter(|metadata| metadata.is_file())?.len()))
+    }
+
+    /// About how many bytes of text it holds. `None` if reading it may have to wait.
+    pub fn size(&self) -> Option<u64> {
+        let (_, size) = self.regular_file()?;
+        Some(if self.is_compressed() { size * USUAL_COMPRESSION } else { size })
+    }
+
+    /// From 0 to 1, if its size is known.
+    pub fn share_read(&self) -> Option<f64> {
+        let (mut file, size) = self.regular_file()?;
+        Some(file.stream_position().ok()? as f64 / size.max(1) as f64)
+    }
+}

@@ -1,0 +1,209 @@
+//! A sheet's filled cells, stored so that memory follows what the file holds, and not how far its cells reach.
+
+use std::collections::HashSet;
+use std::fmt::Write;
+use std::ops::Range;
+
+use calamine::{Data, DataRef, ExcelDateTime, ExcelDateTimeType};
+use indexmap::IndexSet;
+
+use super::{Features, NumberFormat, Workbook};
+use crate::files::error::FileError;
+use crate::files::limits::{MAX_COLUMNS, MAX_ROW_BYTES};
+use crate::files::rows::Kind;
+use crate::files::value::SheetNumber;
+
+#[derive(Default)]
+pub struct Cells {
+    /// Those that have a filled cell.
+    pub rows: Vec<Row>,
+    cells: Vec<Cell>,
+    /// Each distinct text, once.
+    texts: IndexSet<Box<str>, foldhash::fast::RandomState>,
+    pub formats: Vec<NumberFormat>,
+    pub formulas: usize,
+    pub uncomputed_formulas: usize,
+}
+
+pub struct Row {
+    pub line: usize,
+    /// Of its texts.
+    pub bytes: usize,
+    cells: Range<usize>,
+}
+
+pub struct Cell {
+    pub column: usize,
+    pub content: Content,
+}
+
+/// A text is an index into `texts`, and the `u32` an index into `formats`.
+#[derive(Clone, Copy)]
+pub enum Content {
+    Text(usize),
+    Bool(bool),
+    Number(f64, u32),
+    /// Days since 1900.
+    Date(f64, u32),
+    /// Days.
+    Duration(f64, u32),
+    /// Such as `#N/A`.
+    Error(usize),
+    Uncomputed,
+}
+
+impl Cells {
+    pub fn read(workbook: &mut Workbook, sheet: &str, features: Features) -> Result<Self, FileError> {
+        let mut cells = Self::default();
+        // The library gives a cell's formula or its style, but not both in one pass.
+        let mut uncomputed = HashSet::new();
+        if features.may_have_formulas {
+            let mut reader = workbook.worksheet_cells_reader(sheet)?;
+            while let Some(cell) = reader.next_cell_with_formula_metadata()? {
+                let is_stand_in = features.awaits_computing && cell.value == DataRef::Float(0.0);
+                cells.formulas += usize::from(cell.formula.is_some());
+                if cell.formula.is_some() && (cell.value == DataRef::Empty || is_stand_in) {
+                    uncomputed.insert(cell.pos);
+                }
+            }
+            cells.uncomputed_formulas = uncomputed.len();
+        }
+
+        let is_from_1904 = workbook.has_1904_epoch();
+        let mut reader = workbook.worksheet_cells_reader(sheet)?;
+        let mut formats = IndexSet::from([NumberFormat::General]);
+        let format_of_style: Vec<_> = reader
+            .styles()
+            .iter()
+            .map(|style| formats.insert_full(NumberFormat::of(style)).0 as u32)
+            .collect();
+        cells.formats = formats.into_iter().collect();
+        while let Some((found, style)) = reader.next_cell_with_style_id()? {
+            let format = format_of_style.get(style).copied().unwrap_or(0);
+            let content = match found.get_value() {
+                _ if uncomputed.contains(&found.get_position()) => Content::Uncomputed,
+                DataRef::Empty | DataRef::SharedString("") => continue,
+                DataRef::SharedString(text) => Content::Text(cells.intern(text)),
+                DataRef::String(text) => Content::Text(cells.intern(text)),
+                DataRef::Int(value) => Content::Number(*value as f64, format),
+                DataRef::Float(value) if value.is_finite() => Content::Number(*value, format),
+                DataRef::Bool(value) => Content::Bool(*value),
+                DataRef::DateTime(time) if time.as_f64().is_finite() => {
+                    time_content(time, is_from_1904, format)
+                }
+                DataRef::Error(error) => Content::Error(cells.intern(&error.to_string())),
+                other => Content::Text(cells.intern(&Data::from(other.clone()).to_string())),
+            };
+            let (row, column) = found.get_position();
+            cells.push(row as usize + 1, Cell { column: column as usize, content })?;
+        }
+        let is_blank =
+            |cell: &Cell| matches!(cell.content, Content::Text(text) if cells.texts[text].trim().is_empty());
+        cells.rows.retain(|row| !cells.cells[row.cells.clone()].iter().all(is_blank));
+        Ok(cells)
+    }
+
+    fn intern(&mut self, text: &str) -> usize {
+        self.texts.get_index_of(text).unwrap_or_else(|| self.texts.insert_full(text.into()).0)
+    }
+
+    fn push(&mut self, line: usize, cell: Cell) -> Result<(), FileError> {
+        if cell.column >= MAX_COLUMNS {
+            return Err(FileError::too_wide(line));
+        }
+        let last = self.rows.last().zip(self.cells.last());
+        if last.is_some_and(|(row, last)| (row.line, last.column) >= (line, cell.column)) {
+            return Err(FileError::Workbook(format!("the cells of row {line} are out of order")));
+        }
+        if self.rows.last().is_none_or(|row| row.line != line) {
+            self.rows.push(Row { line, bytes: 0, cells: self.cells.len()..self.cells.len() });
+        }
+        let last = self.rows.len() - 1;
+        let row = &mut self.rows[last];
+        if let Content::Text(text) | Content::Error(text) = cell.content {
+            row.bytes += self.texts[text].len();
+        }
+        row.cells.end += 1;
+        self.cells.push(cell);
+        if row.bytes > MAX_ROW_BYTES { Err(FileError::too_long(line)) } else { Ok(()) }
+    }
+
+    /// From the first cell of these rows to their last.
+    pub fn of_rows(&self, indexes: Range<usize>) -> &[Cell] {
+        let rows = &self.rows[indexes];
+        rows.first()
+            .zip(rows.last())
+            .map_or(&[], |(first, last)| &self.cells[first.cells.start..last.cells.end])
+    }
+
+    pub fn renumber_columns(&mut self, column_of: impl Fn(usize) -> Option<usize>) {
+        for cell in &mut self.cells {
+            cell.column = column_of(cell.column).unwrap_or(cell.column);
+        }
+    }
+
+    /// One for each column up to the row's last filled one, each cut to `characters`.
+    pub fn texts_of_row(&self, index: usize, characters: usize) -> Vec<String> {
+        let mut texts = Vec::new();
+        let mut text = String::new();
+        for cell in self.of_rows(index..index + 1) {
+            self.show(cell, &mut text);
+            texts.resize(cell.column, String::new());
+            texts.push(text.chars().take(characters).collect());
+        }
+        texts
+    }
+
+    /// Replaces `text` with that of `cell`. Dates are in ISO 8601.
+    pub fn show(&self, cell: &Cell, text: &mut String) -> Kind {
+        text.clear();
+        let number = |value, format| SheetNumber { value, format: Some(format) };
+        match cell.content {
+            Content::Uncomputed => Kind::Text,
+            Content::Text(index) | Content::Error(index) => {
+                text.push_str(&self.texts[index]);
+                Kind::Text
+            }
+            Content::Bool(value) => {
+                text.push_str(if value { "true" } else { "false" });
+                Kind::Json
+            }
+            Content::Number(value, format) if self.formats[format as usize].show_digits(value, text) => {
+                Kind::Formatted(number(value, format))
+            }
+            Content::Number(value, format) => {
+                write!(text, "{value}").ok();
+                Kind::Amount(number(value, format))
+            }
+            Content::Duration(days, format) => {
+                let seconds = (days * 86_400.0).round() as u64;
+                write!(text, "{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60).ok();
+                Kind::Formatted(number(days, format))
+            }
+            Content::Date(days, format) => {
+                let date = ExcelDateTime::new(days, ExcelDateTimeType::DateTime, false);
+                let (year, month, day, hour, minute, second, _) = date.to_ymd_hms_milli();
+                write!(text, "{year}-{month:02}-{day:02}").ok();
+                if days.fract() != 0.0 {
+                    write!(text, " {hour:02}:{minute:02}:{second:02}").ok();
+                }
+                Kind::Formatted(number(days, format))
+            }
+        }
+    }
+}
+
+fn time_content(time: &ExcelDateTime, is_from_1904: bool, format: u32) -> Content {
+    /// 10000-01-01. Spreadsheets show no date from there on.
+    const END_OF_DAYS: f64 = 2_958_466.0;
+    /// Workbooks from old Macs count their days from 1904.
+    const DAYS_TO_1904: f64 = 1462.0;
+    match time.as_f64() {
+        days if !(0.0..END_OF_DAYS - DAYS_TO_1904 * f64::from(is_from_1904)).contains(&days) => {
+            Content::Number(days, format)
+        }
+        days if time.is_duration() || days < 1.0 => Content::Duration(days, format),
+        days if is_from_1904 => Content::Date(days + DAYS_TO_1904, format),
+        days => Content::Date(days, format),
+    }
+}

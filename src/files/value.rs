@@ -1,0 +1,115 @@
+//! One value of a table.
+
+use std::borrow::Cow;
+
+/// Longer numbers are identifiers, which spreadsheets round or show with an exponent.
+const MAX_WHOLE_DIGITS: usize = 11;
+/// What a spreadsheet's numbers hold exactly.
+pub(super) const MAX_DIGITS: usize = 15;
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Value<'a> {
+    Empty,
+    Text(Cow<'a, str>),
+    Bool(bool),
+    /// One of our own numbers.
+    Number(f64),
+    /// From a CSV file, which does not say whether it is a number.
+    Untyped(&'a str),
+    /// A number of the input, and its digits.
+    Amount(&'a str, SheetNumber),
+    /// A date or a phone number: text, except in a workbook.
+    Formatted(&'a str, SheetNumber),
+    /// An array, an object or a very long number.
+    Json(&'a str),
+}
+
+/// A number as a workbook stores it.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct SheetNumber {
+    pub value: f64,
+    /// An index into the input's number formats.
+    pub format: Option<u32>,
+}
+
+impl<'a> Value<'a> {
+    /// A score or a probability. It is rounded down, so that none seems to reach a cutoff that it misses.
+    pub fn share(value: f64) -> Self {
+        Self::Number((value * 1e4 + 1e-9).floor() / 1e4)
+    }
+
+    /// `json` is one valid value.
+    pub(super) fn from_json(json: &'a str) -> Self {
+        if let Some(quoted) = json.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
+            return match quoted.contains('\\') {
+                false => Self::Text(quoted.into()),
+                true => serde_json::from_str(json)
+                    .map_or(Self::Json(json), |text: String| Self::Text(text.into())),
+            };
+        }
+        let is_exact =
+            |value: &f64| value.is_finite() && (json.len() <= MAX_DIGITS || value.to_string() == json);
+        match json {
+            "null" => Self::Empty,
+            "true" | "false" => Self::Bool(json == "true"),
+            _ => (json.parse().ok().filter(is_exact))
+                .map_or(Self::Json(json), |value| Self::Amount(json, SheetNumber { value, format: None })),
+        }
+    }
+
+    pub(super) fn into_text(self) -> Cow<'a, str> {
+        match self {
+            Self::Empty => "".into(),
+            Self::Text(text) => text,
+            Self::Bool(value) => if value { "true" } else { "false" }.into(),
+            Self::Number(value) => value.to_string().into(),
+            Self::Untyped(text) | Self::Amount(text, _) | Self::Formatted(text, _) | Self::Json(text) => {
+                text.into()
+            }
+        }
+    }
+}
+
+impl<'a> From<&'a str> for Value<'a> {
+    fn from(text: &'a str) -> Self {
+        if text.is_empty() { Self::Empty } else { Self::Text(text.into()) }
+    }
+}
+
+/// How many decimals `text` has, if a spreadsheet would show that number with the very same digits.
+pub(super) fn decimals_of_exact_number(text: &str, has_decimal_comma: bool) -> Option<usize> {
+    let (whole, decimals) = digits_of(text.strip_prefix('-').unwrap_or(text))?;
+    let is_exact = (whole == "0" || !whole.starts_with('0'))
+        && whole.len() <= MAX_WHOLE_DIGITS
+        && whole.len() + decimals.len() <= MAX_DIGITS
+        && (has_decimal_comma || !text.contains(','));
+    is_exact.then_some(decimals.len())
+}
+
+/// The digits before and after the point or comma, if `text` is an unsigned number.
+pub(super) fn digits_of(text: &str) -> Option<(&str, &str)> {
+    let (whole, rest) = text.split_at(text.bytes().take_while(u8::is_ascii_digit).count());
+    let decimals =
+        if rest.is_empty() { rest } else { rest.strip_prefix(['.', ',']).filter(|rest| is_digits(rest))? };
+    (!whole.is_empty()).then_some((whole, decimals))
+}
+
+pub(super) fn is_digits(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_what_would_look_the_same_is_a_number() {
+        assert_eq!(
+            ["-12", "0.50", "3,5"].map(|text| decimals_of_exact_number(text, true)),
+            [0, 2, 1].map(Some)
+        );
+        for text in "07300|12-14|1e5|+33|77554456200223|1,234|1.| 1|NaN|0.1234567890123456".split('|') {
+            assert_eq!(decimals_of_exact_number(text, false), None, "{text}");
+        }
+    }
+}

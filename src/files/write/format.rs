@@ -1,0 +1,57 @@
+//! Chooses the output's format.
+
+use std::path::Path;
+
+use crate::files::error::FileError;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Format {
+    /// For a person to read.
+    Table,
+    Jsonl,
+    Csv,
+    Xlsx,
+    GeoJson,
+}
+
+/// Other programs would fail on a file with such a name and one of our formats.
+const FOREIGN_EXTENSIONS: [&str; 14] = [
+    "xls", "xlsm", "xlsb", "ods", "parquet", "arrow", "feather", "gpkg", "shp", "kml", "gz", "zip", "zst",
+    "pdf",
+];
+
+impl Format {
+    /// The one that `--format` and the output's name ask for, if they do.
+    pub(in crate::files) fn requested(
+        flag: Option<Self>,
+        output: Option<&Path>,
+    ) -> Result<Option<Self>, FileError> {
+        let extension = extension_of(output);
+        let named = match extension.as_str() {
+            "jsonl" | "ndjson" | "json" => Some(Self::Jsonl),
+            "csv" | "tsv" => Some(Self::Csv),
+            "xlsx" => Some(Self::Xlsx),
+            "geojson" => Some(Self::GeoJson),
+            "" | "txt" => None,
+            other if flag.is_some() && !FOREIGN_EXTENSIONS.contains(&other) => None,
+            other => {
+                return Err(FileError::Usage(format!(
+                    "cannot write .{other}; name the output .csv, .tsv, .xlsx, .jsonl or, for geocode, .geojson"
+                )));
+            }
+        };
+        if matches!(named, Some(Self::Xlsx | Self::GeoJson)) && flag.is_some() && flag != named {
+            return Err(FileError::Usage(format!("--format is at odds with a name in .{extension}")));
+        }
+        Ok(flag.or(named))
+    }
+
+    /// Whether every row has the same columns.
+    pub(in crate::files) fn has_columns(self) -> bool {
+        matches!(self, Self::Csv | Self::Xlsx | Self::GeoJson)
+    }
+}
+
+pub fn extension_of(path: Option<&Path>) -> String {
+    path.and_then(Path::extension).unwrap_or_default().to_string_lossy().to_lowercase()
+}

@@ -1,0 +1,68 @@
+//! Writes a row as a JSON object.
+
+use std::io;
+
+use serde_json::to_writer;
+
+use super::render::Answered;
+use crate::files::answer::Answer;
+use crate::files::layout::{json_prefix, nameless};
+use crate::files::value::Value;
+
+/// One line of JSON Lines: the input's keys, `text`, the parse and the answer.
+pub fn write_line<A: Answer>(answered: &Answered<A>, output: &mut Vec<u8>) -> io::Result<()> {
+    let Answered { row, parse, answer } = answered;
+    let layout = row.layout();
+    output.push(b'{');
+    for column in &layout.kept {
+        let is_text = || {
+            (layout.address.is_only(column.index) && row.fault().is_none())
+                || row.value(column.index).into_text() == row.text()
+        };
+        if column.key == "text" && is_text() {
+            continue;
+        }
+        output.extend(column.json_prefix.as_bytes());
+        match row.json(column.index).map_or_else(|| row.value(column.index), Value::Json) {
+            Value::Empty => output.extend(b"\"\""),
+            value => write_value(value, output)?,
+        }
+        output.push(b',');
+    }
+    for index in row.extra_columns() {
+        output.extend(json_prefix(&nameless(index)).as_bytes());
+        write_value(row.value(index), output)?;
+        output.push(b',');
+    }
+    output.extend(b"\"text\":");
+    to_writer(&mut *output, row.text())?;
+    if let Ok(parse) = parse {
+        output.push(b',');
+        parse.write_json_members(output);
+    }
+    if let Some(error) = answered.error() {
+        output.extend(b",\"error\":");
+        to_writer(&mut *output, error)?;
+    }
+    // The answer's own braces become a comma and the row's end.
+    let start = output.len();
+    to_writer(&mut *output, answer)?;
+    if output[start..] == *b"{}" {
+        output.remove(start);
+    } else {
+        output[start] = b',';
+    }
+    output.push(b'\n');
+    Ok(())
+}
+
+pub fn write_value(value: Value, output: &mut Vec<u8>) -> io::Result<()> {
+    match value {
+        Value::Empty => output.extend(b"null"),
+        Value::Bool(value) => to_writer(output, &value)?,
+        Value::Number(value) => to_writer(output, &value)?,
+        Value::Amount(json, _) | Value::Json(json) => output.extend(json.as_bytes()),
+        text => to_writer(output, &text.into_text())?,
+    }
+    Ok(())
+}

@@ -1,0 +1,143 @@
+//! Puts rows and their results in the output's format. Any thread may do this.
+
+use std::io::{self, Write};
+
+use super::csv::CsvWriter;
+use super::format::Format;
+use super::table::Table;
+use super::xlsx::{Link, SheetWriter};
+use super::{json, readable};
+use crate::files::answer::{Answer, RowError};
+use crate::files::layout::{distinct_keys, json_prefix, nameless};
+use crate::files::rows::Row;
+use crate::parser::Parse;
+
+/// All that is written of one row.
+pub struct Answered<'a, A> {
+    pub row: Row<'a>,
+    pub parse: Result<Parse<'a>, &'a RowError>,
+    pub answer: A,
+}
+
+impl<A: Answer> Answered<'_, A> {
+    pub fn error(&self) -> Option<&RowError> {
+        self.parse.err().or(self.answer.error())
+    }
+}
+
+/// A run of rows, ready to be written.
+#[derive(Default)]
+pub struct Rendered {
+    pub bytes: Vec<u8>,
+    /// A sheet lists these after all its rows.
+    pub links: Vec<Link>,
+}
+
+pub enum Renderer {
+    Readable,
+    JsonLines,
+    Csv(Table, CsvWriter),
+    Xlsx(Table, SheetWriter),
+    /// With what comes before each column's value.
+    GeoJson(Table, Vec<String>),
+}
+
+impl Renderer {
+    pub fn new(format: Format, table: Table, csv: CsvWriter, sheet: SheetWriter) -> Self {
+        match format {
+            Format::Table => Self::Readable,
+            Format::Jsonl => Self::JsonLines,
+            Format::Csv => Self::Csv(table, csv),
+            Format::Xlsx => Self::Xlsx(table, sheet),
+            Format::GeoJson => {
+                let keys = distinct_keys(table.header.iter().map(String::as_str).enumerate());
+                Self::GeoJson(table, keys.iter().map(|key| json_prefix(key)).collect())
+            }
+        }
+    }
+
+    /// What comes before the first row.
+    pub fn opening(&self) -> io::Result<Rendered> {
+        let mut rendered = Rendered::default();
+        let output = &mut rendered.bytes;
+        match self {
+            Self::Readable | Self::JsonLines => {}
+            Self::Csv(table, csv) => {
+                // Without a byte-order mark, Excel reads it as Windows-1252.
+                output.extend("\u{feff}".as_bytes());
+                table.header.iter().for_each(|name| csv.cell(name.as_str().into(), output));
+                csv.end_row(output);
+            }
+            Self::Xlsx(table, sheet) => sheet.header(&table.header, output)?,
+            Self::GeoJson(..) => output.extend(b"{\"type\":\"FeatureCollection\",\"features\":[\n"),
+        }
+        Ok(rendered)
+    }
+
+    /// What comes after the last.
+    pub fn closing(&self) -> &'static [u8] {
+        if matches!(self, Self::GeoJson(..)) { b"]}\n" } else { b"" }
+    }
+
+    /// How many lines `bytes` take in the output. They are one row, or the opening.
+    pub fn lines(&self, bytes: &[u8]) -> usize {
+        match self {
+            Self::Readable | Self::Csv(..) => memchr::memchr_iter(b'\n', bytes).count(),
+            _ => usize::from(!bytes.is_empty()),
+        }
+    }
+
+    /// `index` counts the output's rows from 0.
+    pub fn row<A: Answer>(
+        &self,
+        index: usize,
+        answered: &Answered<A>,
+        rendered: &mut Rendered,
+    ) -> io::Result<()> {
+        let output = &mut rendered.bytes;
+        match self {
+            Self::Readable => readable::write_row(answered, output),
+            Self::JsonLines => json::write_line(answered, output),
+            Self::Csv(table, csv) => {
+                table.for_each_value(answered, |value, _| {
+                    csv.cell(value, output);
+                    Ok(())
+                })?;
+                csv.end_row(output);
+                Ok(())
+            }
+            Self::Xlsx(table, sheet) => sheet.row(table, index, answered, rendered),
+            Self::GeoJson(table, prefixes) => {
+                // The comma leads, since no row knows that it is the last.
+                output.extend((index > 0).then_some(b','));
+                write_feature(table, prefixes, answered, output)
+            }
+        }
+    }
+}
+
+/// Its properties are the table's columns, which mapping programs handle better than nested objects.
+fn write_feature<A: Answer>(
+    table: &Table,
+    prefixes: &[String],
+    answered: &Answered<A>,
+    output: &mut Vec<u8>,
+) -> io::Result<()> {
+    output.extend(b"{\"type\":\"Feature\",\"geometry\":");
+    match answered.answer.point() {
+        Some(point) => write!(output, "{{\"type\":\"Point\",\"coordinates\":{}}}", serde_json::json!(point))?,
+        None => output.extend(b"null"),
+    }
+    output.extend(b",\"properties\":{");
+    let mut prefixes = prefixes.iter();
+    table.for_each_value(answered, |value, index| {
+        match prefixes.next() {
+            Some(prefix) => output.extend(prefix.as_bytes()),
+            None => output.extend(json_prefix(&nameless(index.unwrap_or(0))).as_bytes()),
+        }
+        json::write_value(value, output)?;
+        output.write_all(b",")
+    })?;
+    output.pop();
+    output.write_all(b"}}\n")
+}

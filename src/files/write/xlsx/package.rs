@@ -1,0 +1,150 @@
+//! The archive around a sheet's rows: the parts that ECMA-376 asks of a workbook of one sheet.
+
+use std::io::{self, BufWriter, Write};
+
+use quick_xml::escape::escape;
+use zip::write::{SimpleFileOptions, StreamWriter};
+use zip::{CompressionMethod, ZipWriter};
+
+use super::Link;
+use crate::files::read::{NumberFormat, Sheet};
+use crate::files::value::MAX_DIGITS;
+use crate::files::write::destination::Destination;
+use crate::files::write::render::Rendered;
+
+const SPREADSHEET: &str = "http://schemas.openxmlformats.org/spreadsheetml/2006/main";
+const RELATIONSHIPS: &str = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
+const PACKAGE: &str = "http://schemas.openxmlformats.org/package/2006";
+const FIRST_CUSTOM_FORMAT: usize = 164;
+
+pub struct Package {
+    archive: ZipWriter<StreamWriter<BufWriter<Destination>>>,
+    links: Vec<Link>,
+}
+
+impl Package {
+    /// Writes all that comes before the rows. The sheet's name and number formats are those of `input`.
+    pub fn start(destination: Destination, input: Option<&Sheet>) -> io::Result<Self> {
+        let mut package =
+            Self { archive: ZipWriter::new_stream(BufWriter::new(destination)), links: Vec::new() };
+        let name = escape(input.map_or("Sheet1", |sheet| &sheet.name));
+        package.part("[Content_Types].xml", &content_types())?;
+        package.part("_rels/.rels", &relationships([("officeDocument", "xl/workbook.xml")]))?;
+        package.part(
+            "xl/workbook.xml",
+            &format!(
+                "<workbook xmlns=\"{SPREADSHEET}\" xmlns:r=\"{RELATIONSHIPS}\"><bookViews><workbookView/></bookViews>\
+                 <sheets><sheet name=\"{name}\" sheetId=\"1\" r:id=\"rId0\"/></sheets></workbook>"
+            ),
+        )?;
+        let targets = [("worksheet", "worksheets/sheet1.xml"), ("styles", "styles.xml")];
+        package.part("xl/_rels/workbook.xml.rels", &relationships(targets))?;
+        package.part("xl/styles.xml", &styles(input.map_or(&[], Sheet::number_formats)))?;
+        package.part(
+            "xl/worksheets/sheet1.xml",
+            &format!(
+                "<worksheet xmlns=\"{SPREADSHEET}\" xmlns:r=\"{RELATIONSHIPS}\"><sheetViews><sheetView workbookViewId=\"0\">\
+                 <pane ySplit=\"1\" topLeftCell=\"A2\" activePane=\"bottomLeft\" state=\"frozen\"/></sheetView></sheetViews>\
+                 <cols><col min=\"1\" max=\"256\" width=\"18\" customWidth=\"1\"/></cols><sheetData>"
+            ),
+        )?;
+        Ok(package)
+    }
+
+    pub fn write(&mut self, rendered: &Rendered) -> io::Result<()> {
+        self.links.extend(rendered.links.iter().cloned());
+        self.archive.write_all(&rendered.bytes)
+    }
+
+    pub fn finish(mut self) -> io::Result<Destination> {
+        let links = std::mem::take(&mut self.links);
+        let link =
+            |(id, link): (usize, &Link)| format!("<hyperlink ref=\"{}\" r:id=\"rId{id}\"/>", link.cell);
+        let list: String = links.iter().enumerate().map(link).collect();
+        if links.is_empty() {
+            self.archive.write_all(b"</sheetData></worksheet>")?;
+        } else {
+            write!(self.archive, "</sheetData><hyperlinks>{list}</hyperlinks></worksheet>")?;
+            let targets = links.iter().map(|link| ("hyperlink", &*link.target));
+            self.part("xl/worksheets/_rels/sheet1.xml.rels", &relationships(targets))?;
+        }
+        Ok(self.archive.finish()?.into_inner().into_inner()?)
+    }
+
+    /// Starts a part, to which more can then be written.
+    fn part(&mut self, name: &str, xml: &str) -> io::Result<()> {
+        // Compression is done by one thread at a time, so it is kept light.
+        let options = SimpleFileOptions::default()
+            .compression_method(CompressionMethod::Deflated)
+            .compression_level(Some(2));
+        self.archive.start_file(name, options)?;
+        write!(self.archive, "<?xml version=\"1.0\" encoding=\"UTF-8\" standalone=\"yes\"?>\n{xml}")
+    }
+}
+
+fn content_types() -> String {
+    const TYPE: &str = "application/vnd.openxmlformats-officedocument.spreadsheetml";
+    format!(
+        "<Types xmlns=\"{PACKAGE}/content-types\">\
+         <Default Extension=\"rels\" ContentType=\"application/vnd.openxmlformats-package.relationships+xml\"/>\
+         <Default Extension=\"xml\" ContentType=\"application/xml\"/>\
+         <Override PartName=\"/xl/workbook.xml\" ContentType=\"{TYPE}.sheet.main+xml\"/>\
+         <Override PartName=\"/xl/worksheets/sheet1.xml\" ContentType=\"{TYPE}.worksheet+xml\"/>\
+         <Override PartName=\"/xl/styles.xml\" ContentType=\"{TYPE}.styles+xml\"/></Types>"
+    )
+}
+
+/// Each is a kind and a target. Their identifiers count from `rId0`.
+fn relationships<'a>(targets: impl IntoIterator<Item = (&'a str, &'a str)>) -> String {
+    let relationship = |(id, (kind, target)): (usize, (&str, &str))| {
+        let mode = if kind == "hyperlink" { " TargetMode=\"External\"" } else { "" };
+        format!(
+            "<Relationship Id=\"rId{id}\" Type=\"{RELATIONSHIPS}/{kind}\" Target=\"{}\"{mode}/>",
+            escape(target)
+        )
+    };
+    let list: String = targets.into_iter().enumerate().map(relationship).collect();
+    format!("<Relationships xmlns=\"{PACKAGE}/relationships\">{list}</Relationships>")
+}
+
+/// In the order that `style` gives.
+fn styles(input_formats: &[NumberFormat]) -> String {
+    let style = |format: usize, font: usize| {
+        format!(
+            "<xf numFmtId=\"{format}\" fontId=\"{font}\" fillId=\"0\" borderId=\"0\" xfId=\"0\" \
+             applyNumberFormat=\"1\" applyFont=\"1\"/>"
+        )
+    };
+    let mut styles = vec![style(0, 0), style(0, 1), style(0, 2)];
+    let mut codes = Vec::new();
+    let decimals = (1..=MAX_DIGITS).map(|decimals| NumberFormat::Code(format!("{:.decimals$}", 0.0)));
+    for format in decimals.chain(input_formats.iter().cloned()) {
+        let id = match format {
+            NumberFormat::General => 0,
+            NumberFormat::BuiltIn(id) => id as usize,
+            NumberFormat::Code(code) => {
+                let id = FIRST_CUSTOM_FORMAT + codes.len();
+                codes.push(format!("<numFmt numFmtId=\"{id}\" formatCode=\"{}\"/>", escape(code)));
+                id
+            }
+        };
+        styles.push(style(id, 0));
+    }
+    let list = |name: &str, items: &[String]| {
+        format!("<{name} count=\"{}\">{}</{name}>", items.len(), items.concat())
+    };
+    let font = |(weight, color)| {
+        format!("<font>{weight}<sz val=\"11\"/><color rgb=\"{color}\"/><name val=\"Calibri\"/></font>")
+    };
+    let fill = |pattern| format!("<fill><patternFill patternType=\"{pattern}\"/></fill>");
+    let lists = [
+        list("numFmts", &codes),
+        list("fonts", &[("", "FF000000"), ("<b/>", "FF000000"), ("<u/>", "FF0563C1")].map(font)),
+        list("fills", &["none", "gray125"].map(fill)),
+        list("borders", &["<border><left/><right/><top/><bottom/><diagonal/></border>".into()]),
+        list("cellStyleXfs", &["<xf numFmtId=\"0\" fontId=\"0\" fillId=\"0\" borderId=\"0\"/>".into()]),
+        list("cellXfs", &styles),
+        list("cellStyles", &["<cellStyle name=\"Normal\" xfId=\"0\" builtinId=\"0\"/>".into()]),
+    ];
+    format!("<styleSheet xmlns=\"{SPREADSHEET}\">{}</styleSheet>", lists.concat())
+}
