@@ -1,4 +1,4 @@
-//! Generates the gRPC code, with `protox` standing in for `protoc`.
+//! Generates the messages, their JSON forms and the gRPC client, with `protox` standing in for `protoc`.
 
 #[cfg(not(feature = "server"))]
 fn main() {}
@@ -8,11 +8,12 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=proto");
     let mut compiler = protox::Compiler::new(["proto"])?;
     compiler.include_source_info(true).open_file("facteur/v1/facteur.proto")?;
-    let descriptors = std::path::PathBuf::from(std::env::var("OUT_DIR")?).join("descriptors.bin");
-    std::fs::write(descriptors, compiler.encode_file_descriptor_set())?;
+    let descriptors = compiler.encode_file_descriptor_set();
+    std::fs::write(std::path::Path::new(&std::env::var("OUT_DIR")?).join("descriptors.bin"), &descriptors)?;
     tonic_prost_build::configure()
+        .build_server(false)
         .btree_map(".")
-        .extern_path(".facteur.v1.ParseBatchRequest", "crate::client::proto::ParseBatchRequest")
         .compile_fds(compiler.file_descriptor_set())?;
+    pbjson_build::Builder::new().register_descriptors(&descriptors)?.btree_map(["."]).build(&[".facteur"])?;
     Ok(())
 }

@@ -13,13 +13,11 @@ use crate::client::proto::{
     ParseBatchRequest, ParseRequest, ParseStreamRequest, ParseStreamResponse, parse_result,
     parse_stream_response,
 };
-use crate::client::{Client, past_go_away};
+use crate::client::{Client, retry_after_goaway};
 
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Rpc {
-    /// Parse
     Parse,
-    /// ParseBatch
     Batch,
     /// ParseStream, with one stream on each connection
     Stream,
@@ -63,15 +61,18 @@ impl Caller {
         let count = texts.len();
         match rpc {
             Rpc::Parse => {
-                let request = ParseRequest { text: texts.pop().unwrap_or_default(), omit_tokens };
-                let call = || async { self.client.clone().parse(until(deadline, request.clone())).await };
-                past_go_away(call).await.map(drop).map_err(failed)
+                let request =
+                    ParseRequest { text: texts.pop().unwrap_or_default(), omit_tokens, ..Default::default() };
+                let call =
+                    || async { self.client.clone().parse(with_deadline(deadline, request.clone())).await };
+                retry_after_goaway(call).await.map(drop).map_err(failed)
             }
             Rpc::Batch => {
-                let request = ParseBatchRequest { texts, omit_tokens };
-                let call =
-                    || async { self.client.clone().parse_batch(until(deadline, request.clone())).await };
-                let response = past_go_away(call).await;
+                let request = ParseBatchRequest { texts, omit_tokens, ..Default::default() };
+                let call = || async {
+                    self.client.clone().parse_batch(with_deadline(deadline, request.clone())).await
+                };
+                let response = retry_after_goaway(call).await;
                 let results = response.map_err(failed)?.into_inner().results;
                 (results.len() == count).then_some(()).ok_or(Failure::Mismatch)?;
                 results.iter().try_for_each(|result| match &result.outcome {
@@ -93,8 +94,10 @@ impl Caller {
         if let Some(groups) = open.as_ref().filter(|groups| !groups.is_closed()) {
             return Ok(groups.clone());
         }
-        let ((groups, unsent), (expect, expected)) = (mpsc::channel(1), mpsc::unbounded_channel());
-        let (watch, mut sent) = (expect.clone(), 0);
+        let (groups, unsent) = mpsc::channel(1);
+        let (expect, expected) = mpsc::unbounded_channel();
+        let watch = expect.clone();
+        let mut sent = 0;
         let requests = ReceiverStream::new(unsent).flat_map(move |Group { texts, omit_tokens, done }| {
             let ids = sent..sent + texts.len();
             sent = ids.end;
@@ -103,6 +106,7 @@ impl Caller {
                 id: id.to_string(),
                 text,
                 omit_tokens,
+                ..Default::default()
             }))
         });
         let requests = requests.take_until(async move { watch.closed().await });
@@ -133,7 +137,7 @@ async fn check_answers(
     }
 }
 
-fn until<Message>(deadline: Instant, message: Message) -> Request<Message> {
+fn with_deadline<Message>(deadline: Instant, message: Message) -> Request<Message> {
     let mut request = Request::new(message);
     request.set_timeout(deadline.saturating_duration_since(Instant::now()));
     request

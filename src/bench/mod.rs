@@ -21,7 +21,7 @@ use crate::client::Client;
 const MAX_REQUESTS_OUT: usize = 20_000;
 
 #[derive(Clone, Copy)]
-pub enum Pace {
+pub enum Load {
     /// So many requests out at once: a slow server is asked less.
     Concurrency(usize),
     /// So many a second, whatever the server does.
@@ -30,7 +30,7 @@ pub enum Pace {
 
 pub struct Plan {
     pub rpc: Rpc,
-    pub pace: Pace,
+    pub load: Load,
     /// Never empty. They are sent in turn, over and over.
     pub texts: Vec<String>,
     pub batch_size: usize,
@@ -57,17 +57,18 @@ pub async fn run(connections: Vec<Client>, plan: Plan) -> Report {
     let callers = connections.into_iter().map(Caller::new).collect();
     let run = Arc::new(Run { plan, callers, start: Instant::now(), tally: Mutex::default() });
     let tasks = TaskTracker::new();
-    match run.plan.pace {
-        Pace::Concurrency(loops) => {
+    match run.plan.load {
+        Load::Concurrency(loops) => {
             let sent = Arc::new(AtomicU64::new(0));
             for caller in 0..loops {
-                tasks.spawn(run.clone().one_after_another(caller, sent.clone()));
+                tasks.spawn(run.clone().closed_loop(caller, sent.clone()));
             }
         }
-        Pace::Rate(rate) => {
-            let (run, spawner) = (run.clone(), tasks.clone());
+        Load::Rate(rate) => {
+            let run = run.clone();
+            let spawner = tasks.clone();
             // A thread sleeps to the microsecond, and tokio's timer only to the millisecond.
-            tasks.spawn_blocking(move || run.on_time(rate, &spawner));
+            tasks.spawn_blocking(move || run.open_loop(rate, &spawner));
         }
     }
     tasks.close();
@@ -76,7 +77,7 @@ pub async fn run(connections: Vec<Client>, plan: Plan) -> Report {
 }
 
 impl Run {
-    async fn one_after_another(self: Arc<Self>, caller: usize, sent: Arc<AtomicU64>) {
+    async fn closed_loop(self: Arc<Self>, caller: usize, sent: Arc<AtomicU64>) {
         while let number = sent.fetch_add(1, Ordering::Relaxed)
             && number < self.plan.requests
             && self.start.elapsed() < self.plan.duration
@@ -85,7 +86,7 @@ impl Run {
         }
     }
 
-    fn on_time(self: Arc<Self>, rate: f64, tasks: &TaskTracker) {
+    fn open_loop(self: Arc<Self>, rate: f64, tasks: &TaskTracker) {
         let offset = |number| Duration::try_from_secs_f64(number as f64 / rate).ok();
         for number in 0..self.plan.requests {
             let Some(offset) = offset(number).filter(|&offset| offset < self.plan.duration) else { return };

@@ -59,7 +59,8 @@ impl Tally {
 
     pub fn report(&self, elapsed: Duration) -> Report {
         let at = |quantile| self.microseconds.value_at_quantile(quantile) as f64 / 1000.0;
-        let (requests, seconds) = (self.microseconds.len(), elapsed.as_secs_f64());
+        let requests = self.microseconds.len();
+        let seconds = elapsed.as_secs_f64();
         Report {
             seconds,
             requests,

@@ -9,9 +9,9 @@ use std::time::Duration;
 use anyhow::{Context, ensure};
 use clap::value_parser;
 
-use super::credentials::{Credentials, cannot_use};
+use super::credentials::Credentials;
 use super::values::{positive_duration, rate};
-use crate::bench::{self, Pace, Plan, Rpc};
+use crate::bench::{self, Load, Plan, Rpc};
 use crate::client::proto::MAX_BATCH_TEXTS;
 use crate::files::read_addresses;
 
@@ -24,7 +24,7 @@ pub struct Args {
     server: String,
     /// What to call
     #[arg(long, default_value = "parse")]
-    rpc: Rpc,
+    rpc: RpcName,
     /// Keep this many requests out at once
     #[arg(long, default_value = "16", value_name = "N")]
     concurrency: NonZeroU16,
@@ -60,6 +60,16 @@ pub struct Args {
 }
 
 #[derive(Clone, clap::ValueEnum)]
+enum RpcName {
+    /// Parse
+    Parse,
+    /// ParseBatch
+    Batch,
+    /// ParseStream, with one stream on each connection
+    Stream,
+}
+
+#[derive(Clone, clap::ValueEnum)]
 enum Format {
     Table,
     Json,
@@ -69,8 +79,12 @@ enum Format {
 pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     let default_duration = if args.requests.is_some() { Duration::MAX } else { Duration::from_secs(10) };
     let plan = Plan {
-        rpc: args.rpc,
-        pace: args.rate.map_or(Pace::Concurrency(args.concurrency.get().into()), Pace::Rate),
+        rpc: match args.rpc {
+            RpcName::Parse => Rpc::Parse,
+            RpcName::Batch => Rpc::Batch,
+            RpcName::Stream => Rpc::Stream,
+        },
+        load: args.rate.map_or(Load::Concurrency(args.concurrency.get().into()), Load::Rate),
         texts: args.input.as_deref().map_or_else(
             || Ok(bench::built_in_texts()),
             |path| texts(path).with_context(|| format!("cannot read {}", path.display())),
@@ -85,7 +99,7 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     let remote = args.credentials.remote(&args.server)?;
     let mut connections = Vec::new();
     for _ in 0..args.connections.get() {
-        connections.push(remote.connect().await.with_context(|| cannot_use(&args.server))?.0);
+        connections.push(remote.connect().await?.0);
     }
 
     let report = bench::run(connections, plan).await;

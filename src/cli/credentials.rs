@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 use tonic::transport::{Certificate, ClientTlsConfig, Identity};
 
 use super::Usage;
 use super::values::{TokenSource, read_text};
-use crate::client::Remote;
+pub use crate::client::cannot_use;
+use crate::client::{Remote, RemoteParser};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "With --server")]
@@ -26,6 +27,10 @@ pub struct Credentials {
 }
 
 impl Credentials {
+    pub fn connect(&self, server: &str) -> anyhow::Result<RemoteParser> {
+        RemoteParser::connect(&self.remote(server)?)
+    }
+
     /// `server` is `HOST:PORT`, or a URL.
     pub fn remote(&self, server: &str) -> anyhow::Result<Remote> {
         let wants_tls = self.tls_ca.is_some() || self.tls_cert.is_some();
@@ -36,8 +41,7 @@ impl Credentials {
             Usage(format!("{server} must start with https://, or with its host"))
         );
         let tls = (scheme == "https").then(|| self.tls()).transpose()?;
-        Remote::new(format!("{scheme}://{address}"), tls, self.token.read()?.as_deref())
-            .with_context(|| cannot_use(server))
+        Remote::new(server, format!("{scheme}://{address}"), tls, self.token.read()?.as_deref())
     }
 
     fn tls(&self) -> anyhow::Result<ClientTlsConfig> {
@@ -52,8 +56,4 @@ impl Credentials {
         };
         Ok(tls.identity(Identity::from_pem(read_text(certificate)?, read_text(key)?)))
     }
-}
-
-pub fn cannot_use(server: &str) -> String {
-    format!("cannot use the server at {server}")
 }

@@ -109,9 +109,7 @@ impl Args {
 
     fn backend(&self, expected_rows: Option<usize>) -> anyhow::Result<Box<dyn Backend>> {
         Ok(match &self.server {
-            Some(server) => {
-                Box::new(super::backend::Connection::connect(server, &self.credentials.remote(server)?)?)
-            }
+            Some(server) => Box::new(self.credentials.connect(server)?),
             None => Box::new(self.engine.load(expected_rows)?),
         })
     }

@@ -13,8 +13,10 @@ pub enum LogFormat {
 
 /// `RUST_LOG` overrules the filter.
 pub fn start(default_filter: &str, format: LogFormat) {
+    let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| EnvFilter::new(default_filter));
     let log = tracing_subscriber::fmt()
-        .with_env_filter(EnvFilter::try_from_default_env().unwrap_or_else(|_| EnvFilter::new(default_filter)))
+        // At its finer levels, h2 can quote a URL, and so an address.
+        .with_env_filter(filter.add_directive("h2=warn".parse().expect("the directive is valid")))
         .with_writer(io::stderr)
         // Reporting that standard error is closed would panic.
         .log_internal_errors(false);

@@ -1,6 +1,5 @@
 //! Arguments and exit statuses. Each command has its own file.
 
-mod backend;
 mod bench;
 mod calibrate;
 mod checksum;

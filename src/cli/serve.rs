@@ -1,36 +1,38 @@
-//! `facteur serve`: runs the gRPC server.
+//! `facteur serve`: runs the server.
 
 use std::io;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Context;
 use clap::builder::RangedU64ValueParser;
-use futures::{Stream, StreamExt, stream};
-use prometheus::Registry;
-use tokio::net::TcpListener;
-use tokio_rustls::TlsAcceptor;
+use futures::stream::{self, BoxStream, StreamExt};
 
 use super::engine::Engine;
 use super::log::LogFormat;
-use super::values::{TokenSource, duration, positive_duration, read_text};
-use crate::server::scheduler::{Scheduler, Settings};
-use crate::server::{Server, Token, tls_acceptor};
+use super::values::{TokenSource, duration, memory_size, positive_duration, read_text};
+use crate::Parser;
+use crate::server::{Config, Server, Sources, Tls, Token};
+
+const RELEASE_MEMORY_INTERVAL: Duration = Duration::from_secs(1);
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "Example:\n  facteur serve --listen 0.0.0.0:50051 --metrics-listen 0.0.0.0:9090 --threads 4"
+    after_help = "Example:\n  facteur serve --listen 0.0.0.0:50051 --metrics-listen 0.0.0.0:9090 --threads 4\n\n\
+                  SIGHUP reloads the model, the certificate and the token."
 )]
 pub struct Args {
-    /// The address and port to listen on
+    /// The address and port to listen on, for gRPC and HTTP
     #[arg(long, env = "FACTEUR_LISTEN", default_value = "127.0.0.1:50051", value_name = "HOST:PORT", value_parser = host_and_port)]
     listen: String,
     /// Also answer /metrics and /health here, in plain HTTP
     #[arg(long, env = "FACTEUR_METRICS_LISTEN", value_name = "HOST:PORT", value_parser = host_and_port)]
     metrics_listen: Option<String>,
+    /// The budget for all requests and answers. The process takes about 128MiB more at most
+    #[arg(long, env = "FACTEUR_MAX_MEMORY", default_value = "256MiB", value_name = "SIZE", value_parser = memory_size)]
+    max_memory: usize,
     /// How to write the log
     #[arg(long, env = "FACTEUR_LOG_FORMAT", default_value = "text")]
     pub log_format: LogFormat,
@@ -39,7 +41,7 @@ pub struct Args {
     #[command(flatten)]
     batching: Batching,
     #[command(flatten)]
-    life: Life,
+    connections: Connections,
     #[command(flatten)]
     security: Security,
 }
@@ -60,7 +62,7 @@ struct Batching {
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Connections and shutdown")]
-struct Life {
+struct Connections {
     /// Further connections are closed at once
     #[arg(long, env = "FACTEUR_MAX_CONNECTIONS", default_value = "4096", value_name = "N")]
     max_connections: NonZeroUsize,
@@ -70,6 +72,9 @@ struct Life {
     /// Ping a peer that has been silent so long, and drop it if it takes as long again to answer
     #[arg(long, env = "FACTEUR_KEEPALIVE", default_value = "30s", value_name = "TIME", value_parser = positive_duration)]
     keepalive: Duration,
+    /// End a call whose client takes so long to read an answer, or to finish a request that it has begun
+    #[arg(long, env = "FACTEUR_IDLE_TIMEOUT", default_value = "1m", value_name = "TIME", value_parser = positive_duration)]
+    idle_timeout: Duration,
     /// After SIGTERM or SIGINT, how long to go on accepting while balancers notice
     #[arg(long, env = "FACTEUR_SHUTDOWN_DELAY", default_value = "5s", value_name = "TIME", value_parser = duration)]
     shutdown_delay: Duration,
@@ -94,12 +99,22 @@ struct Security {
     token: TokenSource,
 }
 
-impl Security {
-    fn tls(&self) -> anyhow::Result<Option<TlsAcceptor>> {
-        let Some((chain, key)) = self.tls_cert.as_ref().zip(self.tls_key.as_ref()) else { return Ok(None) };
-        let client_authorities = self.tls_client_ca.as_deref().map(read_text).transpose()?;
-        let acceptor = tls_acceptor(&read_text(chain)?, &read_text(key)?, client_authorities.as_deref());
-        acceptor.map(Some).map_err(anyhow::Error::from_boxed).context("cannot set up TLS")
+impl Sources for Args {
+    fn parser(&self) -> anyhow::Result<Parser> {
+        Ok(self.engine.load_for_batches(self.batching.batch_tokens)?.0)
+    }
+
+    fn tls(&self) -> anyhow::Result<Option<Tls>> {
+        let Security { tls_cert: Some(chain), tls_key: Some(key), tls_client_ca, .. } = &self.security else {
+            return Ok(None);
+        };
+        let client_authorities = tls_client_ca.as_deref().map(read_text).transpose()?;
+        let tls = Tls::new(&read_text(chain)?, &read_text(key)?, client_authorities.as_deref());
+        tls.map(Some).context("cannot set up TLS")
+    }
+
+    fn token(&self) -> anyhow::Result<Option<Token>> {
+        Ok(self.security.token.read()?.as_deref().map(Token::new))
     }
 }
 
@@ -110,70 +125,69 @@ fn host_and_port(text: &str) -> Result<String, &'static str> {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    // The usual soft limit is 1,024, and each connection takes one.
+    rlimit::increase_nofile_limit(u64::MAX).ok();
     // A single call costs the network about as much as it does the model.
     let network_threads = args.engine.threads();
-    tokio::runtime::Builder::new_multi_thread()
-        .worker_threads(network_threads)
-        .enable_all()
-        .build()?
-        .block_on(serve(args))?;
+    let runtime =
+        tokio::runtime::Builder::new_multi_thread().worker_threads(network_threads).enable_all().build()?;
+    runtime.block_on(async {
+        let Signals { stops, reloads } = Signals::watch().context("cannot watch for signals")?;
+        tokio::spawn(release_free_memory());
+        Server::start(args.config(), Box::new(args)).await?.run(stops, reloads).await
+    })?;
     Ok(ExitCode::SUCCESS)
 }
 
-async fn serve(
-    Args { listen, metrics_listen, engine, batching, life, security, .. }: Args,
-) -> anyhow::Result<()> {
-    let signals = signals().context("cannot watch for signals")?;
-    let (tls, token) = (security.tls()?, security.token.read()?.as_deref().map(Token::new));
-    // The usual soft limit is 1,024, and each connection takes one.
-    rlimit::increase_nofile_limit(u64::MAX).ok();
-
-    let (parser, batch_tokens) = engine.load_for_batches(batching.batch_tokens)?;
-    let Batching { batch_wait, queue_size, .. } = batching;
-    let (threads, registry) = (engine.threads(), Registry::new());
-    let scheduler =
-        Scheduler::start(parser, Settings { threads, batch_tokens, batch_wait, queue_size }, &registry);
-    let scheduler = Arc::new(scheduler.context("cannot start the compute threads")?);
-    // Or a worker would be freeing the GPU while the process, and the driver with it, shuts down.
-    std::mem::forget(scheduler.clone());
-
-    let bind = async |address: &str| {
-        TcpListener::bind(address).await.with_context(|| format!("cannot listen on {address}"))
-    };
-    let (listener, mut monitoring_listener) = (bind(&listen).await?, None);
-    if let Some(address) = &metrics_listen {
-        let address = monitoring_listener.insert(bind(address).await?).local_addr()?;
-        tracing::info!("metrics at http://{address}/metrics");
+impl Args {
+    fn config(&self) -> Config {
+        Config {
+            listen: self.listen.clone(),
+            metrics_listen: self.metrics_listen.clone(),
+            threads: self.engine.threads(),
+            batch_wait: self.batching.batch_wait,
+            queue_size: self.batching.queue_size,
+            max_memory: self.max_memory,
+            max_connections: self.connections.max_connections.get(),
+            max_connection_age: self.connections.max_connection_age,
+            keepalive: self.connections.keepalive,
+            idle_timeout: self.connections.idle_timeout,
+            shutdown_delay: self.connections.shutdown_delay,
+            shutdown_timeout: self.connections.shutdown_timeout,
+        }
     }
-    let (model, address) = (scheduler.model(), listener.local_addr()?);
-    tracing::info!(model = model.name, device = model.device, threads, "listening on {address}");
-
-    let Life { max_connections, max_connection_age, keepalive, shutdown_delay, shutdown_timeout } = life;
-    let server = Server {
-        listener,
-        monitoring_listener,
-        scheduler,
-        registry,
-        tls,
-        token,
-        max_connections: max_connections.get(),
-        max_connection_age,
-        keepalive,
-        shutdown_delay,
-        shutdown_timeout,
-    };
-    Ok(server.run(signals).await?)
 }
 
-fn signals() -> io::Result<impl Stream<Item = ()> + Unpin> {
+/// The allocator gives memory back to the system only while it is being used, so an idle server would keep its peak.
+async fn release_free_memory() {
+    loop {
+        tokio::time::sleep(RELEASE_MEMORY_INTERVAL).await;
+        mimalloc::collect(true);
+    }
+}
+
+struct Signals {
+    stops: BoxStream<'static, ()>,
+    reloads: BoxStream<'static, ()>,
+}
+
+impl Signals {
     #[cfg(unix)]
-    let signals = {
+    fn watch() -> io::Result<Self> {
         use tokio::signal::unix::{SignalKind, signal};
-        [signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?]
-    };
+
+        let watch =
+            |kind| signal(kind).map(|mut signal| stream::poll_fn(move |context| signal.poll_recv(context)));
+        Ok(Self {
+            stops: stream::select(watch(SignalKind::terminate())?, watch(SignalKind::interrupt())?).boxed(),
+            reloads: watch(SignalKind::hangup())?.boxed(),
+        })
+    }
+
     #[cfg(windows)]
-    let signals = [tokio::signal::windows::ctrl_c()?];
-    Ok(stream::select_all(
-        signals.map(|mut signal| stream::poll_fn(move |context| signal.poll_recv(context)).boxed()),
-    ))
+    fn watch() -> io::Result<Self> {
+        let mut ctrl_c = tokio::signal::windows::ctrl_c()?;
+        let stops = stream::poll_fn(move |context| ctrl_c.poll_recv(context)).boxed();
+        Ok(Self { stops, reloads: stream::pending().boxed() })
+    }
 }

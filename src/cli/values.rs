@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
+use bytesize::ByteSize;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 const TOKEN_VARIABLE: &str = "FACTEUR_TOKEN";
@@ -19,6 +20,14 @@ pub fn duration(text: &str) -> Result<Duration, &'static str> {
 
 pub fn positive_duration(text: &str) -> Result<Duration, &'static str> {
     Some(duration(text)?).filter(|duration| !duration.is_zero()).ok_or("expected more than zero")
+}
+
+/// The least is twice the largest request.
+pub fn memory_size(text: &str) -> Result<usize, &'static str> {
+    let bytes = text.parse().ok().and_then(|ByteSize(bytes)| usize::try_from(bytes).ok());
+    bytes
+        .filter(|&bytes| bytes >= 16 << 20)
+        .ok_or("expected a size such as 256MiB or 2GiB, of 16MiB at least")
 }
 
 pub fn share(text: &str) -> Result<f64, &'static str> {

@@ -1,86 +1,78 @@
-//! The gRPC messages, and the way between the library's types and them.
+//! The gRPC messages, their limits, and the way between them and the library's types.
 
-use bytes::{Buf, BufMut};
-use prost::DecodeError;
-use prost::encoding::{self, DecodeContext, WireType};
 use tonic::Code;
 
-use crate::parser::ParseError;
+use crate::parser::{self, Input};
+use crate::tagging::MAX_CHARACTERS;
 
-tonic::include_proto!("facteur.v1");
+#[allow(clippy::all, reason = "generated code")]
+mod generated {
+    tonic::include_proto!("facteur.v1");
+    tonic::include_proto!("facteur.v1.serde");
+}
+
+pub use self::generated::*;
 
 pub(crate) const DESCRIPTORS: &[u8] = tonic::include_file_descriptor_set!("descriptors");
 
+pub const SERVICE_NAME: &str = "facteur.v1.AddressParser";
 pub const MAX_BATCH_TEXTS: usize = 1000;
-/// Twice what the largest legal batch can take.
+/// Twice what the texts of the largest legal batch can take.
 pub const MAX_REQUEST_BYTES: usize = 8 << 20;
+pub const MAX_ID_BYTES: usize = 1024;
+pub const MAX_CELLS: usize = 100;
 
-/// Not generated, so that decoding keeps only one text past the limit: a message full of empty
-/// ones would take fifteen times its size.
-#[derive(Debug, Clone, Default)]
-pub struct ParseBatchRequest {
-    pub texts: Vec<String>,
-    pub omit_tokens: bool,
+/// One character too many gets the same error as a million, and takes less memory.
+pub(crate) fn shorten_if_too_long(text: &str) -> &str {
+    if text.len() <= MAX_CHARACTERS {
+        return text;
+    }
+    text.char_indices().nth(MAX_CHARACTERS + 1).map_or(text, |(end, _)| &text[..end])
 }
 
-impl prost::Message for ParseBatchRequest {
-    fn merge_field(
-        &mut self,
-        tag: u32,
-        wire: WireType,
-        input: &mut impl Buf,
-        context: DecodeContext,
-    ) -> Result<(), DecodeError> {
-        match tag {
-            1 if self.texts.len() <= MAX_BATCH_TEXTS => {
-                encoding::string::merge_repeated(wire, &mut self.texts, input, context)
-            }
-            2 => encoding::bool::merge(wire, &mut self.omit_tokens, input, context),
-            _ => encoding::skip_field(wire, tag, input, context),
+impl From<&Input<'_>> for Hints {
+    fn from(input: &Input) -> Self {
+        Self {
+            country: input.country.map_or("", |country| country.code()).to_owned(),
+            cells: input.cells.iter().map(Cell::from).collect(),
         }
     }
-
-    fn encode_raw(&self, output: &mut impl BufMut) {
-        encoding::string::encode_repeated(1, &self.texts, output);
-        encoding::bool::encode(2, &self.omit_tokens, output);
-    }
-
-    fn encoded_len(&self) -> usize {
-        encoding::string::encoded_len_repeated(1, &self.texts)
-            + encoding::bool::encoded_len(2, &self.omit_tokens)
-    }
-
-    fn clear(&mut self) {
-        *self = Self::default();
-    }
 }
 
-/// Offsets fit in 32 bits, because texts are at most `MAX_CHARACTERS` long.
-impl From<crate::Address> for Address {
-    fn from(
-        crate::Address { tokens, spans, fields, normalized, query, confidence, .. }: crate::Address,
-    ) -> Self {
-        let token =
-            |token: crate::Token| Token { tag: token.tag, start: token.start as u32, end: token.end as u32 };
-        let span = |span: crate::Span| Span {
-            label: span.label,
-            text: span.text,
-            start: span.start as u32,
-            end: span.end as u32,
-            byte_start: span.byte_start as u32,
-            byte_end: span.byte_end as u32,
-            confidence: span.confidence,
+impl From<&parser::Cell> for Cell {
+    fn from(cell: &parser::Cell) -> Self {
+        let kind = match cell.kind {
+            parser::CellKind::Line => CellKind::Unspecified,
+            parser::CellKind::Postcode => CellKind::Postcode,
+            parser::CellKind::Town => CellKind::Town,
+            parser::CellKind::Country => CellKind::Country,
         };
-        let (tokens, spans) =
-            (tokens.into_iter().map(token).collect(), spans.into_iter().map(span).collect());
-        Self { tokens, spans, fields, normalized, query, confidence }
+        Self { byte_start: cell.bytes.start as u32, byte_end: cell.bytes.end as u32, kind: kind.into() }
     }
 }
 
-/// Without its tokens.
-impl From<Address> for crate::Address {
-    fn from(Address { spans, fields, normalized, query, confidence, .. }: Address) -> Self {
-        let span = |span: Span| crate::Span {
+impl TryFrom<Cell> for parser::Cell {
+    type Error = prost::UnknownEnumValue;
+
+    fn try_from(cell: Cell) -> Result<Self, Self::Error> {
+        let kind = match CellKind::try_from(cell.kind)? {
+            CellKind::Unspecified => parser::CellKind::Line,
+            CellKind::Postcode => parser::CellKind::Postcode,
+            CellKind::Town => parser::CellKind::Town,
+            CellKind::Country => parser::CellKind::Country,
+        };
+        Ok(Self { bytes: cell.byte_start as usize..cell.byte_end as usize, kind })
+    }
+}
+
+impl From<Address> for parser::Address {
+    fn from(address: Address) -> Self {
+        let token = |token: Token| parser::Token {
+            tag: token.tag,
+            start: token.start as usize,
+            end: token.end as usize,
+        };
+        let span = |span: Span| parser::Span {
             label: span.label,
             text: span.text,
             start: span.start as usize,
@@ -90,19 +82,17 @@ impl From<Address> for crate::Address {
             confidence: span.confidence,
         };
         Self {
-            tokens: Vec::new(),
-            spans: spans.into_iter().map(span).collect(),
-            fields,
-            normalized,
-            query,
-            confidence,
-            ..Self::default()
+            tokens: address.tokens.into_iter().map(token).collect(),
+            spans: address.spans.into_iter().map(span).collect(),
+            fields: address.fields,
+            normalized: address.normalized,
+            query: address.query,
+            confidence: address.confidence,
+            citycode: address.citycode,
+            country: address.country,
+            abroad: address.abroad,
         }
     }
-}
-
-pub fn error_code(error: &ParseError) -> Code {
-    if matches!(error, ParseError::Text(_)) { Code::InvalidArgument } else { Code::Internal }
 }
 
 /// As gRPC's documentation writes it.

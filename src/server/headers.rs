@@ -3,9 +3,29 @@
 use std::time::Duration;
 
 use http::HeaderMap;
+use http::request::Parts;
 
-/// From `grpc-timeout`: up to eight digits, and a unit.
+/// About the memory that a request's head takes.
+pub fn size(head: &Parts) -> usize {
+    let headers: usize =
+        head.headers.iter().map(|(name, value)| 128 + name.as_str().len() + value.len()).sum();
+    headers + head.uri.path_and_query().map_or(0, |path| path.as_str().len())
+}
+
+/// Without its parameters.
+pub fn content_type(headers: &HeaderMap) -> &str {
+    text(headers, "content-type").and_then(|value| value.split(';').next()).unwrap_or_default().trim()
+}
+
+pub fn is_grpc(headers: &HeaderMap) -> bool {
+    matches!(content_type(headers), "application/grpc" | "application/grpc+proto")
+}
+
+/// From `connect-timeout-ms`, or from `grpc-timeout`, which is up to eight digits and a unit.
 pub fn timeout(headers: &HeaderMap) -> Option<Duration> {
+    if let Some(milliseconds) = text(headers, "connect-timeout-ms") {
+        return milliseconds.parse().ok().filter(|_| milliseconds.len() <= 10).map(Duration::from_millis);
+    }
     let text = text(headers, "grpc-timeout")?;
     let (digits, unit) = text.split_at(text.len().checked_sub(1).filter(|&digits| digits <= 8)?);
     let unit = match unit {
@@ -25,10 +45,11 @@ pub fn bearer_token(headers: &HeaderMap) -> Option<&str> {
     scheme.eq_ignore_ascii_case("bearer").then_some(token.trim())
 }
 
-/// A number, so that a caller can put no text in the logs.
+/// Numbers, so that a caller can put no text in the logs.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Trace {
     pub id: u128,
+    pub span_id: u64,
     pub is_sampled: bool,
 }
 
@@ -38,7 +59,11 @@ pub fn trace(headers: &HeaderMap) -> Option<Trace> {
     let mut hexadecimal =
         |digits| u128::from_str_radix(fields.next().filter(|field| field.len() == digits)?, 16).ok();
     let [version, id, parent, flags] = [hexadecimal(2)?, hexadecimal(32)?, hexadecimal(16)?, hexadecimal(2)?];
-    (version != 0xff && id != 0 && parent != 0).then_some(Trace { id, is_sampled: flags & 1 == 1 })
+    (version != 0xff && id != 0 && parent != 0).then_some(Trace {
+        id,
+        span_id: parent as u64,
+        is_sampled: flags & 1 == 1,
+    })
 }
 
 fn text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
@@ -65,8 +90,8 @@ mod tests {
     fn only_a_well_formed_trace_is_kept() {
         let read =
             |id: &str, flags| trace(&header("traceparent", &format!("00-{id:0>32}-{:016}-{flags}", 1)));
-        assert_eq!(read("2a", "01"), Some(Trace { id: 42, is_sampled: true }));
-        assert_eq!(read("2a", "00"), Some(Trace { id: 42, is_sampled: false }));
+        assert_eq!(read("2a", "01"), Some(Trace { id: 42, span_id: 1, is_sampled: true }));
+        assert_eq!(read("2a", "00"), Some(Trace { id: 42, span_id: 1, is_sampled: false }));
         assert_eq!([read("0", "01"), read("rue haute", "01"), read("2a", "1")], [None; 3]);
     }
 }

@@ -1,151 +1,236 @@
-//! The gRPC server and its life cycle.
+//! The server, for gRPC and HTTP on one port, and its life cycle.
 //!
-//! A request goes from `listener` through `connection` and `call` to `service`, and so to the scheduler.
+//! A request goes from `transport` through `call` to `grpc` or `web`, then through `service` to `scheduler`.
+//! All that it holds on the way is charged to the budget in `memory`.
 
-mod backlog;
-mod bodies;
+mod body;
+mod buffer;
 mod call;
-mod connection;
+mod grpc;
 mod headers;
-mod listener;
-mod monitoring;
-mod outcome;
+mod memory;
+mod method;
+mod metrics;
 mod record;
-pub mod scheduler;
+mod reload;
+mod requests;
+mod responses;
+mod scheduler;
 mod security;
 mod service;
-mod stream;
+mod traces;
+mod transport;
+mod web;
 
-use std::sync::Arc;
-use std::time::Duration;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, SystemTime};
 
+use anyhow::{Context, anyhow};
 use futures::{Stream, StreamExt};
 use prometheus::Registry;
 use tokio::net::TcpListener;
+use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
-use tokio_rustls::TlsAcceptor;
 use tokio_util::sync::CancellationToken;
-use tonic::service::Routes;
-use tonic_health::ServingStatus;
-use tonic_health::server::HealthReporter;
+use tokio_util::task::AbortOnDropHandle;
 
-use self::call::Calls;
-use self::connection::Connections;
-use self::record::Metrics;
-pub use self::security::{Token, tls_acceptor};
+use self::call::Dispatcher;
+use self::memory::Budget;
+use self::metrics::Metrics;
+use self::reload::Reloader;
+pub use self::reload::Sources;
+use self::scheduler::{Pipeline, Scheduler};
+use self::security::Security;
+pub use self::security::{Tls, Token};
 use self::service::Service;
-use crate::client::proto::address_parser_server::{AddressParserServer, SERVICE_NAME};
-use crate::client::proto::{self, MAX_REQUEST_BYTES};
-use crate::parser::ParseError;
-use crate::server::scheduler::{Fatal, Scheduler};
+use self::traces::Traces;
+use self::transport::Transport;
 
 /// After a fatal failure, time for the calls in flight and the health watchers to hear of it.
-const LAST_WORDS: Duration = Duration::from_secs(2);
-/// The whole server, and our service.
-const HEALTH_NAMES: [&str; 2] = ["", SERVICE_NAME];
+const FATAL_EXIT_DELAY: Duration = Duration::from_secs(2);
+const EXPIRY_CHECK_INTERVAL: Duration = Duration::from_hours(6);
 
-#[derive(Debug, thiserror::Error)]
-pub enum ServerError {
-    #[error(transparent)]
-    Reflection(#[from] tonic_reflection::server::Error),
-    #[error(transparent)]
-    Metrics(#[from] prometheus::Error),
-    #[error("the model failed its warm-up")]
-    WarmUp(#[source] ParseError),
-    #[error("the server must be restarted")]
-    Fatal(#[source] Fatal),
-}
-
-pub struct Server {
-    pub listener: TcpListener,
-    /// For metrics and health in plain HTTP.
-    pub monitoring_listener: Option<TcpListener>,
-    pub scheduler: Arc<Scheduler>,
-    pub registry: Registry,
-    pub tls: Option<TlsAcceptor>,
-    pub token: Option<Token>,
+/// The flags of `facteur serve`, which docs/operations.md describes.
+#[derive(Clone)]
+pub struct Config {
+    pub listen: String,
+    pub metrics_listen: Option<String>,
+    pub threads: usize,
+    pub batch_wait: Duration,
+    pub queue_size: usize,
+    pub max_memory: usize,
     pub max_connections: usize,
     pub max_connection_age: Duration,
-    /// The silence after which a peer is pinged, and the time that it then has to answer.
     pub keepalive: Duration,
-    /// How long to go on accepting once told to stop, while balancers notice.
+    pub idle_timeout: Duration,
     pub shutdown_delay: Duration,
-    /// How long then to wait for what was accepted.
     pub shutdown_timeout: Duration,
 }
 
+/// Loaded and listening, but not yet accepting.
+pub struct Server {
+    pub listener: TcpListener,
+    metrics_listener: Option<TcpListener>,
+    config: Config,
+    registry: Registry,
+    is_serving: watch::Sender<bool>,
+    dispatcher: Arc<Dispatcher>,
+    reloader: Reloader,
+}
+
 impl Server {
-    /// Serves until `signals` yields, then drains. A second signal cuts the delay short.
-    pub async fn run(self, mut signals: impl Stream<Item = ()> + Unpin) -> Result<(), ServerError> {
-        self.scheduler.parser().parse("1 rue de la Paix 75002 Paris").map_err(ServerError::WarmUp)?;
-        let (health, unready, closing) =
-            (HealthReporter::new(), CancellationToken::new(), CancellationToken::new());
-        report(&health, ServingStatus::Serving).await;
+    pub async fn start(config: Config, sources: Box<dyn Sources>) -> anyhow::Result<Self> {
+        let registry = Registry::new();
+        let metrics = Arc::new(Metrics::register(&registry)?);
+        let budget = Budget::new(config.max_memory, metrics.evictions.clone());
+        metrics::register_budget(&registry, budget.clone(), config.max_memory)?;
+        let security = load_security(&*sources, &registry)?;
+        let scheduler = start_scheduler(&*sources, &config, &registry)?;
 
-        let metrics = Arc::new(Metrics::register(&self.registry)?);
-        let routes =
-            routes(Service { scheduler: self.scheduler.clone(), closing: closing.clone() }, &health)?;
-        let connections = Arc::new(Connections {
-            calls: Calls { routes, token: self.token, metrics: metrics.clone(), closing: closing.clone() },
-            tls: self.tls,
-            max_age: self.max_connection_age,
-            keepalive: self.keepalive,
+        let listener = bind(&config.listen).await?;
+        let mut metrics_listener = None;
+        if let Some(address) = &config.metrics_listen {
+            let address = metrics_listener.insert(bind(address).await?).local_addr()?;
+            tracing::info!("metrics at http://{address}/metrics");
+        }
+        let address = listener.local_addr()?;
+        let model = scheduler.pipeline.load().parser.info().clone();
+        tracing::info!(
+            model = model.name,
+            device = model.device,
+            threads = config.threads,
+            "listening on {address}"
+        );
+
+        security.warn_of_expiry();
+
+        let is_serving = watch::Sender::new(true);
+        let service = Arc::new(Service {
+            scheduler: scheduler.clone(),
+            is_serving: is_serving.subscribe(),
+            closing: CancellationToken::new(),
         });
-        let serve = move |socket| connections.clone().serve(socket);
-        let accepting =
-            listener::accept(self.listener, self.max_connections, closing.clone(), Some(metrics), serve);
-        let drained = tokio::spawn(accepting);
-        if let Some(listener) = self.monitoring_listener {
-            tokio::spawn(monitoring::serve(listener, self.registry, unready.clone()));
-        }
+        let dispatcher = Arc::new(Dispatcher {
+            grpc_routes: grpc::routes(service.clone())?,
+            web_routes: web::routes(service.clone()),
+            service,
+            security: security.clone(),
+            budget,
+            metrics: metrics.clone(),
+            // A cluster may set these variables for all its programs, so they must not stop this one.
+            traces: Traces::from_environment()
+                .inspect_err(|error| tracing::warn!("no spans will be exported: {error:#}"))
+                .unwrap_or_default(),
+            idle_timeout: config.idle_timeout,
+        });
+        let reloader = Reloader { sources, scheduler, security, metrics };
+        Ok(Self { listener, metrics_listener, config, registry, is_serving, dispatcher, reloader })
+    }
 
+    /// Serves until `stops` yields, then finishes what it has accepted. A second stop cuts the delay short.
+    pub async fn run(
+        self,
+        mut stops: impl Stream<Item = ()> + Unpin,
+        reloads: impl Stream<Item = ()> + Unpin + Send + 'static,
+    ) -> anyhow::Result<()> {
+        let Self { listener, metrics_listener, config, registry, is_serving, dispatcher, reloader } = self;
+        let transport = Arc::new(Transport {
+            dispatcher: dispatcher.clone(),
+            max_connections: config.max_connections,
+            max_age: config.max_connection_age,
+            keepalive: config.keepalive,
+        });
+        let all_closed = tokio::spawn(transport.serve(listener));
+        if let Some(listener) = metrics_listener {
+            tokio::spawn(transport::serve_metrics(
+                listener,
+                metrics::routes(registry, is_serving.subscribe()),
+            ));
+        }
+        let _reloading = AbortOnDropHandle::new(tokio::spawn(keep_files_fresh(reloader, reloads)));
+
+        let Service { scheduler, closing, .. } = &*dispatcher.service;
+        // Otherwise a worker would be freeing the GPU while the process, and the driver with it, shuts down.
+        std::mem::forget(scheduler.clone());
         let fatal = tokio::select! {
-            fatal = self.scheduler.fatal() => Some(fatal),
-            Some(()) = signals.next() => None,
+            fatal = scheduler.fatal() => Some(fatal),
+            Some(()) = stops.next() => None,
         };
-        unready.cancel();
-        report(&health, ServingStatus::NotServing).await;
-        if let Some(fatal) = fatal {
-            sleep(LAST_WORDS).await;
-            return Err(ServerError::Fatal(fatal));
+        is_serving.send_replace(false);
+        if fatal.is_some() {
+            sleep(FATAL_EXIT_DELAY).await;
+        } else {
+            tracing::info!(delay = ?config.shutdown_delay, "stopping; a second signal skips the delay");
+            timeout(config.shutdown_delay, stops.next()).await.ok();
+            closing.cancel();
+            if timeout(config.shutdown_timeout, all_closed).await.is_err() {
+                tracing::warn!("some connections did not finish in {:?}", config.shutdown_timeout);
+            }
         }
-
-        tracing::info!(delay = ?self.shutdown_delay, "stopping; a second signal skips the delay");
-        timeout(self.shutdown_delay, signals.next()).await.ok();
-        closing.cancel();
-        if timeout(self.shutdown_timeout, drained).await.is_err() {
-            tracing::warn!("some connections did not finish in {:?}", self.shutdown_timeout);
+        if let Some(traces) = dispatcher.traces.clone() {
+            traces.flush().await;
         }
-        Ok(())
+        fatal.map_or(Ok(()), |fatal| Err(anyhow!(fatal).context("the server must be restarted")))
     }
 }
 
-async fn report(health: &HealthReporter, status: ServingStatus) {
-    for name in HEALTH_NAMES {
-        health.set_service_status(name, status).await;
+fn load_security(sources: &dyn Sources, registry: &Registry) -> anyhow::Result<Arc<Security>> {
+    let security = Arc::new(Security::default());
+    security.tls.store(sources.tls()?.map(Arc::new));
+    security.token.store(sources.token()?.map(Arc::new));
+    if security.certificate_expiry().is_some() {
+        let security = security.clone();
+        let seconds = move || {
+            let expiry = security.certificate_expiry().unwrap_or(SystemTime::UNIX_EPOCH);
+            expiry.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_secs_f64()
+        };
+        let name = "facteur_certificate_expiry_timestamp_seconds";
+        metrics::register_gauge(registry, name, "When the TLS certificate expires.", seconds)?;
     }
+    Ok(security)
 }
 
-fn routes(service: Service, health: &HealthReporter) -> Result<Routes, ServerError> {
-    use tonic_health::pb::health_server::HealthServer;
-    use tonic_health::server::HealthService;
-
-    let reflection = || {
-        tonic_reflection::server::Builder::configure()
-            .register_encoded_file_descriptor_set(proto::DESCRIPTORS)
-            .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
+fn start_scheduler(
+    sources: &dyn Sources,
+    config: &Config,
+    registry: &Registry,
+) -> anyhow::Result<Arc<Scheduler>> {
+    let pipeline = Pipeline { parser: reload::load_parser(sources)? };
+    let settings = scheduler::Settings {
+        threads: config.threads,
+        batch_tokens: pipeline.parser.batch_tokens(),
+        batch_wait: config.batch_wait,
+        queue_size: config.queue_size,
     };
-    let routes = Routes::new(AddressParserServer::new(service).max_decoding_message_size(MAX_REQUEST_BYTES))
-        .add_service(HealthServer::new(HealthService::from_health_reporter(health.clone())))
-        .add_service(reflection().build_v1()?)
-        .add_service(reflection().build_v1alpha()?);
-    Ok(routes.prepare())
+    Ok(Arc::new(Scheduler::start(pipeline, settings, registry).context("cannot start the compute threads")?))
+}
+
+async fn bind(address: &str) -> anyhow::Result<TcpListener> {
+    TcpListener::bind(address).await.with_context(|| format!("cannot listen on {address}"))
+}
+
+/// Reloads when asked, and warns at intervals of a certificate that is expiring.
+async fn keep_files_fresh(reloader: Reloader, mut reloads: impl Stream<Item = ()> + Unpin) {
+    let reloader = Arc::new(reloader);
+    loop {
+        tokio::select! {
+            () = sleep(EXPIRY_CHECK_INTERVAL) => reloader.security.warn_of_expiry(),
+            Some(()) = reloads.next() => {
+                let reloader = reloader.clone();
+                tokio::task::spawn_blocking(move || reloader.reload()).await.ok();
+            }
+        }
+    }
+}
+
+/// Locks even after a panic, so that a bug in one call does not fail all the others.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// What the tests need.
 pub mod internal {
-    pub use super::scheduler::{Scheduler, Settings};
-    pub use super::{Server, ServerError};
+    pub use super::{Config, Server, Sources};
     pub use crate::bench::built_in_texts;
     pub use crate::client::proto;
 }

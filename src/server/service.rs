@@ -1,79 +1,65 @@
-//! The four RPCs: from requests to the scheduler, and back.
+//! The unary RPCs, whichever protocol carries them: from a request to the scheduler, and back.
 
 use std::sync::Arc;
 
-use futures::stream::BoxStream;
+use prost::Message;
+use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
-use tonic::{Extensions, Request, Response, Status, Streaming};
+use tonic::Status;
 
-use super::call::Deadline;
-use super::outcome::{request, text_outcome};
-use super::stream;
-use crate::client::proto::address_parser_server::AddressParser;
-use crate::client::proto::parse_result::Outcome;
+use super::call::Call;
+use super::method::Method;
+use super::scheduler::{Answers, Request, Scheduler, Texts, WriteAnswer};
+use super::{requests, responses};
 use crate::client::proto::{
-    GetModelRequest, GetModelResponse, Limits, MAX_BATCH_TEXTS, MAX_REQUEST_BYTES, ParseBatchRequest,
-    ParseBatchResponse, ParseRequest, ParseResponse, ParseResult, ParseStreamRequest, ParseStreamResponse,
+    GetModelResponse, Limits, MAX_BATCH_TEXTS, MAX_CELLS, MAX_ID_BYTES, MAX_REQUEST_BYTES,
 };
-use crate::server::scheduler::{Answer, Scheduler, TextFailure};
 
+/// The state of every route.
 pub struct Service {
     pub scheduler: Arc<Scheduler>,
+    pub is_serving: watch::Receiver<bool>,
+    /// Cancelled when the port closes.
     pub closing: CancellationToken,
 }
 
 impl Service {
-    async fn answers(
-        &self,
-        texts: Vec<String>,
-        omit_tokens: bool,
-        extensions: Extensions,
-    ) -> Result<impl Iterator<Item = Answer>, Status> {
-        let requests = texts.into_iter().map(|text| request(text, omit_tokens)).collect();
-        let deadline = extensions.get().map(|&Deadline(instant)| instant);
-        Ok(self.scheduler.submit_call(requests, deadline)?.answers().await?)
-    }
-}
-
-#[tonic::async_trait]
-impl AddressParser for Service {
-    async fn parse(&self, request: Request<ParseRequest>) -> Result<Response<ParseResponse>, Status> {
-        let (_, extensions, ParseRequest { text, omit_tokens }) = request.into_parts();
-        let address =
-            self.answers(vec![text], omit_tokens, extensions).await?.next().ok_or(TextFailure::Lost)??;
-        Ok(Response::new(ParseResponse { address: Some(address.into()) }))
+    /// From a request to its response, both in protobuf.
+    pub async fn unary(&self, call: &Call, request: Vec<u8>) -> Result<Vec<u8>, Status> {
+        let write = match call.method {
+            Method::GetModel => return Ok(self.model().encode_to_vec()),
+            Method::Parse => responses::write_single,
+            _ => responses::write_batched,
+        };
+        let texts = self.read(call, request)?;
+        self.parse(call, texts, write).await
     }
 
-    async fn parse_batch(
-        &self,
-        request: Request<ParseBatchRequest>,
-    ) -> Result<Response<ParseBatchResponse>, Status> {
-        let (_, extensions, ParseBatchRequest { texts, omit_tokens }) = request.into_parts();
-        if texts.len() > MAX_BATCH_TEXTS {
-            return Err(Status::invalid_argument(format!(
-                "the batch has more texts than the limit of {MAX_BATCH_TEXTS}; split it, or use ParseStream"
-            )));
+    /// Takes the request, so that it is freed before the wait for a batch.
+    pub fn read(&self, call: &Call, request: Vec<u8>) -> Result<Texts, Status> {
+        match call.method {
+            Method::Parse => requests::read_single(&request),
+            _ => requests::read_batch(&request),
         }
-        let answers = self.answers(texts, omit_tokens, extensions).await?;
-        let results = answers.map(|answer| ParseResult {
-            outcome: Some(text_outcome(answer, Outcome::Address, Outcome::Error)),
-        });
-        Ok(Response::new(ParseBatchResponse { results: results.collect() }))
     }
 
-    type ParseStreamStream = BoxStream<'static, Result<ParseStreamResponse, Status>>;
-
-    async fn parse_stream(
-        &self,
-        request: Request<Streaming<ParseStreamRequest>>,
-    ) -> Result<Response<Self::ParseStreamStream>, Status> {
-        let answers = stream::answers(self.scheduler.clone(), request.into_inner(), self.closing.clone());
-        Ok(Response::new(Box::pin(answers)))
+    /// The answers, end to end. If the method takes a single text, that text's failure is the call's.
+    pub async fn parse(&self, call: &Call, texts: Texts, write: WriteAnswer) -> Result<Vec<u8>, Status> {
+        let request = Request { texts, write, account: call.account.clone() };
+        let answers =
+            self.scheduler.submit_call(&call.peer.client, request, call.deadline)?.answers().await?;
+        call.trace_answers(&answers);
+        match answers {
+            Answers { first_failure: Some(failure), .. } if call.method.takes_one_text() => {
+                Err((&failure).into())
+            }
+            Answers { bytes, .. } => Ok(bytes),
+        }
     }
 
-    async fn get_model(&self, _: Request<GetModelRequest>) -> Result<Response<GetModelResponse>, Status> {
-        let model = self.scheduler.model().clone();
-        Ok(Response::new(GetModelResponse {
+    pub fn model(&self) -> GetModelResponse {
+        let model = self.scheduler.pipeline.load().parser.info().clone();
+        GetModelResponse {
             name: model.name,
             weights_hash: model.weights_sha256,
             labels: model.labels,
@@ -83,7 +69,9 @@ impl AddressParser for Service {
                 max_tokens: model.max_tokens as u32,
                 max_batch_texts: MAX_BATCH_TEXTS as u32,
                 max_request_bytes: MAX_REQUEST_BYTES as u32,
+                max_id_bytes: MAX_ID_BYTES as u32,
+                max_cells: MAX_CELLS as u32,
             }),
-        }))
+        }
     }
 }

@@ -36,8 +36,8 @@ async fn a_signal_fails_health_but_calls_are_accepted_until_the_delay_ends() {
         assert!(client(&server.address).await.parse(single("Caen")).await.is_ok());
 
         // Neither the watcher nor a socket that never finishes its handshake holds the server up.
-        let mut mumbling = TcpStream::connect(&server.address).unwrap();
-        mumbling.write_all(&PREFACE[..1]).unwrap();
+        let mut unfinished = TcpStream::connect(&server.address).unwrap();
+        unfinished.write_all(&PREFACE[..1]).unwrap();
         server.signal(signal);
         assert_eq!(server.exit_code().await, Some(0));
     }
@@ -87,7 +87,9 @@ async fn a_client_that_never_reads_cannot_hold_up_the_exit() {
 
 /// The types of the frames that a peer gets if it says nothing after its preface, until it is dropped.
 fn frames_to_a_mute_peer(server: &Server) -> Vec<u8> {
-    let (mut socket, mut bytes, mut types) = (TcpStream::connect(&server.address).unwrap(), vec![], vec![]);
+    let mut socket = TcpStream::connect(&server.address).unwrap();
+    let mut bytes = Vec::new();
+    let mut types = Vec::new();
     socket.set_read_timeout(Some(Duration::from_secs(60))).unwrap();
     socket.write_all(PREFACE).unwrap();
     socket.read_to_end(&mut bytes).unwrap();
@@ -100,8 +102,10 @@ fn frames_to_a_mute_peer(server: &Server) -> Vec<u8> {
 }
 
 #[test]
-fn a_dead_peer_is_pinged_and_dropped() {
-    assert!(frames_to_a_mute_peer(&Server::start(&["--keepalive", "100ms"])).contains(&PING));
+fn a_dead_peer_is_pinged_and_dropped_and_the_log_says_why() {
+    let mut server = Server::start(&["--keepalive", "100ms"]);
+    assert!(frames_to_a_mute_peer(&server).contains(&PING));
+    assert!(server.kill().contains("closed a connection: it did not answer a ping"));
 }
 
 #[tokio::test]

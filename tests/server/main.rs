@@ -2,15 +2,20 @@
 
 mod api;
 mod bench;
+mod clients;
 #[path = "../common/mod.rs"]
 mod common;
 mod device;
 mod life;
+mod memory;
 mod monitoring;
 mod overload;
 mod process;
 mod proxy;
+mod raw;
+mod reload;
 mod security;
+mod web;
 mod workers;
 
 use std::time::Duration;
@@ -37,7 +42,7 @@ async fn soon<T>(future: impl Future<Output = T>) -> T {
 async fn until(mut condition: impl FnMut() -> bool) {
     soon(async {
         while !condition() {
-            tokio::time::sleep(Duration::from_millis(2)).await;
+            tokio::time::sleep(Duration::from_millis(10)).await;
         }
     })
     .await;
@@ -49,13 +54,13 @@ fn open_ended(count: usize, text: &'static str) -> impl Stream<Item = ParseStrea
 }
 
 fn single(text: &str) -> ParseRequest {
-    ParseRequest { text: text.into(), omit_tokens: false }
+    ParseRequest { text: text.into(), ..Default::default() }
 }
 
 fn batch(texts: &[&str]) -> ParseBatchRequest {
-    ParseBatchRequest { texts: texts.iter().map(|&text| text.into()).collect(), omit_tokens: false }
+    ParseBatchRequest { texts: texts.iter().map(|&text| text.into()).collect(), ..Default::default() }
 }
 
 fn streamed(id: impl ToString, text: &str) -> ParseStreamRequest {
-    ParseStreamRequest { id: id.to_string(), text: text.into(), omit_tokens: false }
+    ParseStreamRequest { id: id.to_string(), text: text.into(), ..Default::default() }
 }

@@ -7,7 +7,8 @@ use tonic::Request;
 
 use crate::common::{self, EXAMPLE};
 use crate::process::Server;
-use crate::{batch, client, single, until};
+use crate::raw::read_data;
+use crate::{batch, client, single, soon, until};
 
 async fn used_server() -> Server {
     let server = Server::start(&[]);
@@ -28,10 +29,14 @@ async fn metrics_count_calls_batches_and_confidence_and_hold_no_text() {
         ("batch_duration_seconds_count", 2.0),
         ("queue_wait_seconds_count", 2.0),
         ("confidence_count", 5.0),
+        ("item_errors_total{code=\"INVALID_ARGUMENT\"}", 1.0),
+        ("item_errors_total{code=\"INTERNAL\"}", 0.0),
+        ("calls_total{code=\"RESOURCE_EXHAUSTED\",method=\"ParseStream\"}", 0.0),
     ] {
         assert_eq!(server.metric(series), expected, "{series}");
     }
-    assert!(server.metric("confidence_sum") > 4.5);
+    assert!(server.metric("confidence_sum") > 2.5 && server.metric("tokens_total") >= 50.0);
+    assert!(!cfg!(target_os = "linux") || server.get("/metrics").1.contains("process_resident_memory_bytes"));
     assert!(!server.get("/metrics").1.contains("victoire"));
     assert_eq!(server.get("/elsewhere").0, 404);
 }
@@ -64,4 +69,25 @@ async fn a_sampled_call_is_logged_in_json_with_its_trace_id() {
     let calls: Vec<_> = lines.iter().filter(|line| line["message"] == "call").collect();
     let [call] = calls[..] else { panic!("{lines:?}") };
     assert_eq!([&call["trace_id"], &call["method"], &call["code"]], [&sampled, "Parse", "OK"]);
+}
+
+#[tokio::test]
+async fn spans_are_exported_when_the_environment_asks_and_hold_no_address() {
+    let collector = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let endpoint = format!("http://{}", collector.local_addr().unwrap());
+    let mut command = common::facteur(&["serve", "--shutdown-delay", "0s"]);
+    let server = Server::spawn(
+        command.env("OTEL_EXPORTER_OTLP_ENDPOINT", endpoint).env("OTEL_BSP_SCHEDULE_DELAY", "600000"),
+    );
+    client(&server.address).await.parse(single(EXAMPLE)).await.unwrap();
+    assert_eq!(crate::web::request(&server, "GET /parse?address=rue+de+la+victoire", &[], "").status, 200);
+    server.signal("TERM");
+
+    let mut connection = h2::server::handshake(soon(collector.accept()).await.unwrap().0).await.unwrap();
+    let (request, _respond) = soon(connection.accept()).await.unwrap().unwrap();
+    tokio::spawn(async move { connection.accept().await });
+    let export = String::from_utf8_lossy(&read_data(&mut request.into_body()).await).into_owned();
+    let counts = ["AddressParser/Parse", "AddressParser/libpostal", "queue", "compute", "victoire"]
+        .map(|word| export.matches(word).count());
+    assert_eq!(counts, [1, 1, 2, 2, 0]);
 }

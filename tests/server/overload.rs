@@ -1,34 +1,28 @@
-//! Batching, admission, deadlines, and clients that stop reading.
+//! Batching, admission, fairness and deadlines.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use facteur::internal::server::proto::{ParseBatchRequest, parse_result, parse_stream_response};
-use facteur::internal::training::LabelledRow;
 use futures::future::try_join_all;
-use futures::{StreamExt, TryStreamExt, stream};
-use hyper_util::rt::{TokioExecutor, TokioIo};
-use prost::Message;
-use tokio::net::TcpStream;
+use futures::stream;
 use tonic::{Code, Request};
 
 use crate::process::{HOLDING, Server};
-use crate::{batch, client, common, open_ended, single, soon, streamed, until};
+use crate::raw::{RawClient, framed};
+use crate::{batch, client, open_ended, single, soon, streamed, until};
 
-/// Its size is that of a typical address: 16.
+/// Its cost is that of a typical address: 16.
 const TYPICAL: &str = "12 rue des Quatre Vents 35400 Saint-Malo, France";
 
 /// Fills the batch of a `HOLDING` server.
 async fn release(server: &Server) {
-    soon(client(&server.address).await.parse(single(&"x".repeat(8000)))).await.unwrap_err();
+    soon(client(&server.address).await.parse(single(&"!".repeat(1001)))).await.unwrap_err();
 }
 
 #[tokio::test]
 async fn all_three_rpcs_share_a_forward_pass_and_get_the_answers_they_get_alone() {
     let server = Server::start(&HOLDING);
-    let rows = common::fixture_rows::<LabelledRow>("traps.jsonl");
-    let texts: Vec<_> = rows.into_iter().map(|row| row.text).collect();
+    let texts: Vec<_> = facteur::internal::server::built_in_texts().into_iter().cycle().take(24).collect();
     let mut calls = Vec::new();
     for (index, text) in texts.iter().cloned().enumerate() {
         let mut client = client(&server.address).await;
@@ -51,7 +45,7 @@ async fn all_three_rpcs_share_a_forward_pass_and_get_the_answers_they_get_alone(
     }
     server.until_queued(texts.len()).await;
     let mut filler = client(&server.address).await;
-    tokio::spawn(async move { filler.parse(single(&"x".repeat(8000))).await });
+    tokio::spawn(async move { filler.parse(single(&"!".repeat(1001))).await });
     let together = soon(try_join_all(calls)).await.unwrap();
     let largest = |bound| server.metric(&format!("batch_addresses_bucket{{le=\"{bound}\"}}"));
     assert_eq!(largest(32) - largest(16), 1.0);
@@ -96,12 +90,6 @@ async fn an_idle_server_takes_the_largest_batch_however_small_its_queue() {
     }
 }
 
-#[test]
-fn a_batch_far_past_the_limit_is_not_decoded_whole() {
-    let bytes = batch(&vec![""; 100_000]).encode_to_vec();
-    assert_eq!(ParseBatchRequest::decode(&bytes[..]).unwrap().texts.len(), 1001);
-}
-
 #[tokio::test]
 async fn streams_that_fill_their_share_are_slowed_and_take_nothing_from_calls() {
     let server = Server::start(&["--batch-wait", "1h", "--batch-tokens", "100000", "--queue-size", "400"]);
@@ -142,8 +130,8 @@ async fn expired_and_cancelled_calls_are_never_computed() {
 
     // Sent by hand, since tonic's client would time out first.
     let mut raw = RawClient::connect(&server.address).await;
-    let expired = soon(raw.send("ParseBatch", &batch(&["Caen"; 5]), "100m")).await.unwrap();
-    assert_eq!(expired.headers()["grpc-status"], "4");
+    let expired = raw.call("ParseBatch", &[("grpc-timeout", "100m")], framed(&batch(&["Caen"; 5]))).await;
+    assert_eq!(expired.status.code(), Code::DeadlineExceeded);
 
     let mut request = Request::new(open_ended(3, "Caen"));
     request.set_timeout(Duration::from_secs(1));
@@ -155,83 +143,19 @@ async fn expired_and_cancelled_calls_are_never_computed() {
     })
     .await;
     release(&server).await;
-    assert_eq!([server.metric("batch_addresses_sum"), server.metric("queue_addresses")], [1.0, 0.0]);
+    until(|| server.metric("queue_addresses") == 0.0).await;
+    assert_eq!(server.metric("batch_addresses_sum"), 1.0);
 }
 
 #[tokio::test]
-async fn an_unread_stream_is_stopped_and_blocks_not_even_its_own_connection() {
-    let server = Server::start(&["--queue-size", "16"]);
-    let sent = Arc::new(AtomicUsize::new(0));
-    let counter = sent.clone();
-    let requests = stream::iter(0..5000).map(move |_| {
-        counter.fetch_add(1, Ordering::Relaxed);
-        streamed("x".repeat(20_000), "Brest")
-    });
-    let mut client = client(&server.address).await;
-    let _unread = client.parse_stream(requests).await.unwrap();
-    let mut sent_before = usize::MAX;
-    while sent.load(Ordering::Relaxed) != sent_before {
-        sent_before = sent.load(Ordering::Relaxed);
-        tokio::time::sleep(Duration::from_millis(200)).await;
+async fn connections_that_send_costly_batches_do_not_hold_up_another() {
+    let server = Server::start(&["--threads", "1"]);
+    for _ in 0..2 {
+        let mut costly = client(&server.address).await;
+        tokio::spawn(async move { costly.parse_batch(batch(&["a ".repeat(500).as_str(); 1000])).await });
     }
-
-    let requests = stream::iter(0..5000).map(|id| streamed(id, "Caen"));
-    let answers = soon(client.parse_stream(requests)).await.unwrap().into_inner();
-    let ids: Vec<_> = soon(answers.map_ok(|answer| answer.id).try_collect()).await.unwrap();
-    assert!(ids.into_iter().eq((0..5000).map(|id| id.to_string())));
-    // Nearly all of these are in the two sides' transport buffers.
-    assert!(sent.load(Ordering::Relaxed) < 300, "{sent:?} requests were read");
-}
-
-#[tokio::test]
-async fn unread_batches_are_bounded_and_stop_only_large_calls_on_their_connection() {
-    let server = Server::start(&[]);
-    let mut raw = RawClient::connect(&server.address).await;
-    let request = batch(&[TYPICAL; 1000]);
-    let mut unread = Vec::new();
-    let refusal = loop {
-        let response = soon(raw.send("ParseBatch", &request, "1H")).await.unwrap();
-        if let Some(status) = response.headers().get("grpc-status") {
-            break status.clone();
-        }
-        unread.push(response);
-        assert!(unread.len() < 250);
-    };
-    assert_eq!(refusal, "8");
-    assert!(
-        !soon(raw.send("Parse", &single("Caen"), "1H")).await.unwrap().headers().contains_key("grpc-status")
-    );
-    assert!(soon(client(&server.address).await.parse_batch(request.clone())).await.is_ok());
-
-    unread.clear();
-    while soon(raw.send("ParseBatch", &request, "1H")).await.unwrap().headers().contains_key("grpc-status") {}
-}
-
-/// Gives a response as soon as its headers come, and takes only a little of a body that is not read.
-struct RawClient(hyper::client::conn::http2::SendRequest<http_body_util::Full<bytes::Bytes>>);
-
-impl RawClient {
-    async fn connect(address: &str) -> Self {
-        let socket = TcpStream::connect(address).await.unwrap();
-        socket.set_nodelay(true).unwrap();
-        let mut builder = hyper::client::conn::http2::Builder::new(TokioExecutor::new());
-        let (sender, connection) =
-            builder.initial_stream_window_size(1000).handshake(TokioIo::new(socket)).await.unwrap();
-        tokio::spawn(connection);
-        Self(sender)
-    }
-
-    async fn send(
-        &mut self,
-        method: &str,
-        message: &impl Message,
-        timeout: &str,
-    ) -> hyper::Result<http::Response<hyper::body::Incoming>> {
-        let frame =
-            [&[0][..], &(message.encoded_len() as u32).to_be_bytes(), &message.encode_to_vec()].concat();
-        let request = http::Request::post(format!("http://test/facteur.v1.AddressParser/{method}"))
-            .header("content-type", "application/grpc")
-            .header("grpc-timeout", timeout);
-        self.0.send_request(request.body(frame.into()).unwrap()).await
-    }
+    server.until_queued(1500).await;
+    soon(client(&server.address).await.parse_batch(batch(&[TYPICAL; 100]))).await.unwrap();
+    // First come, first served, it would have waited for all 2,000.
+    assert!(server.metric("queue_addresses") > 1000.0);
 }

@@ -40,6 +40,16 @@ impl Server {
         assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
     }
 
+    /// Returns whether every file was accepted.
+    pub async fn reload(&self) -> bool {
+        let counts =
+            || ["ok", "failed"].map(|result| self.metric(&format!("reloads_total{{result=\"{result}\"}}")));
+        let before = counts();
+        self.signal("HUP");
+        until(|| counts() != before).await;
+        counts()[1] == before[1]
+    }
+
     pub async fn exit_code(&mut self) -> Option<i32> {
         until(|| self.process.try_wait().unwrap().is_some()).await;
         self.process.wait().unwrap().code()
@@ -53,16 +63,18 @@ impl Server {
 
     /// The status and the body.
     pub fn get(&self, path: &str) -> (u16, String) {
-        let (mut socket, mut response) = (TcpStream::connect(&self.monitoring).unwrap(), String::new());
+        let mut socket = TcpStream::connect(&self.monitoring).unwrap();
+        let mut response = String::new();
         socket.write_all(format!("GET {path} HTTP/1.1\r\nHost: test\r\n\r\n").as_bytes()).unwrap();
         socket.read_to_string(&mut response).unwrap();
         (response[9..12].parse().unwrap(), response.split_once("\r\n\r\n").unwrap().1.to_owned())
     }
 
-    /// `series` is written without its `facteur_`. One that is missing counts as zero.
+    /// `series` is written without its `facteur_`. Every one must exist from the start.
     pub fn metric(&self, series: &str) -> f64 {
-        let (page, start) = (self.get("/metrics").1, format!("facteur_{series} "));
-        page.lines().find_map(|line| line.strip_prefix(&start)).map_or(0.0, |value| value.parse().unwrap())
+        let page = self.get("/metrics").1;
+        let start = format!("facteur_{series} ");
+        page.lines().find_map(|line| line.strip_prefix(&start)).expect(series).parse().unwrap()
     }
 
     pub fn calls(&self, method: &str, code: &str) -> f64 {

@@ -8,11 +8,11 @@ use tonic_health::pb::health_client::HealthClient;
 
 use crate::common::{self, Finished};
 use crate::process::Server;
-use crate::{client, connect, single};
+use crate::{client, connect, single, until};
 
 const TOKEN: &str = "pigeon-voyageur";
 
-/// Two authorities, each with a certificate for loopback, and the token as Notepad saves it.
+/// Two authorities, each with a certificate for loopback, an expired one, and the token as Notepad saves it.
 fn secrets() -> TempDir {
     let folder = tempfile::tempdir().unwrap();
     let write = |name: String, text: String| std::fs::write(folder.path().join(name), text).unwrap();
@@ -28,6 +28,11 @@ fn secrets() -> TempDir {
         write(format!("{name}.crt"), certificate.pem());
         write(format!("{name}.key"), key.serialize_pem());
     }
+    let mut expired = CertificateParams::new(["127.0.0.1".into()]).unwrap();
+    expired.not_after = rcgen::date_time_ymd(2000, 1, 1);
+    let key = KeyPair::generate().unwrap();
+    write("expired.crt".into(), expired.self_signed(&key).unwrap().pem());
+    write("expired.key".into(), key.serialize_pem());
     write("token".into(), format!("\u{feff}{TOKEN}\r\n"));
     write("empty".into(), "\n".into());
     folder
@@ -46,14 +51,60 @@ fn call(folder: &TempDir, server: &Server, flags: &str) -> Finished {
     )
 }
 
-#[test]
-fn tls_needs_a_client_that_trusts_the_server() {
+#[tokio::test]
+async fn tls_needs_a_client_that_trusts_the_server_and_failures_are_counted() {
     let folder = secrets();
     let server = Server::spawn(&mut command(&folder, "serve --tls-cert ours.crt --tls-key ours.key"));
     let statuses =
         ["--tls-ca ours.ca", "--tls-ca theirs.ca", ""].map(|flags| call(&folder, &server, flags).status);
     assert_eq!(statuses, [0, 1, 1]);
     assert_eq!(server.get("/health").0, 200);
+    drop(std::net::TcpStream::connect(&server.address));
+    until(|| server.metric("connections") == 0.0).await;
+    assert_eq!(server.metric("failed_handshakes_total"), 2.0);
+}
+
+#[tokio::test]
+async fn sighup_replaces_the_certificate_and_the_token_unless_the_new_ones_are_bad() {
+    let folder = secrets();
+    let copy =
+        |from: &str, to: &str| std::fs::copy(folder.path().join(from), folder.path().join(to)).unwrap();
+    copy("token", "old-token");
+    let server = Server::spawn(&mut command(
+        &folder,
+        "serve --tls-cert ours.crt --tls-key ours.key --token-file token",
+    ));
+    copy("theirs.crt", "ours.crt");
+    copy("theirs.key", "ours.key");
+    for name in ["token", "new-token"] {
+        std::fs::write(folder.path().join(name), "renewed").unwrap();
+    }
+    assert!(server.reload().await);
+    let accepted = "--tls-ca theirs.ca --token-file new-token";
+    let flags =
+        [accepted, "--tls-ca ours.ca --token-file new-token", "--tls-ca theirs.ca --token-file old-token"];
+    assert_eq!(flags.map(|flags| call(&folder, &server, flags).status), [0, 1, 1]);
+
+    for files in [
+        ["empty", "theirs.crt", "theirs.key"],
+        ["new-token", "empty", "theirs.key"],
+        ["new-token", "expired.crt", "expired.key"],
+    ] {
+        for (from, to) in files.into_iter().zip(["token", "ours.crt", "ours.key"]) {
+            copy(from, to);
+        }
+        assert!(!server.reload().await, "{files:?}");
+        assert_eq!(call(&folder, &server, accepted).status, 0);
+    }
+}
+
+#[test]
+fn an_expired_certificate_is_warned_of() {
+    let folder = secrets();
+    let serve = "serve --tls-cert expired.crt --tls-key expired.key";
+    let mut server = Server::spawn(&mut command(&folder, serve));
+    assert_eq!(server.metric("certificate_expiry_timestamp_seconds"), 946_684_800.0);
+    assert!(server.kill().contains("the TLS certificate has expired"));
 }
 
 #[test]

@@ -1,77 +1,133 @@
-//! How much work may wait. Calls and streams each have half of the room, and are measured alike.
+//! How much work may wait. Calls and streams each have half of the room, and are measured by cost.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU64, AtomicUsize};
 
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
-/// The `size` of a text of 48 bytes, by which the room is counted out.
-const TYPICAL_SIZE: usize = 16;
-
-/// About the tokens that `text` will make, without the cost of tokenising it.
-pub fn size(text: &str) -> usize {
-    4 + text.len() / 4
-}
+use super::SHORT_COST;
+use super::texts::TYPICAL_COST;
 
 #[derive(Debug, thiserror::Error)]
 #[error("the server is overloaded; retry after a pause, or use a stream, which waits its turn")]
 pub struct Overloaded;
 
+/// One connection. Room and time are shared fairly among these.
+pub struct Client {
+    pub(super) id: u64,
+    /// The room that its calls hold.
+    call_room: AtomicUsize,
+    /// Its streams wait here first, so that a connection gains nothing by opening many.
+    stream_room: Arc<Semaphore>,
+}
+
 /// Given back when it is dropped.
-pub type Room = OwnedSemaphorePermit;
+pub enum Room {
+    Call { permit: OwnedSemaphorePermit, client: Arc<Client> },
+    Stream { _permits: [OwnedSemaphorePermit; 2] },
+}
+
+impl Drop for Room {
+    fn drop(&mut self) {
+        if let Self::Call { permit, client } = self {
+            client.call_room.fetch_sub(permit.num_permits(), Relaxed);
+        }
+    }
+}
 
 pub struct Admission {
     calls: Arc<Semaphore>,
     streams: Arc<Semaphore>,
     /// What the largest request counts for, so that there is room for it even beside a few others.
     largest: usize,
+    stream_room_per_client: usize,
+    next_client: AtomicU64,
 }
 
 impl Admission {
-    pub fn new(typical_texts: usize) -> Self {
-        let half = typical_texts * TYPICAL_SIZE / 2;
-        Self { calls: Semaphore::new(half).into(), streams: Semaphore::new(half).into(), largest: half / 3 }
+    pub fn new(typical_texts: usize, stream_room_per_client: usize) -> Self {
+        let half = typical_texts * TYPICAL_COST / 2;
+        Self {
+            calls: Semaphore::new(half).into(),
+            streams: Semaphore::new(half).into(),
+            largest: half / 3,
+            stream_room_per_client: stream_room_per_client.min(half),
+            next_client: AtomicU64::new(0),
+        }
+    }
+
+    pub fn new_client(&self) -> Arc<Client> {
+        Arc::new(Client {
+            id: self.next_client.fetch_add(1, Relaxed),
+            call_room: AtomicUsize::new(0),
+            stream_room: Semaphore::new(self.stream_room_per_client).into(),
+        })
     }
 
     /// A call may take up to half of what is left, so a flood of large ones leaves room for small ones.
-    pub fn call(&self, size: usize) -> Result<Room, Overloaded> {
-        let size = size.min(self.largest);
-        if size > self.calls.available_permits() / 2 {
+    /// A connection that floods is refused while there is still room for the others.
+    pub fn call(&self, client: &Arc<Client>, cost: usize) -> Result<Room, Overloaded> {
+        let free = self.calls.available_permits();
+        let is_flooding = cost > SHORT_COST && client.call_room.load(Relaxed) > 4 * free;
+        let cost = cost.min(self.largest);
+        if cost > free / 2 || is_flooding {
             return Err(Overloaded);
         }
-        self.calls.clone().try_acquire_many_owned(size as u32).map_err(|_| Overloaded)
+        let permit = self.calls.clone().try_acquire_many_owned(cost as u32).map_err(|_| Overloaded)?;
+        client.call_room.fetch_add(cost, Relaxed);
+        Ok(Room::Call { permit, client: client.clone() })
     }
 
     /// Streams wait for room, in turn.
-    pub async fn stream(&self, size: usize) -> Room {
-        let room = self.streams.clone().acquire_many_owned(size.min(self.largest) as u32).await;
-        room.expect("the semaphore is never closed")
+    pub async fn stream(&self, client: &Client, cost: usize) -> Room {
+        let cost = cost.min(self.largest).min(self.stream_room_per_client) as u32;
+        let acquire = async |room: &Arc<Semaphore>| {
+            room.clone().acquire_many_owned(cost).await.expect("the semaphore is never closed")
+        };
+        Room::Stream { _permits: [acquire(&client.stream_room).await, acquire(&self.streams).await] }
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use std::iter::from_fn;
+
     use futures::FutureExt;
 
     use super::*;
 
     #[test]
     fn large_calls_are_refused_first_until_room_is_given_back() {
-        let admission = Admission::new(100);
-        let flood: Vec<_> = std::iter::from_fn(|| admission.call(100).ok()).collect();
+        let admission = Admission::new(100, usize::MAX);
+        let client = admission.new_client();
+        let flood: Vec<_> = from_fn(|| admission.call(&client, 100).ok()).collect();
         assert_eq!(flood.len(), 7);
-        assert!(admission.call(TYPICAL_SIZE).is_ok());
+        assert!(admission.call(&client, TYPICAL_COST).is_ok());
         drop(flood);
-        let _small = admission.call(TYPICAL_SIZE).unwrap();
-        assert!(admission.call(usize::MAX).is_ok());
+        let _small = admission.call(&client, TYPICAL_COST).unwrap();
+        assert!(admission.call(&client, usize::MAX).is_ok());
+    }
+
+    #[test]
+    fn a_connection_that_floods_leaves_room_for_another() {
+        let admission = Admission::new(10_000, 3000);
+        let flooder = admission.new_client();
+        let _calls: Vec<_> = from_fn(|| admission.call(&flooder, 1000).ok()).collect();
+        let _streams: Vec<_> = from_fn(|| admission.stream(&flooder, 1000).now_or_never()).collect();
+        let other = admission.new_client();
+        assert!(admission.call(&other, 1000).is_ok());
+        assert!(admission.stream(&other, 1000).now_or_never().is_some());
     }
 
     #[test]
     fn streams_wait_and_take_nothing_from_calls() {
-        let admission = Admission::new(100);
-        let mut held: Vec<_> = std::iter::from_fn(|| admission.stream(100).now_or_never()).collect();
+        let admission = Admission::new(100, usize::MAX);
+        let stream = || admission.stream(&admission.new_client(), 100).now_or_never();
+        let mut held: Vec<_> = from_fn(stream).collect();
         assert_eq!(held.len(), 8);
-        assert!(admission.call(usize::MAX).is_ok());
+        assert!(admission.call(&admission.new_client(), usize::MAX).is_ok());
         held.pop();
-        assert!(admission.stream(100).now_or_never().is_some());
+        assert!(stream().is_some());
     }
 }

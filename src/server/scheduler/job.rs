@@ -1,32 +1,42 @@
 //! The two ends of submitted work: the jobs that go to the workers, and the caller's ticket.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 use std::sync::Arc;
 use std::time::Instant;
 
-use prometheus::IntGauge;
 use tokio::sync::oneshot;
 
-use super::admission::{Room, size};
+use super::Pipeline;
+use super::admission::Room;
 use super::queue::Part;
+use super::texts::{Text, Texts};
 use crate::encoder::DeviceError;
-use crate::parser::Address;
-use crate::parser::ParseError;
-use crate::tagging::Tokens;
+use crate::parser::{Parse, ParseError};
+use crate::server::memory::{Account, Charge};
 
-pub struct Request {
-    pub text: String,
-    pub tokens: Tokens,
+/// About what a job takes, besides its texts and its answers.
+const JOB_BYTES: usize = 256;
+
+/// What became of one text.
+pub struct Answer<'a> {
+    /// Its place in the request.
+    pub index: usize,
+    pub text: Text<'a>,
+    pub parse: Result<Parse<'a>, &'a TextFailure>,
+    pub pipeline: &'a Pipeline,
 }
 
-pub type Answer = Result<Address, TextFailure>;
-pub type Answers = Result<Vec<Answer>, CallFailure>;
+/// Appends an answer in the form that its caller wants. It runs on a compute thread.
+pub type WriteAnswer = fn(&Answer, &mut Vec<u8>);
 
 /// Why one text got no address.
-#[derive(Debug, thiserror::Error)]
+#[derive(Debug, Clone, thiserror::Error)]
 pub enum TextFailure {
+    #[error("{0}")]
+    Refused(&'static str),
     #[error(transparent)]
-    Parse(#[from] ParseError),
+    Parse(ParseError),
     #[error("the batch that held this text failed")]
     Lost,
 }
@@ -49,31 +59,41 @@ pub enum Fatal {
     WorkerDied,
 }
 
+pub struct Request {
+    pub texts: Texts,
+    pub write: WriteAnswer,
+    pub account: Arc<Account>,
+}
+
+/// A request that has been admitted. Its jobs share it.
+pub struct Admitted {
+    pub request: Request,
+    /// Fixed now, so that a reload cannot give one call answers from two models.
+    pub pipeline: Arc<Pipeline>,
+    pub arrival: Instant,
+    _room: Room,
+    _charge: Charge,
+}
+
 /// A run of one caller's texts, which goes into a batch whole.
 pub struct Job {
-    pub requests: Vec<Request>,
-    pub arrival: Instant,
-    size: usize,
-    reply: oneshot::Sender<Answers>,
-    held: Held,
+    pub admitted: Arc<Admitted>,
+    pub range: Range<usize>,
+    cost: usize,
+    reply: oneshot::Sender<Result<Output, CallFailure>>,
 }
 
-/// What a job holds until it is computed, whether or not the caller reads the answer.
-struct Held {
-    _room: Arc<Room>,
-    depth: IntGauge,
-    texts: i64,
-}
-
-impl Drop for Held {
-    fn drop(&mut self) {
-        self.depth.sub(self.texts);
-    }
+/// A job's answers, as its `WriteAnswer` wrote them.
+pub struct Output {
+    pub bytes: Vec<u8>,
+    pub first_failure: Option<TextFailure>,
+    pub computed: Range<Instant>,
+    pub _charge: Charge,
 }
 
 impl Part for Job {
-    fn size(&self) -> usize {
-        self.size
+    fn cost(&self) -> usize {
+        self.cost
     }
 
     fn is_abandoned(&self) -> bool {
@@ -82,56 +102,65 @@ impl Part for Job {
 }
 
 impl Job {
-    pub fn finish(self, answers: Answers) {
+    pub fn texts(&self) -> impl Iterator<Item = Text<'_>> + Clone {
+        self.range.clone().map(|index| self.admitted.request.texts.get(index))
+    }
+
+    pub fn finish(self, output: Result<Output, CallFailure>) {
         // First, so that a caller who has the answers finds the room free again.
-        drop(self.held);
-        self.reply.send(answers).ok();
+        drop(self.admitted);
+        self.reply.send(output).ok();
     }
 }
 
 /// The claim to the answers. Dropping it takes the texts out of the queue uncomputed.
-pub struct Ticket(Vec<(oneshot::Receiver<Answers>, usize)>);
+pub struct Ticket {
+    replies: Vec<oneshot::Receiver<Result<Output, CallFailure>>>,
+    arrival: Instant,
+}
+
+/// All the answers of a request, in order.
+pub struct Answers {
+    pub bytes: Vec<u8>,
+    pub first_failure: Option<TextFailure>,
+    pub arrival: Instant,
+    /// From the start of its first batch to the end of its last.
+    pub computed: Range<Instant>,
+}
 
 impl Ticket {
-    /// One for each text, in order.
-    pub async fn answers(self) -> Result<impl Iterator<Item = Answer> + use<>, CallFailure> {
-        let mut parts = Vec::with_capacity(self.0.len());
-        for (reply, texts) in self.0 {
-            let lost = |_| Ok((0..texts).map(|_| Err(TextFailure::Lost)).collect());
-            parts.push(reply.await.unwrap_or_else(lost)?);
+    pub async fn answers(self) -> Result<Answers, CallFailure> {
+        let mut outputs = Vec::with_capacity(self.replies.len());
+        for reply in self.replies {
+            outputs.push(reply.await.map_err(|_| Fatal::WorkerDied)??);
         }
-        Ok(parts.into_iter().flatten())
+        let start = outputs.iter().map(|output| output.computed.start).min().unwrap_or(self.arrival);
+        let end = outputs.iter().map(|output| output.computed.end).max().unwrap_or(self.arrival);
+        let mut bytes = Vec::with_capacity(outputs.iter().map(|output| output.bytes.len()).sum());
+        let mut first_failure = None;
+        for output in outputs {
+            bytes.extend_from_slice(&output.bytes);
+            first_failure = first_failure.or(output.first_failure);
+        }
+        Ok(Answers { bytes, first_failure, arrival: self.arrival, computed: start..end })
     }
 }
 
-/// Cuts `requests` into jobs of up to `job_size`, and counts them in `depth` for as long as they live.
+/// Cuts `request` into jobs that cost up to `job_cost`.
 pub fn jobs(
-    requests: Vec<Request>,
-    job_size: usize,
+    request: Request,
+    pipeline: Arc<Pipeline>,
     room: Room,
-    depth: &IntGauge,
+    job_cost: usize,
 ) -> (VecDeque<Job>, Ticket) {
-    let (mut jobs, mut replies) = (VecDeque::new(), Vec::new());
-    let (room, arrival, mut rest) = (Arc::new(room), Instant::now(), requests.into_iter());
-    while let Some((first, others)) = rest.as_slice().split_first() {
-        let (mut texts, mut total) = (1, size(&first.text));
-        for next in others.iter().map(|request| size(&request.text)) {
-            if total + next > job_size {
-                break;
-            }
-            (texts, total) = (texts + 1, total + next);
-        }
-        depth.add(texts as i64);
-        let held = Held { _room: room.clone(), depth: depth.clone(), texts: texts as i64 };
-        let (reply, answers) = oneshot::channel();
-        jobs.push_back(Job {
-            requests: rest.by_ref().take(texts).collect(),
-            arrival,
-            size: total,
-            reply,
-            held,
-        });
-        replies.push((answers, texts));
-    }
-    (jobs, Ticket(replies))
+    let runs = request.texts.split(job_cost);
+    let arrival = Instant::now();
+    let charge = request.account.charge(request.texts.allocated_bytes() + runs.len() * JOB_BYTES);
+    let admitted = Arc::new(Admitted { request, pipeline, arrival, _room: room, _charge: charge });
+    let job = |(range, cost)| {
+        let (reply, output) = oneshot::channel();
+        (Job { admitted: admitted.clone(), range, cost, reply }, output)
+    };
+    let (jobs, replies) = runs.into_iter().map(job).unzip();
+    (jobs, Ticket { replies, arrival })
 }

@@ -1,52 +1,74 @@
-//! Batches the texts of all clients through one bounded queue. It knows nothing of gRPC.
+//! Batches the texts of all clients through one bounded queue. It knows neither gRPC nor HTTP.
 //!
-//! `admission` lets texts in, `job` parcels them, `queue` cuts the batches and `workers` computes them.
+//! `admission` lets `texts` in, `job` splits them, `queue` forms the batches, and `workers` run `compute` on them.
 
 mod admission;
+mod compute;
 mod job;
 mod metrics;
 mod queue;
+mod texts;
 mod workers;
 
 use std::io;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use arc_swap::ArcSwap;
 use prometheus::Registry;
 
 use self::admission::{Admission, Room};
-pub use self::admission::{Overloaded, size};
-pub use self::job::{Answer, CallFailure, Fatal, Request, TextFailure, Ticket};
+pub use self::admission::{Client, Overloaded};
+pub use self::job::{Answer, Answers, CallFailure, Fatal, Request, TextFailure, Ticket, WriteAnswer};
 use self::metrics::Metrics;
 pub use self::metrics::seconds_buckets;
 use self::queue::{LANES, Lane};
+use self::texts::TYPICAL_COST;
+pub use self::texts::{Text, Texts};
 use self::workers::Workers;
-use crate::parser::{ModelInfo, Parser};
+use crate::parser::Parser;
 
-/// The size of 32 typical addresses.
-const SHORT: usize = 512;
+/// The most that a request of the short lane may cost.
+const SHORT_COST: usize = 32 * TYPICAL_COST;
 
 #[derive(Clone, Copy)]
 pub struct Settings {
     pub threads: usize,
-    /// The `size` of a full batch.
+    /// The cost of a full batch.
     pub batch_tokens: usize,
     /// How long work may be held back, in the hope of filling its batch.
     pub batch_wait: Duration,
-    /// Texts of a typical size that may be waiting or being computed.
+    /// Texts of a typical cost that may be waiting or being computed.
     pub queue_size: usize,
 }
 
+impl Settings {
+    /// The cost that must be under way for no thread to run dry.
+    fn saturating_cost(&self) -> usize {
+        (4 * self.threads * self.batch_tokens).max(1024 * TYPICAL_COST)
+    }
+}
+
+/// What answers a request. A reload replaces it.
+#[derive(Clone)]
+pub struct Pipeline {
+    pub parser: Arc<Parser>,
+}
+
 pub struct Scheduler {
+    pub pipeline: ArcSwap<Pipeline>,
     admission: Admission,
     workers: Arc<Workers>,
 }
 
 impl Scheduler {
-    pub fn start(parser: Parser, settings: Settings, registry: &Registry) -> io::Result<Self> {
+    pub fn start(pipeline: Pipeline, settings: Settings, registry: &Registry) -> io::Result<Self> {
         let metrics = Metrics::register(registry).map_err(io::Error::other)?;
-        let workers = Arc::new(Workers::new(parser, settings, metrics));
-        let scheduler = Self { admission: Admission::new(settings.queue_size), workers };
+        let scheduler = Self {
+            pipeline: ArcSwap::from_pointee(pipeline),
+            admission: Admission::new(settings.queue_size, settings.saturating_cost()),
+            workers: Arc::new(Workers::new(settings, metrics)),
+        };
         for index in 0..settings.threads {
             let workers = scheduler.workers.clone();
             std::thread::Builder::new().name(format!("facteur-{index}")).spawn(move || workers.work())?;
@@ -54,12 +76,13 @@ impl Scheduler {
         Ok(scheduler)
     }
 
-    pub fn parser(&self) -> &Parser {
-        &self.workers.parser
+    pub fn new_client(&self) -> Arc<Client> {
+        self.admission.new_client()
     }
 
-    pub fn model(&self) -> &ModelInfo {
-        self.parser().info()
+    /// How far ahead of its answers a single stream must read to keep every thread busy.
+    pub fn saturating_cost(&self) -> usize {
+        self.workers.settings.saturating_cost()
     }
 
     /// Waits until the device or a thread fails, after which all work gets that failure.
@@ -70,30 +93,39 @@ impl Scheduler {
     /// Admits all the texts of a call, or refuses them all before doing any work.
     pub fn submit_call(
         &self,
-        requests: Vec<Request>,
+        client: &Arc<Client>,
+        request: Request,
         deadline: Option<Instant>,
     ) -> Result<Ticket, Overloaded> {
-        let room = self.admission.call(total_size(&requests))?;
-        Ok(self.submit(Lane::Calls, requests, room, deadline))
+        let room = self.admission.call(client, request.texts.cost())?;
+        Ok(self.submit(Lane::Calls, client, request, room, deadline))
     }
 
     /// Admits texts of a stream, waiting while streams have filled their share.
-    pub async fn submit_streamed(&self, requests: Vec<Request>) -> Ticket {
-        let room = self.admission.stream(total_size(&requests)).await;
-        self.submit(Lane::Streams, requests, room, None)
+    pub async fn submit_streamed(&self, client: &Client, request: Request) -> Ticket {
+        let waiting = request.account.charge(request.texts.allocated_bytes());
+        let room = self.admission.stream(client, request.texts.cost()).await;
+        drop(waiting);
+        self.submit(Lane::Streams, client, request, room, None)
     }
 
-    fn submit(&self, bulk: Lane, requests: Vec<Request>, room: Room, deadline: Option<Instant>) -> Ticket {
-        let Workers { settings, metrics, .. } = &*self.workers;
-        let lane = match requests.len() {
+    fn submit(
+        &self,
+        bulk_lane: Lane,
+        client: &Client,
+        request: Request,
+        room: Room,
+        deadline: Option<Instant>,
+    ) -> Ticket {
+        let lane = match request.texts.len() {
             1 => Lane::Single,
-            _ if total_size(&requests) <= SHORT => Lane::Short,
-            _ => bulk,
+            _ if request.texts.cost() <= SHORT_COST => Lane::Short,
+            _ => bulk_lane,
         };
         // Each lane then finds a place in every batch.
-        let (jobs, ticket) =
-            job::jobs(requests, settings.batch_tokens / LANES, room, &metrics.queue_addresses);
-        self.workers.push(lane, jobs, deadline);
+        let job_cost = self.workers.settings.batch_tokens / LANES;
+        let (jobs, ticket) = job::jobs(request, self.pipeline.load_full(), room, job_cost);
+        self.workers.push(lane, client.id, jobs, deadline);
         ticket
     }
 }
@@ -102,8 +134,4 @@ impl Drop for Scheduler {
     fn drop(&mut self) {
         self.workers.close();
     }
-}
-
-fn total_size(requests: &[Request]) -> usize {
-    requests.iter().map(|request| size(&request.text)).sum()
 }

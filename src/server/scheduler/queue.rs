@@ -1,9 +1,12 @@
 //! The batching policy, with no clock, thread or socket in it.
 
-use std::collections::VecDeque;
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, VecDeque};
 use std::time::{Duration, Instant};
 
-/// Each lane is first in, first out, and has a place in every batch.
+use foldhash::HashMap;
+
+/// Each lane has a place in every batch. Within a lane, connections share the time equally.
 #[derive(Clone, Copy)]
 pub enum Lane {
     /// One text, from a call or a stream.
@@ -19,7 +22,7 @@ pub const LANES: usize = 4;
 const BACKLOG_BATCHES: usize = 3;
 
 pub trait Part {
-    fn size(&self) -> usize;
+    fn cost(&self) -> usize;
     /// Whether its caller has gone.
     fn is_abandoned(&self) -> bool;
 }
@@ -28,90 +31,151 @@ pub trait Part {
 pub struct Work<P> {
     /// Never empty.
     pub parts: VecDeque<P>,
+    pub client: u64,
     pub arrival: Instant,
     /// Begun any later, it would probably miss its deadline.
     pub latest_start: Option<Instant>,
 }
 
-pub struct Cut<P> {
-    pub batch: Vec<P>,
-    /// Given up, in favour of work that can still be on time.
-    pub too_late: Vec<P>,
+impl<P: Part> Work<P> {
+    fn cost(&self) -> usize {
+        self.parts.iter().map(P::cost).sum()
+    }
+}
+
+pub struct NextBatch<P> {
+    pub parts: Vec<P>,
+    /// Abandoned, or given up in favour of work that can still be on time.
+    pub skipped: Vec<P>,
+}
+
+/// Self-clocked fair queueing: the next part is that of the client which will then have been served least.
+struct FairQueue<P> {
+    /// Each client's work, first in, first out. Never empty.
+    work: HashMap<u64, VecDeque<Work<P>>>,
+    /// For each client: what `clock` will be once its next part is served, and its id.
+    turns: BinaryHeap<Reverse<(u64, u64)>>,
+    /// The cost served so far to a client that always had work waiting.
+    clock: u64,
+}
+
+impl<P: Part> FairQueue<P> {
+    fn new() -> Self {
+        Self { work: HashMap::default(), turns: BinaryHeap::new(), clock: 0 }
+    }
+
+    fn push(&mut self, work: Work<P>) {
+        let waiting = self.work.entry(work.client).or_default();
+        if waiting.is_empty() {
+            self.turns.push(Reverse((self.clock + work.parts[0].cost() as u64, work.client)));
+        }
+        waiting.push_back(work);
+    }
+
+    fn peek(&self) -> Option<&P> {
+        let Reverse((_, client)) = self.turns.peek()?;
+        self.work.get(client)?.front()?.parts.front()
+    }
+
+    /// Lets `take` remove parts from the work whose turn it is.
+    fn serve<Taken>(&mut self, take: impl FnOnce(&mut Work<P>) -> Option<Taken>) -> Option<Taken> {
+        let Reverse((clock, client)) = self.turns.pop()?;
+        self.clock = clock;
+        let waiting = self.work.get_mut(&client)?;
+        let taken = take(waiting.front_mut()?);
+        waiting.pop_front_if(|work| work.parts.is_empty());
+        match waiting.front() {
+            Some(next) => self.turns.push(Reverse((clock + next.parts[0].cost() as u64, client))),
+            None => drop(self.work.remove(&client)),
+        }
+        taken
+    }
+
+    fn has_several(&self) -> bool {
+        self.work.len() > 1 || self.work.values().any(|waiting| waiting.len() > 1)
+    }
 }
 
 pub struct Queue<P> {
-    lanes: [VecDeque<Work<P>>; LANES],
+    lanes: [FairQueue<P>; LANES],
     /// The lane that wins a tie.
     turn: usize,
-    size: usize,
+    cost: usize,
+    /// When it was last empty.
+    waiting_since: Option<Instant>,
 }
 
 impl<P: Part> Queue<P> {
     pub fn new() -> Self {
-        Self { lanes: Default::default(), turn: 0, size: 0 }
+        Self { lanes: std::array::from_fn(|_| FairQueue::new()), turn: 0, cost: 0, waiting_since: None }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.cost == 0
     }
 
     pub fn push(&mut self, lane: Lane, work: Work<P>) {
-        self.size += work.parts.iter().map(P::size).sum::<usize>();
-        self.lanes[lane as usize].push_back(work);
+        if self.is_empty() {
+            self.waiting_since = Some(work.arrival);
+        }
+        self.cost += work.cost();
+        self.lanes[lane as usize].push(work);
     }
 
-    /// When to cut the next batch: once it is full, or its oldest work has waited `wait`. `None` if empty.
+    /// When to take the next batch: once it is full, or work has waited `wait`. `None` if empty.
     pub fn due(&self, budget: usize, wait: Duration) -> Option<Instant> {
-        let oldest = self.lanes.iter().filter_map(|lane| Some(lane.front()?.arrival)).min()?;
-        Some(if self.size >= budget { oldest } else { oldest + wait })
+        let since = self.waiting_since.filter(|_| !self.is_empty())?;
+        Some(if self.cost >= budget { since } else { since + wait })
     }
 
-    /// Takes parts up to `budget`, each from the lane that has the least in the batch. One over the budget goes alone.
-    /// Beside single texts, which a full batch would hold up, each other lane gets about one part's worth.
-    pub fn cut(&mut self, budget: usize, now: Instant) -> Cut<P> {
-        let (mut cut, mut taken) = (Cut { batch: Vec::new(), too_late: Vec::new() }, [0; LANES]);
-        let share = if self.lanes[Lane::Single as usize].is_empty() { budget } else { budget / LANES };
+    /// Takes parts up to `budget`, each from the lane that has the least in the batch. A part over the
+    /// budget goes alone. A full batch would delay single texts, so beside them other lanes get less.
+    pub fn next_batch(&mut self, budget: usize, now: Instant) -> NextBatch<P> {
+        let mut batch = NextBatch { parts: Vec::new(), skipped: Vec::new() };
+        let mut taken = [0; LANES];
+        let has_singles = self.lanes[Lane::Single as usize].peek().is_some();
+        let share = if has_singles { budget / LANES } else { budget };
         loop {
             let used: usize = taken.iter().sum();
             let fits = |&lane: &usize| {
-                let Some(part) = self.lanes[lane].front().and_then(|work| work.parts.front()) else {
-                    return false;
-                };
-                let size = part.size();
+                let Some(part) = self.lanes[lane].peek() else { return false };
                 let is_within_share =
-                    lane == Lane::Single as usize || taken[lane] == 0 || taken[lane] + size <= share;
-                used == 0 || part.is_abandoned() || (is_within_share && used + size <= budget)
+                    lane == Lane::Single as usize || taken[lane] == 0 || taken[lane] + part.cost() <= share;
+                used == 0 || (is_within_share && used + part.cost() <= budget) || part.is_abandoned()
             };
             let in_turn = (0..LANES).map(|offset| (self.turn + offset) % LANES);
-            let Some(lane) = in_turn.filter(fits).min_by_key(|&lane| taken[lane]) else { return cut };
-            if let Some(part) = self.pop(lane, budget, now, &mut cut.too_late) {
-                taken[lane] += part.size();
-                cut.batch.push(part);
+            let Some(lane) = in_turn.filter(fits).min_by_key(|&lane| taken[lane]) else { return batch };
+            if let Some(part) = self.pop(lane, budget, now, &mut batch.skipped) {
+                taken[lane] += part.cost();
+                batch.parts.push(part);
                 self.turn = (lane + 1) % LANES;
             }
         }
     }
 
     pub fn into_parts(self) -> impl Iterator<Item = P> {
-        self.lanes.into_iter().flatten().flat_map(|work| work.parts)
+        self.lanes.into_iter().flat_map(|lane| lane.work.into_values()).flatten().flat_map(|work| work.parts)
     }
 
     /// The lane's next part, unless it is not worth computing.
-    fn pop(&mut self, lane: usize, budget: usize, now: Instant, too_late: &mut Vec<P>) -> Option<P> {
-        let lane = &mut self.lanes[lane];
-        let mut work = lane.pop_front()?;
-        // Or under overload every call would be begun just before it expires, and none finished.
-        if work.latest_start.take().is_some_and(|latest| latest < now)
-            && let others = self.size - work.parts.iter().map(P::size).sum::<usize>()
-            && others >= BACKLOG_BATCHES * budget
-            && !lane.is_empty()
-        {
-            self.size = others;
-            too_late.extend(work.parts);
-            return None;
-        }
-        let part = work.parts.pop_front()?;
-        self.size -= part.size();
-        if !work.parts.is_empty() {
-            lane.push_front(work);
-        }
-        (!part.is_abandoned()).then_some(part)
+    fn pop(&mut self, lane: usize, budget: usize, now: Instant, skipped: &mut Vec<P>) -> Option<P> {
+        let has_rivals = self.lanes[lane].has_several();
+        self.lanes[lane].serve(|work| {
+            // Otherwise, under overload, every call would be begun just before it expires, and none finished.
+            let is_late = work.latest_start.take().is_some_and(|latest| latest < now);
+            if is_late && has_rivals && self.cost - work.cost() >= BACKLOG_BATCHES * budget {
+                self.cost -= work.cost();
+                skipped.extend(work.parts.drain(..));
+                return None;
+            }
+            let part = work.parts.pop_front()?;
+            self.cost -= part.cost();
+            if part.is_abandoned() {
+                skipped.push(part);
+                return None;
+            }
+            Some(part)
+        })
     }
 }
 
@@ -125,9 +189,9 @@ mod tests {
     static START: LazyLock<Instant> = LazyLock::new(Instant::now);
     const SECOND: Duration = Duration::from_secs(1);
 
-    /// A part is its size, negative once abandoned.
+    /// A part is its cost, negative once abandoned.
     impl Part for i32 {
-        fn size(&self) -> usize {
+        fn cost(&self) -> usize {
             self.unsigned_abs() as usize
         }
 
@@ -137,13 +201,13 @@ mod tests {
     }
 
     fn work(parts: &[i32]) -> Work<i32> {
-        Work { parts: parts.iter().copied().collect(), arrival: *START, latest_start: None }
+        Work { parts: parts.iter().copied().collect(), client: 0, arrival: *START, latest_start: None }
     }
 
     fn batches(submitted: &[(Lane, &[i32])], budget: usize) -> Vec<Vec<i32>> {
         let mut queue = Queue::new();
         submitted.iter().for_each(|&(lane, parts)| queue.push(lane, work(parts)));
-        let batches = std::iter::repeat_with(|| queue.cut(budget, *START).batch);
+        let batches = std::iter::repeat_with(|| queue.next_batch(budget, *START).parts);
         batches.take_while(|batch| !batch.is_empty()).collect()
     }
 
@@ -157,9 +221,11 @@ mod tests {
 
     #[test]
     fn small_work_passes_bulk_work_but_takes_only_its_share() {
-        let batches = batches(&[(Streams, &[4; 9]), (Calls, &[5; 9]), (Single, &[1; 9])], 14);
-        assert_eq!(batches[0], [1, 5, 4, 1, 1, 1, 1]);
-        assert_eq!(super::tests::batches(&[(Short, &[8; 9]), (Single, &[1])], 10)[0], [1, 8]);
+        assert_eq!(
+            batches(&[(Streams, &[4; 9]), (Calls, &[5; 9]), (Single, &[1; 9])], 14)[0],
+            [1, 5, 4, 1, 1, 1, 1]
+        );
+        assert_eq!(batches(&[(Short, &[8; 9]), (Single, &[1])], 10)[0], [1, 8]);
     }
 
     #[test]
@@ -170,6 +236,15 @@ mod tests {
     #[test]
     fn lanes_take_turns_even_in_batches_of_one() {
         assert_eq!(batches(&[(Streams, &[5, 6, 7]), (Single, &[1, 2])], 1), [[1], [5], [2], [6], [7]]);
+    }
+
+    #[test]
+    fn connections_get_equal_cost_however_much_each_has_queued_and_whenever_it_came() {
+        let mut queue = Queue::new();
+        (0..10).for_each(|_| queue.push(Calls, work(&[6; 10])));
+        assert_eq!(queue.next_batch(60, *START).parts, [6; 10]);
+        queue.push(Calls, Work { client: 1, ..work(&[2; 100]) });
+        assert_eq!(queue.next_batch(24, *START).parts, [2, 2, 6, 2, 2, 2, 6, 2]);
     }
 
     #[test]
@@ -193,8 +268,8 @@ mod tests {
         for parts in [[1, 2], [3, 4], [5, 6], [7, 8]] {
             queue.push(Calls, Work { latest_start: Some(*START), ..work(&parts) });
         }
-        assert_eq!(queue.cut(1, *START).batch, [1]);
-        let Cut { batch, too_late } = queue.cut(7, *START + SECOND);
-        assert_eq!((batch, too_late, queue.size), (vec![2, 5], vec![3, 4], 21));
+        assert_eq!(queue.next_batch(1, *START).parts, [1]);
+        let NextBatch { parts, skipped } = queue.next_batch(7, *START + SECOND);
+        assert_eq!((parts, skipped, queue.cost), (vec![2, 5], vec![3, 4], 21));
     }
 }

@@ -9,99 +9,118 @@ use std::time::{Duration, Instant};
 use tokio::sync::SetOnce;
 
 use super::Settings;
-use super::job::{Answer, CallFailure, Fatal, Job};
+use super::compute::Worker;
+use super::job::{CallFailure, Fatal, Job};
 use super::metrics::Metrics;
-use super::queue::{Cut, Lane, Part, Queue, Work};
-use crate::parser::Parser;
+use super::queue::{Lane, NextBatch, Part, Queue, Work};
+use crate::server::lock;
 
 /// What the threads share.
 pub struct Workers {
-    pub parser: Parser,
     pub settings: Settings,
-    pub metrics: Metrics,
     pub fatal: SetOnce<Fatal>,
+    metrics: Metrics,
     state: Mutex<State>,
     changed: Condvar,
 }
 
 struct State {
     queue: Queue<Job>,
-    /// What one unit of size has lately taken a thread.
-    pace: Duration,
+    speed: Speed,
     idle_threads: usize,
-    closed: bool,
+    is_closed: bool,
+}
+
+/// How fast a thread has lately been.
+#[derive(Default, Clone, Copy)]
+struct Speed {
+    seconds_per_cost: f64,
+}
+
+impl Speed {
+    fn update(&mut self, batch: Speed) {
+        self.seconds_per_cost += (batch.seconds_per_cost - self.seconds_per_cost) / 8.0;
+    }
+
+    /// How long work of this cost takes from its first batch to its answer.
+    fn estimate(self, cost: usize, settings: &Settings) -> Duration {
+        let cost_per_thread = cost / settings.threads + settings.batch_tokens;
+        // Twice over, since other work shares its batches and the answer has still to be sent.
+        Duration::from_secs_f64(2.0 * self.seconds_per_cost * cost_per_thread as f64)
+    }
+}
+
+/// Reports a thread that dies, so that callers do not wait for it.
+struct WorkerExitGuard<'a>(&'a Workers);
+
+impl Drop for WorkerExitGuard<'_> {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            self.0.fail(Fatal::WorkerDied);
+        }
+    }
 }
 
 impl Workers {
-    pub fn new(parser: Parser, settings: Settings, metrics: Metrics) -> Self {
-        let state = State { queue: Queue::new(), pace: Duration::ZERO, idle_threads: 0, closed: false };
-        Self {
-            parser,
-            settings,
-            metrics,
-            fatal: SetOnce::new(),
-            state: state.into(),
-            changed: Condvar::new(),
-        }
+    pub fn new(settings: Settings, metrics: Metrics) -> Self {
+        let state = State { queue: Queue::new(), speed: Speed::default(), idle_threads: 0, is_closed: false };
+        Self { settings, fatal: SetOnce::new(), metrics, state: state.into(), changed: Condvar::new() }
     }
 
-    pub fn push(&self, lane: Lane, parts: VecDeque<Job>, deadline: Option<Instant>) {
-        let Some(&Job { arrival, .. }) = parts.front() else { return };
-        let size =
-            parts.iter().map(Job::size).sum::<usize>() / self.settings.threads + self.settings.batch_tokens;
-        let mut state = self.lock();
+    pub fn push(&self, lane: Lane, client: u64, parts: VecDeque<Job>, deadline: Option<Instant>) {
+        let Some(admitted) = parts.front().map(|job| &job.admitted) else { return };
+        let arrival = admitted.arrival;
+        let cost = admitted.request.texts.cost();
+        self.metrics.queue_addresses.add(admitted.request.texts.len() as i64);
+
+        let mut state = lock(&self.state);
+        let locked_at = Instant::now();
         if let Some(fatal) = self.fatal.get() {
-            return parts.into_iter().for_each(|job| job.finish(Err(fatal.clone().into())));
+            return self.refuse(parts, &fatal.clone().into());
         }
-        // Twice over, since other lanes share its batches and the answer has still to be sent.
-        let needed = state.pace.saturating_mul(size.saturating_mul(2).try_into().unwrap_or(u32::MAX));
-        let latest_start = deadline.map(|deadline| deadline.checked_sub(needed).unwrap_or(arrival));
-        state.queue.push(lane, Work { parts, arrival, latest_start });
-        self.wake_one(state);
+        let latest_start = deadline.map(|deadline| {
+            deadline.checked_sub(state.speed.estimate(cost, &self.settings)).unwrap_or(arrival)
+        });
+        state.queue.push(lane, Work { parts, client, arrival, latest_start });
+        self.unlock_and_wake(state, locked_at);
     }
 
     /// Ends the threads, once they have emptied the queue.
     pub fn close(&self) {
-        self.lock().closed = true;
+        lock(&self.state).is_closed = true;
         self.changed.notify_all();
     }
 
-    /// The life of one thread.
+    /// The loop of one thread.
     pub fn work(&self) {
-        struct Obituary<'a>(&'a Workers);
-        impl Drop for Obituary<'_> {
-            fn drop(&mut self) {
-                if std::thread::panicking() {
-                    self.0.fail(Fatal::WorkerDied);
-                }
-            }
-        }
-
-        let _obituary = Obituary(self);
-        while let Some(Cut { batch, too_late }) = self.next_cut() {
-            too_late.into_iter().for_each(|job| job.finish(Err(CallFailure::TooLate)));
-            // A bug then fails one batch, whose callers see their replies dropped, and not the thread.
-            if !batch.is_empty() && catch_unwind(AssertUnwindSafe(|| self.compute(batch))).is_err() {
-                tracing::error!("a batch failed");
-            }
+        let _guard = WorkerExitGuard(self);
+        let mut worker = Worker::new(&self.metrics);
+        let mut last_speed = None;
+        while let Some(NextBatch { parts, skipped }) = self.next_batch(last_speed) {
+            self.refuse(skipped, &CallFailure::TooLate);
+            last_speed = (!parts.is_empty()).then(|| self.run_batch(&mut worker, parts));
             // With no core to spare, the network's thread would wait out a time slice of several batches.
             std::thread::yield_now();
         }
     }
 
-    fn next_cut(&self) -> Option<Cut<Job>> {
+    /// Takes the speed of this thread's last batch, so that a batch needs the lock only once.
+    fn next_batch(&self, last_speed: Option<Speed>) -> Option<NextBatch<Job>> {
         let Settings { batch_tokens, batch_wait, .. } = self.settings;
-        let mut state = self.lock();
+        let mut state = lock(&self.state);
+        if let Some(speed) = last_speed {
+            state.speed.update(speed);
+        }
         loop {
             let now = Instant::now();
             let pause = match state.queue.due(batch_tokens, batch_wait) {
                 Some(due) if due <= now => {
-                    let cut = state.queue.cut(batch_tokens, now);
-                    self.wake_one(state);
-                    return Some(cut);
+                    let batch = state.queue.next_batch(batch_tokens, now);
+                    self.unlock_and_wake(state, now);
+                    return Some(batch);
                 }
                 Some(due) => due - now,
-                None if state.closed => return None,
+                None if state.is_closed => return None,
                 None => Duration::MAX,
             };
             state.idle_threads += 1;
@@ -110,61 +129,75 @@ impl Workers {
         }
     }
 
-    fn compute(&self, batch: Vec<Job>) {
-        let (start, Self { metrics, .. }) = (Instant::now(), self);
-        let size: usize = batch.iter().map(Job::size).sum();
-        let addresses: usize = batch.iter().map(|job| job.requests.len()).sum();
-        metrics.batch_addresses.observe(addresses as f64);
+    fn run_batch(&self, worker: &mut Worker, batch: Vec<Job>) -> Speed {
+        let start = Instant::now();
+        let cost: usize = batch.iter().map(Job::cost).sum();
+        let addresses: usize = batch.iter().map(|job| job.range.len()).sum();
+        self.metrics.batch_addresses.observe(addresses as f64);
+        for job in &batch {
+            self.metrics.queue_wait.observe((start - job.admitted.arrival).as_secs_f64());
+        }
         tracing::trace!(addresses, "forward pass");
 
-        let mut scored =
-            match self.parser.score(batch.iter().flat_map(|job| &job.requests).map(|one| &one.text)) {
-                Ok(scored) => scored,
-                Err(failure) => {
-                    let fatal = Fatal::Device(failure);
-                    self.fail(fatal.clone());
-                    return batch.into_iter().for_each(|job| job.finish(Err(fatal.clone().into())));
-                }
-            };
-        let confidence = metrics.confidence.local();
-        let answer = |job: &Job| -> Vec<Answer> {
-            metrics.queue_wait.observe((start - job.arrival).as_secs_f64());
-            let answers = job.requests.iter().filter_map(|request| scored.addresses(request.tokens).next());
-            answers
-                .map(|answer| Ok(answer.inspect(|address| confidence.observe(address.confidence.into()))?))
-                .collect()
-        };
-        let answers: Vec<_> = batch.iter().map(answer).collect();
-        confidence.flush();
-
-        let duration = start.elapsed();
-        metrics.batch_duration.observe(duration.as_secs_f64());
-        let mut state = self.lock();
-        state.pace = (7 * state.pace + duration.div_f64(size as f64)) / 8;
-        drop(state);
-        // All together, so that the network's thread is woken once.
-        batch.into_iter().zip(answers).for_each(|(job, answers)| job.finish(Ok(answers)));
+        // A bug then fails one batch, and not the thread.
+        let outputs = catch_unwind(AssertUnwindSafe(|| worker.compute(&batch, start))).unwrap_or_else(|_| {
+            tracing::error!("a batch failed");
+            Ok(worker.fail(&batch, start))
+        });
+        let seconds = start.elapsed().as_secs_f64();
+        self.metrics.batch_duration.observe(seconds);
+        match outputs {
+            Ok(outputs) => {
+                self.metrics.queue_addresses.sub(addresses as i64);
+                // All together, so that the network's thread is woken once.
+                batch.into_iter().zip(outputs).for_each(|(job, output)| job.finish(Ok(output)));
+            }
+            Err(failure) => {
+                let fatal = Fatal::Device(failure);
+                self.fail(fatal.clone());
+                self.refuse(batch, &fatal.into());
+            }
+        }
+        Speed { seconds_per_cost: seconds / cost as f64 }
     }
 
     /// Fails all that is queued, and all that comes later.
     fn fail(&self, fatal: Fatal) {
-        let mut state = self.lock();
+        let mut state = lock(&self.state);
         self.fatal.set(fatal.clone()).ok();
-        for job in std::mem::replace(&mut state.queue, Queue::new()).into_parts() {
-            job.finish(Err(fatal.clone().into()));
+        self.refuse(std::mem::replace(&mut state.queue, Queue::new()).into_parts(), &fatal.into());
+    }
+
+    fn refuse(&self, jobs: impl IntoIterator<Item = Job>, failure: &CallFailure) {
+        for job in jobs {
+            self.metrics.queue_addresses.sub(job.range.len() as i64);
+            job.finish(Err(failure.clone()));
         }
     }
 
-    /// Waking is a system call, even with nobody to wake.
-    fn wake_one(&self, state: MutexGuard<State>) {
-        let is_needed = state.idle_threads > 0 && state.queue.due(0, Duration::ZERO).is_some();
+    fn unlock_and_wake(&self, state: MutexGuard<State>, locked_at: Instant) {
+        // Waking is a system call, even with nobody to wake.
+        let should_wake = state.idle_threads > 0 && !state.queue.is_empty();
+        let held = locked_at.elapsed();
         drop(state);
-        if is_needed {
+        self.metrics.queue_lock_seconds.inc_by(held.as_secs_f64());
+        if should_wake {
             self.changed.notify_one();
         }
     }
+}
 
-    fn lock(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_estimate_follows_recent_batches_and_counts_the_threads() {
+        let settings = Settings { threads: 4, batch_tokens: 100, batch_wait: Duration::ZERO, queue_size: 16 };
+        let mut speed = Speed::default();
+        for (seconds_per_cost, milliseconds) in [(1e-3, 2200.0), (1e-5, 22.0)] {
+            (0..200).for_each(|_| speed.update(Speed { seconds_per_cost }));
+            assert_eq!((speed.estimate(4000, &settings).as_secs_f64() * 1000.0).round(), milliseconds);
+        }
     }
 }

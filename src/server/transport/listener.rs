@@ -1,13 +1,10 @@
 //! Accepts connections, up to a limit.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::net::{TcpListener, TcpStream};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
-
-use super::record::Metrics;
 
 /// Accepting fails when file descriptors run out, and at once would fail again.
 const PAUSE_AFTER_FAILURE: Duration = Duration::from_millis(200);
@@ -16,15 +13,18 @@ const PAUSE_AFTER_FAILURE: Duration = Duration::from_millis(200);
 pub async fn accept<Served: Future<Output = ()> + Send + 'static>(
     listener: TcpListener,
     limit: usize,
-    closing: CancellationToken,
-    metrics: Option<Arc<Metrics>>,
+    closing: &CancellationToken,
     serve: impl Fn(TcpStream) -> Served,
+    on_refusal: impl Fn(),
 ) {
     let open = TaskTracker::new();
     while let Some(accepted) = closing.run_until_cancelled(listener.accept()).await {
         match accepted {
             Ok((socket, _)) if open.len() < limit => drop(open.spawn(serve(socket))),
-            Ok(_) => metrics.iter().for_each(|metrics| metrics.refused_connections.inc()),
+            Ok((_, peer)) => {
+                tracing::debug!(%peer, "closed a connection: {limit} are already open");
+                on_refusal();
+            }
             Err(error) => {
                 tracing::warn!("cannot accept a connection: {error}");
                 tokio::time::sleep(PAUSE_AFTER_FAILURE).await;

@@ -1,0 +1,65 @@
+//! What a request asks for. Logs, metrics and traces use these few names, and never a URL.
+
+use crate::client::proto::SERVICE_NAME;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Method {
+    Parse,
+    ParseBatch,
+    ParseStream,
+    GetModel,
+    /// Either of libpostal's HTTP interfaces.
+    Libpostal,
+    Health,
+    /// Reflection, and unknown paths.
+    Other,
+}
+
+impl Method {
+    /// In the order of their numbers.
+    pub const ALL: [Self; 7] = [
+        Self::Parse,
+        Self::ParseBatch,
+        Self::ParseStream,
+        Self::GetModel,
+        Self::Libpostal,
+        Self::Health,
+        Self::Other,
+    ];
+    pub const UNARY_RPCS: [Self; 3] = [Self::Parse, Self::ParseBatch, Self::GetModel];
+
+    pub fn from_path(path: &str) -> Self {
+        match path.strip_prefix('/').unwrap_or(path).split_once('/') {
+            Some((SERVICE_NAME, "ParseStream")) => Self::ParseStream,
+            Some((SERVICE_NAME, name)) => {
+                Self::UNARY_RPCS.into_iter().find(|method| method.name() == name).unwrap_or(Self::Other)
+            }
+            Some(("grpc.health.v1.Health", _)) => Self::Health,
+            _ => match path {
+                "/parse" | "/parser" => Self::Libpostal,
+                "/ping" | "/health" => Self::Health,
+                _ => Self::Other,
+            },
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Parse => "Parse",
+            Self::ParseBatch => "ParseBatch",
+            Self::ParseStream => "ParseStream",
+            Self::GetModel => "GetModel",
+            Self::Libpostal => "libpostal",
+            Self::Health => "Health",
+            Self::Other => "other",
+        }
+    }
+
+    pub fn rpc_path(self) -> String {
+        format!("/{SERVICE_NAME}/{}", self.name())
+    }
+
+    pub fn takes_one_text(self) -> bool {
+        matches!(self, Self::Parse | Self::Libpostal)
+    }
+}

@@ -1,0 +1,76 @@
+//! One HTTP/1 connection.
+
+use std::convert::Infallible;
+use std::pin::pin;
+
+use axum::body::Body;
+use axum::response::IntoResponse;
+use futures::channel::mpsc;
+use futures::{StreamExt, TryStreamExt};
+use http::{Request, StatusCode};
+use hyper::body::Incoming;
+use hyper::server::conn::http1::Builder;
+use hyper::service::service_fn;
+use hyper_util::rt::{TokioIo, TokioTimer};
+use tokio::io::{AsyncRead, AsyncWrite};
+use tonic::Code;
+
+use super::{Failure, MAX_HEADER_BYTES, Transport};
+use crate::server::call::Call;
+use crate::server::record::{Record, code_of};
+
+pub async fn serve(
+    transport: &Transport,
+    socket: impl AsyncRead + AsyncWrite + Unpin,
+) -> Result<(), Failure> {
+    let dispatcher = &*transport.dispatcher;
+    let peer = &dispatcher.new_peer();
+    let (responded, responses) = mpsc::unbounded();
+    let service = service_fn(move |request: Request<Incoming>| {
+        let responded = responded.clone();
+        async move {
+            let (head, body) = request.into_parts();
+            let (call, record) = dispatcher.begin(&head, peer.clone());
+            let response = if call.is_grpc {
+                (StatusCode::HTTP_VERSION_NOT_SUPPORTED, "gRPC needs HTTP/2\n").into_response()
+            } else {
+                dispatcher.respond(&call, Request::from_parts(head, Body::new(body))).await
+            };
+            responded.unbounded_send((call, record, code_of(&response))).ok();
+            Ok::<_, Infallible>(response)
+        }
+    });
+    let serve = async {
+        let mut connection = pin!(
+            Builder::new()
+                .timer(TokioTimer::new())
+                // This also closes a connection that is idle between requests.
+                .header_read_timeout(dispatcher.idle_timeout)
+                .max_buf_size(MAX_HEADER_BYTES)
+                // Otherwise hyper would copy answers into a buffer that the budget does not see.
+                .writev(true)
+                .serve_connection(TokioIo::new(socket), service)
+        );
+        tokio::select! {
+            biased;
+            outcome = &mut connection => return Ok(outcome?),
+            () = transport.should_close(peer) => connection.as_mut().graceful_shutdown(),
+        }
+        Ok(connection.await?)
+    };
+    let deliver = responses.map(Ok).try_for_each_concurrent(None, |(call, record, code)| async move {
+        deliver(&call, record, code).await
+    });
+    tokio::try_join!(biased; serve, deliver).map(drop)
+}
+
+/// Waits for a response to be written. HTTP/1 can give one up only by closing the connection.
+async fn deliver(call: &Call, mut record: Record, code: Code) -> Result<(), Failure> {
+    let outcome = tokio::select! {
+        biased;
+        sent = call.wait_for_client(call.account.all_sent()) => sent,
+        status = call.interrupted() => Err(status),
+    };
+    record.code = outcome.as_ref().map_or_else(|status| status.code(), |()| code);
+    outcome.map_err(|status| Failure::Unsent(status.message().to_owned()))
+}

@@ -1,0 +1,249 @@
+//! One HTTP/2 connection, and each of its calls.
+//!
+//! This uses `h2` itself. Through hyper, a server can neither count the bytes that wait in a stream's
+//! window, nor end a stream whose client has stopped reading.
+
+use std::future::{pending, poll_fn};
+use std::io;
+use std::pin::{Pin, pin};
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::task::{Context, Poll, ready};
+use std::time::Duration;
+
+use axum::body::Body;
+use bytes::Bytes;
+use futures::FutureExt;
+use futures::future::FusedFuture;
+use h2::server::{Builder, SendResponse};
+use h2::{Ping, PingPong, Reason, RecvStream, SendStream};
+use http::{HeaderMap, Request, Response};
+use http_body::Body as _;
+use http_body_util::BodyExt;
+use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
+use tokio::time::{sleep, timeout};
+use tonic::{Code, Status};
+
+use super::{Failure, MAX_HEADER_BYTES, Transport, inbox};
+use crate::server::call::{Call, Dispatcher, Peer};
+use crate::server::record::{code_of, grpc_status};
+
+/// Further calls on a connection wait in the client.
+const MAX_CALLS: u32 = 256;
+/// Bytes that a client may send on one call before a route reads them.
+const CALL_WINDOW_BYTES: u32 = 128 << 10;
+/// Bytes of one call's answers that `h2` may hold while the socket is full.
+const SEND_BUFFER_BYTES: usize = 64 << 10;
+/// Bytes read from the socket before the calls get a turn. It bounds the frames that wait in `h2`.
+const READ_QUOTA_BYTES: usize = 64 << 10;
+/// More streams than one quota of bytes can open and reset.
+const MAX_RESETS: usize = 8192;
+/// Resetting a stream on which the client is still sending makes a proxy drop the answers and the
+/// status that it has yet to pass on. So the rest of the request is read, for this long.
+const DRAIN_TIMEOUT: Duration = Duration::from_secs(2);
+/// How long an interrupted call's last bytes may take to reach the socket.
+const FLUSH_TIMEOUT: Duration = Duration::from_millis(100);
+
+pub async fn serve(
+    transport: &Transport,
+    reader: impl AsyncRead + Unpin,
+    writer: impl AsyncWrite + Unpin,
+) -> Result<(), Failure> {
+    let bytes_read = AtomicUsize::new(0);
+    let handshake = Builder::new()
+        .max_concurrent_streams(MAX_CALLS)
+        .max_header_list_size(MAX_HEADER_BYTES as u32)
+        .max_send_buffer_size(SEND_BUFFER_BYTES)
+        .initial_window_size(CALL_WINDOW_BYTES)
+        // Room for every call's window, or a stalled stream would block the others.
+        .initial_connection_window_size(MAX_CALLS * CALL_WINDOW_BYTES)
+        // Ordinary clients pass these three limits' defaults. The read quota bounds memory instead.
+        .max_pending_accept_reset_streams(MAX_RESETS)
+        .max_local_error_reset_streams(Some(MAX_RESETS))
+        .data_frame_budget(usize::MAX / 2)
+        .handshake(tokio::io::join(QuotaReader { reader, bytes_read: &bytes_read }, writer));
+    let mut connection = transport.handshake_step(handshake).await?;
+
+    let peer = transport.dispatcher.new_peer();
+    let was_heard = AtomicBool::new(false);
+    let mut dead = pin!(until_dead(connection.ping_pong(), &was_heard, transport.keepalive));
+    let mut should_close = pin!(transport.should_close(&peer).fuse());
+    poll_fn(|context| {
+        if bytes_read.swap(0, Relaxed) > 0 {
+            was_heard.store(true, Relaxed);
+        }
+        if dead.as_mut().poll(context).is_ready() {
+            return Poll::Ready(Err(Failure::Keepalive));
+        }
+        if should_close.as_mut().poll(context).is_ready() {
+            connection.graceful_shutdown();
+        }
+        while let Some((request, respond)) = ready!(connection.poll_accept(context)).transpose()? {
+            tokio::spawn(serve_call(transport.dispatcher.clone(), peer.clone(), request, respond));
+        }
+        Poll::Ready(Ok(()))
+    })
+    .await
+}
+
+/// Pings a silent peer, and returns if it stays silent.
+async fn until_dead(pings: Option<PingPong>, was_heard: &AtomicBool, interval: Duration) {
+    let Some(mut pings) = pings else { return pending().await };
+    loop {
+        sleep(interval).await;
+        if !was_heard.swap(false, Relaxed) {
+            let pong = timeout(interval, pings.ping(Ping::opaque())).await;
+            if !matches!(pong, Ok(Ok(_))) && !was_heard.load(Relaxed) {
+                return;
+            }
+        }
+    }
+}
+
+async fn serve_call(
+    dispatcher: Arc<Dispatcher>,
+    peer: Arc<Peer>,
+    request: Request<RecvStream>,
+    respond: SendResponse<Bytes>,
+) {
+    let (head, stream) = request.into_parts();
+    let (call, mut record) = dispatcher.begin(&head, peer);
+    let (body, receiving) = inbox::receive(stream, &call.account);
+    let mut receiving = pin!(receiving.fuse());
+    record.code = tokio::select! {
+        biased;
+        never = receiving.as_mut().then(|()| pending()) => never,
+        code = answer(&dispatcher, &call, Request::from_parts(head, body), respond) => code,
+    };
+    drop(record);
+    if !receiving.is_terminated() {
+        timeout(DRAIN_TIMEOUT, receiving).await.ok();
+    }
+}
+
+/// Sends the response, and returns how the call ended.
+async fn answer(
+    dispatcher: &Dispatcher,
+    call: &Arc<Call>,
+    request: Request<Body>,
+    mut respond: SendResponse<Bytes>,
+) -> Code {
+    let response = tokio::select! {
+        biased;
+        _ = poll_fn(|context| respond.poll_reset(context)) => return Code::Cancelled,
+        response = dispatcher.respond(call, request) => response,
+    };
+    let code = code_of(&response);
+    let (head, body) = response.into_parts();
+    let Ok(mut stream) = respond.send_response(Response::from_parts(head, ()), body.is_end_stream()) else {
+        return Code::Cancelled;
+    };
+    if body.is_end_stream() {
+        return code;
+    }
+    let interrupted = dispatcher.interrupted(call).inspect(|status| {
+        if status.code() == Code::DeadlineExceeded && call.account.has_unsent() {
+            call.peer.stalled.notify_one();
+        }
+    });
+    let sent = tokio::select! {
+        biased;
+        sent = send_body(call, body, &mut stream) => sent,
+        // An error's short body may be the very answer to an interruption.
+        status = interrupted, if code == Code::Ok => Err(status),
+    };
+    match sent {
+        Ok(code_in_trailers) => code_in_trailers.unwrap_or(code),
+        Err(status) => abort(call, &status, stream).await,
+    }
+}
+
+/// Returns once all has reached the socket, with the code in the trailers if there were any.
+async fn send_body(
+    call: &Call,
+    mut body: Body,
+    stream: &mut SendStream<Bytes>,
+) -> Result<Option<Code>, Status> {
+    let code = loop {
+        let frame = tokio::select! {
+            biased;
+            frame = body.frame() => frame.transpose().map_err(|_| Status::internal("the response failed"))?,
+            _ = poll_fn(|context| stream.poll_reset(context)) => return Err(cancelled()),
+        };
+        match frame.map(|frame| frame.into_data()) {
+            Some(Ok(data)) if body.is_end_stream() => {
+                call.wait_for_client(send_data(stream, data, true)).await??;
+                break None;
+            }
+            Some(Ok(data)) => call.wait_for_client(send_data(stream, data, false)).await??,
+            Some(Err(frame)) => {
+                let trailers = frame.into_trailers().unwrap_or_default();
+                let code = grpc_status(&trailers);
+                stream.send_trailers(trailers).map_err(|_| cancelled())?;
+                break code;
+            }
+            None => break stream.send_data(Bytes::new(), true).map(|()| None).map_err(|_| cancelled())?,
+        }
+    };
+    drop(body);
+    call.wait_for_client(call.account.all_sent()).await?;
+    Ok(code)
+}
+
+/// Gives `h2` only what the client's window allows, so that a status can still follow at any time.
+async fn send_data(stream: &mut SendStream<Bytes>, mut data: Bytes, ends: bool) -> Result<(), Status> {
+    loop {
+        stream.reserve_capacity(data.len());
+        let mut capacity = stream.capacity();
+        if capacity == 0 && !data.is_empty() {
+            let granted = poll_fn(|context| stream.poll_capacity(context)).await;
+            capacity = granted.and_then(Result::ok).ok_or_else(cancelled)?;
+        }
+        let piece = data.split_to(capacity.min(data.len()));
+        stream.send_data(piece, ends && data.is_empty()).map_err(|_| cancelled())?;
+        if data.is_empty() {
+            return Ok(());
+        }
+    }
+}
+
+/// Ends a response part-way: with its status if that can still be sent, and otherwise with a reset.
+async fn abort(call: &Call, status: &Status, mut stream: SendStream<Bytes>) -> Code {
+    let mut trailers = HeaderMap::new();
+    let has_status = call.is_grpc
+        && status.add_header(&mut trailers).is_ok()
+        && stream.send_trailers(trailers).is_ok()
+        && timeout(FLUSH_TIMEOUT, call.account.all_sent()).await.is_ok();
+    if !has_status {
+        stream.send_reset(Reason::CANCEL);
+    }
+    status.code()
+}
+
+fn cancelled() -> Status {
+    Status::cancelled("the client has gone")
+}
+
+/// Makes the connection's task yield once it has read its quota. The task then resets `bytes_read`.
+struct QuotaReader<'a, Reader> {
+    reader: Reader,
+    bytes_read: &'a AtomicUsize,
+}
+
+impl<Reader: AsyncRead + Unpin> AsyncRead for QuotaReader<'_, Reader> {
+    fn poll_read(
+        mut self: Pin<&mut Self>,
+        context: &mut Context,
+        buffer: &mut ReadBuf,
+    ) -> Poll<io::Result<()>> {
+        if self.bytes_read.load(Relaxed) >= READ_QUOTA_BYTES {
+            context.waker().wake_by_ref();
+            return Poll::Pending;
+        }
+        let before = buffer.filled().len();
+        ready!(Pin::new(&mut self.reader).poll_read(context, buffer))?;
+        self.bytes_read.fetch_add(buffer.filled().len() - before, Relaxed);
+        Poll::Ready(Ok(()))
+    }
+}
