@@ -4,10 +4,10 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
+use super::doubt::{Doubt, judge};
 use super::hit::Hit;
 use super::query::query_of;
 use super::survey::Findings;
-use super::trust::{Doubt, judge};
 use crate::files::{Answer, RowError, Value, printable};
 use crate::parser::{Address, Parse};
 

@@ -4,6 +4,8 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
+use crate::country::france::Citycode;
+
 /// How precise a position is.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -57,6 +59,20 @@ pub struct Candidate<'a> {
 }
 
 impl Candidate<'_> {
+    /// The commune's code, also for a place in an arrondissement.
+    pub(super) fn city(&self) -> Option<Citycode> {
+        Citycode::new(self.citycode).map(Citycode::city)
+    }
+
+    pub(super) fn is_in_an_arrondissement(&self) -> bool {
+        self.city() != Citycode::new(self.citycode)
+    }
+
+    pub(super) fn is_in_arrondissement(&self, number: Option<u32>) -> bool {
+        let code = number.and_then(|number| self.city()?.arrondissement(number));
+        code.is_some_and(|code| code.as_str() == self.citycode)
+    }
+
     /// As in `12bis`.
     pub(super) fn house_number(&self) -> String {
         self.number

@@ -6,6 +6,7 @@
 mod answer;
 mod candidate;
 mod client;
+mod doubt;
 mod hit;
 mod journal;
 mod likeness;
@@ -16,6 +17,9 @@ mod reason;
 mod report;
 mod survey;
 mod trust;
+
+/// The least score to trust, unless the caller says otherwise.
+pub const DEFAULT_CUTOFF: f64 = 0.7;
 
 pub use self::answer::Geocoded;
 pub use self::candidate::Kind;

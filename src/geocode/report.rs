@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use askama::Template;
 
 use super::answer::Geocoded;
+use super::doubt::Doubt;
 use super::query::raw_query;
 use super::survey::Findings;
-use super::trust::Doubt;
 use crate::files::Row;
 
 const BINS: usize = 20;

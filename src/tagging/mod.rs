@@ -13,7 +13,7 @@ mod tokenizer;
 
 pub use self::decode::{Decoder, Tagged};
 pub use self::fold::{Extent, Folded, Word, WordKind};
-pub use self::plain::{plain_words, write_plain_words};
+pub use self::plain::{plain_words, simplify, write_plain_words};
 pub use self::stretch::{Stretch, Text};
 pub use self::tags::TagSet;
 pub use self::tokenizer::{MAX_CHARACTERS, TextError, Tokenized, Tokenizer};

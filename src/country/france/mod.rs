@@ -4,6 +4,8 @@ mod accents;
 mod citycode;
 pub mod columns;
 mod communes;
+pub mod departments;
+pub mod names;
 mod normalize;
 mod numbers;
 pub mod places;

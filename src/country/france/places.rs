@@ -1,1 +1,93 @@
-//! What comparing two French places takes: words that carry no meaning, districts and departments.
+//! What comparing two French addresses takes, besides their names: suffixes, arrondissements and other countries.
+
+use super::Citycode;
+use super::names::is_link;
+use super::short_forms::is_street_type;
+
+/// A town that any French geocoder knows.
+pub const CAPITAL: &str = "paris";
+
+/// In French and in English, in plain words, parted by commas.
+const OTHER_COUNTRIES: &str = "afrique du sud,algeria,algerie,allemagne,andorra,andorre,angleterre,argentina,\
+    argentine,australia,australie,austria,autriche,belgie,belgique,belgium,benin,brazil,bresil,bulgaria,bulgarie,\
+    burkina faso,cameroon,cameroun,canada,chile,chili,china,chine,chypre,colombie,congo,coree du sud,cote d ivoire,\
+    croatia,croatie,cyprus,czech republic,danemark,denmark,deutschland,ecosse,egypt,egypte,emirats arabes unis,\
+    england,espagne,espana,estonia,estonie,etats unis,finland,finlande,gabon,germany,grande bretagne,grece,greece,\
+    guinee,haiti,hollande,hongrie,hungary,iceland,inde,india,ireland,irlande,islande,israel,italia,italie,italy,japan,\
+    japon,latvia,lebanon,lettonie,liban,liechtenstein,lithuania,lituanie,luxembourg,madagascar,mali,malta,malte,maroc,\
+    mexico,mexique,monaco,morocco,nederland,netherlands,new zealand,niger,norvege,norway,nouvelle zelande,osterreich,\
+    pays bas,perou,poland,pologne,portugal,quebec,republique tcheque,romania,roumanie,royaume uni,russia,russie,\
+    schweiz,scotland,senegal,serbia,serbie,singapore,singapour,slovakia,slovaquie,slovenia,slovenie,spain,suede,suisse,\
+    svizzera,sweden,switzerland,tchequie,thailand,thailande,togo,tunisia,tunisie,turkey,turquie,uk,ukraine,\
+    united kingdom,united states,usa,vietnam";
+
+/// Whether two house number suffixes are the same. The BAN has both `bis` and `b`.
+pub fn same_suffix(a: &str, b: &str) -> bool {
+    short_suffix(a).eq_ignore_ascii_case(short_suffix(b))
+}
+
+fn short_suffix(suffix: &str) -> &str {
+    let forms = [("bis", "b"), ("ter", "t"), ("quater", "q")];
+    forms.iter().find(|(long, _)| long.eq_ignore_ascii_case(suffix)).map_or(suffix, |(_, short)| short)
+}
+
+/// No two streets of Paris have the same name: one that is in two arrondissements runs through both.
+pub fn has_unique_street_names(citycode: Citycode) -> bool {
+    citycode.city().as_str() == "75056"
+}
+
+/// The official name of one of a city's arrondissements, in plain words. `None` if `citycode` is a commune's.
+pub fn arrondissement_name(city: &str, citycode: Citycode) -> Option<String> {
+    let number = (1..=20).find(|&number| citycode.city().arrondissement(number) == Some(citycode))?;
+    Some(format!("{city} {number}{} arrondissement", if number == 1 { "er" } else { "e" }))
+}
+
+/// `Paris` for `Paris 15e Arrondissement`. No commune has a digit in its name.
+pub fn without_arrondissement(name: &str) -> &str {
+    name.split(|c: char| c.is_ascii_digit()).next().unwrap_or(name).trim_end()
+}
+
+/// Whether a word beside a town's name leaves the text meaning that town and nothing more precise.
+pub fn is_town_filler(word: &str) -> bool {
+    is_link(word)
+        || matches!(
+            word,
+            "france" | "f" | "fr" | "commune" | "ville" | "arrondissement" | "arr" | "arrt" | "cedex"
+        )
+}
+
+/// Whether plain words end with another country, as `berne suisse` does, and `rue de suisse` does not.
+pub fn ends_with_another_country(words: &str) -> bool {
+    OTHER_COUNTRIES.split(',').filter_map(|country| words.strip_suffix(country)?.strip_suffix(' ')).any(
+        |before| {
+            let previous = before.rsplit(' ').next().unwrap_or(before);
+            !is_link(previous) && !is_street_type(previous)
+        },
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_suffix_is_itself_in_full_or_short() {
+        assert!(
+            same_suffix("b", "BIS")
+                && same_suffix("ter", "T")
+                && same_suffix("a", "A")
+                && same_suffix("", "")
+        );
+        assert!(!same_suffix("bis", "ter") && !same_suffix("q", "quinquies") && !same_suffix("", "b"));
+    }
+
+    #[test]
+    fn a_street_named_after_a_country_is_not_abroad() {
+        assert!(["vienne autriche", "1 main street paris usa"].into_iter().all(ends_with_another_country));
+        assert!(
+            !["paris place d italie", "nice avenue suisse", "suisse"]
+                .into_iter()
+                .any(ends_with_another_country)
+        );
+    }
+}

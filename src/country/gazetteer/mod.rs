@@ -116,6 +116,11 @@ impl Gazetteer {
         links.peek().is_some() && links.all(|(_, link)| link.is_cedex())
     }
 
+    /// Whether a plain word is a common first name.
+    pub fn is_first_name(&self, word: &str) -> bool {
+        self.entries(NameHash::of(word)).next().is_some_and(|index| self.entry(index).has(Entry::FIRST_NAME))
+    }
+
     /// The indexes of a name's entries.
     fn entries(&self, name: NameHash) -> Range<usize> {
         let (bucket, fingerprint) = name.key();
