@@ -25,7 +25,10 @@ fn jsonl_has_the_text_and_every_field_but_tokens() {
     let (status, rows) = parse(EXAMPLE.as_bytes());
     assert_eq!(status, 0);
     let keys: Vec<_> = rows[0].as_object().unwrap().keys().map(String::as_str).collect();
-    assert_eq!(keys, ["confidence", "fields", "normalized", "query", "spans", "text"]);
+    assert_eq!(
+        keys,
+        ["abroad", "citycode", "confidence", "country", "fields", "normalized", "query", "spans", "text"]
+    );
     assert_eq!(rows[0]["query"], "1 rue de la victoire paris");
 }
 
@@ -99,7 +102,7 @@ fn a_line_is_answered_before_the_input_ends() {
 fn failures_exit_with_1_and_wrong_usage_with_2() {
     for (args, status, cause) in [
         (&["parse", "--input", "absent.txt"][..], 1, "absent.txt"),
-        (&["parse", "--input", "addresses.csv"], 2, "its columns are"),
+        (&["parse", "--input", "addresses.csv", "--column", "absent"], 2, "its columns are"),
         (&["parse", "--model", "absent", "Brest"], 1, "small, base or a directory"),
         (&["parse", "--device", "cuda:999", "Brest"], 1, "cannot use the GPU cuda:999"),
         (&["parse", "--device", "cuda:x", "Brest"], 2, "cuda:N"),

@@ -130,6 +130,8 @@ const WORDS: &[(Word, &[&str])] = &[
         &["naissance", "birth", "origine", "ancien", "ancienne", "date", "source", "population"],
     ),
     (Word::Unrelated, &["latitude", "longitude", "lat", "lon", "score", "statut", "status", "certification"]),
+    // The results of a geocoder, ours included.
+    (Word::Unrelated, &["geocode", "geo", "result", "facteur", "normalized"]),
 ];
 
 impl ColumnName {
@@ -288,6 +290,12 @@ pub fn is_placeholder(value: &str) -> bool {
     ["", "-", "--", ".", "?", "0", "99999", "null", "none", "nan", "n/a", "\\n", "néant"]
         .iter()
         .any(|placeholder| value.eq_ignore_ascii_case(placeholder))
+}
+
+/// In local data, a `Pays` column may hold an area such as the `Pays de Brest`.
+pub fn is_local_area(value: &str) -> bool {
+    let plain = plain_words(value);
+    plain.starts_with("pays ") && !["pays bas", "pays de galles"].contains(&plain.as_str())
 }
 
 pub fn is_yes_or_no(value: &str) -> bool {

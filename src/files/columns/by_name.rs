@@ -3,11 +3,14 @@
 use indexmap::IndexMap;
 
 use super::by_value::{self, Values};
-use super::{AddressColumn, Sample, are_neighbours, listed};
-use crate::country::france::columns::{ColumnName, Part, is_house_number, is_yes_or_no, looks_like_address};
+use super::{ADVICE, AddressColumn, Sample, are_neighbours, listed};
+use crate::country::france::columns::{
+    ColumnName, Part, is_house_number, is_local_area, is_yes_or_no, looks_like_address,
+};
 use crate::files::value::digits_of;
 
-const ADVICE: &str = "say which columns hold the address, with --column for each";
+/// With more columns named like parts of an address, there are several addresses.
+const MAX_CANDIDATES: usize = 100;
 
 /// Columns whose names have the same owner, such as those of the billing address.
 type Group = Vec<(usize, ColumnName)>;
@@ -18,6 +21,9 @@ pub fn detect(sample: Sample, stale: &[usize]) -> Result<Vec<AddressColumn>, Str
         if let Some(name) = read(sample, index).filter(|name| fits(name, &Values::of(sample, index))) {
             groups.entry(name.owner.clone()).or_default().push((index, name));
         }
+    }
+    if groups.values().map(Vec::len).sum::<usize>() > MAX_CANDIDATES {
+        return Err(ADVICE.into());
     }
     let (mut streets, others): (Vec<_>, Vec<_>) =
         groups.into_values().partition(|group| has(group, &[Part::Line, Part::Street]));
@@ -46,10 +52,7 @@ pub fn detect(sample: Sample, stale: &[usize]) -> Result<Vec<AddressColumn>, Str
 
 /// A column's name, corrected by its values where it has two meanings.
 pub fn read(sample: Sample, index: usize) -> Option<ColumnName> {
-    let mut name = match sample.names[index].as_str() {
-        "text" => ColumnName::read("address")?,
-        name => ColumnName::read(name)?,
-    };
+    let mut name = ColumnName::read(&sample.names[index])?;
     let values = Values::of(sample, index);
     name.part = match name.part {
         // `N°, rue`, unlike `N° rue`.
@@ -66,7 +69,8 @@ fn fits(name: &ColumnName, values: &Values) -> bool {
     let is_number = |value: &str| digits_of(value).is_some();
     let misfit = match name.part {
         // INSEE codes, or a count of roads.
-        Part::Town | Part::Country | Part::Street => values.mostly(is_number),
+        Part::Town | Part::Street => values.mostly(is_number),
+        Part::Country => values.mostly(is_number) || values.mostly(is_local_area),
         Part::Postcode => values.mostly(|value| value.len() < 4),
         _ => false,
     };
@@ -121,8 +125,13 @@ fn add_places(sample: Sample, group: &mut Group, others: Vec<Group>) -> Result<(
     Ok(())
 }
 
-/// In `Localisation;CP;Ville`, only the values tell where the street is.
+/// It may be under `text`, as in our own output. In `Localisation;CP;Ville`, only the values tell where it is.
 fn add_unnamed_street(sample: Sample, group: &mut Group, stale: &[usize]) -> Result<(), String> {
+    let line = |index| ColumnName::read("address").map(|name| (index, name));
+    if let Some(index) = sample.names.iter().position(|name| name == "text") {
+        group.extend(line(index));
+        return Ok(());
+    }
     if !has(group, &[Part::PostcodeAndTown, Part::Postcode, Part::Town]) {
         return Err(ADVICE.into());
     }
@@ -130,7 +139,7 @@ fn add_unnamed_street(sample: Sample, group: &mut Group, stale: &[usize]) -> Res
     let is_street = |index: &usize| Values::of(sample, *index).mostly(looks_like_address);
     match (0..sample.names.len()).filter(is_free).filter(is_street).collect::<Vec<_>>()[..] {
         [] => {}
-        [index] => group.extend(ColumnName::read("address").map(|name| (index, name))),
+        [index] => group.extend(line(index)),
         _ => return Err(ADVICE.into()),
     }
     Ok(())

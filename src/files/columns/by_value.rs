@@ -1,6 +1,6 @@
 //! Tells what columns hold from their first values, for tables whose names do not say.
 
-use super::{AddressColumn, Sample};
+use super::{ADVICE, AddressColumn, Sample};
 use crate::country::Country;
 use crate::country::france::columns::{Part, is_house_number, is_placeholder, looks_like_address};
 use crate::country::gazetteer::Gazetteer;
@@ -52,7 +52,7 @@ pub fn detect(sample: Sample) -> Result<Vec<AddressColumn>, String> {
     if is_one_address && with(Part::Line).chain(with(Part::Town)).count() > 0 {
         return Ok(columns);
     }
-    Err("say which columns hold the address, with --column NUMBER for each".into())
+    Err(ADVICE.into())
 }
 
 /// What each column seems to hold.

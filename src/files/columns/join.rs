@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 
 use super::by_value::without_zero_decimals;
-use super::{AddressColumn, AddressColumns};
+use super::{AddressColumn, AddressColumns, same_name};
 use crate::country::Country;
-use crate::country::france::columns::{Part, is_house_number, is_placeholder};
+use crate::country::france::columns::{Part, is_house_number, is_placeholder, looks_like_address};
 use crate::country::gazetteer::Gazetteer;
 use crate::files::value::is_digits;
 use crate::parser::{Cell, CellKind};
@@ -31,12 +31,18 @@ impl AddressColumns {
         };
         let country_name = value_of_part(Part::Country);
         let country = country_name.as_deref().and_then(Country::from_name);
+        let postcode = value_of_part(Part::Postcode);
+        let town = value_of_part(Part::Town);
 
         let mut address =
             Joined { start: text.len(), first_cell: cells.len(), text, cells, open_piece: None };
         for column in &self.0 {
             let value = value_of(column.index);
             let value = without_zero_decimals(value.trim());
+            let value = match (column.part, &postcode) {
+                (Part::Line, Some(postcode)) => without_last_line(value, postcode.trim(), town.as_deref()),
+                _ => value,
+            };
             if is_placeholder(value) {
                 continue;
             }
@@ -45,14 +51,14 @@ impl AddressColumns {
                 Part::Postcode if value.len() == 4 && is_digits(value) => {
                     let is_french = match country_name {
                         Some(_) => country == Some(Country::FRANCE),
-                        None => value_of_part(Part::Town).is_none_or(|town| !is_abroad(value, &town)),
+                        None => town.as_ref().is_none_or(|town| !is_abroad(value, town)),
                     };
                     if is_french { ["0", ""] } else { ["", ""] }
                 }
                 _ => column.keyword.filter(|_| is_bare(value)).map_or(["", ""], |keyword| [keyword, " "]),
             };
             address.push(column.part, prefix, value);
-            if column.part == Part::Street && self.0.iter().any(|column| column.part == Part::Line) {
+            if column.part == Part::Street {
                 address.drop_last_cell_if_repeated();
             }
         }
@@ -102,12 +108,30 @@ impl Joined<'_> {
     fn drop_last_cell_if_repeated(&mut self) {
         let [.., before, last] = &self.cells[self.first_cell..] else { return };
         let end = self.start + before.bytes.end;
-        let street = plain_words(&self.text[self.start + last.bytes.start..]);
-        if plain_words(&self.text[self.start..end]).contains(&street) {
+        let lines = &self.text[self.start..end];
+        let street = &self.text[self.start + last.bytes.start..];
+        let words = |text| format!(" {} ", plain_words(text));
+        if lines.len() >= street.len() && words(lines).contains(&words(street)) && looks_like_address(street)
+        {
             self.text.truncate(end);
             self.cells.pop();
         }
     }
+}
+
+/// Cuts the postcode and town off a line, where they only repeat those of their own columns.
+fn without_last_line<'a>(line: &'a str, postcode: &str, town: Option<&str>) -> &'a str {
+    let mut runs = line.as_bytes().windows(postcode.len().max(1));
+    let Some(start) = runs.rposition(|run| run[0].is_ascii_digit() && run == postcode.as_bytes()) else {
+        return line;
+    };
+    let before = &line[..start];
+    let after = &line[start + postcode.len()..];
+    // With its zero, if the column has lost it.
+    let before = before.strip_suffix('0').filter(|_| postcode.len() == 4).unwrap_or(before);
+    let is_repeat =
+        !before.ends_with(char::is_alphanumeric) && town.is_some_and(|town| same_name(after, town));
+    if is_repeat { before.trim_end_matches([' ', ',', '-', '\n', '\r']) } else { line }
 }
 
 /// A column's kind, unless this value is plainly something else, as `75002 Paris` is under `Ville`.
@@ -125,7 +149,8 @@ fn kind_of(part: Part, value: &str) -> CellKind {
 
 /// Whether a value is only a number or a letter, which means nothing without its column's name.
 fn is_bare(value: &str) -> bool {
-    value.len() == 1 || (value.len() <= 6 && value.bytes().skip(1).all(|byte| byte.is_ascii_digit()))
+    let is_ordinal = value.starts_with(|c: char| c.is_ascii_digit()) && !value.contains(' ');
+    value.len() <= 6 && (is_ordinal || value.bytes().skip(1).all(|byte| byte.is_ascii_digit()))
 }
 
 fn starts_with_word(text: &str, word: &str) -> bool {

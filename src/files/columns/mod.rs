@@ -17,6 +17,8 @@ use crate::tagging::plain_words;
 /// Of two that read a header equally well, the later wins.
 pub const SEPARATORS: [char; 4] = ['|', ',', '\t', ';'];
 
+const ADVICE: &str = "say which columns hold the address, with --column for each";
+
 /// The columns that make an address, in the order in which they are joined.
 #[derive(Default)]
 pub struct AddressColumns(Vec<AddressColumn>);
@@ -42,7 +44,15 @@ impl AddressColumns {
 
     /// Finds them by their names, among all but the `stale` columns.
     pub fn detect(sample: Sample, stale: &[usize]) -> Result<Self, String> {
-        by_name::detect(sample, stale).map(Self::in_postal_order)
+        let address = Self::in_postal_order(by_name::detect(sample, stale)?);
+        let left_over =
+            address.indexes().find(|&index| OwnNames::may_be_left_over(sample.names, index, stale));
+        match left_over {
+            Some(index) => {
+                Err(format!("{:?} may be the result of an earlier run, so {ADVICE}", sample.names[index]))
+            }
+            None => Ok(address),
+        }
     }
 
     /// The columns that the user chose. Their order is kept, unless each one's name says where it goes.

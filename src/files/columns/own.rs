@@ -69,7 +69,15 @@ impl OwnNames {
         stale
     }
 
-    /// The same for the keys of a JSON object, whose `error` may be ours.
+    /// Whether a column may be what the user has left of an earlier run's block, too little to be recognised.
+    pub fn may_be_left_over(names: &[String], index: usize, stale: &[usize]) -> bool {
+        let has = |own: &str| names.iter().any(|name| name == own);
+        let has_run = (has("query") && has("confidence")) || has("geocode_trusted");
+        let has_block = stale.iter().any(|&at| names[at].trim_start_matches(PREFIX) == label::NOM_VOIE);
+        has_run && !has_block && FIRST_LABELS.contains(&names[index].as_str())
+    }
+
+    /// Like `stale_columns`, for the keys of a JSON object, whose `error` may be ours.
     pub fn stale_keys(self, keys: &[String], has_own_error: bool) -> Vec<usize> {
         let Some(text) = keys.iter().position(|key| key == "text") else { return Vec::new() };
         let has = |own: &&str| keys.iter().any(|key| key == own);

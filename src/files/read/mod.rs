@@ -31,6 +31,8 @@ use super::layout::Layout;
 use super::limits::MAX_ROW_BYTES;
 use super::rows::{Kind, Row, Rows};
 
+/// How much of a file is looked at past its first line, to tell its kind and its length in rows.
+const FILE_OPENING_BYTES: u64 = 8 << 10;
 /// How much of a CSV file is looked at for its header.
 const TABLE_OPENING_BYTES: u64 = 256 << 10;
 
@@ -142,6 +144,9 @@ impl Reader {
         }
         refuse_binary(&source.head)?;
         let (mut opening, mut text) = first_line(decoded(source.bytes()?, options.encoding))?;
+        if source.size().is_some() {
+            text.by_ref().take(FILE_OPENING_BYTES).read_to_end(&mut opening)?;
+        }
         refuse_binary(&opening)?;
         refuse_other_text(&opening)?;
         let start = String::from_utf8_lossy(opening.trim_ascii_start());

@@ -9,8 +9,8 @@ use same_file::Handle;
 
 use super::decoding::Bytes;
 
-/// Enough to tell a file's type.
-const HEAD_BYTES: usize = 512;
+/// What a pipe holds, so that the encoding is guessed from all that has come.
+const HEAD_BYTES: usize = 64 << 10;
 /// By how much gzip usually shrinks a table.
 const USUAL_COMPRESSION: u64 = 4;
 

@@ -1,0 +1,126 @@
+"""Times `facteur parse` from each file format to each other, and prints the table of docs/files.md. Linux only.
+
+python benches/files.py directory.jsonl queries.jsonl typed.jsonl
+"""
+
+import argparse
+import csv
+import itertools
+import json
+import os
+import re
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import xlsxwriter
+
+ROOT = Path(__file__).resolve().parents[1]
+CONVERSIONS = [
+    ("txt", "jsonl"),
+    ("jsonl", "jsonl"),
+    ("jsonl", "csv"),
+    ("csv", "jsonl"),
+    ("csv", "csv"),
+    ("csv", "xlsx"),
+    ("xlsx", "csv"),
+    ("xlsx", "xlsx"),
+]
+SMALL_ROWS = 100
+
+
+@dataclass
+class Run:
+    cpu_seconds: float
+    # Seconds in the two stages that one thread at a time may be in, and in the one that all share.
+    reading: float
+    writing: float
+    working: float
+
+    def serial_share(self) -> float:
+        return (self.reading + self.writing) / (self.reading + self.writing + self.working)
+
+
+def arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("files", type=Path, nargs="+", help='JSON Lines with a "text" key')
+    parser.add_argument("--rows", type=int, default=100_000)
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--binary", type=Path, help="one to time in place of a release build")
+    parser.add_argument("--keep", type=Path, help="a folder for the generated files, to profile with")
+    return parser.parse_args()
+
+
+def write_inputs(texts: list[str], rows: int, stem: Path) -> None:
+    """The same addresses in each format. Tables and JSON Lines have five other columns."""
+    header = ["id", "nom", "adresse", "courriel", "montant", "date"]
+    records = [
+        [row, f"Client {row}", text, f"client{row}@example.com", row % 997 / 4, f"2024-03-{1 + row % 28:02}"]
+        for row, text in zip(range(rows), itertools.cycle(texts))
+    ]
+    stem.with_suffix(".txt").write_text("".join(f"{record[2]}\n" for record in records))
+    objects = (json.dumps(dict(zip(header, record, strict=True)), ensure_ascii=False) for record in records)
+    stem.with_suffix(".jsonl").write_text("".join(f"{line}\n" for line in objects))
+    with stem.with_suffix(".csv").open("w", newline="") as file:
+        csv.writer(file, delimiter=";").writerows([header, *records])
+    write_workbook(header, records, stem.with_suffix(".xlsx"))
+
+
+def write_workbook(header: list[str], records: list[list[object]], path: Path) -> None:
+    with xlsxwriter.Workbook(path) as workbook:
+        sheet = workbook.add_worksheet()
+        for row, record in enumerate([header, *records]):
+            for column, value in enumerate(record):
+                (sheet.write_string if isinstance(value, str) else sheet.write_number)(row, column, value)
+
+
+def run(binary: Path, source: Path, output_format: str, output: Path) -> Run:
+    flags = f"parse --device=cpu --threads=1 --format={output_format}".split()
+    command = ["/usr/bin/env", "RUST_LOG=facteur::files=debug", str(binary), *flags]
+    with subprocess.Popen([*command, f"--input={source}", f"--output={output}"], stderr=subprocess.PIPE) as process:
+        assert process.stderr
+        log = process.stderr.read().decode()
+        _, status, usage = os.wait4(process.pid, 0)
+    # Status 3 means that some rows carry an error.
+    assert os.waitstatus_to_exitcode(status) in (0, 3), log
+    stages = {name: float(seconds) for name, seconds in re.findall(r"(reading|writing|working)=(\S+)", log)}
+    return Run(usage.ru_utime + usage.ru_stime, **stages)
+
+
+def main() -> None:
+    args = arguments()
+    binary = args.binary or ROOT / "target/release/facteur"
+    if not args.binary:
+        subprocess.run(["cargo", "build", "--quiet", "--release", "--bin=facteur"], cwd=ROOT, check=True)
+    lines = (line for file in args.files for line in file.read_bytes().splitlines())
+    texts = [" ".join(json.loads(line)["text"].split()) for line in lines]
+
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = args.keep or Path(scratch)
+        write_inputs(texts, args.rows, folder / "large")
+        write_inputs(texts, SMALL_ROWS, folder / "small")
+
+        def best(size: str, source: str, target: str, output: Path) -> Run:
+            runs = (run(binary, folder / f"{size}.{source}", target, output) for _ in range(args.rounds))
+            return min(runs, key=lambda run: run.cpu_seconds)
+
+        print(f"| From | To | Rows a CPU second | µs a row | Serial | Serial, to a file | {SMALL_ROWS} rows, ms |")
+        print("| --- | --- | --- | --- | --- | --- | --- |")
+        for source, target in CONVERSIONS:
+            output = folder / f"output.{target}"
+            discarded = best("large", source, target, Path(os.devnull))
+            saved = best("large", source, target, output)
+            small = best("small", source, target, output)
+            cells = [
+                f"{args.rows / saved.cpu_seconds:,.0f}",
+                f"{1e6 * saved.cpu_seconds / args.rows:.1f}",
+                f"{discarded.serial_share():.1%}",
+                f"{saved.serial_share():.1%}",
+                f"{1e3 * small.cpu_seconds:.0f}",
+            ]
+            print(f"| {source} | {target} | {' | '.join(cells)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

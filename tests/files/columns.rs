@@ -1,0 +1,151 @@
+//! Which columns make the address, and what the parser learns from them.
+
+use serde_json::json;
+
+use crate::{assert_refused, parse, rows};
+
+/// The first row's address, with ` | ` between its cells.
+fn text(table: &str, flags: &str) -> String {
+    rows("a.csv", table, flags)[0]["text"].as_str().unwrap().replace('\n', " | ")
+}
+
+#[test]
+fn every_part_of_the_address_is_found_and_put_in_postal_order() {
+    for (table, expected) in [
+        ("Nom;Adresse;CP;Ville\nA;Chantilly;32000;Auch", "Chantilly | 32000 | Auch"),
+        (
+            "Ville;Code postal;Adresse 2;Adresse 1\nCaen;14000;4 rue Haute;Bât. B",
+            "Bât. B | 4 rue Haute | 14000 | Caen",
+        ),
+        (
+            "Name,Street,ZIP,City,Country\nA,4 rue Haute,14000,Caen,France",
+            "4 rue Haute | 14000 | Caen | France",
+        ),
+        (
+            "NUMVOI;TYPVOI;ADRVOIENOM;ADRBP;ADRCPOST;ADRLIBCOM\n4;R;HAUTE;12;14000;CAEN",
+            "4 R HAUTE | BP 12 | 14000 | CAEN",
+        ),
+        ("numero;rep;nom_voie;code_insee;nom_commune\n4;bis;Rue Haute;14118;Caen", "4 bis Rue Haute | Caen"),
+        ("N°;Adresse;Ville\n12;rue Haute;Caen\n4;rue Basse;Caen", "12 rue Haute | Caen"),
+        ("Rue;Étage;Ville\n4 rue Haute;3;Caen", "Étage 3 | 4 rue Haute | Caen"),
+        ("Adresse client;CP;Ville\n4 rue Haute;14000;Caen", "4 rue Haute | 14000 | Caen"),
+        ("Localisation;CP;Ville\n4 rue Haute;14000;Caen", "4 rue Haute | 14000 | Caen"),
+        ("Adresse;Adresse;CP;Ville\nBât. B;4 rue Haute;NULL;Caen", "Bât. B | 4 rue Haute | Caen"),
+    ] {
+        assert_eq!(text(table, ""), expected);
+    }
+    let said = parse("a.csv", "Nom;Adresse;CP;Ville\nA;Chantilly;32000;Auch", "").stderr;
+    assert!(said.contains(r#"reading the address from "Adresse", "CP", "Ville""#), "{said}");
+}
+
+#[test]
+fn columns_that_only_sound_like_an_address_are_left_out() {
+    for table in [
+        "Adresse de messagerie;Adresse;Ville\na@b.fr;4 rue Haute;Caen",
+        "Adresse du site;Adresse;Ville\nwww.b.fr;4 rue Haute;Caen",
+        "Adresse;Adresse vérifiée;Ville;Ville de naissance\n4 rue Haute;oui;Caen;Brest",
+        "N°;Adresse;Ville\n7;4 rue Haute;Caen",
+        "Numéro;Nom;Adresse;Commune;Ville\n7;A;4 rue Haute;14118;Caen",
+        "Adresse;Voie d'accès;Ville;Pays\n4 rue Haute;goudron;Caen;Pays du Bessin",
+    ] {
+        assert_eq!(text(table, ""), "4 rue Haute | Caen", "{table}");
+    }
+    assert_eq!(text("N°;Adresse\n1;Le Bourg\n2;Les Pins", ""), "Le Bourg");
+    assert_refused(&parse("a.csv", "Nom;Adresse de messagerie\nA;a@b.fr", ""), 2, "its columns are");
+}
+
+#[test]
+fn what_two_columns_both_say_is_parsed_once() {
+    for table in [
+        "Adresse;CP;Ville\n4 rue Haute, 14000 CAEN;14000;Caen",
+        "Adresse complète;Rue;CP;Ville\n4 r. Haute Caen;4 rue Haute;14000;Caen",
+        "Adresse;Numéro;Voie;CP;Ville\n4 rue Haute;4;Rue Haute;14000;Caen",
+        "Numéro de voie;Voie;CP;Ville\n4;4 rue Haute;14000;Caen",
+    ] {
+        assert_eq!(text(table, ""), "4 rue Haute | 14000 | Caen", "{table}");
+    }
+}
+
+#[test]
+fn two_addresses_are_refused_and_listed() {
+    for (header, listed) in [
+        (
+            "Adresse facturation;CP fact;Adresse livraison;CP liv",
+            r#""Adresse facturation", "CP fact" and "Adresse livraison""#,
+        ),
+        ("Adresse;Ville;Billing street;Billing city", r#""Adresse", "Ville" and "Billing street""#),
+        ("Adresse 1;CP 1;Adresse 2;CP 2", r#""Adresse 1", "CP 1", "Adresse 2""#),
+        ("Adresse;Ville;Adresse;Ville", r#""Adresse", "Ville", "Adresse""#),
+        ("Rue facturation;Ville livraison", r#""Rue facturation" and "Ville livraison""#),
+    ] {
+        assert_refused(
+            &parse("a.csv", format!("{header}\n"), ""),
+            2,
+            &format!("several addresses ({listed}"),
+        );
+    }
+}
+
+#[test]
+fn a_table_with_no_header_loses_no_row() {
+    for (table, expected) in [
+        (
+            "10234;Martin;4 rue Haute;14000;Caen\n10871;Petit;2 av Foch;29200;Brest",
+            "4 rue Haute | 14000 | Caen",
+        ),
+        ("A;4;RUE;HAUTE;14000;CAEN\nB;9;AV;FOCH;29200;BREST", "4 RUE HAUTE | 14000 | CAEN"),
+        ("A;Chantilly;32000;Auch\nB;Le Bourg;29200;Brest", "Chantilly | 32000 | Auch"),
+        ("4, rue Haute, Caen\n2, av Foch, Brest", "4, rue Haute, Caen"),
+        ("Rue Lecourbe\nRue Haute", "Rue Lecourbe"),
+    ] {
+        assert_eq!((text(table, "").as_str(), rows("a.csv", table, "").len()), (expected, 2));
+    }
+    assert_eq!(text("A;4 rue Haute\nB;Caen", "--column 2"), "4 rue Haute");
+    assert_eq!(text("A;Brest\nB;Caen", "--column 2 --no-header"), "Brest");
+}
+
+#[test]
+fn columns_are_chosen_by_a_loose_name_or_by_number() {
+    let table = "Ville;N° et  Rue;Code Postal\nTournon;4 rue Haute;7300.0\n";
+    for flags in ["--column n_et_rue --column CODEPOSTAL --column ville", "--column 1 --column 2 --column 3"]
+    {
+        assert_eq!(text(table, flags), "4 rue Haute | 07300 | Tournon");
+    }
+    assert_eq!(
+        text("x;x;y\nBât. B;4 rue Haute;Caen", "--column x --column y"),
+        "Bât. B | 4 rue Haute | Caen"
+    );
+    assert_eq!(text("a;b\n12;rue Haute", "--column a --column b"), "12 rue Haute");
+    assert_refused(&parse("a.csv", "rue;x;Rue\na;b;c\n", "--column RUE"), 2, "--column 1 or --column 3");
+    assert_refused(&parse("a.csv", table, "--column 4"), 2, r#"no column "4""#);
+}
+
+#[test]
+fn no_field_crosses_the_edge_of_a_cell() {
+    let table = "Adresse 1;Adresse 2;CP;Ville\nCentury 21;Rue Lecourbe;75015;Paris\n\
+                 Rue Lecourbe;3 étage;75015;Paris\nAppartement;12 rue Lecourbe;75015;Paris\n";
+    let queries: Vec<_> = rows("a.csv", table, "").iter().map(|row| row["query"].clone()).collect();
+    assert_eq!(
+        queries,
+        ["rue lecourbe 75015 paris", "rue lecourbe 75015 paris", "12 rue lecourbe 75015 paris"]
+    );
+}
+
+#[test]
+fn a_foreign_postcode_is_not_made_french() {
+    let table = "Adresse;CP;Ville;Pays\nPostfach 12;3000;Berne;Suisse\nRing 1;1010;Wien;Autriche\n";
+    let rows = rows("a.csv", table, "");
+    let found =
+        |row: usize| json!([rows[row]["fields"]["code_postal"], rows[row]["country"], rows[row]["abroad"]]);
+    assert_eq!([found(0), found(1)], [json!(["3000", "CH", true]), json!(["1010", "", true])]);
+    assert_eq!(rows[0]["citycode"], "");
+}
+
+#[test]
+fn json_keys_are_found_as_columns_are() {
+    let lines =
+        "{\"nom\":\"A\",\"ville\":\"Tournon\",\"CP\":7300,\"rue\":\"4 rue Haute\"}\n{\"adresse\":\"Caen\"}";
+    let rows = rows("a.jsonl", lines, "");
+    assert_eq!([&rows[0]["text"], &rows[1]["text"]], ["4 rue Haute\n07300\nTournon", "Caen"]);
+    assert_refused(&parse("a.jsonl", lines, "--column rue --column vile"), 2, r#"no row has the key "vile""#);
+}

@@ -1,0 +1,142 @@
+//! xlsx, in and out.
+
+use std::fs::File;
+use std::io::BufReader;
+
+use calamine::{Data, Reader, Xlsx};
+use rust_xlsxwriter::{ExcelDateTime, Format, Note, Workbook, Worksheet};
+use serde_json::json;
+
+use crate::common::{self, Folder};
+use crate::{assert_refused, cell, parse, rows, table};
+
+/// A workbook whose one sheet has this header, and whatever `fill` adds.
+fn workbook<const N: usize>(header: [&str; N], fill: impl FnOnce(&mut Worksheet)) -> Vec<u8> {
+    let mut workbook = Workbook::new();
+    fill(workbook.add_worksheet().write_row(0, 0, header).unwrap());
+    workbook.save_to_buffer().unwrap()
+}
+
+fn open(folder: &Folder, name: &str) -> Xlsx<BufReader<File>> {
+    calamine::open_workbook(folder.path(name)).unwrap()
+}
+
+fn cells(folder: &Folder, name: &str) -> Vec<Vec<Data>> {
+    open(folder, name).worksheet_range_at(0).unwrap().unwrap().rows().map(Vec::from).collect()
+}
+
+fn shown_as(code: &str) -> Format {
+    Format::new().set_num_format(code)
+}
+
+#[test]
+fn a_column_of_a_csv_file_becomes_all_numbers_or_all_text() {
+    let input =
+        "code;prix;formule;cp;adresse\n14118;-3,5;=1+1;75002;12-14 rue Haute\n01053;4;<&_x0041_\x01 ;;Caen\n";
+    let folder = Folder::with("a.csv", input);
+    assert_eq!(folder.run("parse --input a.csv --output b.xlsx").status, 0);
+    let cells = cells(&folder, "b.xlsx");
+    let text = |text: &str| Data::String(text.into());
+    assert_eq!(
+        cells[1][..6],
+        [
+            text("14118"),
+            Data::Float(-3.5),
+            text("=1+1"),
+            text("75002"),
+            text("12-14 rue Haute"),
+            text("12-14")
+        ]
+    );
+    assert_eq!(cells[2][..3], [text("01053"), Data::Float(4.0), text("<&_x0041_\x01 ")]);
+    let confidence = cells[0].iter().position(|name| name == "confidence").unwrap();
+    assert!(matches!(cells[1][confidence], Data::Float(0.0..=1.0)));
+    assert!(open(&folder, "b.xlsx").worksheet_formula("Sheet1").unwrap().is_empty());
+}
+
+#[test]
+fn a_workbook_needs_no_temporary_folder() {
+    let folder = Folder::with("a.csv", "adresse\nCaen\n");
+    let mut command = folder.command("parse --input a.csv --output b.xlsx");
+    assert_eq!(common::finish(command.env("TMPDIR", folder.path("absent")), b"").status, 0);
+    assert_eq!(cells(&folder, "b.xlsx")[1][0], "Caen");
+}
+
+#[test]
+fn the_sheet_with_the_addresses_is_read_under_any_name() {
+    let mut workbook = Workbook::new();
+    workbook.add_worksheet().write(0, 0, "Fichier des adresses").unwrap();
+    let clients = workbook.add_worksheet();
+    clients.write(0, 0, "Nos clients").unwrap().write_row(2, 0, ["Rue", "CP", "Actif"]).unwrap();
+    clients.write(4, 0, "4 rue Haute").unwrap().write(4, 1, 7300).unwrap().write(4, 2, true).unwrap();
+    let bytes = workbook.save_to_buffer().unwrap();
+    for name in ["a.xlsx", "a.xls"] {
+        let [row] = &rows(name, &bytes, "")[..] else { panic!() };
+        assert_eq!(json!([row["text"], row["CP"], row["Actif"]]), json!(["4 rue Haute\n07300", 7300, true]));
+    }
+    let piped = common::run(&["parse"], &bytes);
+    assert!(piped.stdout.contains("4 rue Haute;7300;true;4;") && piped.stderr.contains("empty rows"));
+}
+
+#[test]
+fn values_keep_their_meaning_in_every_format() {
+    let bytes = workbook(["Adresse", "Depuis", "Tél", "Code", "Montant", "Site"], |sheet| {
+        let date = ExcelDateTime::from_ymd(2024, 3, 1).unwrap();
+        sheet.set_name("Clients & Cie").unwrap().write(1, 0, "Caen").unwrap();
+        sheet.write_with_format(1, 1, date, &Format::new().set_num_format_index(14)).unwrap();
+        sheet.write_with_format(1, 2, 474750750, &shown_as(r###"0#" "##" "##" "##" "##"###)).unwrap();
+        sheet.write_with_format(1, 3, 42, &shown_as("0000")).unwrap();
+        sheet.write_with_format(1, 4, 1234.5, &shown_as("#,##0.00 \"€\"")).unwrap();
+        sheet.write_url_with_text(1, 5, "https://example.com/?a=1&b=2", "voir").unwrap();
+    });
+    let as_csv = parse("a.xlsx", &bytes, "");
+    assert_eq!(table(&as_csv.stdout)[1][1..6], ["2024-03-01", "04 74 75 07 50", "0042", "1234,5", "voir"]);
+    assert!(as_csv.stderr.contains("hyperlinks, which only a workbook keeps: 1"), "{}", as_csv.stderr);
+    let row = &rows("a.xlsx", &bytes, "")[0];
+    assert_eq!(json!([row["Depuis"], row["Code"], row["Montant"]]), json!(["2024-03-01", "0042", 1234.5]));
+
+    let folder = Folder::with("a.xlsx", bytes);
+    folder.run("parse --input a.xlsx --output b.xlsx");
+    assert_eq!(cells(&folder, "b.xlsx")[1][..6], cells(&folder, "a.xlsx")[1]);
+    assert_eq!(folder.run("parse --input b.xlsx").stdout, as_csv.stdout);
+    let mut output = open(&folder, "b.xlsx");
+    let [link] = &output.hyperlinks_by_sheet_name("Clients & Cie").unwrap()[..] else { panic!() };
+    assert_eq!((link.range.start, link.target.as_deref()), ((1, 5), Some("https://example.com/?a=1&b=2")));
+    let styles = output.worksheet_style("Clients & Cie").unwrap();
+    assert_eq!(styles.get((1, 1)).unwrap().number_format.as_ref().unwrap().format_id, Some(14));
+}
+
+#[test]
+fn an_address_that_was_never_computed_is_an_error_and_losses_are_told() {
+    let bytes = workbook(["Adresse", "Ville"], |sheet| {
+        sheet.write_formula(1, 0, "=Z1").unwrap().write(1, 1, "Caen").unwrap();
+        sheet.write_formula(2, 0, "=Z2").unwrap().set_formula_result(2, 0, "4 rue Haute");
+        sheet.write_formula(3, 0, "=Z3").unwrap().set_formula_result(3, 0, "#N/A");
+        sheet.insert_note(1, 1, &Note::new("À vérifier")).unwrap();
+    });
+    let finished = parse("a.xlsx", bytes, "");
+    let table = table(&finished.stdout);
+    assert!(cell(&table, 1, "error").contains("never computed") && cell(&table, 1, "confidence").is_empty());
+    assert_eq!(cell(&table, 2, "query"), "4 rue haute");
+    assert!(cell(&table, 3, "error").contains("a formula's error"), "{:?}", table[3]);
+    for loss in ["only the values are kept: 2", "which are left empty: 1", "comments are left out"] {
+        assert_refused(&finished, 3, loss);
+    }
+}
+
+#[test]
+fn a_stray_cell_far_away_adds_one_column() {
+    let bytes = workbook(["Adresse"], |sheet| {
+        sheet.write(1, 0, "Caen").unwrap().write(1_048_575, 16_383, "stray").unwrap();
+    });
+    let table = table(&parse("a.xlsx", bytes, "").stdout);
+    assert_eq!([&table[0][..3], &table[2][..3]], [["Adresse", "", "numero"], ["", "stray", ""]]);
+}
+
+#[test]
+fn a_row_that_repeats_a_long_text_past_the_limit_is_refused() {
+    let bytes = workbook(["Adresse"], |sheet| {
+        sheet.write_row(1, 0, vec!["x".repeat(32_000); 300]).unwrap();
+    });
+    assert_refused(&parse("a.xlsx", bytes, ""), 1, "line 2 holds more than 8 MiB");
+}
