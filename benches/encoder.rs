@@ -53,7 +53,7 @@ fn kernels_on<S: Simd>(simd: S, weights: &Weights, criterion: &mut Criterion) {
     group.bench_function("norm", |bencher| {
         bencher.iter(|| normalise(simd, &layer.output_norm, black_box(&mut states)))
     });
-    let mut attention = Attention::new(simd, weights.hidden, weights.heads);
+    let mut attention = Attention::new(weights.hidden, weights.heads);
     attention.make_room(simd, LANES);
     group.bench_function("attention", |bencher| bencher.iter(|| attention.apply(simd, black_box(0..LANES))));
 }

@@ -8,7 +8,7 @@ pub struct Sequence<'a> {
     pub types: &'a [u8],
 }
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Batch {
     ids: Vec<u32>,
     types: Vec<u8>,

@@ -113,11 +113,11 @@ impl Pass {
             .probabilities
             .set(words, tags, |word, probabilities| row.restrict(word, probabilities, tags));
         let text = pending.text(parses);
-        let plausibility = |Stretch { label, words }: &Stretch| {
-            communes
-                .as_ref()
-                .map_or(0.0, |communes| communes.plausibility(&tags.labels[*label].name, text.slice(words)))
-        };
+        let plausibility = communes.as_ref().map(|communes| {
+            move |Stretch { label, words }: &Stretch| {
+                communes.plausibility(&tags.labels[*label].name, text.slice(words))
+            }
+        });
         for rank in 0..self.decoder.read(text, tags, plausibility).min(most_readings) {
             let text = pending.text(parses);
             let probability = self.decoder.spans(rank, text, tags, &mut self.spans);

@@ -1,9 +1,11 @@
 //! Byte-level BPE over one run of folded text.
 //!
 //! Folding has already split the text, so this is all that is left of a tokenizer. The `tokenizers`
-//! crate would take half of the time that an address has outside the encoder; tests hold this to it.
+//! crate would take half of the time that an address has outside the encoder; `tests/transformers.rs`
+//! holds this to what Python gives.
 
 use std::borrow::Cow;
+use std::iter::successors;
 
 use foldhash::{HashMap, HashMapExt};
 use serde::Deserialize;
@@ -21,7 +23,7 @@ pub struct Description<'a> {
 #[derive(Deserialize, PartialEq, Eq, Hash)]
 struct Piece<'a>(#[serde(borrow)] Cow<'a, str>);
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 struct Merge {
     /// The lowest is made first.
     rank: u32,
@@ -32,14 +34,25 @@ const NO_MERGE: Merge = Merge { rank: u32::MAX, id: 0 };
 
 pub struct Bpe {
     byte_ids: [u32; 256],
-    merges: HashMap<[u32; 2], Merge>,
-    /// Most words are a token of their own, and merging their bytes would only lead to it.
-    whole_words: HashMap<Box<[u8]>, u32>,
+    /// By `pair`.
+    merges: HashMap<u64, Merge>,
+    /// By `short_key`. Most words are a token of their own, and merging their bytes would only lead to it.
+    whole_words: HashMap<[u64; 2], u32>,
 }
 
-/// For each token of the run in hand, its merge with the next.
+/// For each byte of the run in hand, the token that starts there.
 #[derive(Default)]
-pub struct Scratch(Vec<Merge>);
+pub struct Scratch(Vec<Part>);
+
+/// Merging two parts leaves the second in place, but out of the chain.
+#[derive(Clone, Copy)]
+struct Part {
+    id: u32,
+    /// With the next part.
+    merge: Merge,
+    previous: usize,
+    next: usize,
+}
 
 impl Bpe {
     pub fn new(Description { vocab, merges }: &Description, size: usize) -> Result<Self, &'static str> {
@@ -61,46 +74,85 @@ impl Bpe {
             whole_words: HashMap::with_capacity(merges.len()),
         };
         let mut joined = String::new();
+        let mut bytes = Vec::new();
         for ([Piece(left), Piece(right)], rank) in merges.iter().zip(0..) {
             joined.clear();
             joined.extend([&**left, right]);
             let (Some(left), Some(right), Some(id)) = (id_of(left), id_of(right), id_of(&joined)) else {
                 return Err("one of its merges is not in its vocabulary");
             };
-            bpe.merges.insert([left, right], Merge { rank, id });
-            let bytes = joined.chars().map(|character| byte_of.get(character as usize).copied());
-            bpe.whole_words.insert(bytes.collect::<Option<_>>().ok_or("it is not byte-level")?, id);
+            bpe.merges.insert(pair(left, right), Merge { rank, id });
+            bytes.clear();
+            for character in joined.chars() {
+                bytes.push(*byte_of.get(character as usize).ok_or("it is not byte-level")?);
+            }
+            bpe.whole_words.extend(short_key(&bytes).map(|key| (key, id)));
         }
         Ok(bpe)
     }
 
     /// Appends the tokens of `run`.
-    pub fn encode(&self, run: &[u8], ids: &mut Vec<u32>, Scratch(merges): &mut Scratch) {
-        if let Some(&id) = self.whole_words.get(run) {
-            return ids.push(id);
-        }
-        let start = ids.len();
-        ids.extend(run.iter().map(|&byte| self.byte_ids[usize::from(byte)]));
-        merges.clear();
-        merges.extend(ids[start..].array_windows().map(|&pair| self.merge(pair)));
-        while let Some((at, &merge)) = merges.iter().enumerate().min_by_key(|(_, merge)| merge.rank)
-            && merge != NO_MERGE
-        {
-            ids[start + at] = merge.id;
-            ids.remove(start + at + 1);
-            merges.remove(at);
-            if at > 0 {
-                merges[at - 1] = self.merge([ids[start + at - 1], merge.id]);
-            }
-            if at < merges.len() {
-                merges[at] = self.merge([merge.id, ids[start + at + 1]]);
-            }
+    #[inline]
+    pub fn encode(&self, run: &[u8], ids: &mut Vec<u32>, scratch: &mut Scratch) {
+        match short_key(run).and_then(|key| self.whole_words.get(&key)) {
+            Some(&id) => ids.push(id),
+            None => self.merge_bytes(run, ids, scratch),
         }
     }
 
-    fn merge(&self, pair: [u32; 2]) -> Merge {
-        self.merges.get(&pair).copied().unwrap_or(NO_MERGE)
+    fn merge_bytes(&self, run: &[u8], ids: &mut Vec<u32>, Scratch(parts): &mut Scratch) {
+        let id_of = |byte: u8| self.byte_ids[usize::from(byte)];
+        parts.clear();
+        parts.extend(run.iter().enumerate().map(|(at, &byte)| Part {
+            id: id_of(byte),
+            merge: run.get(at + 1).map_or(NO_MERGE, |&next| self.merge(id_of(byte), id_of(next))),
+            previous: at.wrapping_sub(1),
+            next: at + 1,
+        }));
+        // The rank and the place in one number, whose minimum needs no branch.
+        let order = |(at, part): (usize, &Part)| pair(part.merge.rank, at as u32);
+        while let Some(first) = parts.iter().enumerate().map(order).min()
+            && first < pair(NO_MERGE.rank, 0)
+        {
+            let at = first as u32 as usize;
+            let Part { merge: Merge { id, .. }, previous, next: absorbed, .. } = parts[at];
+            let next = parts[absorbed].next;
+            parts[absorbed].merge = NO_MERGE;
+            parts[at] = Part { id, merge: NO_MERGE, previous, next };
+            if let Some(after) = parts.get_mut(next) {
+                after.previous = at;
+                parts[at].merge = self.merge(id, after.id);
+            }
+            if let Some(before) = parts.get_mut(previous) {
+                before.merge = self.merge(before.id, id);
+            }
+        }
+        ids.extend(successors(parts.first(), |part| parts.get(part.next)).map(|part| part.id));
     }
+
+    #[inline]
+    fn merge(&self, left: u32, right: u32) -> Merge {
+        self.merges.get(&pair(left, right)).copied().unwrap_or(NO_MERGE)
+    }
+}
+
+fn pair(high: u32, low: u32) -> u64 {
+    u64::from(high) << 32 | u64::from(low)
+}
+
+/// Up to 15 bytes and their number, as two integers, which hash and compare faster than a string.
+#[inline]
+fn short_key(bytes: &[u8]) -> Option<[u64; 2]> {
+    let length = bytes.len() as u64;
+    // The first and the last few bytes, which overlap, hold them all.
+    if let (Some(&first), Some(&last)) = (bytes.first_chunk(), bytes.last_chunk()) {
+        return (length < 16).then(|| [u64::from_le_bytes(first), u64::from_le_bytes(last) & !0xff | length]);
+    }
+    if let (Some(&first), Some(&last)) = (bytes.first_chunk(), bytes.last_chunk()) {
+        return Some([pair(u32::from_le_bytes(first), u32::from_le_bytes(last)), length]);
+    }
+    let three = [*bytes.first()?, bytes[bytes.len() / 2], *bytes.last()?, 0];
+    Some([u32::from_le_bytes(three).into(), length])
 }
 
 /// GPT-2's alphabet: a printable byte stands for itself, and the others take U+0100 onwards.

@@ -7,6 +7,14 @@ use super::readings::Readings;
 use super::stretch::{Stretch, Text};
 use super::tags::TagSet;
 
+// Shares of the best tagging's probability. Further back, no rule brings a tagging to the front.
+/// Six nats.
+const CUTOFF: f32 = 2.5e-3;
+/// Nine nats.
+const CUTOFF_WITH_PLAUSIBILITY: f32 = 1.234e-4;
+/// No rule weighs secondary labels, so their other taggings only refine a span's confidence.
+const SECONDARY_CUTOFF: f32 = 0.05;
+
 /// A labelled part of the text.
 #[derive(Debug, Clone)]
 pub struct Tagged {
@@ -25,10 +33,17 @@ pub struct Decoder {
 
 impl Decoder {
     /// Weighs the likely readings of `text`, whose `probabilities` must be set, and returns their number.
-    /// `plausibility` gives, in nats, what is known of a stretch besides the model.
-    pub fn read(&mut self, text: Text, tags: &TagSet, plausibility: impl Fn(&Stretch) -> f32) -> usize {
-        self.primary.list(text, 0..text.words.len(), &self.probabilities, tags, &tags.primary);
-        self.primary.reweigh(text, plausibility);
+    /// `plausibility`, if there is one, gives in nats what is known of a stretch besides the model.
+    pub fn read(
+        &mut self,
+        text: Text,
+        tags: &TagSet,
+        plausibility: Option<impl Fn(&Stretch) -> f32>,
+    ) -> usize {
+        let cutoff = if plausibility.is_some() { CUTOFF_WITH_PLAUSIBILITY } else { CUTOFF };
+        self.primary.list(text, 0..text.words.len(), &self.probabilities, tags, &tags.primary, cutoff);
+        self.primary
+            .reweigh(text, |stretch| plausibility.as_ref().map_or(0.0, |plausibility| plausibility(stretch)));
         self.primary.count()
     }
 
@@ -41,7 +56,7 @@ impl Decoder {
                 row[tags.primary.outside] > 2.0 * row[tags.outside]
             };
             if gap.clone().any(could_have_label) {
-                secondary.list(text, gap, probabilities, tags, &tags.secondary);
+                secondary.list(text, gap, probabilities, tags, &tags.secondary, SECONDARY_CUTOFF);
                 secondary
                     .stretches(0)
                     .for_each(|(stretch, confidence)| push_or_join(spans, stretch, confidence));
@@ -100,7 +115,11 @@ mod tests {
 
         let mut decoder = Decoder::default();
         decoder.probabilities.set(logits.iter().map(|word| &word[..]), &tags, |_, _| {});
-        decoder.read(words, &tags, |stretch| f32::from(words.slice(&stretch.words) == "Le Mans"));
+        decoder.read(
+            words,
+            &tags,
+            Some(|stretch: &Stretch| f32::from(words.slice(&stretch.words) == "Le Mans")),
+        );
         let mut spans = Vec::new();
         let confidence = decoder.spans(0, words, &tags, &mut spans);
         let spans =

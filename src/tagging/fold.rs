@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use unicode_normalization::char::is_combining_mark;
 
-use super::plain::simplify;
+use super::plain::{is_simple, simplify};
 
 /// Where something lies in the text as it was sent. Ends are excluded.
 ///
@@ -87,7 +87,11 @@ impl Folded {
             if !original.is_ascii() && is_combining_mark(original) {
                 self.attach_mark(extent);
             }
-            simplify(original, |simple| self.push(simple, extent));
+            if is_simple(original) {
+                self.push(original.to_ascii_lowercase(), extent);
+            } else {
+                simplify(original, |simple| self.push(simple, extent));
+            }
             rest = &rest[original.len_utf8()..];
             position += 1;
 
@@ -106,11 +110,13 @@ impl Folded {
     }
 
     /// With the space before it, if it has one.
+    #[inline]
     pub fn run(&self, index: usize) -> &str {
         &self.text[self.run_bounds[index]..self.run_bounds[index + 1]]
     }
 
     /// In folded form, with no space.
+    #[inline]
     pub fn plain(&self, word: Word) -> &str {
         let run = self.run(word.first_run.into());
         run.strip_prefix(' ').unwrap_or(run)

@@ -14,33 +14,35 @@ pub fn write_plain_words(text: &str, output: &mut String) {
     let start = output.len();
     let mut in_word = false;
     for original in text.chars() {
-        simplify(original, |simple| {
-            if simple.is_alphanumeric() {
-                output.push(simple);
-                in_word = true;
-            } else if in_word {
-                output.push(' ');
-                in_word = false;
-            }
-        });
+        if is_simple(original) {
+            push_plain(original.to_ascii_lowercase(), &mut in_word, output);
+        } else {
+            simplify(original, |simple| push_plain(simple, &mut in_word, output));
+        }
     }
     if !in_word && output.len() > start {
         output.pop();
     }
 }
 
-/// Emits what is left of a character without case, accents or typographic variety.
 #[inline(always)]
-pub fn simplify(original: char, mut emit: impl FnMut(char)) {
-    if original.is_ascii_alphanumeric() || original == ' ' {
-        emit(original.to_ascii_lowercase());
-    } else {
-        simplify_rare(original, emit);
+fn push_plain(simple: char, in_word: &mut bool, output: &mut String) {
+    let is_alphanumeric = simple.is_alphanumeric();
+    if is_alphanumeric || *in_word {
+        output.push(if is_alphanumeric { simple } else { ' ' });
     }
+    *in_word = is_alphanumeric;
 }
 
+/// Whether `simplify` would only put it in lower case. Most are so, and callers spare themselves the call.
+#[inline(always)]
+pub fn is_simple(character: char) -> bool {
+    character.is_ascii_alphanumeric() || matches!(character, ' ' | '-' | ',')
+}
+
+/// Emits what is left of a character without case, accents or typographic variety.
 #[inline(never)]
-fn simplify_rare(original: char, mut emit: impl FnMut(char)) {
+pub fn simplify(original: char, mut emit: impl FnMut(char)) {
     let mut emit_lower = |lower: char| match lower {
         'œ' => "oe".chars().for_each(&mut emit),
         'æ' => "ae".chars().for_each(&mut emit),
@@ -57,7 +59,7 @@ fn simplify_rare(original: char, mut emit: impl FnMut(char)) {
         _ => emit(lower),
     };
     if original.is_ascii() {
-        return emit_lower(original);
+        return emit_lower(original.to_ascii_lowercase());
     }
     decompose_compatible(original, |part| {
         if !is_combining_mark(part) {

@@ -36,11 +36,12 @@ impl Readings {
         probabilities: &Probabilities,
         tags: &TagSet,
         grammar: &Grammar,
+        cutoff: f32,
     ) {
         let Self { search, stretches, readings, covered } = self;
         stretches.clear();
         readings.clear();
-        let best = search.run(probabilities, words.clone(), grammar);
+        let best = search.run(probabilities, words.clone(), grammar, cutoff);
         search.for_each_tagging(|tagging, weight| {
             let start = stretches.len();
             for (first, &tag) in tagging.iter().enumerate() {

@@ -1,13 +1,12 @@
 //! Finds the likeliest valid BIO taggings of a text.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use super::probabilities::Probabilities;
 use super::tags::Grammar;
 
 const BEAM_WIDTH: usize = 24;
-/// A share of the best tagging's probability: nine nats. Further back, no rule brings a tagging to the front.
-const BEAM_CUTOFF: f32 = 1.234e-4;
 
 #[derive(Clone, Copy)]
 struct Step {
@@ -27,8 +26,15 @@ pub struct Search {
 }
 
 impl Search {
-    /// Finds one tagging of `words` at least, and for most addresses no more. Returns the probability of the best.
-    pub fn run(&mut self, probabilities: &Probabilities, words: Range<usize>, grammar: &Grammar) -> f32 {
+    /// Finds the taggings of `words` whose probability is `cutoff` times the best one's or more: for most
+    /// addresses, only that one. Returns its probability.
+    pub fn run(
+        &mut self,
+        probabilities: &Probabilities,
+        words: Range<usize>,
+        grammar: &Grammar,
+        cutoff: f32,
+    ) -> f32 {
         let Self { steps, beam, tags } = self;
         tags.resize(words.len(), 0);
         steps.clear();
@@ -37,15 +43,26 @@ impl Search {
         let mut probability = 1.0;
         for word in words {
             let row = probabilities.of(word);
-            // Starting from the best continuation of the best tagging, few candidates need storing.
-            let mut best = grammar.successors[steps[beam.start].tag]
+            let (likeliest, mut best) = grammar.successors[steps[beam.start].tag]
                 .iter()
-                .fold(0.0, |best, &tag| if row[tag] > best { row[tag] } else { best });
+                .fold((0, 0.0), |best, &tag| select_unpredictable(row[tag] > best.1, (tag, row[tag]), best));
+            if 1.0 - best < best * cutoff {
+                // No other tag could pass the cutoff, so each tagging either goes on with this one or ends.
+                for previous in beam.clone() {
+                    if previous == beam.start || grammar.successors[steps[previous].tag].contains(&likeliest)
+                    {
+                        steps.push(Step { tag: likeliest, previous, ..steps[previous] });
+                    }
+                }
+                *beam = beam.end..steps.len();
+                probability *= best;
+                continue;
+            }
             for previous in beam.clone() {
                 let so_far = steps[previous];
                 for &tag in &grammar.successors[so_far.tag] {
                     let weight = so_far.weight * row[tag];
-                    if weight >= best * BEAM_CUTOFF {
+                    if weight >= best * cutoff {
                         best = best.max(weight);
                         steps.push(Step { tag, weight, previous });
                     }
@@ -53,8 +70,7 @@ impl Search {
             }
             let candidates = &mut steps[beam.end..];
             candidates.sort_by(|a, b| b.weight.total_cmp(&a.weight));
-            let kept =
-                candidates.iter().take(BEAM_WIDTH).take_while(|step| step.weight >= best * BEAM_CUTOFF);
+            let kept = candidates.iter().take(BEAM_WIDTH).take_while(|step| step.weight >= best * cutoff);
             *beam = beam.end..beam.end + kept.count();
             steps.truncate(beam.end);
             steps[beam.start..].iter_mut().for_each(|step| step.weight /= best);

@@ -52,7 +52,8 @@ impl Citycode {
     }
 
     pub(crate) fn from_number(number: u32) -> Self {
-        let mut code = [10_000, 1000, 100, 10, 1].map(|place| b'0' + (number / place % 10) as u8);
+        let digit = |place: u32| b'0' + (number / place % 10) as u8;
+        let mut code = [digit(10_000), digit(1000), digit(100), digit(10), digit(1)];
         if let Some((letters, _)) = CORSICA.iter().find(|&&(_, department)| department == number / 1000) {
             code[..2].copy_from_slice(letters.as_bytes());
         }

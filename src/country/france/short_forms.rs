@@ -68,6 +68,7 @@ pub fn title<'a>(word: &'a str, next: &str) -> &'a str {
 }
 
 /// For the word with this index in a town's name.
+#[inline]
 pub fn town_word(index: usize, word: &str) -> &str {
     if index > 0 && word == "ss" { "sous" } else { saint(word) }
 }
@@ -89,6 +90,7 @@ pub fn ends_road_type(word: &str) -> bool {
     )
 }
 
+#[inline]
 pub fn saint(word: &str) -> &str {
     match word {
         "st" => "saint",

@@ -35,11 +35,16 @@ impl NameHash {
         plain_name.split_ascii_whitespace().fold(Self::EMPTY, Self::then)
     }
 
+    #[inline]
     pub fn then(self, plain_word: &str) -> Self {
         let bytes = town_word(self.words, plain_word).bytes();
         let state =
             bytes.fold(self.state, |state, byte| (state ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
         Self { state, words: self.words + 1 }
+    }
+
+    pub fn short_hash(self) -> u16 {
+        self.key().1 as u16
     }
 
     /// The bucket, then the fingerprint: 49 bits, so that a chance match is one in billions.
@@ -109,13 +114,15 @@ impl Link {
     #[cfg(feature = "training")]
     pub fn new(short_name: NameHash, country: Country, is_cedex: bool) -> Self {
         Self(
-            short_name.key().1 & 0xffff | u32::from(country.0) << 16 | if is_cedex { Self::CEDEX } else { 0 },
+            u32::from(short_name.short_hash())
+                | u32::from(country.0) << 16
+                | if is_cedex { Self::CEDEX } else { 0 },
         )
     }
 
-    /// Whether `word` is the first telling word of the place's name, as `Boulogne` is of `Boulogne-Billancourt`.
-    pub fn has_short_name(self, word: NameHash) -> bool {
-        self.0 as u16 == word.key().1 as u16
+    /// The `short_hash` of the first telling word of the place's name, as `Boulogne` is of `Boulogne-Billancourt`.
+    pub fn short_name(self) -> u16 {
+        self.0 as u16
     }
 
     pub fn is_in(self, country: Country) -> bool {
@@ -129,9 +136,9 @@ impl Link {
 
 /// The first word of a name that is no article and no `saint`.
 pub fn short_name(plain_name: &str) -> &str {
+    const ARTICLES_AND_TITLES: [&str; 7] = ["les", "ste", "san", "los", "las", "bad", "den"];
     let is_telling = |word: &&str| {
-        word.len() > 3 && !town_word(0, word).starts_with("saint")
-            || word.len() == 3 && !matches!(*word, "les" | "ste" | "san" | "los" | "las" | "bad" | "den")
+        word.len() > 2 && !ARTICLES_AND_TITLES.contains(word) && !town_word(0, word).starts_with("saint")
     };
     plain_name.split(' ').find(is_telling).unwrap_or(plain_name)
 }

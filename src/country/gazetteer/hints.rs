@@ -43,7 +43,17 @@ pub struct Hints {
     pub word_types: Vec<u8>,
     pub end_type: u8,
     postcodes: Vec<Postcode>,
+    /// Of the places that `postcodes` serve.
+    short_names: Vec<u16>,
+    lookups: Vec<Lookup>,
     mentions: Vec<Mention>,
+}
+
+/// A word that could start a name.
+struct Lookup {
+    word: usize,
+    name: NameHash,
+    entries: Range<usize>,
 }
 
 /// A number that is a postcode somewhere.
@@ -79,11 +89,21 @@ impl Hints {
         self.word_types.clear();
         self.word_types.resize(folded.words.len(), 0);
         self.find_postcodes(gazetteer, text, &folded.words, is_shown);
-        self.mentions.clear();
+
+        // The table is larger than the cache. Taking each step for all the words lets their reads overlap.
+        self.lookups.clear();
         for (index, word) in folded.words.iter().enumerate() {
             if word.kind == WordKind::Letters && is_shown(word) {
-                self.find_names_from(index, gazetteer, folded);
+                let name = NameHash::EMPTY.then(folded.plain(*word));
+                self.lookups.push(Lookup { word: index, name, entries: gazetteer.bucket(name) });
             }
+        }
+        for Lookup { name, entries, .. } in &mut self.lookups {
+            *entries = gazetteer.entries_in(entries.clone(), *name);
+        }
+        self.mentions.clear();
+        for lookup in 0..self.lookups.len() {
+            self.find_names_from(lookup, gazetteer, folded);
         }
         self.mark_mentions();
         self.mark_numbers(gazetteer, text, &folded.words);
@@ -97,6 +117,7 @@ impl Hints {
         is_shown: impl Fn(&Word) -> bool,
     ) {
         self.postcodes.clear();
+        self.short_names.clear();
         for (index, word) in words.iter().enumerate() {
             if word.kind != WordKind::Digits || !is_shown(word) || self.postcodes.len() == MAX_POSTCODES {
                 continue;
@@ -125,38 +146,42 @@ impl Hints {
             };
             if gazetteer.links(number).next().is_some() {
                 self.postcodes.push(postcode);
+                self.short_names.extend(gazetteer.links(number).map(|(_, link)| link.short_name()));
             }
         }
     }
 
-    /// Lists the names that start at the word `start`, and marks what that word is by itself.
-    fn find_names_from(&mut self, start: usize, gazetteer: &Gazetteer, folded: &Folded) {
-        let mut name = NameHash::EMPTY;
-        for (index, &word) in folded.words.iter().enumerate().skip(start) {
-            let plain = folded.plain(word);
-            match word.kind {
-                WordKind::Letters => name = name.then(plain),
-                WordKind::Punctuation if matches!(plain, "-" | "." | "/") => continue,
-                _ => return,
-            }
-            let entries = gazetteer.entries(name);
-            let first = if entries.is_empty() { Entry::default() } else { gazetteer.entry(entries.start) };
-            if index == start {
-                let mut links = self.postcodes.iter().flat_map(|postcode| gazetteer.links(postcode.number));
-                let is_short_name = plain.len() > 2 && links.any(|(_, link)| link.has_short_name(name));
-                self.word_types[start] = SHORT_NAME * u8::from(is_short_name)
-                    + FIRST_NAME * u8::from(first.has(Entry::FIRST_NAME));
+    /// Marks what the word of one of `lookups` is by itself, and lists the names that start with it.
+    fn find_names_from(&mut self, lookup: usize, gazetteer: &Gazetteer, folded: &Folded) {
+        let Lookup { word: start, mut name, ref entries } = self.lookups[lookup];
+        let mut entries = entries.clone();
+        if self.short_names.contains(&name.short_hash()) && folded.plain(folded.words[start]).len() > 2 {
+            self.word_types[start] = SHORT_NAME;
+        }
+        let mut rest = folded.words.iter().enumerate().skip(start + 1).filter(|&(_, &word)| {
+            word.kind != WordKind::Punctuation || !matches!(folded.plain(word), "-" | "." | "/")
+        });
+        let mut last = start;
+        while !entries.is_empty() {
+            let first = gazetteer.entry(entries.start);
+            if last == start && first.has(Entry::FIRST_NAME) {
+                self.word_types[start] += FIRST_NAME;
             }
             if first.kind().is_some() {
                 let (entry, postcode) = self.served(gazetteer, &entries).unzip();
                 self.mentions.push(Mention {
-                    words: start..index + 1,
+                    words: start..last + 1,
                     entry: entry.unwrap_or(first),
                     postcode,
                 });
             }
-            if !first.has(Entry::CONTINUES) {
-                return;
+            match first.has(Entry::CONTINUES).then(|| rest.next()).flatten() {
+                Some((index, &word)) if word.kind == WordKind::Letters => {
+                    last = index;
+                    name = name.then(folded.plain(word));
+                    entries = gazetteer.entries(name);
+                }
+                _ => return,
             }
         }
     }

@@ -101,12 +101,12 @@ impl Gazetteer {
         let entries = self.entries(NameHash::of(name));
         let links = self.links_in(country, postcode);
         let is_served = links.clone().any(|(entry, _)| entries.contains(&entry));
-        let short =
-            (!is_served).then(|| short_name(name)).filter(|short| name.ends_with(short)).map(NameHash::of);
+        let short = (!is_served)
+            .then(|| short_name(name))
+            .filter(|short| name.ends_with(short))
+            .map(|short| NameHash::of(short).short_hash());
         links
-            .filter(move |(entry, link)| {
-                entries.contains(entry) || short.is_some_and(|short| link.has_short_name(short))
-            })
+            .filter(move |(entry, link)| entries.contains(entry) || short == Some(link.short_name()))
             .filter_map(|(entry, _)| self.entry(entry).place())
     }
 
@@ -122,21 +122,36 @@ impl Gazetteer {
     }
 
     /// The indexes of a name's entries.
+    #[inline]
     fn entries(&self, name: NameHash) -> Range<usize> {
-        let (bucket, fingerprint) = name.key();
-        let bucket = self.range(BUCKETS, bucket);
-        let pairs = self.pairs(ENTRIES).get(bucket.clone()).unwrap_or_default();
-        let is_its = |pair: &[[u8; 4]; 2]| u32::from_le_bytes(pair[0]) == fingerprint;
-        let Some(first) = pairs.iter().position(is_its) else { return 0..0 };
-        let start = bucket.start + first;
-        start..start + pairs[first..].iter().take_while(|pair| is_its(pair)).count()
+        self.entries_in(self.bucket(name), name)
     }
 
+    /// The indexes of the entries among which a name's would be.
+    #[inline]
+    fn bucket(&self, name: NameHash) -> Range<usize> {
+        self.range(BUCKETS, name.key().0)
+    }
+
+    #[inline]
+    fn entries_in(&self, bucket: Range<usize>, name: NameHash) -> Range<usize> {
+        let (_, fingerprint) = name.key();
+        // They are sorted. Counting takes no branch on them, so the processor need not wait for their memory.
+        let mut entries = bucket.start..bucket.start;
+        for pair in self.pairs(ENTRIES).get(bucket).unwrap_or_default() {
+            entries.start += usize::from(u32::from_le_bytes(pair[0]) < fingerprint);
+            entries.end += usize::from(u32::from_le_bytes(pair[0]) <= fingerprint);
+        }
+        entries
+    }
+
+    #[inline]
     fn entry(&self, index: usize) -> Entry {
         self.pairs(ENTRIES).get(index).map_or_else(Entry::default, |pair| Entry(u32::from_le_bytes(pair[1])))
     }
 
     /// For a postcode read as a number, in any country: the index of each entry that it serves, and its link.
+    #[inline]
     fn links(&self, postcode: usize) -> impl Iterator<Item = (usize, Link)> + Clone + use<'_> {
         let pairs = self.pairs(LINKS).get(self.range(POSTCODES, postcode)).unwrap_or_default();
         pairs.iter().map(|pair| (u32::from_le_bytes(pair[0]) as usize, Link(u32::from_le_bytes(pair[1]))))
@@ -153,15 +168,18 @@ impl Gazetteer {
         self.links(number.unwrap_or(usize::MAX)).filter(move |(_, link)| link.is_in(country))
     }
 
+    #[inline]
     fn numbers(&self, table: usize) -> &[[u8; 4]] {
         self.file[self.tables[table].clone()].as_chunks().0
     }
 
+    #[inline]
     fn pairs(&self, table: usize) -> &[[[u8; 4]; 2]] {
         self.numbers(table).as_chunks().0
     }
 
     /// From a table of starts.
+    #[inline]
     fn range(&self, table: usize, index: usize) -> Range<usize> {
         let bounds = self.numbers(table).get(index..).and_then(<[_]>::first_chunk);
         bounds.map_or(0..0, |&[start, end]| {

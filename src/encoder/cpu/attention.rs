@@ -2,8 +2,8 @@
 //!
 //! The lanes of a vector are queries. The softmax then runs down the keys with no mask and no sum
 //! across lanes, which would cost more than the products do on a sequence as short as an address.
+//! A head's columns are taken `PANEL_OUTPUTS` at a time, which is what fits in the registers.
 
-use std::array;
 use std::f32::consts::LOG2_E;
 use std::ops::Range;
 
@@ -11,37 +11,66 @@ use super::columns::{Columns, read, write};
 use super::math::exp2;
 use super::simd::{LANES, Simd};
 
-/// Keys, or columns of values, taken at once, so that one load serves several products. What a
-/// last block makes of the next sequence or the next head is dropped.
-const BLOCK: usize = 4;
-
 /// What the queries must have been multiplied by. Scores are then in bits.
 pub fn query_factor(head_size: usize) -> f32 {
     LOG2_E / (head_size as f32).sqrt()
 }
 
 pub struct Attention<S: Simd> {
-    /// Queries, keys and values.
-    pub inputs: [Columns; 3],
+    pub queries: Columns,
+    pub keys: Tiles<S>,
+    pub values: Tiles<S>,
     pub context: Columns,
     hidden: usize,
-    /// `[column]` of one head.
-    queries: Vec<S::Vector>,
+    head_size: usize,
     /// `[key]`
     scores: Vec<S::Vector>,
 }
 
+/// `[tile][column]`, so that one token's columns lie at fixed distances from each other.
+pub struct Tiles<S: Simd> {
+    vectors: Vec<S::Vector>,
+    /// With zeros after the last column, into which a head's last panel may reach.
+    columns: usize,
+}
+
+impl<S: Simd> Tiles<S> {
+    pub fn tile_mut(&mut self, first_token: usize) -> &mut [S::Vector] {
+        &mut self.vectors[first_token / LANES * self.columns..][..self.columns]
+    }
+
+    /// Gives a panel of one token's columns, by their index in the panel.
+    #[inline(always)]
+    fn panel(&self, token: usize, first_column: usize) -> impl Fn(usize) -> f32 {
+        let vectors = &self.vectors[token / LANES * self.columns + first_column..][..S::PANEL_OUTPUTS];
+        let columns: &[[f32; LANES]] = bytemuck::cast_slice(vectors);
+        #[inline(always)]
+        move |column| columns[column][token % LANES]
+    }
+}
+
 impl<S: Simd> Attention<S> {
-    pub fn new(simd: S, hidden: usize, heads: usize) -> Self {
-        let queries = vec![simd.splat(0.0); hidden / heads];
-        Self { inputs: Default::default(), context: Columns::default(), hidden, queries, scores: Vec::new() }
+    pub fn new(hidden: usize, heads: usize) -> Self {
+        let head_size = hidden / heads;
+        let columns = hidden - head_size + head_size.next_multiple_of(S::PANEL_OUTPUTS);
+        Self {
+            queries: Columns::default(),
+            keys: Tiles { vectors: Vec::new(), columns },
+            values: Tiles { vectors: Vec::new(), columns },
+            context: Columns::default(),
+            hidden,
+            head_size,
+            scores: Vec::new(),
+        }
     }
 
     pub fn make_room(&mut self, simd: S, tokens: usize) {
-        for columns in self.inputs.iter_mut().chain([&mut self.context]) {
-            columns.reshape(self.hidden + BLOCK, tokens);
+        self.queries.reshape(self.hidden, tokens);
+        self.context.reshape(self.hidden, tokens);
+        for Tiles { vectors, columns } in [&mut self.keys, &mut self.values] {
+            vectors.resize(vectors.len().max(tokens.div_ceil(LANES) * *columns), simd.splat(0.0));
         }
-        self.scores.resize(tokens + BLOCK, simd.splat(0.0));
+        self.scores.resize(self.scores.len().max(tokens), simd.splat(0.0));
     }
 
     /// Fills the context of `tokens`, and spoils that of the next few: take sequences in order.
@@ -50,10 +79,11 @@ impl<S: Simd> Attention<S> {
             #[inline(always)]
             || {
                 for first_query in tokens.clone().step_by(LANES) {
-                    for head in (0..self.hidden).step_by(self.queries.len()) {
-                        self.score(simd, head, first_query, &tokens);
+                    for first_column in (0..self.hidden).step_by(self.head_size) {
+                        let head = first_column..first_column + self.head_size;
+                        self.score(simd, &head, first_query, &tokens);
                         let share = exponentiate(simd, &mut self.scores[..tokens.len()]);
-                        self.mix(simd, head, first_query, &tokens, share);
+                        self.mix(simd, &head, first_query, &tokens, share);
                     }
                 }
             },
@@ -61,44 +91,51 @@ impl<S: Simd> Attention<S> {
     }
 
     #[inline(always)]
-    fn score(&mut self, simd: S, head: usize, first_query: usize, tokens: &Range<usize>) {
-        let [queries, keys, _] = &self.inputs;
-        for (query, column) in self.queries.iter_mut().zip(queries.starting_at(head)) {
-            *query = read(column, first_query);
-        }
-        let keys = keys.starting_at(head);
-        for (scores, first_key) in self.scores.as_chunks_mut().0.iter_mut().zip(tokens.clone().step_by(BLOCK))
-        {
-            let mut sums = [simd.splat(0.0); BLOCK];
-            let mut keys = keys.clone();
-            for &query in &self.queries {
-                let Some(column) = keys.next() else { break };
-                for (sum, &key) in sums.iter_mut().zip(&column[first_key..][..BLOCK]) {
-                    *sum = simd.mul_add(query, simd.splat(key), *sum);
+    fn score(&mut self, simd: S, head: &Range<usize>, first_query: usize, tokens: &Range<usize>) {
+        let zero = simd.splat(0.0);
+        for first_column in head.clone().step_by(S::PANEL_OUTPUTS) {
+            let mut queries = [zero; 16];
+            let mut columns = self.queries.starting_at(first_column).take(head.end - first_column);
+            for query in &mut queries[..S::PANEL_OUTPUTS] {
+                if let Some(column) = columns.next() {
+                    *query = read(column, first_query);
                 }
             }
-            *scores = sums;
+            for (score, token) in self.scores.iter_mut().zip(tokens.clone()) {
+                let key = self.keys.panel(token, first_column);
+                // Two chains, which the processor overlaps.
+                let mut sums = [if first_column == head.start { zero } else { *score }, zero];
+                for column in 0..S::PANEL_OUTPUTS {
+                    sums[column % 2] =
+                        simd.mul_add(queries[column], simd.splat(key(column)), sums[column % 2]);
+                }
+                *score = simd.add(sums[0], sums[1]);
+            }
         }
     }
 
     #[inline(always)]
-    fn mix(&mut self, simd: S, head: usize, first_query: usize, tokens: &Range<usize>, share: S::Vector) {
-        let powers = &self.scores[..tokens.len()];
-        let (mut values, mut context) =
-            (self.inputs[2].starting_at(head), self.context.starting_at_mut(head));
-        for _ in 0..self.queries.len().div_ceil(BLOCK) {
-            let columns: [_; BLOCK] = array::from_fn(
-                #[inline(always)]
-                |_| &values.next().unwrap_or_default()[tokens.start..][..powers.len()],
-            );
-            let mut sums = [simd.splat(0.0); BLOCK];
-            for key in 0..powers.len() {
-                for (sum, column) in sums.iter_mut().zip(columns) {
-                    *sum = simd.mul_add(powers[key], simd.splat(column[key]), *sum);
+    fn mix(
+        &mut self,
+        simd: S,
+        head: &Range<usize>,
+        first_query: usize,
+        tokens: &Range<usize>,
+        share: S::Vector,
+    ) {
+        for first_column in head.clone().step_by(S::PANEL_OUTPUTS) {
+            let mut sums = [simd.splat(0.0); 16];
+            for (&power, token) in self.scores.iter().zip(tokens.clone()) {
+                let value = self.values.panel(token, first_column);
+                for (column, sum) in sums[..S::PANEL_OUTPUTS].iter_mut().enumerate() {
+                    *sum = simd.mul_add(power, simd.splat(value(column)), *sum);
                 }
             }
-            for sum in sums {
-                write(context.next().unwrap_or_default(), first_query, simd.mul(sum, share));
+            let mut columns = self.context.starting_at_mut(first_column).take(head.end - first_column);
+            for &sum in &sums[..S::PANEL_OUTPUTS] {
+                if let Some(column) = columns.next() {
+                    write(column, first_query, simd.mul(sum, share));
+                }
             }
         }
     }

@@ -3,7 +3,9 @@
 
 use std::arch::x86_64::*;
 
-use super::simd::{ROUNDER, Simd, integer_pair};
+use half::f16;
+
+use super::simd::{LANES, ROUNDER, Simd, integer_pair};
 
 /// Only `detect` can make one.
 #[derive(Clone, Copy)]
@@ -11,7 +13,10 @@ pub struct Avx2(());
 
 impl Avx2 {
     pub fn detect() -> Option<Self> {
-        (is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma")).then_some(Self(()))
+        let present = is_x86_feature_detected!("avx2")
+            && is_x86_feature_detected!("fma")
+            && is_x86_feature_detected!("f16c");
+        present.then_some(Self(()))
     }
 }
 
@@ -40,11 +45,11 @@ impl Simd for Avx2 {
 
     #[inline(always)]
     fn vectorise(self, kernel: impl FnOnce()) {
-        #[target_feature(enable = "avx2,fma")]
+        #[target_feature(enable = "avx2,fma,f16c")]
         fn run(kernel: impl FnOnce()) {
             kernel();
         }
-        // SAFETY: `self` proves that the processor has both features.
+        // SAFETY: `self` proves that the processor has the three features.
         unsafe { run(kernel) }
     }
 
@@ -63,6 +68,14 @@ impl Simd for Avx2 {
         fn mul_add(a: Floats, b: Floats, c: Floats) -> Floats { _mm256_fmadd_ps(a[half], b[half], c[half]) }
         fn shift_into_exponent(a: Floats) -> Floats {
             _mm256_castsi256_ps(_mm256_slli_epi32::<23>(_mm256_castps_si256(a[half])))
+        }
+        fn interleave(a: Floats, b: Floats) -> [Floats; 2] {
+            let low = _mm256_unpacklo_ps(a[half], b[half]);
+            let high = _mm256_unpackhi_ps(a[half], b[half]);
+            [_mm256_permute2f128_ps::<0x20>(low, high), _mm256_permute2f128_ps::<0x31>(low, high)]
+        }
+        fn widen(halves: [f16; LANES]) -> Floats {
+            _mm256_cvtph_ps(bytemuck::cast::<_, [__m128i; 2]>(halves.map(f16::to_bits))[half])
         }
 
         fn inputs(pair: [Floats; 2], scale: Floats) -> Integers {

@@ -3,7 +3,9 @@
 
 use std::arch::x86_64::*;
 
-use super::simd::{ROUNDER, Simd, integer_pair};
+use half::f16;
+
+use super::simd::{LANES, ROUNDER, Simd, integer_pair};
 
 /// Only `detect` can make one.
 #[derive(Clone, Copy)]
@@ -63,6 +65,12 @@ impl Simd for Avx512 {
         fn shift_into_exponent(a: __m512) -> __m512 {
             _mm512_castsi512_ps(_mm512_slli_epi32::<23>(_mm512_castps_si512(a)))
         }
+        fn interleave(a: __m512, b: __m512) -> [__m512; 2] {
+            let low = _mm512_setr_epi32(0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
+            let high = _mm512_add_epi32(low, _mm512_set1_epi32(8));
+            [_mm512_permutex2var_ps(a, low, b), _mm512_permutex2var_ps(a, high, b)]
+        }
+        fn widen(halves: [f16; LANES]) -> __m512 { _mm512_cvtph_ps(bytemuck::cast(halves.map(f16::to_bits))) }
 
         fn inputs(pair: [__m512; 2], scale: __m512) -> __m512i {
             let low = _mm512_castps_si512(_mm512_fmadd_ps(pair[0], scale, _mm512_set1_ps(ROUNDER)));

@@ -64,19 +64,29 @@ impl<S: Simd> PackedLayer<S> {
     fn project(&self, states: &[S::Vector], first_token: usize, scratch: &mut Scratch<S>) {
         let simd = self.simd;
         let states = scratch.operand.set(simd, states);
-        for (linear, columns) in self.projections.iter().zip(&mut scratch.attention.inputs) {
+        let [queries, keys, values] = &self.projections;
+        let attention = &mut scratch.attention;
+        queries.apply(
+            simd,
+            states,
+            attention.queries.starting_at_mut(0),
+            #[inline(always)]
+            move |column, output| write(column, first_token, output),
+        );
+        for (linear, tiles) in [(keys, &mut attention.keys), (values, &mut attention.values)] {
             linear.apply(
                 simd,
                 states,
-                columns.starting_at_mut(0),
+                tiles.tile_mut(first_token).iter_mut(),
                 #[inline(always)]
-                move |column, output| write(column, first_token, output),
+                |place, output| *place = output,
             );
         }
     }
 
     fn merge(&self, states: &mut [S::Vector], first_token: usize, scratch: &mut Scratch<S>) {
-        let (simd, context) = (self.simd, &mut scratch.tile[..self.hidden]);
+        let simd = self.simd;
+        let context = &mut scratch.tile[..self.hidden];
         simd.vectorise(
             #[inline(always)]
             || {
@@ -90,7 +100,8 @@ impl<S: Simd> PackedLayer<S> {
     }
 
     fn feed_forward(&self, states: &mut [S::Vector], scratch: &mut Scratch<S>) {
-        let (simd, wide) = (self.simd, &mut scratch.tile[..self.wide]);
+        let simd = self.simd;
+        let wide = &mut scratch.tile[..self.wide];
         self.expand.apply(
             simd,
             scratch.operand.set(simd, states),

@@ -32,7 +32,8 @@ impl<S: Simd> Operand<S> {
             #[inline(always)]
             || {
                 let length = simd.sqrt(simd.add(sum_of_squares(simd, tile), simd.splat(LEAST_SQUARES)));
-                let (scale, zero) = (simd.div(simd.splat(LENGTH), length), simd.splat(0.0));
+                let scale = simd.div(simd.splat(LENGTH), length);
+                let zero = simd.splat(0.0);
                 self.unit = simd.mul(length, simd.splat(1.0 / LENGTH));
                 let (pairs, odd) = tile.as_chunks();
                 let count = pairs.len() + odd.len();
@@ -67,7 +68,8 @@ struct Output {
 impl<S: Simd> PackedLinear<S> {
     /// Gives the outputs of `linear`, times `factor`.
     pub fn new(linear: &Linear, factor: f32) -> Self {
-        let (inputs, pairs) = (linear.inputs(), linear.inputs().div_ceil(2));
+        let inputs = linear.inputs();
+        let pairs = inputs.div_ceil(2);
         let mut rows = vec![vec![0.0; 2 * pairs]; linear.outputs().next_multiple_of(S::PANEL_OUTPUTS)];
         let mut outputs = Vec::new();
         for ((row, halves), bias) in rows.iter_mut().zip(linear.weight.chunks(inputs)).zip(&linear.bias) {
@@ -100,7 +102,9 @@ impl<S: Simd> PackedLinear<S> {
             #[inline(always)]
             || {
                 // Moved into locals, which the compiler can keep in registers.
-                let (token_unit, mut places, finish) = (input.unit, places, finish);
+                let token_unit = input.unit;
+                let mut places = places;
+                let finish = finish;
                 for (panel, outputs) in panels.zip(self.outputs.chunks(S::PANEL_OUTPUTS)) {
                     let mut sums = [simd.no_sums(); 16];
                     for (&inputs, weights) in input.pairs.iter().zip(panel.chunks_exact(S::PANEL_OUTPUTS)) {

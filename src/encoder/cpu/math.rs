@@ -1,6 +1,6 @@
-//! Vectorised powers of two, GELU and sums.
+//! Vectorised powers of two, GELU, sums and transposition.
 
-use super::simd::{ROUNDER, Simd};
+use super::simd::{LANES, ROUNDER, Simd};
 
 /// For `x` from -60 to 0, with a relative error under 3e-6. Lower values count as -60, which keeps
 /// slow subnormal numbers out of the sums that follow.
@@ -28,6 +28,20 @@ pub fn gelu<S: Simd>(simd: S, x: S::Vector) -> S::Vector {
         power = simd.mul(power, power);
     }
     simd.sub(positive, simd.div(magnitude, power))
+}
+
+/// Swaps lanes and vectors: from a vector for each token to one for each column, or back.
+#[inline(always)]
+pub fn transpose<S: Simd>(simd: S, mut vectors: [S::Vector; LANES]) -> [S::Vector; LANES] {
+    for _ in 0..LANES.ilog2() {
+        let before = vectors;
+        for index in 0..LANES / 2 {
+            let [low, high] = simd.interleave(before[index], before[index + LANES / 2]);
+            vectors[2 * index] = low;
+            vectors[2 * index + 1] = high;
+        }
+    }
+    vectors
 }
 
 /// Horner's rule, highest degree first.

@@ -6,6 +6,7 @@ pub mod avx2;
 #[cfg(target_arch = "x86_64")]
 pub mod avx512;
 mod columns;
+mod embeddings;
 mod forward;
 mod layer;
 pub mod linear;

@@ -2,6 +2,11 @@
 //!
 //! Products stay in fp32, since compilers find the instructions for 16-bit pairs only by luck.
 
+use std::array;
+
+use half::f16;
+use half::slice::HalfFloatSliceExt;
+
 use super::simd::{LANES, Simd};
 
 /// Whether `f32::mul_add` is one instruction on the target, and not a library call.
@@ -54,6 +59,18 @@ impl<const FUSED: bool> Simd for Portable<FUSED> {
     lanewise!(mul_add(a, b, c) = if FUSED { a.mul_add(b, c) } else { a * b + c });
     lanewise!(shift_into_exponent(a) = f32::from_bits(a.to_bits() << 23));
     lanewise!(floats(sums) = sums);
+
+    #[inline(always)]
+    fn interleave(self, a: Lanes, b: Lanes) -> [Lanes; 2] {
+        [0, LANES / 2].map(|first| array::from_fn(|lane| [&a, &b][lane % 2][first + lane / 2]))
+    }
+
+    #[inline(always)]
+    fn widen(self, halves: [f16; LANES]) -> Lanes {
+        let mut floats = [0.0; LANES];
+        halves.convert_to_f32_slice(&mut floats);
+        floats
+    }
 
     fn weights(pair: [f32; 2]) -> [f32; 2] {
         pair

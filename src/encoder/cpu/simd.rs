@@ -1,6 +1,8 @@
 //! The vector operations that the kernels are written in. An instruction set is one implementation.
 //!
-//! The lanes of a vector are always tokens, so no kernel ever sums across lanes, or pads a width.
+//! The lanes of a vector are tokens, so no kernel ever sums across lanes, or pads a width.
+
+use half::f16;
 
 /// The tokens in a tile. A narrower instruction set uses several registers for a vector.
 pub const LANES: usize = 16;
@@ -38,6 +40,9 @@ pub trait Simd: Copy + Send + Sync + 'static {
     fn mul_add(self, a: Self::Vector, b: Self::Vector, c: Self::Vector) -> Self::Vector;
     /// Shifts the bits of each lane left by 23, so that its lowest ones become the exponent.
     fn shift_into_exponent(self, vector: Self::Vector) -> Self::Vector;
+    /// `a[0], b[0], a[1], b[1]` and so on, in two vectors.
+    fn interleave(self, a: Self::Vector, b: Self::Vector) -> [Self::Vector; 2];
+    fn widen(self, halves: [f16; LANES]) -> Self::Vector;
 
     // The operands of a product are within the range of 16-bit integers, and may be rounded to them.
     fn weights(pair: [f32; 2]) -> Self::Weights;
