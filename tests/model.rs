@@ -3,8 +3,9 @@
 mod common;
 
 use std::fs;
+use std::path::Path;
 
-use facteur::{Model, Parser};
+use facteur::{Model, ModelError, Parser};
 
 /// Why the fixture model is refused once `damage` has changed one of its files.
 fn refusal(file: &str, damage: impl FnOnce(&mut Vec<u8>)) -> String {
@@ -58,7 +59,7 @@ fn truncated_files_are_refused_by_name() {
 
 #[test]
 fn another_models_tokenizer_is_refused() {
-    let directory = common::copy_of(&common::fixture("../../models/small"));
+    let directory = common::copy_of(&common::fixture("format-1"));
     fs::copy(common::fixture("odd/tokenizer.json"), directory.path().join("tokenizer.json")).unwrap();
     let model = Model::from_directory(directory.path()).unwrap();
     assert!(Parser::new(&model).err().unwrap().to_string().starts_with("tokenizer.json"));
@@ -76,6 +77,7 @@ fn optional_files_are_checked_too() {
     for (file, content) in [
         ("calibration.json", &br#"{"slope": -1, "offset": 0}"#[..]),
         ("calibration.json", b"{"),
+        ("gazetteer.safetensors", b"{"),
         ("communes.txt", b"Cr\xe9teil"),
     ] {
         assert!(refusal(file, |bytes| *bytes = content.into()).starts_with(file));
@@ -85,4 +87,60 @@ fn optional_files_are_checked_too() {
 #[test]
 fn a_nan_weight_is_refused() {
     assert!(refusal("model.safetensors", |bytes| *bytes.last_mut().unwrap() = 0x7e).contains("NaN"));
+}
+
+#[test]
+fn checksums_catch_damage_that_would_otherwise_load() {
+    type Damage = fn(&mut Vec<u8>);
+    let zero_the_end: Damage = |bytes| bytes.iter_mut().rev().take(64 << 10).for_each(|byte| *byte = 0);
+    let change_heads: Damage =
+        |bytes| *bytes = String::from_utf8_lossy(bytes).replace("heads\": 4", "heads\": 2").into();
+    let cut: Damage = |bytes| bytes.truncate(28);
+    for (file, damage) in
+        [("model.safetensors", zero_the_end), ("config.json", change_heads), ("communes.txt", cut)]
+    {
+        let directory = common::copy_of(&common::fixture("format-1"));
+        Model::write_checksums(directory.path()).unwrap();
+        let mut bytes = fs::read(directory.path().join(file)).unwrap();
+        damage(&mut bytes);
+        fs::write(directory.path().join(file), bytes).unwrap();
+        let message = Model::from_directory(directory.path()).err().unwrap().to_string();
+        assert!(message.starts_with(file) && message.contains("facteur checksum"), "{message}");
+
+        assert_eq!(common::run(&["checksum", directory.path().to_str().unwrap()], b"").status, 0);
+        assert!(Model::from_directory(directory.path()).is_ok());
+    }
+}
+
+#[test]
+fn a_lost_file_and_a_cut_list_of_checksums_are_damage_too() {
+    for damage in [
+        |path: &Path| fs::remove_file(path.join("calibration.json")),
+        |path: &Path| fs::write(path.join("SHA256SUMS"), ""),
+    ] {
+        let directory = common::copy_of(&common::fixture("format-1"));
+        Model::write_checksums(directory.path()).unwrap();
+        damage(directory.path()).unwrap();
+        assert!(matches!(Model::from_directory(directory.path()), Err(ModelError::Damaged { .. })));
+    }
+}
+
+#[test]
+fn the_built_in_models_have_their_checksums() {
+    for name in ["small", "base"] {
+        let directory = common::fixture("../../models").join(name);
+        assert!(directory.join("SHA256SUMS").is_file());
+        Model::from_directory(&directory).unwrap();
+    }
+}
+
+/// The directory is `small` as released in 0.1, and the answers were recorded by that release.
+#[test]
+fn a_directory_of_format_1_gives_the_answers_that_it_gave() {
+    let parser = Parser::new(&Model::from_directory(&common::fixture("format-1")).unwrap()).unwrap();
+    for row in common::fixture_rows::<serde_json::Value>("format-1.jsonl") {
+        let address = parser.parse(row["text"].as_str().unwrap()).unwrap();
+        assert_eq!(serde_json::json!(address.fields), row["fields"]);
+        common::assert_close(&[address.confidence], &[row["confidence"].as_f64().unwrap() as f32], 0.01);
+    }
 }

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use facteur::internal::encoder::cpu;
 use facteur::internal::training::LabelledRow;
-use facteur::{Address, Model, ParseError, Parser, TextError};
+use facteur::{Address, Cell, CellKind, Country, Input, Model, ParseError, Parser, Parses, TextError};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use unicode_normalization::UnicodeNormalization;
@@ -91,9 +91,89 @@ fn a_model_that_overflows_gives_an_error_and_no_guess() {
     assert_eq!(parser.parse("Brest"), Err(ParseError::Overflow));
 }
 
+#[test]
+fn the_suffix_of_a_ranges_last_number_stays_out_of_the_query() {
+    assert_eq!(PARSER.parse("63-65ter rue Lecourbe Paris").unwrap().query, "63 rue lecourbe paris");
+    assert_eq!(PARSER.parse("65ter rue Lecourbe Paris").unwrap().query, "65ter rue lecourbe paris");
+}
+
+#[test]
+fn a_country_that_the_caller_gives_is_kept() {
+    let input = Input { country: Country::from_code("be"), ..Input::from("12 rue de Nimy, 7000 Mons") };
+    let address = PARSER.parse_input(input).unwrap();
+    assert_eq!((address.country.as_str(), address.abroad), ("BE", true));
+    assert_eq!([&address.normalized["code_postal"], &address.query, &address.citycode], ["7000", "", ""]);
+}
+
+/// A row whose columns are lines, but for a last one, two or three: postcode, town and country.
+fn parse_row(lines: &[&str], last: &[&str]) -> Address {
+    let kinds = [CellKind::Postcode, CellKind::Town, CellKind::Country];
+    let columns = lines.iter().map(|line| (line, CellKind::Line)).chain(last.iter().zip(kinds));
+    let mut text = String::new();
+    let mut cells = Vec::new();
+    for (value, kind) in columns {
+        cells.push(Cell { bytes: text.len()..text.len() + value.len(), kind });
+        text += &format!("{value}\n");
+    }
+    PARSER.parse_input(Input { text: &text, cells: &cells, country: None }).unwrap()
+}
+
+#[test]
+fn a_house_number_is_in_its_streets_cell_or_in_one_of_its_own() {
+    for (lines, query) in [
+        (["Century 21", "Rue Lecourbe"], "rue lecourbe 75015 paris"),
+        (["Rue Lecourbe", "3 étage"], "rue lecourbe 75015 paris"),
+        (["Appartement", "12 rue Lecourbe"], "12 rue lecourbe 75015 paris"),
+        (["12 bis", "rue Lecourbe"], "12bis rue lecourbe 75015 paris"),
+    ] {
+        assert_eq!(parse_row(&lines, &["75015", "Paris"]).query, query);
+    }
+}
+
+#[test]
+fn a_postcode_or_town_cell_is_that_field() {
+    let address = parse_row(&["4 rue Haute, 60500 Chantilly"], &["32000", "Rue"]);
+    assert_eq!([&address.fields["code_postal"], &address.fields["nom_commune"]], ["32000", "Rue"]);
+    assert_eq!(parse_row(&[], &["", "Xqzwk-les-Bains"]).fields["nom_commune"], "Xqzwk-les-Bains");
+    assert_eq!(parse_row(&[], &["F-14076", "Caen Cedex 5"]).citycode, "14118");
+}
+
+#[test]
+fn a_country_cell_says_whether_the_row_is_abroad() {
+    for (cell, country, abroad) in [
+        ("Suisse", "CH", true),
+        ("Canada", "", true),
+        ("FRANCE (métropole)", "FR", false),
+        ("La Réunion", "FR", false),
+    ] {
+        let address = parse_row(&["4 rue Haute"], &["3000", "Berne", cell]);
+        assert_eq!(
+            (address.country.as_str(), address.abroad, address.query.is_empty()),
+            (country, abroad, abroad)
+        );
+    }
+    assert!(!parse_row(&["4 rue Haute"], &["29200", "Brest", "N/A"]).abroad);
+}
+
+#[test]
+fn the_first_reading_is_the_parse_and_the_next_differs() {
+    let mut parses = Parses::default();
+    let mut with_several = 0;
+    for row in common::fixture_rows::<LabelledRow>("held_out.jsonl") {
+        PARSER.readings_into((&row.text).into(), 2, &mut parses).unwrap();
+        let readings: Vec<_> = parses.iter().map(|parse| parse.unwrap().to_address()).collect();
+        assert_eq!(readings[0], PARSER.parse(&row.text).unwrap());
+        if let [first, second] = &readings[..] {
+            assert_ne!(first.tokens, second.tokens);
+            with_several += 1;
+        }
+    }
+    assert!(with_several > 0);
+}
+
 fn awkward_text() -> impl Strategy<Value = String> {
     let part = prop_oneof![
-        "12|rue |de la |Paix|75002| Paris|bp ",
+        "12|rue |de la |Paix|75002|75 002| Paris|St-|bp |\"",
         "[ \r\n\t\0,'()½ßİœ℀\u{301}\u{ad}\u{200d}\u{fe0f}🏠-]|<s>|</s>",
         any::<char>().prop_map(String::from),
     ];
@@ -107,6 +187,27 @@ fn cases() -> u32 {
 
 proptest! {
     #![proptest_config(common::seeded(cases()))]
+
+    #[test]
+    fn json_from_a_batch_is_that_of_the_address(text in awkward_text()) {
+        let mut parses = Parses::default();
+        PARSER.parse_into([&text], &mut parses).unwrap();
+        let address = parses.get(0).unwrap().to_address();
+        parses.push(&text, &address);
+        for parse in parses.iter() {
+            let mut json = b"{".to_vec();
+            parse.unwrap().write_json_members(&mut json);
+            prop_assert_eq!(String::from_utf8(json).unwrap() + "}", serde_json::to_string(&address).unwrap());
+        }
+    }
+
+    #[test]
+    fn cells_that_lie_anywhere_cause_no_panic(text in awkward_text(), bounds in vec((0..60_usize, 0..60_usize, 0..4_usize), 0..5)) {
+        let kinds = [CellKind::Line, CellKind::Postcode, CellKind::Town, CellKind::Country];
+        let cells: Vec<_> = bounds.into_iter().map(|(start, end, kind)| Cell { bytes: start..end, kind: kinds[kind] }).collect();
+        let address = PARSER.parse_input(Input { text: &text, cells: &cells, country: None }).unwrap();
+        prop_assert!((0.0..=1.0).contains(&address.confidence));
+    }
 
     #[test]
     fn any_text_gives_valid_tags_and_spans_that_point_into_it(text in awkward_text()) {

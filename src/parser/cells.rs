@@ -1,5 +1,7 @@
 //! Holds the model to what a table's columns say.
 
+use std::mem::replace;
+
 use super::input::{CellKind, Input};
 use super::outputs::Origin;
 use crate::country::Country;
@@ -22,6 +24,8 @@ pub struct WordCell {
     opens_cell: bool,
     /// It is the first number of a postcode cell, or the first letters of a town or country cell.
     opens_field: bool,
+    /// It is a hyphen between letters, or the letters after one.
+    is_hyphenated: bool,
 }
 
 /// Appends the place of each of `words`, or nothing if the text is no row.
@@ -44,7 +48,14 @@ pub fn place_words(input: Input, words: &[Word], places: &mut Vec<WordCell>) {
             Some((_, CellKind::Town | CellKind::Country)) => word.kind == WordKind::Letters,
             _ => false,
         };
+        let joins_letters = |hyphen: usize| {
+            let (before, rest) = input.text.split_at_checked(hyphen).unwrap_or_default();
+            rest.starts_with('-')
+                && rest[1..].starts_with(char::is_alphabetic)
+                && before.ends_with(char::is_alphabetic)
+        };
         places.push(WordCell {
+            is_hyphenated: joins_letters(start) || joins_letters(start.wrapping_sub(1)),
             cell,
             opens_cell: last_opened.replace(cell) != Some(cell),
             opens_field: could_open_field && last_with_field.replace(cell) != Some(cell),
@@ -78,10 +89,12 @@ impl<'a> Row<'a> {
 
     /// Changes the probabilities of a word's tags to those that its place allows.
     pub fn restrict(&self, word: usize, probabilities: &mut [f32], tags: &TagSet) {
-        let Some(&WordCell { cell, opens_cell, opens_field }) = self.words.get(word) else { return };
+        let Some(&WordCell { cell, opens_cell, opens_field, is_hyphenated }) = self.words.get(word) else {
+            return;
+        };
         if opens_cell {
             for label in &tags.labels {
-                let continued = std::mem::replace(&mut probabilities[label.inside], RULED_OUT);
+                let continued = replace(&mut probabilities[label.inside], RULED_OUT);
                 probabilities[label.begin] += continued;
             }
         }
@@ -102,13 +115,14 @@ impl<'a> Row<'a> {
             }
             Some(CellKind::Town) => {
                 // Whatever name the model took the cell for, the rest of that name is the town's.
-                if let Some(town) = tags.label(NOM_COMMUNE) {
-                    for label in tags.labels.iter().filter(|label| !LAST_LINE.contains(&&*label.name)) {
-                        probabilities[town.inside] +=
-                            std::mem::replace(&mut probabilities[label.inside], RULED_OUT);
-                    }
-                }
+                let others = tags.labels.iter().filter(|label| !LAST_LINE.contains(&&*label.name));
+                let mut name: f32 =
+                    others.map(|label| replace(&mut probabilities[label.inside], RULED_OUT)).sum();
                 rule_out(|name| !LAST_LINE.contains(&name), probabilities, tags);
+                if is_hyphenated {
+                    name += replace(&mut probabilities[tags.outside], RULED_OUT);
+                }
+                probabilities[tags.label(NOM_COMMUNE).map_or(tags.outside, |town| town.inside)] += name;
             }
             Some(CellKind::Postcode) => rule_out(|name| !LAST_LINE.contains(&name), probabilities, tags),
             Some(CellKind::Country) => rule_out(|name| name != PAYS, probabilities, tags),
@@ -155,7 +169,7 @@ fn open(name: &str, probabilities: &mut [f32], tags: &TagSet) {
 fn rule_out(is_ruled_out: impl Fn(&str) -> bool, probabilities: &mut [f32], tags: &TagSet) {
     for label in tags.labels.iter().filter(|label| is_ruled_out(&label.name)) {
         for tag in [label.begin, label.inside] {
-            probabilities[tags.outside] += std::mem::replace(&mut probabilities[tag], RULED_OUT);
+            probabilities[tags.outside] += replace(&mut probabilities[tag], RULED_OUT);
         }
     }
 }

@@ -6,7 +6,7 @@ use super::outputs::Origin;
 use super::parses::{FieldRecord, Parses, Record, SpanRecord, append};
 use super::{Parser, pass::Pending};
 use crate::country::france::settle_citycode;
-use crate::country::label::{ARRONDISSEMENT, CODE_POSTAL, NOM_COMMUNE};
+use crate::country::label::{ARRONDISSEMENT, CODE_POSTAL, NOM_COMMUNE, NUMERO, REP};
 use crate::country::{Country, write_plain_form};
 use crate::tagging::{Tagged, Text};
 
@@ -80,13 +80,14 @@ impl FieldWriter {
             fields.push(FieldRecord { label, text, normalized });
         }
 
-        let normalized = |name: &str| {
-            let field = fields[first_field..].iter().find(|field| labels[field.label].name == name)?;
-            Some(&values[field.normalized.clone()])
-        };
+        let field = |name: &str| fields[first_field..].iter().find(|field| labels[field.label].name == name);
+        let normalized = |name: &str| field(name).map(|field| &values[field.normalized.clone()]);
+        // The query has a range's first number, and the suffix of `63-65ter` is the last one's.
+        let is_range = || field(NUMERO).is_some_and(|field| has_two_numbers(&values[field.text.clone()]));
+        let for_query = |name: &str| normalized(name).filter(|_| name != REP || !is_range());
         scratch.clear();
         if let Some(country) = country.filter(|country| parser.query_countries.contains(country)) {
-            country.rules().write_query(normalized, scratch);
+            country.rules().write_query(for_query, scratch);
         }
         let citycode = (country == Some(Country::FRANCE)).then(|| {
             settle_citycode(
@@ -117,4 +118,8 @@ fn join(spans: &[Tagged], values: &mut String, mut write: impl FnMut(&Tagged, &m
         write(span, values);
     }
     start..values.len()
+}
+
+fn has_two_numbers(text: &str) -> bool {
+    text.split(|c: char| !c.is_ascii_digit()).filter(|number| !number.is_empty()).count() > 1
 }

@@ -53,7 +53,8 @@ impl Decoder {
         let mut fill_gap = |gap: Range<usize>, spans: &mut Vec<Tagged>| {
             let could_have_label = |word| {
                 let row = probabilities.of(word);
-                row[tags.primary.outside] > 2.0 * row[tags.outside]
+                let secondary = row[tags.primary.outside] - row[tags.outside];
+                secondary > row[tags.outside].max(CUTOFF)
             };
             if gap.clone().any(could_have_label) {
                 secondary.list(text, gap, probabilities, tags, &tags.secondary, SECONDARY_CUTOFF);
