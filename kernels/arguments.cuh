@@ -44,7 +44,9 @@ struct Buffers {
     Half* context;
     float* logits;
 
-    DEVICE bool block_is_idle(int token_block = blockIdx.x) const { return token_block * BLOCK_TOKENS >= batch->tokens; }
+    DEVICE bool block_is_idle(int token_block = blockIdx.x) const {
+        return token_block * BLOCK_TOKENS >= batch->tokens;
+    }
 };
 
 DEVICE int warps_first_token(int token_block = blockIdx.x) { return token_block * BLOCK_TOKENS + warp() * TILE; }

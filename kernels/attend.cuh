@@ -23,20 +23,20 @@ DEVICE void attend_one_head(QueryTile work, Buffers buffers) {
         Sums scores = {};
         multiply(scores, queries, load(head + first_key * STRIDE + HIDDEN, STRIDE, keys));
         float peaks[2] = {highest[0], highest[1]};
-        EACH(pair, PAIRS) {
+        EACH (pair, PAIRS) {
             float2& score = scores.pairs[pair];
             score.x = column_of(pair) < keys ? score.x * SCALE_IN_BITS : -INFINITY;
             score.y = column_of(pair) + 1 < keys ? score.y * SCALE_IN_BITS : -INFINITY;
             peaks[pair % 2] = fmaxf(peaks[pair % 2], fmaxf(score.x, score.y));
         }
         float fading[2];
-        EACH(row, 2) {
+        EACH (row, 2) {
             const float peak = row_max(peaks[row]);
             fading[row] = exp2f(highest[row] - peak);
             totals[row] *= fading[row];
             highest[row] = peak;
         }
-        EACH(pair, PAIRS) {
+        EACH (pair, PAIRS) {
             float2& score = scores.pairs[pair];
             score = {exp2f(score.x - highest[pair % 2]), exp2f(score.y - highest[pair % 2])};
             totals[pair % 2] += score.x + score.y;
@@ -47,8 +47,8 @@ DEVICE void attend_one_head(QueryTile work, Buffers buffers) {
     }
 
     float shares[2];
-    EACH(row, 2) shares[row] = 1.0f / row_sum(totals[row]);
-    EACH(pair, PAIRS) {
+    EACH (row, 2) shares[row] = 1.0f / row_sum(totals[row]);
+    EACH (pair, PAIRS) {
         context.pairs[pair].x *= shares[pair % 2];
         context.pairs[pair].y *= shares[pair % 2];
     }

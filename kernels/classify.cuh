@@ -16,7 +16,7 @@ DEVICE void classify(Parameters model, Buffers buffers) {
         for (int strip = 0; strip < STAGE_STRIPS && (first + strip) * TILE < tags; ++strip) {
             Sums sums = broadcast(model.vectors + (first + strip) * TILE);
             strips[strip].gather(sums, states);
-            EACH(pair, PAIRS) {
+            EACH (pair, PAIRS) {
                 float* row = buffers.logits + size_t(warps_first_token() + row_of(pair)) * tags;
                 const int tag = (first + strip) * TILE + column_of(pair);
                 if (tag < tags) row[tag] = sums.pairs[pair].x;

@@ -22,10 +22,10 @@ DEVICE void add_wide_columns(Sums (&sums)[HIDDEN / TILE], const Operand (&states
     const float* bias = model.vectors + NORM_FLOATS<HIDDEN> + HIDDEN + first_column;
     const Half* matrices = model.matrices + 2 * first_column * HIDDEN;
     stream_weights<HIDDEN>(matrices, 2 * width / TILE, [&](int first, const Strip<HIDDEN>* strips) {
-        EACH(couple, STAGE_STRIPS / 2) {
+        EACH (couple, STAGE_STRIPS / 2) {
             Sums wide = broadcast(bias + (first / 2 + couple) * TILE);
             strips[2 * couple].gather(wide, states);
-            EACH(pair, PAIRS) wide.pairs[pair] = {gelu(wide.pairs[pair].x), gelu(wide.pairs[pair].y)};
+            EACH (pair, PAIRS) wide.pairs[pair] = {gelu(wide.pairs[pair].x), gelu(wide.pairs[pair].y)};
             strips[2 * couple + 1].scatter(sums, rounded(wide));
         }
     });

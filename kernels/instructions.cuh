@@ -24,10 +24,9 @@ DEVICE float2 to_floats(uint32_t halves) {
 
 // `top` and `bottom` are the sums c0, c1 and c2, c3 of the PTX manual.
 DEVICE void mma_m16n8k8(float2& top, float2& bottom, uint32_t a0, uint32_t a1, uint32_t b) {
-    asm volatile(
-        "mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
-        : "+f"(top.x), "+f"(top.y), "+f"(bottom.x), "+f"(bottom.y)
-        : "r"(a0), "r"(a1), "r"(b));
+    asm volatile("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
+                 : "+f"(top.x), "+f"(top.y), "+f"(bottom.x), "+f"(bottom.y)
+                 : "r"(a0), "r"(a1), "r"(b));
 }
 
 // The rest need sm_80.
@@ -47,6 +46,4 @@ DEVICE void cp_async_16_bytes(void* shared, const void* global) {
                  : "memory");
 }
 
-DEVICE void cp_async_wait_all() {
-    asm volatile("cp.async.wait_all;" : : : "memory");
-}
+DEVICE void cp_async_wait_all() { asm volatile("cp.async.wait_all;" : : : "memory"); }

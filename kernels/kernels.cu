@@ -8,21 +8,21 @@
 #include "project.cuh"
 #include "slices.cuh"
 
-#define KERNEL(operation, hidden, warps)                                                            \
-    extern "C" __global__ void __launch_bounds__((warps) * LANES) operation##_##hidden(             \
-        const Half* matrices, const float* vectors, int outputs, const Batch* batch, Half* states,  \
-        Half* projections, Half* context, float* logits) {                                          \
-        operation<hidden>({matrices, vectors, outputs}, {batch, states, projections, context, logits}); \
+#define KERNEL(operation, hidden, warps)                                                                  \
+    extern "C" __global__ void __launch_bounds__((warps) * LANES)                                         \
+        operation##_##hidden(const Half* matrices, const float* vectors, int outputs, const Batch* batch, \
+                             Half* states, Half* projections, Half* context, float* logits) {             \
+        operation<hidden>({matrices, vectors, outputs}, {batch, states, projections, context, logits});   \
     }
 
-#define KERNELS(hidden)                    \
-    KERNEL(embed, hidden, WARPS)           \
-    KERNEL(project, hidden, WARPS)         \
-    KERNEL(attend, hidden, hidden / TILE)  \
-    KERNEL(merge, hidden, WARPS)           \
-    KERNEL(feed_forward, hidden, WARPS)    \
-    KERNEL(feed_slice, hidden, WARPS)      \
-    KERNEL(join_slices, hidden, WARPS)     \
+#define KERNELS(hidden)                   \
+    KERNEL(embed, hidden, WARPS)          \
+    KERNEL(project, hidden, WARPS)        \
+    KERNEL(attend, hidden, hidden / TILE) \
+    KERNEL(merge, hidden, WARPS)          \
+    KERNEL(feed_forward, hidden, WARPS)   \
+    KERNEL(feed_slice, hidden, WARPS)     \
+    KERNEL(join_slices, hidden, WARPS)    \
     KERNEL(classify, hidden, WARPS)
 
 KERNELS(64)

@@ -16,7 +16,7 @@ DEVICE void merge(Parameters model, Buffers buffers) {
     start_with_bias_and_states(sums, model.vectors + NORM_FLOATS<HIDDEN>, states);
     const Half* rows = buffers.context + warps_first_token() * HIDDEN;
     stream_weights<HIDDEN>(model.matrices, TILES, [&](int first, const Strip<HIDDEN>* strips) {
-        EACH(strip, STAGE_STRIPS) strips[strip].scatter(sums, load(rows + (first + strip) * TILE, HIDDEN));
+        EACH (strip, STAGE_STRIPS) strips[strip].scatter(sums, load(rows + (first + strip) * TILE, HIDDEN));
     });
     normalise_into_states<HIDDEN>(sums, model.vectors, buffers.states);
 }

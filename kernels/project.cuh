@@ -13,7 +13,7 @@ DEVICE void project(Parameters model, Buffers buffers) {
     load_states<HIDDEN>(states, buffers.states);
     Half* rows = buffers.projections + warps_first_token() * 3 * HIDDEN;
     stream_weights<HIDDEN>(model.matrices, 3 * HIDDEN / TILE, [&](int first, const Strip<HIDDEN>* strips) {
-        EACH(strip, STAGE_STRIPS) {
+        EACH (strip, STAGE_STRIPS) {
             const int column = (first + strip) * TILE;
             Sums sums = broadcast(model.vectors + column);
             strips[strip].gather(sums, states);

@@ -23,7 +23,7 @@ DEVICE void feed_slice(Parameters model, Buffers buffers) {
     load_states<HIDDEN>(states, buffers.states, token_block);
     Sums sums[HIDDEN / TILE] = {};
     add_wide_columns<HIDDEN>(sums, states, model, slice * SLICE_COLUMNS, SLICE_COLUMNS);
-    EACH(tile, HIDDEN / TILE) share<HIDDEN>(buffers, token_block, slice, slices)[tile * LANES] = rounded(sums[tile]);
+    EACH (tile, HIDDEN / TILE) share<HIDDEN>(buffers, token_block, slice, slices)[tile * LANES] = rounded(sums[tile]);
 }
 
 template <int HIDDEN>
@@ -36,8 +36,8 @@ DEVICE void join_slices(Parameters model, Buffers buffers) {
     start_with_bias_and_states(sums, model.vectors + NORM_FLOATS<HIDDEN>, tiles);
 #pragma unroll 2
     for (int slice = 0; slice < slices; ++slice) {
-        EACH(tile, HIDDEN / TILE) tiles[tile] = share<HIDDEN>(buffers, blockIdx.x, slice, slices)[tile * LANES];
-        EACH(tile, HIDDEN / TILE) add(sums[tile], tiles[tile]);
+        EACH (tile, HIDDEN / TILE) tiles[tile] = share<HIDDEN>(buffers, blockIdx.x, slice, slices)[tile * LANES];
+        EACH (tile, HIDDEN / TILE) add(sums[tile], tiles[tile]);
     }
     normalise_into_states<HIDDEN>(sums, model.vectors, buffers.states);
 }

@@ -30,7 +30,7 @@ DEVICE int column_of(int pair) { return 2 * (lane() % 4) + 8 * (pair / 2); }
 
 // sums += a × transposed b
 DEVICE void multiply(Sums& sums, const Operand& a, const Operand b) {
-    EACH(side, 2) {
+    EACH (side, 2) {
         float2 &top = sums.pairs[2 * side], &bottom = sums.pairs[2 * side + 1];
 #if __CUDA_ARCH__ >= 800
         mma_m16n8k16(top, bottom, a.pairs, b.pairs[side], b.pairs[side + 2]);
@@ -43,12 +43,12 @@ DEVICE void multiply(Sums& sums, const Operand& a, const Operand b) {
 
 DEVICE Operand rounded(const Sums& sums) {
     Operand tile;
-    EACH(pair, PAIRS) tile.pairs[pair] = to_halves(sums.pairs[pair]);
+    EACH (pair, PAIRS) tile.pairs[pair] = to_halves(sums.pairs[pair]);
     return tile;
 }
 
 DEVICE void add(Sums& sums, const Operand& tile) {
-    EACH(pair, PAIRS) {
+    EACH (pair, PAIRS) {
         const float2 values = to_floats(tile.pairs[pair]);
         sums.pairs[pair].x += values.x;
         sums.pairs[pair].y += values.y;
@@ -58,14 +58,14 @@ DEVICE void add(Sums& sums, const Operand& tile) {
 // Every row is the 16 values at `vector`, which no kernel writes.
 DEVICE Sums broadcast(const float* vector) {
     Sums sums;
-    EACH(pair, PAIRS) sums.pairs[pair] = __ldg(reinterpret_cast<const float2*>(vector + column_of(pair)));
+    EACH (pair, PAIRS) sums.pairs[pair] = __ldg(reinterpret_cast<const float2*>(vector + column_of(pair)));
     return sums;
 }
 
 // From a row-major matrix. Rows from `rows` on are not read, and are zero.
 DEVICE Operand load(const Half* corner, int stride, int rows = TILE) {
     Operand tile;
-    EACH(pair, PAIRS) {
+    EACH (pair, PAIRS) {
         const Half* place = corner + row_of(pair) * stride + column_of(pair);
         tile.pairs[pair] = row_of(pair) < rows ? *reinterpret_cast<const uint32_t*>(place) : 0;
     }
@@ -75,14 +75,14 @@ DEVICE Operand load(const Half* corner, int stride, int rows = TILE) {
 DEVICE Operand load_transposed(const Half* corner, int stride, int rows) {
     const auto at = [&](int row, int column) -> uint32_t { return row < rows ? corner[row * stride + column] : 0; };
     Operand tile;
-    EACH(pair, PAIRS) {
+    EACH (pair, PAIRS) {
         tile.pairs[pair] = at(column_of(pair), row_of(pair)) | at(column_of(pair) + 1, row_of(pair)) << 16;
     }
     return tile;
 }
 
 DEVICE void store(Half* corner, int stride, const Operand& tile, int rows = TILE) {
-    EACH(pair, PAIRS) {
+    EACH (pair, PAIRS) {
         Half* place = corner + row_of(pair) * stride + column_of(pair);
         if (row_of(pair) < rows) *reinterpret_cast<uint32_t*>(place) = tile.pairs[pair];
     }

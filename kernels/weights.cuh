@@ -15,12 +15,12 @@ struct Strip {
 
     // Adds all of the inputs to 16 of the outputs.
     DEVICE void gather(Sums& outputs, const Operand (&inputs)[TILES]) const {
-        EACH(tile, TILES) multiply(outputs, inputs[tile], tiles[tile][lane()]);
+        EACH (tile, TILES) multiply(outputs, inputs[tile], tiles[tile][lane()]);
     }
 
     // Adds 16 of the inputs to all of the outputs.
     DEVICE void scatter(Sums (&outputs)[TILES], const Operand& inputs) const {
-        EACH(tile, TILES) multiply(outputs[tile], inputs, tiles[tile][lane()]);
+        EACH (tile, TILES) multiply(outputs[tile], inputs, tiles[tile][lane()]);
     }
 };
 
@@ -46,7 +46,7 @@ DEVICE void stream_weights(const Half* matrices, int strips, Use use) {
     const auto fetch = [&](int stage) {
         const Operand* from = reinterpret_cast<const Operand*>(matrices) + stage * PIECES + threadIdx.x;
         Operand* to = reinterpret_cast<Operand*>(buffers[stage % 2]) + threadIdx.x;
-        EACH(round, PIECES / THREADS) start_copy(to + round * THREADS, from + round * THREADS);
+        EACH (round, PIECES / THREADS) start_copy(to + round * THREADS, from + round * THREADS);
     };
     fetch(0);
 #pragma unroll 1

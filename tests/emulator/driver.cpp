@@ -119,11 +119,15 @@ Result cuDeviceGetName(char* name, int size, int) {
 Result cuDeviceGetAttribute(int* value, int attribute, int) {
     constexpr int MAJOR = 75, MINOR = 76, HAS_MEMORY_POOLS = 115;
     switch (attribute) {
-        case MAJOR: return give(value, architecture() / 100);
-        case MINOR: return give(value, architecture() / 10 % 10);
+        case MAJOR:
+            return give(value, architecture() / 100);
+        case MINOR:
+            return give(value, architecture() / 10 % 10);
         // cudarc allocates in one of two ways, and the two architectures try one each.
-        case HAS_MEMORY_POOLS: return give(value, int(architecture() >= 800));
-        default: return INVALID_VALUE;
+        case HAS_MEMORY_POOLS:
+            return give(value, int(architecture() >= 800));
+        default:
+            return INVALID_VALUE;
     }
 }
 
@@ -176,7 +180,9 @@ Result cuStreamDestroy_v2(Stream* stream) {
 
 Result cuMemAlloc_v2(char** device, size_t bytes) { return allocate(device, bytes); }
 Result cuMemAllocAsync(char** device, size_t bytes, Stream*) { return allocate(device, bytes); }
-Result cuMemFreeAsync(char* device, Stream* stream) { return enqueue(stream, [=] { free(device); }); }
+Result cuMemFreeAsync(char* device, Stream* stream) {
+    return enqueue(stream, [=] { free(device); });
+}
 
 Result cuMemFree_v2(char* device) {
     free(device);
@@ -212,9 +218,9 @@ Result cuLaunchKernel(Function* function, unsigned blocks, unsigned grid_y, unsi
                       unsigned block_y, unsigned block_z, unsigned, Stream* stream, void** arguments, void**) {
     if (grid_y * grid_z * block_y * block_z != 1 || threads > function->max_threads) return INVALID_VALUE;
     const auto pointer = [&](int index) { return *static_cast<void**>(arguments[index]); };
-    const std::function<void()> kernel = std::bind(function->kernel, pointer(0), pointer(1),
-                                                   *static_cast<int*>(arguments[2]), pointer(3), pointer(4),
-                                                   pointer(5), pointer(6), pointer(7));
+    const std::function<void()> kernel =
+        std::bind(function->kernel, pointer(0), pointer(1), *static_cast<int*>(arguments[2]), pointer(3), pointer(4),
+                  pointer(5), pointer(6), pointer(7));
     return function->is_skipped ? health() : enqueue(stream, [=] { run_grid(blocks, threads, kernel); });
 }
 
