@@ -1,30 +1,26 @@
-"""Times facteur on the CPU beside libpostal, ONNX Runtime and PyTorch, and prints the tables of docs/performance.md.
+"""Times the forward pass on one core beside ONNX Runtime and PyTorch. All get zeros as hints, at the same cost.
 
-python benches/compare_cpu.py directory.jsonl queries.jsonl typed.jsonl --libpostal 'python benches/libpostal.py'
+python benches/compare_cpu.py directory.jsonl queries.jsonl typed.jsonl
 """
 
 import argparse
 import json
 import random
-import resource
-import shlex
 import subprocess
 import tempfile
-import time
 from collections import defaultdict
 from pathlib import Path
 from statistics import mean, median
 
 from tokenizers import Tokenizer
 
-from harness import FACTEUR, ROOT, bench, build, plot, read_texts, serve, write_texts
+from harness import ROOT, build, plot, read_texts
 from peers import peers, tokens_per_second
 from shapes import MODELS, make_wide
 
 BATCH_SIZES = [1, 4, 16, 64, 256]
 OUR_BATCH_SIZE = 64
 SECONDS = 0.4
-REPEATS = 20
 
 # Contestants take turns within each round, so that a busy neighbour slows them alike.
 Rounds = dict[str, list[float]]
@@ -33,9 +29,6 @@ Rounds = dict[str, list[float]]
 def arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("files", type=Path, nargs="+", help='JSON Lines with a "text" key')
-    parser.add_argument(
-        "--libpostal", help='a command that is given a file, and prints {"addresses_per_cpu_second": N}'
-    )
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--plot", type=Path, help="where to draw throughput against batch size")
     return parser.parse_args()
@@ -50,7 +43,8 @@ def our_rates(model: Path, sequences: list[list[int]], size: int) -> tuple[dict[
 
 def products_per_token(model: Path) -> int:
     config = json.loads((model / "config.json").read_text())
-    hidden, wide = config["hidden_size"], config["intermediate_size"]
+    hidden = config["hidden_size"]
+    wide = config["intermediate_size"]
     return int(config["num_hidden_layers"] * hidden * (4 * hidden + 2 * wide) + hidden * len(config["id2label"]))
 
 
@@ -61,7 +55,8 @@ def compare_forward(args: argparse.Namespace, model: Path, texts: list[str], scr
     is_default = model.name == "small"
 
     curves: dict[str, dict[float, float]] = defaultdict(dict)
-    best, alone = {}, {}
+    best = {}
+    alone = {}
     for name, variants in peers(model, scratch).items():
         tried = {
             (peer, size): tokens_per_second(peer, sequences, size, SECONDS) for peer in variants for size in BATCH_SIZES
@@ -91,48 +86,6 @@ def compare_forward(args: argparse.Namespace, model: Path, texts: list[str], scr
             print(f"  {device} reaches {median(share):.0%} of its peak")
 
 
-def parse_file(path: Path, threads: int, copies: int = 1) -> tuple[float, float]:
-    """Seconds by the clock, and of the processor."""
-    command = [str(FACTEUR), "parse", "--device=cpu", f"--threads={threads}", "--format=jsonl", f"--input={path}"]
-    start, used = time.perf_counter(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    processes = [subprocess.Popen(command, stdout=subprocess.DEVNULL) for _ in range(copies)]
-    assert not any([process.wait() for process in processes])
-    return time.perf_counter() - start, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - used
-
-
-def compare_commands(args: argparse.Namespace, texts: list[str], scratch: Path) -> None:
-    once, repeated = write_texts(texts, scratch / "once.jsonl"), write_texts(texts * REPEATS, scratch / "many.jsonl")
-    count = REPEATS * len(texts)
-    clock: Rounds = defaultdict(list)
-    processor: Rounds = defaultdict(list)
-    footprint: Rounds = defaultdict(list)
-    for _ in range(args.rounds):
-        if args.libpostal:
-            figures = json.loads(subprocess.check_output([*shlex.split(args.libpostal), once]))
-            clock["libpostal, once loaded"].append(figures["addresses_per_cpu_second"])
-        clock["parse, the texts once"].append(len(texts) / parse_file(once, 1)[0])
-        clock["parse, two threads"].append(count / parse_file(repeated, 2)[0])
-        clock["parse, two processes"].append(2 * count / parse_file(repeated, 1, copies=2)[0])
-        seconds, cpu_seconds = parse_file(repeated, 1)
-        clock["parse"].append(count / seconds)
-        processor["parse"].append(count / cpu_seconds)
-
-        start = time.perf_counter()
-        with serve("") as server:
-            bench(server.address, "--requests 1", once)
-            footprint["ms from start to first answer"].append(1000 * (time.perf_counter() - start))
-            footprint["MiB after one answer"].append(server.mebibytes())
-            for flags in ["--rpc batch", "--rpc stream", "--rpc batch --omit-tokens", "--rpc stream --omit-tokens"]:
-                used = server.cpu_seconds()
-                figures = bench(server.address, f"{flags} --concurrency 8 --requests {count // 100}", once)
-                assert not figures["errors"], figures
-                processor[f"serve, {flags}"].append(figures["addresses"] / (server.cpu_seconds() - used))
-            footprint["MiB at the peak"].append(server.mebibytes("VmHWM"))
-    report("File to JSON: addresses/s", clock)
-    report("Addresses for each second of processor time", processor)
-    report("A server", footprint)
-
-
 def report(title: str, rounds: Rounds) -> None:
     print(f"\n{title} (median, then range)")
     for name, figures in rounds.items():
@@ -144,7 +97,6 @@ def main() -> None:
     build("--example=cpu-trial")
     texts = read_texts(args.files)
     with tempfile.TemporaryDirectory() as folder:
-        compare_commands(args, texts, Path(folder))
         for model in [MODELS / "small", MODELS / "base", make_wide(Path(folder) / "wide")]:
             compare_forward(args, model, texts, Path(folder))
 

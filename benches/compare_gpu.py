@@ -6,6 +6,7 @@ python benches/compare_gpu.py target/release/examples/gpu-trial directory.jsonl 
 
 import argparse
 import json
+import math
 import shutil
 import statistics
 import subprocess
@@ -63,7 +64,8 @@ def bears_crowding(args: argparse.Namespace, model: Path, tool: str | None = Non
 def pytorch_seconds(network: RobertaForTokenClassification, sequences: list[list[int]], parts: int) -> float:
     """From padded ids in the host's memory to logits there, in the median pass."""
     padding = network.config.pad_token_id or 0
-    rows, size = sorted(map(torch.tensor, sequences), key=len), -(-len(sequences) // parts)
+    rows = sorted(map(torch.tensor, sequences), key=len)
+    size = math.ceil(len(sequences) / parts)
     pad = torch.nn.utils.rnn.pad_sequence
     batches = [pad(rows[at : at + size], batch_first=True, padding_value=padding) for at in range(0, len(rows), size)]
     times: list[float] = []

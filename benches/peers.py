@@ -39,7 +39,8 @@ def peers(model: Path, scratch: Path) -> dict[str, list[Peer]]:
     """Each has one or more variants, of which the fastest counts."""
     torch.set_num_threads(1)
     network = Unmasked(model).eval().requires_grad_(False)
-    sample, graphs = torch.randint(5, 9000, (2, 9)), [scratch / "plain.onnx", scratch / "fused.onnx"]
+    sample = torch.randint(5, 9000, (2, 9))
+    graphs = [scratch / "plain.onnx", scratch / "fused.onnx"]
     axes = {"ids": {0: "sequences", 1: "tokens"}}
     torch.onnx.export(network, (sample,), graphs[0], input_names=["ids"], dynamic_axes=axes, dynamo=False)
     config = network.network.config
@@ -73,7 +74,9 @@ def tokens_per_second(peer: Peer, sequences: list[list[int]], size: int, seconds
     batches = [group[at : at + size] for group in groups for at in range(0, len(group), size)]
     random.Random(0).shuffle(batches)
     peer(batches[0])
-    start, tokens, coming = time.perf_counter(), 0, cycle(batches)
+    coming = cycle(batches)
+    tokens = 0
+    start = time.perf_counter()
     while (elapsed := time.perf_counter() - start) < seconds:
         peer(batch := next(coming))
         tokens += batch.size
