@@ -47,7 +47,8 @@ fn main() -> anyhow::Result<()> {
 /// What `work` counts, in a second.
 fn rate(time: Duration, mut work: impl FnMut() -> usize) -> f64 {
     work();
-    let (start, mut done) = (Instant::now(), 0);
+    let start = Instant::now();
+    let mut done = 0;
     while start.elapsed() < time {
         done += work();
     }

@@ -22,12 +22,14 @@ fn kernels_on<S: Simd>(simd: S, weights: &Weights, criterion: &mut Criterion) {
     group.throughput(Throughput::Elements(LANES as u64));
     let layer = &weights.layers[0];
     let mut states: Vec<_> = (0..weights.hidden).map(|column| simd.splat((column as f32).sin())).collect();
-    let (mut operand, mut wide) = (Operand::new(simd), vec![simd.splat(0.0); layer.expand.outputs()]);
+    let mut operand = Operand::new(simd);
+    let mut wide = vec![simd.splat(0.0); layer.expand.outputs()];
 
     group.bench_function("scale to integers", |bencher| {
         bencher.iter(|| _ = black_box(operand.set(simd, &states)))
     });
-    let (expand, operand) = (PackedLinear::new(&layer.expand, 1.0), operand.set(simd, &states));
+    let expand = PackedLinear::new(&layer.expand, 1.0);
+    let operand = operand.set(simd, &states);
     group.bench_function("product", |bencher| {
         bencher.iter(|| {
             expand.apply(
@@ -70,7 +72,8 @@ fn kernels(criterion: &mut Criterion) {
 
 fn models(criterion: &mut Criterion) {
     for model in [Model::small(), Model::base()].map(Result::unwrap) {
-        let (parser, texts) = (Parser::new(&model).unwrap(), texts());
+        let parser = Parser::new(&model).unwrap();
+        let texts = texts();
         let mut group = criterion.benchmark_group(&parser.info().name);
         group.throughput(Throughput::Elements(texts.len() as u64)).sample_size(20);
         let encoded: Vec<_> = texts.iter().map(|text| parser.encode(text.into(), None).unwrap()).collect();

@@ -86,14 +86,14 @@ fn crowding(model: &Model, texts: &[&String]) -> anyhow::Result<serde_json::Valu
 fn speed(model: &Model, texts: &[&String]) -> anyhow::Result<serde_json::Value> {
     let batch = batch_of(&Parser::new(model)?, texts)?;
     let gpu = CudaEncoder::new(0, model.weights(), batch.tokens().max(DEFAULT_BATCH_TOKENS))?;
-    let (start, mut times) = (Instant::now(), Vec::new());
+    let start = Instant::now();
+    let mut times = Vec::new();
     while times.len() < 5 || start.elapsed() < Duration::from_secs(1) {
         let pass = Instant::now();
         black_box(gpu.forward(&batch)?);
         times.push(pass.elapsed());
     }
     times.sort();
-    Ok(
-        json!({"seconds": times[times.len() / 2].as_secs_f64(), "ids": batch.sequences().map(|sequence| sequence.ids).collect::<Vec<_>>()}),
-    )
+    let ids: Vec<_> = batch.sequences().map(|sequence| sequence.ids).collect();
+    Ok(json!({"seconds": times[times.len() / 2].as_secs_f64(), "ids": ids}))
 }

@@ -87,7 +87,8 @@ fn a_sequence_that_overflows_spoils_neither_its_neighbours_nor_later_batches() {
     let clean = Batch::from_iter([sequence(&[1; 5])]);
     let mixed = Batch::from_iter([sequence(&[2; 21]), sequence(&[1; 5]), sequence(&[2; 21])]);
     for encoder in cpu::all(&weights) {
-        let (alone, together) = (encoder.forward(&clean).unwrap(), encoder.forward(&mixed).unwrap());
+        let alone = encoder.forward(&clean).unwrap();
+        let together = encoder.forward(&mixed).unwrap();
         assert!(together[0].is_nan() && together[21 * 3..26 * 3] == alone, "{}", encoder.device());
         assert_eq!(encoder.forward(&clean).unwrap(), alone);
     }

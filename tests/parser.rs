@@ -213,7 +213,8 @@ proptest! {
     fn any_text_gives_valid_tags_and_spans_that_point_into_it(text in awkward_text()) {
         let address = PARSER.parse(&text).unwrap();
         let characters: Vec<char> = text.chars().collect();
-        let (mut previous_end, mut previous_tag) = (0, "O");
+        let mut previous_end = 0;
+let mut previous_tag = "O";
         let mut tagged_spans = Vec::new();
         for token in &address.tokens {
             prop_assert!(previous_end <= token.start && token.start < token.end && token.end <= characters.len());

@@ -32,22 +32,30 @@ impl Calibration {
     /// Logistic regression by Newton's method, on probabilities and whether each parse was right.
     /// `None` when the outcomes cannot show that a higher probability is more often right.
     pub fn fit(outcomes: &[(f32, bool)]) -> Option<Self> {
-        let (mut slope, mut offset) = (0.0, 0.0);
+        let mut slope = 0.0;
+        let mut offset = 0.0;
         for _ in 0..50 {
-            let [mut by_slope, mut by_offset, mut xx, mut x1, mut ones] = [0.0_f64; 5];
+            // Of the log-likelihood, by the slope and by the offset. The Hessian's sign is reversed.
+            let mut gradient = [0.0_f64; 2];
+            let mut hessian = [[0.0; 2]; 2];
             for &(probability, is_right) in outcomes {
                 let probability = f64::from(probability).clamp(1e-7, 1.0 - 1e-7);
-                let x = (probability / (1.0 - probability)).ln();
-                let predicted = 1.0 / (1.0 + (-slope * x - offset).exp());
-                let (error, variance) = (f64::from(is_right) - predicted, predicted * (1.0 - predicted));
-                (by_slope, by_offset) = (by_slope + error * x, by_offset + error);
-                (xx, x1, ones) = (xx + variance * x * x, x1 + variance * x, ones + variance);
+                let inputs = [(probability / (1.0 - probability)).ln(), 1.0];
+                let predicted = 1.0 / (1.0 + (-slope * inputs[0] - offset).exp());
+                for row in 0..2 {
+                    gradient[row] += (f64::from(is_right) - predicted) * inputs[row];
+                    for column in 0..2 {
+                        hessian[row][column] += predicted * (1.0 - predicted) * inputs[row] * inputs[column];
+                    }
+                }
             }
-            let determinant = xx * ones - x1 * x1;
-            let step =
-                [ones * by_slope - x1 * by_offset, xx * by_offset - x1 * by_slope].map(|x| x / determinant);
-            (slope, offset) = (slope + step[0], offset + step[1]);
-            if step.iter().all(|step| step.abs() < 1e-6) {
+            let [[a, b], [c, d]] = hessian;
+            let determinant = a * d - b * c;
+            let slope_step = (d * gradient[0] - b * gradient[1]) / determinant;
+            let offset_step = (a * gradient[1] - c * gradient[0]) / determinant;
+            slope += slope_step;
+            offset += offset_step;
+            if slope_step.abs() < 1e-6 && offset_step.abs() < 1e-6 {
                 return (slope > 0.0).then_some(Self { slope: slope as f32, offset: offset as f32 });
             }
         }
@@ -64,7 +72,7 @@ mod tests {
     }
 
     #[test]
-    fn a_boastful_model_is_brought_to_its_record() {
+    fn an_overconfident_model_is_lowered_to_its_accuracy() {
         let line = Calibration::fit(&outcomes(&[(0.9, 60), (0.999, 95)])).unwrap();
         assert!((line.apply(0.9) - 0.6).abs() < 1e-3 && (line.apply(0.999) - 0.95).abs() < 1e-3);
         assert_eq!([0.0, 1.0].map(|certain| line.apply(certain)), [0.0, 1.0]);

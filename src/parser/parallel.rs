@@ -13,21 +13,22 @@ pub fn map_in_order<Chunk, Done, Error: Send>(
     work: impl Fn(Chunk) -> Result<Done, Error> + Sync,
     write: impl FnMut(Done) -> Result<(), Error> + Send,
 ) -> Result<(), Error> {
-    let (start, first_baton) = mpsc::channel();
+    // A thread's turn comes when `write` itself reaches it, through a channel from the thread before.
+    let (start, first_turn) = mpsc::channel();
     start.send(write).ok();
-    let source = Mutex::new((chunks.fuse(), first_baton));
+    let source = Mutex::new((chunks.fuse(), first_turn));
     let run = || loop {
-        let (chunk, baton, next_runner) = {
-            let (chunks, last_baton) = &mut *source.lock().unwrap_or_else(PoisonError::into_inner);
+        let (chunk, turn, to_next) = {
+            let (chunks, last_turn) = &mut *source.lock().unwrap_or_else(PoisonError::into_inner);
             let Some(chunk) = chunks.next() else { return Ok(()) };
-            let (next_runner, baton) = mpsc::channel();
-            (chunk, std::mem::replace(last_baton, baton), next_runner)
+            let (to_next, next_turn) = mpsc::channel();
+            (chunk, std::mem::replace(last_turn, next_turn), to_next)
         };
         let done = chunk.and_then(&work);
-        // The baton is dropped by a thread that fails, and that one reports why.
-        let Ok(mut write) = baton.recv() else { return Ok(()) };
+        // A thread that fails passes on no turn, and that one reports why.
+        let Ok(mut write) = turn.recv() else { return Ok(()) };
         write(done?)?;
-        next_runner.send(write).ok();
+        to_next.send(write).ok();
     };
     thread::scope(|scope| {
         // Should the system refuse a thread, the others do its share.
