@@ -29,7 +29,6 @@ from harness import FACTEUR, build, save_plot, write_texts
 
 Json = dict[str, Any]
 CUTOFF = 0.7
-ROUGHENED_ROWS = 5000
 
 
 @dataclass
@@ -48,6 +47,10 @@ def arguments() -> argparse.Namespace:
     parser.add_argument("--libpostal", help='a command that is given a file, and prints {"fields": ...} for each row')
     parser.add_argument("--lists", type=Path, help="word lists for `facteur synth`")
     parser.add_argument("--seed", default="1", help="for `facteur synth`")
+    parser.add_argument("--roughened", type=int, default=5000, help="how many roughened rows to write")
+    parser.add_argument("--facteur", type=Path, help="the binary to measure; by default a release one is built")
+    parser.add_argument("--rows", type=Path, help="a folder in which to keep each set's texts and right ids")
+    parser.add_argument("--rules", action="store_true", help="also measure what each normal form brings")
     parser.add_argument("--cache", type=Path, help="where to keep the peers' answers between runs")
     parser.add_argument("--plot", type=Path, help="where to draw the histograms")
     return parser.parse_args()
@@ -55,7 +58,9 @@ def arguments() -> argparse.Namespace:
 
 class Bed:
     def __init__(self, args: argparse.Namespace, scratch: Path, cache: shelve.Shelf[Json]) -> None:
-        self.args, self.scratch, self.cache = args, scratch, cache
+        self.args = args
+        self.scratch = scratch
+        self.cache = cache
         self.parses: list[Json] = []
 
     def first_hit(self, query: str) -> Json:
@@ -74,19 +79,26 @@ class Bed:
         hit = self.first_hit(query)
         return Found(hit["id"], hit["score"], hit["score"] >= CUTOFF) if hit else Found()
 
-    def contestants(self, texts: list[str]) -> dict[str, list[Found]]:
+    def geocoders(self, texts: list[str]) -> dict[str, list[Found]]:
         path = write_texts(texts, self.scratch / "texts.jsonl")
         found = {"raw text": [self.by_score(text) for text in texts]}
         if self.args.libpostal:
             parses = json_lines([*shlex.split(self.args.libpostal), str(path)])
             found["libpostal"] = [self.by_score(query_of(parse["fields"])) for parse in parses]
         rows = json_lines(
-            [str(FACTEUR), "geocode", f"--geocoder={self.args.geocoder}", f"--input={path}", "--format=jsonl"]
+            [str(self.args.facteur), "geocode", f"--geocoder={self.args.geocoder}", f"--input={path}", "--format=jsonl"]
         )
         self.parses += rows
-        places = [row.get("geocode") or {} for row in rows]
-        found["facteur"] = [Found(**{key: place[key] for key in vars(Found()) if place}) for place in places]
+        found["facteur"] = [best_of(row.get("geocode")) for row in rows]
         return found
+
+
+def best_of(location: Json | None) -> Found:
+    """The position if it is trusted, and else the best candidate."""
+    if not location:
+        return Found()
+    best = next(iter(location["candidates"]), location)
+    return Found(best["id"] or "", best["score"] or 0, location["trusted"], location["reason"])
 
 
 def json_lines(command: list[str]) -> list[Json]:
@@ -108,6 +120,10 @@ def words(text: str) -> list[str]:
     return [{"st": "saint", "ste": "sainte"}.get(word, word) for word in re.findall(r"\w+", plain.decode())]
 
 
+def without_former_commune(street: str) -> str:
+    return street.split(" (")[0]
+
+
 def is_covered(fields: dict[str, str], hit: Json) -> bool:
     """Whether the answer to the labelled fields is their place. It owes nothing to facteur's own rules."""
 
@@ -125,35 +141,38 @@ def is_covered(fields: dict[str, str], hit: Json) -> bool:
         return False
     if "nom_voie" not in fields or hit["type"] == "municipality":
         return "nom_voie" not in fields and hit["type"] == "municipality"
-    asked, found = words(fields["nom_voie"]), words(hit.get("street") or hit["name"])
+    asked = words(fields["nom_voie"])
+    found = words(without_former_commune(hit.get("street") or hit["name"]))
     return bool(town or postcode) and asked[0][0] == found[0][0] and alike(name(asked), name(found))
 
 
 def roughened(args: argparse.Namespace, scratch: Path) -> list[tuple[str, str]]:
     """Texts with a street and a town or postcode, and the id of their number, or of their street if they lack one."""
-    path, street_ids = scratch / "addresses.csv", {}
+    path = scratch / "addresses.csv"
+    street_ids = {}
     with path.open("w") as file:
         table = csv.writer(file, delimiter=";")
         table.writerow(["id", "numero", "rep", "nom_voie", "code_postal", "nom_commune"])
         for street in map(json.loads, args.documents.read_bytes().splitlines()):
             for number, house in street.get("housenumbers", {}).items():
                 if (parts := re.fullmatch(r"([1-9]\d{0,3})([a-zA-Z]*)", number)) and int(parts[1]) < 5000:
-                    table.writerow([house["id"], *parts.groups(), street["name"], street["postcode"], street["city"]])
+                    name = without_former_commune(street["name"])
+                    table.writerow([house["id"], *parts.groups(), name, street["postcode"], street["city"][0]])
                     street_ids[house["id"]] = street["id"]
     lists = [f"--lists={args.lists}"] if args.lists else []
-    rows = json_lines([str(FACTEUR), "synth", str(path), "--faithful", f"--seed={args.seed}", *lists])
+    rows = json_lines([str(args.facteur), "synth", str(path), "--faithful", f"--seed={args.seed}", *lists])
     whole = (
         row for row in rows if "nom_voie" in row["fields"] and row["fields"].keys() & {"code_postal", "nom_commune"}
     )
-    chosen = islice(whole, ROUGHENED_ROWS)
+    chosen = islice(whole, args.roughened)
     return [(row["text"], row["id"] if "numero" in row["fields"] else street_ids[row["id"]]) for row in chosen]
 
 
-def report(title: str, truth: list[str], contestants: dict[str, list[Found]]) -> None:
+def report(title: str, truth: list[str], geocoders: dict[str, list[Found]]) -> None:
     print(
         f"\n{title}: {len(truth)} rows\n{'':10} trusted and right, trusted and wrong, above 0.9, right with no cutoff"
     )
-    for name, found in contestants.items():
+    for name, found in geocoders.items():
         outcomes = [(hit.id == right, hit) for hit, right in zip(found, truth, strict=True)]
         tests = [
             (is_right and hit.trusted, hit.trusted and not is_right, hit.score > 0.9, is_right)
@@ -161,13 +180,15 @@ def report(title: str, truth: list[str], contestants: dict[str, list[Found]]) ->
         ]
         print(f"{name:10}", *(f"{sum(column) / len(truth):16.2%}" for column in zip(*tests, strict=True)))
     print(
-        "facteur's doubts:", dict(Counter(hit.reason or "no hit" for hit in contestants["facteur"] if not hit.trusted))
+        "facteur's reasons:", dict(Counter(hit.reason or "no hit" for hit in geocoders["facteur"] if not hit.trusted))
     )
 
 
 def without_each_rule(parse: Json) -> dict[str, str]:
     """What its query would be."""
-    written, normal, query = parse["fields"], parse["normalized"], parse["query"]
+    written = parse["fields"]
+    normal = parse["normalized"]
+    query = parse["query"]
     queries = {}
     for label in written.keys() & {"numero", "nom_voie", "code_postal", "nom_commune"}:
         plain = re.sub(
@@ -197,9 +218,9 @@ def weigh_rules(bed: Bed, truth: list[str]) -> None:
 
 def draw(path: Path, trials: dict[str, dict[str, list[Found]]]) -> None:
     figure, grid = plt.subplots(len(trials), 3, figsize=(9, 4.6), sharex=True, sharey=True, layout="constrained")
-    for row, (title, contestants) in zip(grid, trials.items(), strict=True):
+    for row, (title, geocoders) in zip(grid, trials.items(), strict=True):
         row[0].set_ylabel(f"{title}, %")
-        for axes, (name, found) in zip(row, contestants.items(), strict=False):
+        for axes, (name, found) in zip(row, geocoders.items(), strict=False):
             axes.hist([hit.score for hit in found], bins=20, range=(0, 1), weights=[100 / len(found)] * len(found))
             axes.axvline(CUTOFF, color="black", linestyle="--", linewidth=1)
             axes.set_title(name, fontsize=10)
@@ -209,17 +230,25 @@ def draw(path: Path, trials: dict[str, dict[str, list[Found]]]) -> None:
 
 def main() -> None:
     args = arguments()
-    build()
+    if not args.facteur:
+        build()
+        args.facteur = FACTEUR
     with tempfile.TemporaryDirectory() as folder, shelve.open(args.cache or Path(folder) / "cache") as cache:
-        bed, trials, truth = Bed(args, Path(folder), cache), {}, []
+        bed = Bed(args, Path(folder), cache)
+        trials = {}
+        truth = []
         rows = [json.loads(line) for file in args.files for line in file.read_bytes().splitlines()]
         hits = [(row, bed.first_hit(query_of(with_one_number(row["fields"])))) for row in rows]
         covered = [(row["text"], hit["id"]) for row, hit in hits if is_covered(row["fields"], hit)]
         for title, cases in [("Real rows", covered), ("Roughened rows", roughened(args, Path(folder)))]:
-            trials[title] = bed.contestants([text for text, _ in cases])
+            trials[title] = bed.geocoders([text for text, _ in cases])
             report(title, [right for _, right in cases], trials[title])
             truth += [right for _, right in cases]
-        weigh_rules(bed, truth)
+            if args.rows:
+                lines = (json.dumps({"text": text, "id": right}, ensure_ascii=False) + "\n" for text, right in cases)
+                (args.rows / f"{title.split()[0].lower()}.jsonl").write_text("".join(lines))
+        if args.rules:
+            weigh_rules(bed, truth)
         if args.plot:
             draw(args.plot, trials)
 

@@ -6,6 +6,8 @@
 mod answer;
 mod columns;
 mod error;
+#[cfg(feature = "geocode")]
+pub mod geocode;
 mod job;
 mod layout;
 mod limits;

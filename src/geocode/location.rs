@@ -10,7 +10,7 @@ use super::reason::Reason;
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Location {
-    /// If the address is not trusted, this is at most its street or its town, and never a rejected candidate.
+    /// If the address is not trusted, this is at most the centre of its town, with a score of 0.
     pub position: Option<Position>,
     /// Why the address is not trusted. `None` if it is.
     pub reason: Option<Reason>,
@@ -61,6 +61,22 @@ impl Location {
 
     pub fn is_trusted(&self) -> bool {
         self.reason.is_none()
+    }
+
+    /// That of the position if it is trusted, and else that of the best candidate.
+    pub fn best_score(&self) -> Option<f64> {
+        self.candidates.first().or(self.position.as_ref()).map(|position| position.score)
+    }
+}
+
+impl Position {
+    /// Its label, with the former commune that tells twin streets apart.
+    pub fn distinct_label(&self) -> String {
+        if self.label.contains(&self.former_town) {
+            self.label.clone()
+        } else {
+            format!("{} ({})", self.label, self.former_town)
+        }
     }
 }
 

@@ -13,9 +13,6 @@ pub use self::config::Config;
 use self::files::{CHECKSUMS, COMMUNES, CONFIG, Files, GAZETTEER, TOKENIZER, WEIGHTS, sha256};
 pub use self::weights::{Layer, Linear, Norm, Weights};
 
-/// The default model's list, a name on each line.
-pub const FRENCH_COMMUNES: &str = include_str!("../../models/small/communes.txt");
-
 /// Why a model could not be loaded.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]

@@ -21,15 +21,13 @@ fn geocode(folder: &Folder, mock: &Mock, flags: &str) -> Finished {
 
 #[test]
 fn only_the_query_is_sent_and_only_once() {
-    let (mock, folder) = (
-        Mock::start(|_, _| NOTHING),
-        Folder::with(
-            "in.txt",
-            format!("{EXAMPLE}\nMarie Dupont BP 12\nmme titi, 1 R. de la Victoire, Paris\n"),
-        ),
+    let mock = Mock::start(|_, _| NOTHING);
+    let folder = Folder::with(
+        "in.txt",
+        format!("{EXAMPLE}\nMarie Dupont BP 12\nmme titi, 1 R. de la Victoire, Paris\n"),
     );
     let finished = geocode(&folder, &mock, "");
-    assert_eq!(mock.queries(), ["q=1 rue de la victoire paris&autocomplete=0&limit=5"]);
+    assert_eq!(mock.queries(), ["q=1 rue de la victoire paris&autocomplete=0&limit=10"]);
     assert!(finished.status == 0 && finished.stderr.contains(&mock.url), "{}", finished.stderr);
     let rows: Vec<Value> = json_lines(&folder.read("out.jsonl"));
     assert!(rows.len() == 3 && rows.iter().all(|row| row.get("geocode") == Some(&Value::Null)));
@@ -49,7 +47,7 @@ fn calls_keep_to_the_rate_and_all_stop_for_a_429() {
 }
 
 #[test]
-fn a_passing_failure_is_tried_again() {
+fn a_temporary_failure_is_retried() {
     let mock = Mock::start(|call, _| if call == 0 { Some(("502 Bad Gateway", "")) } else { NOTHING });
     assert_eq!((geocode(&streets(1), &mock, "").status, mock.queries().len()), (0, 2));
 }
@@ -75,7 +73,11 @@ fn a_failed_call_is_an_error_on_its_row_which_keeps_its_parse_and_alone_is_asked
         assert!(row.get("geocode").is_none() && row["fields"]["nom_commune"] == "Caen");
     }
     assert_eq!(
-        (geocode(&folder, &mock, "").status, mock.queries().len(), folder.names().as_str()),
+        (
+            geocode(&folder, &mock, "").status,
+            mock.queries().iter().filter(|query| query.contains("haute")).count(),
+            folder.names().as_str()
+        ),
         (0, 11, "in.txt out.jsonl")
     );
 }
@@ -83,7 +85,8 @@ fn a_failed_call_is_an_error_on_its_row_which_keeps_its_parse_and_alone_is_asked
 #[test]
 fn an_outage_stops_the_run_with_no_output() {
     for reply in [("503 Down", ""), ("429 Too Many\r\nRetry-After: 86400", "")] {
-        let (mock, folder) = (Mock::start(move |_, _| Some(reply)), streets(500));
+        let mock = Mock::start(move |_, _| Some(reply));
+        let folder = streets(500);
         let finished = geocode(&folder, &mock, "--retries 0");
         assert!(finished.status == 1 && finished.stderr.contains("is not answering"), "{}", finished.stderr);
         assert!(mock.queries().len() < 60 && !folder.path("out.jsonl").exists());
@@ -91,9 +94,29 @@ fn an_outage_stops_the_run_with_no_output() {
 }
 
 #[test]
+fn an_outage_with_few_queries_leaves_the_old_output() {
+    let mock = Mock::start(|_, _| Some(("503 Down", "")));
+    let folder = streets(2);
+    std::fs::write(folder.path("out.jsonl"), "yesterday's").unwrap();
+    let finished = geocode(&folder, &mock, "--retries 0");
+    assert!(finished.status == 1 && finished.stderr.contains("is not answering"), "{}", finished.stderr);
+    assert_eq!([folder.read("out.jsonl"), folder.names()], ["yesterday's", "in.txt out.jsonl"]);
+}
+
+#[test]
+fn a_row_abroad_is_never_sent() {
+    let mock = Mock::start(|_, _| NOTHING);
+    let folder = Folder::with("in.csv", "adresse;cp;ville;pays\nRue Haute 12;7000;Mons;Belgique\n");
+    let flags = "--input in.csv --format jsonl --report report.html --compare-raw";
+    let finished = folder.run(&format!("geocode --geocoder {} {flags}", mock.url));
+    assert_eq!(json_lines::<Value>(&finished.stdout)[0]["geocode"]["reason"], "abroad");
+    assert_eq!(mock.queries(), [""; 0]);
+}
+
+#[test]
 fn a_killed_run_resumes_from_its_private_journal() {
-    let (mock, folder) =
-        (Mock::start(|call, _| if (20..28).contains(&call) { None } else { NOTHING }), streets(50));
+    let mock = Mock::start(|call, _| if (20..28).contains(&call) { None } else { NOTHING });
+    let folder = streets(50);
     let mut child = folder.command(&command(&mock, "--timeout 1m")).spawn().unwrap();
     while mock.queries().len() < 28 {
         assert!(child.try_wait().unwrap().is_none());
@@ -113,15 +136,16 @@ fn a_killed_run_resumes_from_its_private_journal() {
 
 #[test]
 fn neither_the_report_nor_the_journal_can_overwrite_another_file() {
-    let (mock, folder) = (Mock::start(|_, _| NOTHING), Folder::with("out.journal", "Caen\n"));
-    for flags in ["--report out.journal", "--output a --report ./a", "--output out"] {
+    let mock = Mock::start(|_, _| NOTHING);
+    let folder = Folder::with("out.csv.journal", "Caen\n");
+    for flags in ["--report out.csv.journal", "--output a.csv --report ./a.csv", "--output out.csv"] {
         assert_eq!(
-            folder.run(&format!("geocode --input out.journal --geocoder {} {flags}", mock.url)).status,
+            folder.run(&format!("geocode --input out.csv.journal --geocoder {} {flags}", mock.url)).status,
             2,
             "{flags}"
         );
     }
-    assert_eq!((folder.read("out.journal").as_str(), mock.queries().len()), ("Caen\n", 0));
+    assert_eq!((folder.read("out.csv.journal").as_str(), mock.queries().len()), ("Caen\n", 0));
 }
 
 #[test]

@@ -1,7 +1,10 @@
-//! `facteur geocode`, on loopback: against a real addok, and against a mock for its failures.
+//! `facteur geocode`, on loopback: against an index and a real addok, and against a mock for a service's failures.
 
-mod addok;
 #[path = "../common/mod.rs"]
 mod common;
 mod failures;
 mod mock;
+mod places;
+mod report;
+mod trust;
+mod webdriver;

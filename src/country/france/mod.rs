@@ -8,6 +8,7 @@ pub mod departments;
 pub mod names;
 mod normalize;
 mod numbers;
+pub mod outline;
 pub mod places;
 mod short_forms;
 pub mod sounds;

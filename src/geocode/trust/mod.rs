@@ -4,6 +4,8 @@
 //! fits as well. An address that is not trusted gets the centre of its town at most.
 
 mod street;
+#[cfg(test)]
+mod tests;
 mod town;
 mod wanted;
 

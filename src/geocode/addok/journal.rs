@@ -19,7 +19,7 @@ pub struct Journal {
 }
 
 impl Journal {
-    /// One that vanishes with the process.
+    /// One that is deleted when the process ends.
     pub fn temporary() -> io::Result<Self> {
         Ok(Self { file: tempfile::tempfile()?, end: 0, lines: HashMap::new() })
     }
@@ -34,8 +34,10 @@ impl Journal {
         let file = options.read(true).write(true).create(true).open(path)?;
         file.try_lock().map_err(|_| io::Error::other("another run is using it"))?;
 
-        let (mut reader, mut line) = (BufReader::new(&file), Vec::new());
-        let (mut lines, mut end) = (HashMap::new(), 0);
+        let mut reader = BufReader::new(&file);
+        let mut line = Vec::new();
+        let mut lines = HashMap::new();
+        let mut end = 0;
         // A last line that was cut short is written over.
         while reader.read_until(b'\n', &mut line)? > 0 && line.ends_with(b"\n") {
             if let Ok((key, _)) = serde_json::from_slice::<(u128, Vec<Hit>)>(&line) {
@@ -52,8 +54,8 @@ impl Journal {
         Ok(Self { file, end, lines })
     }
 
-    pub(super) fn has(&self, key: &Key) -> bool {
-        self.lines.contains_key(key)
+    pub(super) fn count(&self) -> usize {
+        self.lines.len()
     }
 
     pub(super) fn add(&mut self, key: Key, hits: &[Hit]) -> io::Result<()> {

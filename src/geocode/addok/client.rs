@@ -1,30 +1,35 @@
-//! Asks an addok service for one query, and tries again while that may help.
+//! Asks an addok service for one query, and retries while that may help.
 
 use std::net::IpAddr;
 use std::time::{Duration, SystemTime};
 
+use backon::{BlockingRetryable, ConstantBuilder, ExponentialBuilder};
 use http::{Response, StatusCode, Uri};
 use ureq::tls::{RootCerts, TlsConfig};
 use ureq::{Agent, Body, Proxy};
 
 use super::hit::{Hit, hits};
-use super::pace::Pace;
+use super::query::Query;
+use super::rate_limit::RateLimit;
 
 pub const NATIONAL_URL: &str = "https://data.geopf.fr/geocodage/search";
 const NATIONAL_HOSTS: [&str; 2] = ["data.geopf.fr", "api-adresse.data.gouv.fr"];
 /// Calls a second, as advised. Its limit is 50.
 const NATIONAL_RATE: f64 = 40.0;
-/// Enough to see a rival in another town.
-const HITS: &str = "5";
+/// addok computes this many anyway, and fewer would hide rivals.
+const HITS: &str = "10";
 const USUAL_RETRY_AFTER: Duration = Duration::from_secs(5);
 const LONGEST_RETRY_AFTER: Duration = Duration::from_mins(10);
-/// For one query. Being told to wait is no failure, but must not go on for ever.
-const MAX_PAUSES: u32 = 10;
+/// For one call. Being told to wait is not a failure, but must not go on for ever.
+const MAX_PAUSES: usize = 10;
+/// Jitter makes each backoff up to twice as long.
+const FIRST_BACKOFF: Duration = Duration::from_millis(500);
+const LONGEST_BACKOFF: Duration = Duration::from_secs(16);
 
 #[derive(Clone, Copy)]
-pub struct Patience {
+pub struct RetryPolicy {
     pub timeout: Duration,
-    pub retries: u32,
+    pub retries: usize,
 }
 
 /// Its message never holds the query.
@@ -46,43 +51,53 @@ impl Failure {
         matches!(self, Self::Status(status) if [400, 413, 414, 422].contains(&status.as_u16()))
     }
 
-    pub fn is_lasting(&self) -> bool {
+    /// Whether the service asks for a longer pause than a run should wait.
+    pub fn is_long_pause(&self) -> bool {
         matches!(self, Self::Throttled(pause) if *pause > LONGEST_RETRY_AFTER)
     }
 
-    fn may_pass(&self) -> bool {
-        !matches!(self, Self::Status(status) if !status.is_server_error() && *status != StatusCode::REQUEST_TIMEOUT)
+    fn is_worth_a_retry(&self) -> bool {
+        match self {
+            Self::Unreachable(_) | Self::Garbled => true,
+            Self::Status(status) => status.is_server_error() || *status == StatusCode::REQUEST_TIMEOUT,
+            Self::Throttled(_) => false,
+        }
     }
 }
 
 pub struct Client {
     pub(super) url: Uri,
-    pub(super) pace: Pace,
+    pub(super) rate_limit: RateLimit,
     agent: Agent,
-    retries: u32,
+    retries: usize,
 }
 
 impl Client {
-    /// With no `rate`, only the national service is paced.
-    pub fn new(url: Uri, rate: Option<f64>, patience: Patience) -> Self {
+    /// With no `rate`, only the national service has a rate limit.
+    pub fn new(url: Uri, rate: Option<f64>, policy: RetryPolicy) -> Self {
         let host =
             url.host().unwrap_or_default().trim_matches(['[', ']']).trim_end_matches('.').to_lowercase();
         let rate = rate.or(NATIONAL_HOSTS.contains(&host.as_str()).then_some(NATIONAL_RATE));
         let is_local = host == "localhost" || host.parse().is_ok_and(|address: IpAddr| address.is_loopback());
         let tls = TlsConfig::builder()
             .root_certs(RootCerts::PlatformVerifier)
-            .unversioned_rustls_crypto_provider(crate::client::cryptography::provider().into());
+            .unversioned_rustls_crypto_provider(cryptography().into());
         let agent = Agent::config_builder()
             .tls_config(tls.build())
             .proxy(Proxy::try_from_env().filter(|_| !is_local))
             // Queries go only where the user was told.
             .max_redirects(0)
             .http_status_as_error(false)
-            .timeout_global(Some(patience.timeout))
+            .timeout_global(Some(policy.timeout))
             .max_idle_connections_per_host(10)
             .user_agent(concat!("facteur/", env!("CARGO_PKG_VERSION")));
         let interval = rate.map_or(Duration::ZERO, |rate| Duration::from_secs_f64(rate.recip()));
-        Self { url, pace: Pace::new(interval), agent: agent.build().new_agent(), retries: patience.retries }
+        Self {
+            url,
+            rate_limit: RateLimit::new(interval),
+            agent: agent.build().new_agent(),
+            retries: policy.retries,
+        }
     }
 
     /// Its URL, without any password or key.
@@ -96,37 +111,41 @@ impl Client {
         )
     }
 
-    pub(super) fn search(&self, query: &str) -> Result<Vec<Hit>, Failure> {
-        let (mut retries, mut pauses) = (0, 0);
-        loop {
-            self.pace.wait_for_turn();
-            match self.ask(query) {
-                Err(Failure::Throttled(pause)) if pause <= LONGEST_RETRY_AFTER && pauses < MAX_PAUSES => {
-                    if pause > 2 * USUAL_RETRY_AFTER {
-                        tracing::warn!("waiting {} s, as the geocoder asks", pause.as_secs());
-                    }
-                    self.pace.pause(pause);
-                    pauses += 1;
-                }
-                Err(failure @ Failure::Throttled(_)) => return Err(failure),
-                Err(failure) if failure.may_pass() && retries < self.retries => {
-                    std::thread::sleep(
-                        Duration::from_secs(1 << retries.min(5)).mul_f64(rand::random_range(0.5..1.0)),
-                    );
-                    retries += 1;
-                }
-                outcome => return outcome,
-            }
-        }
+    pub(super) fn search(&self, query: &Query) -> Result<Vec<Hit>, Failure> {
+        // The pause is the rate limit's, so that it holds back every thread.
+        let pauses = ConstantBuilder::new().with_delay(Duration::ZERO).with_max_times(MAX_PAUSES);
+        let call_when_allowed = || {
+            (|| self.call(query))
+                .retry(pauses)
+                .when(|failure| matches!(failure, Failure::Throttled(_)) && !failure.is_long_pause())
+                .notify(|failure, _| self.pause_as_asked(failure))
+                .call()
+        };
+        let backoff = ExponentialBuilder::new()
+            .with_min_delay(FIRST_BACKOFF)
+            .with_max_delay(LONGEST_BACKOFF)
+            .with_jitter()
+            .with_max_times(self.retries);
+        call_when_allowed.retry(backoff).when(Failure::is_worth_a_retry).call()
     }
 
-    fn ask(&self, query: &str) -> Result<Vec<Hit>, Failure> {
+    fn pause_as_asked(&self, failure: &Failure) {
+        let &Failure::Throttled(pause) = failure else { return };
+        if pause > 2 * USUAL_RETRY_AFTER {
+            tracing::warn!("waiting {} s, as the geocoder asks", pause.as_secs());
+        }
+        self.rate_limit.pause(pause);
+    }
+
+    fn call(&self, query: &Query) -> Result<Vec<Hit>, Failure> {
         let unreachable = |error| match error {
             ureq::Error::BadUri(_) => Failure::Unreachable("its URL is not valid".into()),
             other => Failure::Unreachable(other.to_string()),
         };
-        let request =
-            self.agent.get(&self.url).query_pairs([("q", query), ("autocomplete", "0"), ("limit", HITS)]);
+        let parameters = [("q", query.text.as_str()), ("autocomplete", "0"), ("limit", HITS)];
+        let filters = query.filters.iter().map(|(name, value)| (name.as_str(), value.as_str()));
+        let request = self.agent.get(&self.url).query_pairs(parameters).query_pairs(filters);
+        self.rate_limit.wait_for_turn();
         let mut response = request.call().map_err(unreachable)?;
         match (response.status(), retry_after(&response)) {
             (StatusCode::OK, _) => {
@@ -140,6 +159,11 @@ impl Client {
     }
 }
 
+#[expect(deprecated, reason = "it has no post-quantum key exchange, but builds far sooner than the other")]
+fn cryptography() -> rustls::crypto::CryptoProvider {
+    rustls::crypto::ring::default_provider()
+}
+
 fn retry_after(response: &Response<Body>) -> Option<Duration> {
     let text = response.headers().get(http::header::RETRY_AFTER)?.to_str().ok()?.trim();
     let until = |date: SystemTime| date.duration_since(SystemTime::now()).unwrap_or_default();
@@ -151,14 +175,14 @@ mod tests {
     use super::*;
 
     fn geocoder(url: &str) -> Client {
-        let patience = Patience { timeout: Duration::ZERO, retries: 0 };
-        Client::new(url.parse().unwrap(), None, patience)
+        let policy = RetryPolicy { timeout: Duration::ZERO, retries: 0 };
+        Client::new(url.parse().unwrap(), None, policy)
     }
 
     #[test]
-    fn only_the_national_service_is_paced_by_default() {
-        assert_eq!(geocoder(NATIONAL_URL).pace.interval, Duration::from_millis(25));
-        assert_eq!(geocoder("http://127.0.0.1/search").pace.interval, Duration::ZERO);
+    fn only_the_national_service_has_a_rate_limit_by_default() {
+        assert_eq!(geocoder(NATIONAL_URL).rate_limit.interval, Duration::from_millis(25));
+        assert_eq!(geocoder("http://127.0.0.1/search").rate_limit.interval, Duration::ZERO);
     }
 
     #[test]

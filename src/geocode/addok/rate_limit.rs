@@ -3,12 +3,12 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-pub struct Pace {
+pub struct RateLimit {
     pub interval: Duration,
     next: Mutex<Instant>,
 }
 
-impl Pace {
+impl RateLimit {
     pub fn new(interval: Duration) -> Self {
         Self { interval, next: Instant::now().into() }
     }
@@ -16,7 +16,8 @@ impl Pace {
     /// No turn is booked ahead, so a pause also holds back the threads that were already waiting.
     pub fn wait_for_turn(&self) {
         loop {
-            let (mut next, now) = (self.next(), Instant::now());
+            let mut next = self.next();
+            let now = Instant::now();
             if *next <= now {
                 *next = now + self.interval;
                 return;

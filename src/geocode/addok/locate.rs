@@ -1,0 +1,206 @@
+//! Which queries an address needs, and what their hits come to.
+//!
+//! Most addresses need only their own query. The others need follow-up queries, which depend on the first hits. So a
+//! caller runs `locate` on every row, sends what was found missing, and repeats until nothing is.
+
+use super::answers::{Answers, NoHits};
+use super::hit::Hit;
+use super::query::Query;
+use crate::country::france::places::arrondissement_name;
+use crate::country::france::{Citycode, normalize};
+use crate::country::gazetteer::PlaceKind;
+use crate::country::label::{NOM_COMMUNE, NOM_VOIE};
+use crate::geocode::candidate::Kind;
+use crate::geocode::trust::{Wanted, judge};
+use crate::geocode::{Location, Reason};
+
+/// A street is looked for in each commune of a name such as La Défense, if there are no more than these.
+const MOST_COMMUNES: usize = 8;
+
+pub fn locate(wanted: &Wanted, answers: &Answers, cutoff: f64) -> Result<Location, NoHits> {
+    if let Some(reason) = wanted.refusal() {
+        return Ok(Location::nowhere(reason));
+    }
+    let Some(query) = Query::new(wanted.parse.query()) else { return Ok(Location::nowhere(Reason::NoQuery)) };
+    let mut search = Search { wanted, answers, cutoff, hits: Vec::new() };
+    let mut location = search.add_hits_of(&[query])?;
+
+    for follow_up in [Search::in_each_commune, Search::of_the_street_alone, Search::without_suffix] {
+        let queries = follow_up(&search, &location);
+        if !queries.is_empty() {
+            location = search.add_hits_of(&queries)?;
+        }
+    }
+    match search.of_the_town(&location) {
+        Some(query) => search.add_hits_of(&[query]),
+        None => Ok(location),
+    }
+}
+
+/// The score of the first hit for a text that was not parsed.
+pub fn raw_score(text: &str, answers: &Answers) -> Result<Option<f64>, NoHits> {
+    match answers.hits(Query::raw(text).as_slice()) {
+        Ok(hits) => Ok(hits.first().map(|hit| hit.score)),
+        Err(NoHits::Failed(_)) => Ok(None),
+        Err(other) => Err(other),
+    }
+}
+
+struct Search<'a> {
+    wanted: &'a Wanted<'a>,
+    answers: &'a Answers,
+    cutoff: f64,
+    /// Those of the address's own query come first.
+    hits: Vec<Hit>,
+}
+
+impl Search<'_> {
+    /// Judges all the hits so far. A place that several queries found has its best score.
+    fn add_hits_of(&mut self, queries: &[Query]) -> Result<Location, NoHits> {
+        for hit in self.answers.hits(queries)? {
+            match self.hits.iter_mut().find(|known| known.id == hit.id) {
+                Some(known) => known.score = known.score.max(hit.score),
+                None => self.hits.push(hit),
+            }
+        }
+        let candidates: Vec<_> = self.hits.iter().map(Hit::candidate).collect();
+        let mut interruption = Ok(());
+        let location = judge(self.wanted, &candidates, self.cutoff, |words| {
+            self.is_street_word(words).map_err(|no_hits| interruption = Err(no_hits)).unwrap_or(false)
+        });
+        interruption.map(|()| location)
+    }
+
+    /// Looks for the street in any town.
+    fn is_street_word(&self, words: &str) -> Result<bool, NoHits> {
+        let has_words = |hit: &Hit| {
+            format!(" {} ", normalize(NOM_VOIE, hit.candidate().street)).contains(&format!(" {words} "))
+        };
+        let query = self.wanted.street.and_then(Query::new);
+        Ok(self.hits.iter().any(has_words) || self.answers.hits(query.as_slice())?.iter().any(has_words))
+    }
+
+    /// addok knows neither cedex codes nor names such as La Défense. The gazetteer has their communes.
+    fn in_each_commune(&self, location: &Location) -> Vec<Query> {
+        use Reason::{NotFound, OtherDepartment, OtherStreet, OtherTown, TownOnly};
+        if !matches!(location.reason, Some(NotFound | OtherDepartment | OtherTown | OtherStreet | TownOnly)) {
+            return Vec::new();
+        }
+        let wanted = self.wanted;
+        let communes = wanted.communes();
+        let is_named_so = |commune: &Citycode| {
+            wanted
+                .places_named()
+                .any(|place| place.kind == PlaceKind::Current && place.citycode == Some(*commune))
+        };
+        let sends_cedex_code =
+            wanted.is_cedex && wanted.postcode.is_some_and(|code| wanted.parse.query().contains(code));
+        let is_known_to_addok = match wanted.town {
+            Some(_) => communes.iter().all(is_named_so) && !sends_cedex_code,
+            None => !wanted.is_cedex,
+        };
+        match wanted.street {
+            Some(street) if !is_known_to_addok && communes.len() <= MOST_COMMUNES => communes
+                .iter()
+                .filter_map(|code| self.in_commune(wanted.suffix, street, code.as_str()))
+                .collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// The score is a likeness of texts. It is low if the town has another name, or if a name follows the street,
+    /// though the rules have accounted for both.
+    fn of_the_street_alone(&self, location: &Location) -> Vec<Query> {
+        let (Some(Reason::LowScore), Some(best), Some(asked)) =
+            (location.reason, location.candidates.first(), self.wanted.street)
+        else {
+            return Vec::new();
+        };
+        let found = normalize(NOM_VOIE, &best.street);
+        let street = if asked.starts_with(&format!("{found} ")) { &found } else { asked };
+        Vec::from_iter(self.in_commune(self.wanted.suffix, street, &best.citycode))
+    }
+
+    /// For a suffix that it lacks, addok gives the street, though it has the number.
+    fn without_suffix(&self, location: &Location) -> Vec<Query> {
+        match (&location.position, self.wanted.suffix, self.wanted.street) {
+            (Some(found), Some(_), Some(street)) if location.is_trusted() && found.number.is_empty() => {
+                Vec::from_iter(self.in_commune(None, street, &found.citycode))
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    fn in_commune(&self, suffix: Option<&str>, street: &str, citycode: &str) -> Option<Query> {
+        let number = self.wanted.number.map(|number| format!("{number}{} ", suffix.unwrap_or_default()));
+        let query = Query::new(&(number.unwrap_or_default() + street))?;
+        Citycode::new(citycode).map(|_| query.with_filter("citycode", citycode))
+    }
+
+    /// For a row that is not trusted, and lacks the centre of its town or arrondissement. Also for a town that scores
+    /// low because addok compares only the first of its postcodes.
+    fn of_the_town(&self, location: &Location) -> Option<Query> {
+        if location.is_trusted() || self.hits.is_empty() {
+            return None;
+        }
+        let [city] = self.wanted.communes()[..] else { return None };
+        let code = if let [only] = self.wanted.arrondissements(city)[..] { only } else { city };
+        let has_centre = location.position.as_ref().is_some_and(|centre| centre.citycode == code.as_str());
+        if has_centre && location.reason != Some(Reason::LowScore) {
+            return None;
+        }
+        let in_town = self.hits.iter().map(Hit::candidate).find(|candidate| candidate.city() == Some(city));
+        let name = in_town
+            .map(|found| normalize(NOM_COMMUNE, found.town))
+            .or(self.wanted.town.map(str::to_owned))?;
+        let query = Query::new(&arrondissement_name(&name, code).unwrap_or(name))?;
+        Some(query.with_filter("type", Kind::Municipality.name()).with_filter("citycode", code.as_str()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+    use crate::geocode::addok::{Client, Journal, RetryPolicy};
+    use crate::{Model, Parser, Parses};
+
+    /// Version 0.1.0 wrote it, asking this URL for the texts below. Its call for the last one failed.
+    const OLD_JOURNAL: &str = include_str!("../../../tests/fixtures/format-1.journal");
+    const OLD_URL: &str = "http://127.0.0.1:7912/search";
+
+    #[test]
+    fn a_journal_of_format_1_opens_whole_and_only_what_it_lacks_is_asked() {
+        let cases = [
+            ("12 rue Lecourbe 75015 Paris", "75115_0144_00012"),
+            ("3 rue de l'Eglise 49500 Aviré", "49331_0001_00003"),
+            ("10 boulevard des Pins Marseille 8e", "13208_0001_00010"),
+            ("24100 Bergerac", "24037"),
+            ("4 rue de la Gare Saint-Denis", "tie"),
+            // The old version trusted one of these twins. Now the town's centre is needed too.
+            ("3 avenue de la République 74960 Annecy", "send annecy"),
+            ("2 rue du Moulin 29190 Pleyben", "send 2 rue du moulin 29190 pleyben"),
+        ];
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, OLD_JOURNAL).unwrap();
+        let client =
+            Client::new(OLD_URL.parse().unwrap(), None, RetryPolicy { timeout: Duration::ZERO, retries: 0 });
+        let answers = Answers::new(client, Journal::open(file.path()).unwrap());
+        assert_eq!(answers.count(), cases.len() - 1);
+
+        let parser = Parser::new(&Model::small().unwrap()).unwrap();
+        let mut parses = Parses::default();
+        parser.parse_into(cases.map(|(text, _)| text), &mut parses).unwrap();
+        for (parse, (text, expected)) in parses.iter().zip(cases) {
+            let outcome = match locate(&Wanted::new(parse.unwrap(), parser.gazetteer()), &answers, 0.7) {
+                Ok(Location { reason: Some(reason), .. }) => reason.name().to_owned(),
+                Ok(trusted) => trusted.position.unwrap().id,
+                Err(NoHits::NotSent(queries)) => format!("send {}", queries[0].text),
+                Err(_) => panic!("{text}"),
+            };
+            assert_eq!(outcome, expected, "{text}");
+        }
+        assert_eq!(std::fs::read_to_string(&file).unwrap(), OLD_JOURNAL);
+    }
+}
