@@ -8,6 +8,7 @@ mod engine;
 mod eval;
 mod gazetteer;
 mod geocode;
+mod index;
 mod job;
 mod log;
 mod parse;
@@ -49,6 +50,8 @@ enum Command {
     Parse(parse::Args),
     /// Parse addresses, then find their positions with a geocoder
     Geocode(geocode::Args),
+    /// Build an index of the BAN, to geocode offline
+    Index(index::Args),
     /// Score a model on labelled rows
     Eval(eval::Args),
     /// Load a running server, and measure it
@@ -79,6 +82,7 @@ pub fn run() -> ExitCode {
         Command::Serve(args) => serve::run(args),
         Command::Parse(args) => parse::run(args),
         Command::Geocode(args) => geocode::run(args),
+        Command::Index(args) => index::run(args),
         Command::Eval(args) => eval::run(args),
         Command::Bench(args) => bench::run(args),
         Command::Synth(args) => synth::run(args),

@@ -7,6 +7,7 @@
 #[cfg_attr(not(feature = "files"), allow(dead_code, unused_imports))]
 pub(crate) mod addok;
 mod candidate;
+mod index;
 mod location;
 mod reason;
 #[cfg_attr(not(feature = "files"), allow(dead_code))]
@@ -14,6 +15,7 @@ pub(crate) mod report;
 mod trust;
 
 pub use self::candidate::Kind;
+pub use self::index::{BadRows, GeocodeError, Geocoder, IndexBuilder, IndexContents, IndexError};
 pub use self::location::{Change, Location, Position};
 pub use self::reason::Reason;
 pub(crate) use self::trust::Wanted;

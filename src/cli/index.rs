@@ -1,0 +1,104 @@
+//! `facteur index`
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::Context;
+use bytesize::ByteSize;
+use indicatif::HumanCount;
+
+use super::progress::{Progress, say};
+use super::{SOME_FAILED, Usage};
+use crate::geocode::{BadRows, IndexBuilder};
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  facteur index adresses-*.csv.gz --output france.index")]
+pub struct Args {
+    /// CSV files of the Base Adresse Nationale, or Bases Adresses Locales, plain or gzipped
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// The index to write. An existing one is replaced only when the new one is complete
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    check_output(&args)?;
+    let mut builder = IndexBuilder::default();
+    read_files(&args.files, &mut builder)?;
+    let mut status = ExitCode::SUCCESS;
+    for BadRows { reason, count, path, line } in builder.bad_rows() {
+        let count = HumanCount(*count);
+        say(format_args!(
+            "rows left out for {reason}: {count} (the first is line {line} of {})",
+            path.display()
+        ));
+        status = SOME_FAILED.into();
+    }
+    let contents = builder.write(&args.output)?;
+    if contents.repeats > 0 {
+        say(format_args!(
+            "rows that repeat an address, whose first position is kept: {}",
+            HumanCount(contents.repeats)
+        ));
+    }
+    say(format_args!(
+        "wrote {} ({}); addresses: {}, towns: {}",
+        args.output.display(),
+        ByteSize(contents.bytes).display().si(),
+        HumanCount(contents.addresses),
+        HumanCount(contents.towns),
+    ));
+    Ok(status)
+}
+
+/// Fails now, and not after all the reading.
+fn check_output(args: &Args) -> anyhow::Result<()> {
+    let output = args.output.display();
+    if args.files.iter().any(|file| same_file::is_same_file(file, &args.output).unwrap_or(false)) {
+        return Err(Usage(format!("{output} is one of the files to read; choose another --output")).into());
+    }
+    let path = std::path::absolute(&args.output)?;
+    tempfile::tempfile_in(path.parent().unwrap_or(&path))
+        .with_context(|| format!("cannot write {output}"))?;
+    Ok(())
+}
+
+fn read_files(paths: &[PathBuf], builder: &mut IndexBuilder) -> anyhow::Result<()> {
+    let unreadable = |path: &Path| format!("cannot read {}", path.display());
+    let mut total = 0;
+    for path in paths {
+        total += fs::metadata(path).with_context(|| unreadable(path))?.len();
+    }
+    let mut meter = Meter { progress: Progress::new("bytes read", false), done: 0, total };
+    for path in paths {
+        let file = File::open(path).with_context(|| unreadable(path))?;
+        builder.add(path, Metered { file, meter: &mut meter })?;
+    }
+    Ok(())
+}
+
+struct Meter {
+    progress: Progress,
+    done: u64,
+    /// 0 for pipes.
+    total: u64,
+}
+
+/// A file that moves the progress bar as it is read.
+struct Metered<'a> {
+    file: File,
+    meter: &'a mut Meter,
+}
+
+impl Read for Metered<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.file.read(buffer)?;
+        let Meter { progress, done, total } = self.meter;
+        *done += count as u64;
+        progress.advance(count, || (*done <= *total).then(|| *done as f64 / *total as f64));
+        Ok(count)
+    }
+}

@@ -1,0 +1,226 @@
+//! Reads the CSV files of the Base Adresse Nationale, for addresses or for lieux-dits, and of a Base Adresse Locale.
+
+use std::fmt;
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::Path;
+
+use csv::{ErrorKind, StringRecord};
+use flate2::bufread::MultiGzDecoder;
+
+use super::error::IndexError;
+use super::format::{Point, StreetFields};
+use crate::country::france::Citycode;
+
+/// The BAN's number for a place that has no numbers.
+const NO_NUMBER: u32 = 99_999;
+const MAX_FIELD_BYTES: usize = 300;
+const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
+const BUFFER_BYTES: usize = 1 << 17;
+
+/// One address, or a place with no numbers.
+pub struct Row<'a> {
+    pub id: &'a str,
+    pub number: Option<u32>,
+    pub suffix: &'a str,
+    pub street: StreetFields<'a>,
+    pub citycode: [u8; 5],
+    pub town: &'a str,
+    /// The town as La Poste writes it.
+    pub postal_town: &'a str,
+    pub position: Point,
+}
+
+/// Why a row is left out of the index.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum RowFault {
+    Encoding,
+    Columns,
+    Id,
+    Number,
+    Street,
+    Town,
+    Postcode,
+    Position,
+    Text,
+}
+
+impl fmt::Display for RowFault {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Encoding => "text that is not UTF-8",
+            Self::Columns => "more or fewer columns than the header, or a quote that is not closed",
+            Self::Id => "no id of the form commune_street_number",
+            Self::Number => "a house number that is not a whole number under 100,000",
+            Self::Street => "no street name",
+            Self::Town => "no commune name, or an INSEE code that is not of five characters",
+            Self::Postcode => "a postcode that is not of five digits",
+            Self::Position => "no valid longitude and latitude",
+            Self::Text => "a name or id that is over 300 bytes or holds a control character",
+        })
+    }
+}
+
+/// Calls `take` with each row's line number and what it holds. `input` may be gzipped; `path` names it in errors.
+pub fn read_rows(
+    path: &Path,
+    input: impl Read,
+    mut take: impl FnMut(u64, Result<Row<'_>, RowFault>),
+) -> Result<(), IndexError> {
+    let unreadable = |cause: io::Error| IndexError::Read { path: path.to_owned(), cause };
+    let mut input = decompressed(input).map_err(unreadable)?;
+    let delimiter = delimiter(input.fill_buf().map_err(unreadable)?);
+    let mut reader = csv::ReaderBuilder::new().delimiter(delimiter).from_reader(input);
+    let header = reader.byte_headers().map_err(|error| unreadable(error.into()))?;
+    let columns = Columns::find(&StringRecord::from_byte_record_lossy(header.clone()))
+        .map_err(|column| IndexError::MissingColumn { path: path.to_owned(), column })?;
+    let mut record = StringRecord::new();
+    loop {
+        let line = reader.position().line();
+        match reader.read_record(&mut record) {
+            Ok(false) => return Ok(()),
+            Ok(true) if record.as_slice().is_empty() => {}
+            Ok(true) => take(line, columns.row(&record)),
+            Err(error) => {
+                let fault = match error.kind() {
+                    ErrorKind::Utf8 { .. } => RowFault::Encoding,
+                    ErrorKind::UnequalLengths { .. } => RowFault::Columns,
+                    _ => return Err(unreadable(error.into())),
+                };
+                // An unclosed quote takes the next lines with it, and each of them is a lost row.
+                for lost in line..reader.position().line().max(line + 1) {
+                    take(lost, Err(fault));
+                }
+            }
+        }
+    }
+}
+
+fn decompressed<'a>(input: impl Read + 'a) -> io::Result<Box<dyn BufRead + 'a>> {
+    let mut input = BufReader::with_capacity(BUFFER_BYTES, input);
+    let is_gzip = input.fill_buf()?.starts_with(&GZIP_MAGIC);
+    if is_gzip {
+        return Ok(Box::new(BufReader::with_capacity(BUFFER_BYTES, MultiGzDecoder::new(input))));
+    }
+    Ok(Box::new(input))
+}
+
+/// The published files have semicolons, and a spreadsheet may save them otherwise. No column's name holds any of these.
+fn delimiter(start: &[u8]) -> u8 {
+    start.iter().copied().find(|byte| b";,\t|".contains(byte)).unwrap_or(b';')
+}
+
+/// Where each field is in a row.
+struct Columns {
+    id: usize,
+    /// A file of lieux-dits has none.
+    number: Option<usize>,
+    street: usize,
+    citycode: usize,
+    town: usize,
+    lon: usize,
+    lat: usize,
+    suffix: Option<usize>,
+    postcode: Option<usize>,
+    former_town: Option<usize>,
+    former_citycode: Option<usize>,
+    hamlet: Option<usize>,
+    postal_town: Option<usize>,
+}
+
+impl Columns {
+    /// The error is the name of a column that is missing.
+    fn find(header: &StringRecord) -> Result<Self, &'static str> {
+        let position = |name: &str| header.iter().position(|column| column.trim().eq_ignore_ascii_case(name));
+        let optional = |ban: &str, bal: &str| position(bal).or_else(|| position(ban));
+        let required = |ban: &'static str, bal: &str| optional(ban, bal).ok_or(ban);
+        let id = required("id", "cle_interop")?;
+        let (number, street) = match (position("numero"), position("nom_lieu_dit")) {
+            (None, Some(lieu_dit)) => (None, lieu_dit),
+            (number, _) => (Some(number.ok_or("numero")?), required("nom_voie", "voie_nom")?),
+        };
+        Ok(Self {
+            id,
+            number,
+            street,
+            citycode: required("code_insee", "commune_insee")?,
+            town: required("nom_commune", "commune_nom")?,
+            lon: required("lon", "long")?,
+            lat: required("lat", "lat")?,
+            suffix: optional("rep", "suffixe"),
+            postcode: position("code_postal"),
+            former_town: optional("nom_ancienne_commune", "commune_deleguee_nom"),
+            former_citycode: optional("code_insee_ancienne_commune", "commune_deleguee_insee"),
+            hamlet: optional("nom_ld", "lieudit_complement_nom"),
+            postal_town: position("libelle_acheminement"),
+        })
+    }
+
+    fn row<'a>(&self, record: &'a StringRecord) -> Result<Row<'a>, RowFault> {
+        let cell = |column: usize| record.get(column).unwrap_or_default().trim_ascii();
+        let text = |column: Option<usize>| {
+            let text = column.map_or("", cell);
+            let is_valid = text.len() <= MAX_FIELD_BYTES && text.bytes().all(|byte| byte >= b' ');
+            if is_valid { Ok(text) } else { Err(RowFault::Text) }
+        };
+        let name = |column: usize, fault: RowFault| {
+            Some(text(Some(column))?).filter(|name| name.contains(char::is_alphanumeric)).ok_or(fault)
+        };
+        let id = text(Some(self.id))?;
+        let former_town = text(self.former_town)?;
+        Ok(Row {
+            id,
+            street: StreetFields {
+                id: street_id(id).ok_or(RowFault::Id)?,
+                name: without_former_town(name(self.street, RowFault::Street)?, former_town),
+                postcode: postcode(text(self.postcode)?).ok_or(RowFault::Postcode)?,
+                former_town,
+                former_citycode: text(self.former_citycode)?,
+                hamlet: text(self.hamlet)?,
+            },
+            number: self.number.map_or(Ok(None), |column| number(cell(column)))?,
+            suffix: text(self.suffix)?,
+            citycode: citycode(cell(self.citycode)).ok_or(RowFault::Town)?,
+            town: name(self.town, RowFault::Town)?,
+            postal_town: text(self.postal_town)?,
+            position: point(cell(self.lon), cell(self.lat)).ok_or(RowFault::Position)?,
+        })
+    }
+}
+
+/// An address's id up to its second `_`.
+fn street_id(id: &str) -> Option<&str> {
+    let (commune, rest) = id.split_once('_')?;
+    let street = rest.split('_').next()?;
+    (!commune.is_empty() && !street.is_empty()).then(|| &id[..commune.len() + 1 + street.len()])
+}
+
+/// `Rue Haute` for `Rue Haute (Marans)`, which is how a merged commune tells its twin streets apart.
+fn without_former_town<'a>(street: &'a str, former_town: &str) -> &'a str {
+    let bare = || street.strip_suffix(')')?.strip_suffix(former_town)?.strip_suffix(" (");
+    bare().unwrap_or(street)
+}
+
+fn number(text: &str) -> Result<Option<u32>, RowFault> {
+    match text.parse() {
+        Ok(NO_NUMBER) => Ok(None),
+        Ok(number @ ..NO_NUMBER) => Ok(Some(number)),
+        _ => Err(RowFault::Number),
+    }
+}
+
+/// A Base Adresse Locale has none, so it may be empty.
+fn postcode(code: &str) -> Option<&str> {
+    (matches!(code.len(), 0 | 5) && code.bytes().all(|byte| byte.is_ascii_digit())).then_some(code)
+}
+
+fn citycode(text: &str) -> Option<[u8; 5]> {
+    let mut code: [u8; 5] = text.as_bytes().try_into().ok()?;
+    code.make_ascii_uppercase();
+    Citycode::new(str::from_utf8(&code).ok()?).map(|_| code)
+}
+
+/// With decimal points or commas.
+fn point(lon: &str, lat: &str) -> Option<Point> {
+    let degrees = |text: &str| text.parse().or_else(|_| text.replace(',', ".").parse()).ok();
+    Point::from_degrees(degrees(lon)?, degrees(lat)?)
+}
