@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from threading import Thread
 from typing import Any
 from urllib.request import ProxyHandler, build_opener
 
@@ -49,10 +50,12 @@ class Server:
     def mebibytes(self, kind: str = "VmRSS") -> float:
         return int(Path(f"/proc/{self.pid}/status").read_text().split(f"{kind}:")[1].split()[0]) / 1024
 
-    def mean(self, histogram: str) -> float:
+    def metric(self, series: str) -> float:
         page = build_opener(ProxyHandler({})).open(f"http://{self.monitoring}/metrics").read().decode()
-        total, count = (float(page.split(f"\nfacteur_{histogram}_{part} ")[1].split()[0]) for part in ("sum", "count"))
-        return total / count
+        return float(page.split(f"\nfacteur_{series} ")[1].split()[0])
+
+    def mean(self, histogram: str) -> float:
+        return self.metric(f"{histogram}_sum") / self.metric(f"{histogram}_count")
 
 
 @contextmanager
@@ -63,6 +66,8 @@ def serve(flags: str, core: int | None = None) -> Iterator[Server]:
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env={"PATH": os.environ["PATH"]}) as process:
         assert process.stderr
         monitoring, address = re.findall(r"127\.0\.0\.1:\d+", process.stderr.readline() + process.stderr.readline())
+        # A full pipe would stop the server.
+        Thread(target=process.stderr.read, daemon=True).start()
         try:
             yield Server(process.pid, address, monitoring)
         finally:

@@ -1,30 +1,79 @@
-"""Loads real servers on loopback, and prints the figures of docs/operations.md. Needs two cores and HAProxy.
+"""Loads real servers on loopback, and prints the figures of docs/operations.md.
 
-python benches/serving.py directory.jsonl queries.jsonl typed.jsonl
+python benches/serving.py directory.jsonl queries.jsonl typed.jsonl [--only interfaces]
+
+Needs two cores, HAProxy and h2load.
 """
 
 import argparse
+import json
 import os
 import random
+import re
 import socket
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
 from statistics import median
 from typing import Any
 
-from harness import ROOT, Server, bench, build, on_core, plot, read_texts, serve, write_texts
+from harness import FACTEUR, ROOT, Server, bench, build, on_core, plot, read_texts, serve, write_texts
 
-SERVER_CORE, CLIENT_CORE = 0, 1
+SERVER_CORE = 0
+CLIENT_CORE = 1
 BATCHING = {"batched": "", "batches of one": "--batch-tokens 1"}
 
 
 def load(address: str, flags: str, texts: Path) -> dict[str, Any]:
     return bench(address, flags, texts, on_core(CLIENT_CORE))
+
+
+def h2load(url: str, body: bytes, flags: list[str]) -> None:
+    with tempfile.NamedTemporaryFile() as file:
+        Path(file.name).write_bytes(body)
+        command = ["h2load", "--clients=64", "--duration=3", f"--data={file.name}", *flags, url]
+        report = subprocess.check_output([*on_core(CLIENT_CORE), *command], text=True)
+    assert re.search(r" 0 failed, 0 errored", report), report
+
+
+def interfaces(texts: Path) -> None:
+    print("\nEach interface, small: addresses a second, the server's CPU time for each, and its share under the lock")
+    many = write_texts((read_texts([texts]) * 100)[:200_000], texts.with_name("many.jsonl"))
+    text = b"mr toto 1 rue de la victoire bp 795 paris"
+    message = bytes([0x0A, len(text)]) + text
+    with serve("", SERVER_CORE) as server:
+
+        def generate(flags: str) -> None:
+            assert not load(server.address, f"{flags} --duration 3s", texts)["errors"]
+
+        url = f"http://{server.address}/facteur.v1.AddressParser/Parse"
+        grpc_body = len(message).to_bytes(5) + message
+        json_body = json.dumps({"text": text.decode()}).encode()
+        remote = [FACTEUR, "parse", f"--server={server.address}", "--threads=4", "--format=jsonl", f"--input={many}"]
+        trials: dict[str, Callable[[], object]] = {
+            "Parse, 64 connections": partial(generate, "--concurrency 64 --connections 64"),
+            "ParseBatch of 100": partial(generate, "--rpc batch"),
+            "ParseStream": partial(generate, "--rpc stream --concurrency 32"),
+            "ParseStream, no tokens": partial(generate, "--rpc stream --concurrency 32 --omit-tokens"),
+            "parse --server": partial(subprocess.check_call, [*on_core(CLIENT_CORE), *remote], stdout=subprocess.DEVNULL),
+            "h2load, one text, gRPC": partial(h2load, url, grpc_body, ["--header=content-type: application/grpc"]),
+            "h2load, one text, JSON": partial(h2load, url, json_body, ["--h1", "--header=content-type: application/json"]),
+        }
+
+        def totals() -> list[float]:
+            counters = [server.metric(name) for name in ["batch_addresses_sum", "queue_lock_seconds_total"]]
+            return [*counters, server.cpu_seconds(), time.monotonic()]
+
+        for name, trial in trials.items():
+            before = totals()
+            trial()
+            addresses, locked, cpu, seconds = (end - start for start, end in zip(before, totals(), strict=True))
+            print(f"  {name:24}{addresses / seconds:9,.0f}/s{1e6 * cpu / addresses:7.1f} µs{locked / cpu:7.2%}")
 
 
 def batching(texts: Path, plot_path: Path | None) -> None:
@@ -61,12 +110,15 @@ def overload(texts: Path) -> None:
             return float(batches("--concurrency 4 --duration 5s")["requests_per_second"])
 
         calm = "--rate 20 --duration 2s"
-        peaks, before = [peak()], batches(calm)["latency_ms"]
-        flood, memory = background.submit(batches, f"--rate {10 * peaks[0]} --duration 1m"), []
+        peaks = [peak()]
+        before = batches(calm)["latency_ms"]
+        flood = background.submit(batches, f"--rate {10 * peaks[0]} --duration 1m")
+        memory = []
         for _ in range(6):
             time.sleep(9.9)
             memory.append(round(server.mebibytes()))
-        flooded, after = flood.result(), batches(calm)["latency_ms"]
+        flooded = flood.result()
+        after = batches(calm)["latency_ms"]
         peaks.append(peak())
         hurried = batches(f"--rate {10 * peaks[0]} --duration 10s --timeout 200ms")
         print(f"  peak, before and after: {peaks[0]:.0f} and {peaks[1]:.0f} calls/s")
@@ -101,12 +153,13 @@ def fairness(texts: Path) -> None:
             ThreadPoolExecutor() as background,
         ):
             # It shares a core with the generator that is timed, and must not hold that one up.
-            meekly = ["chrt", "--idle", "0", *on_core(CLIENT_CORE)]
-            bulk = background.submit(bench, address, "--rpc stream --concurrency 32 --duration 11s", texts, meekly)
+            idle_priority = ["chrt", "--idle", "0", *on_core(CLIENT_CORE)]
+            bulk = background.submit(bench, address, "--rpc stream --concurrency 32 --duration 11s", texts, idle_priority)
             time.sleep(0.5)
             singles = load(address, "--rate 100 --duration 10s", texts)
             assert not singles["errors"] and not bulk.result()["errors"]
-            p99, batch = singles["latency_ms"]["p99"], 1000 * server.mean("batch_duration_seconds")
+            p99 = singles["latency_ms"]["p99"]
+            batch = 1000 * server.mean("batch_duration_seconds")
             way = "through HAProxy" if is_proxied else "directly"
             print(f"  {model}, {way}: p99 {p99:.1f} ms, {p99 / batch:.1f} batches of {batch:.1f} ms", end="")
             print(f"; the stream made {bulk.result()['addresses_per_second']:,.0f}/s")
@@ -118,7 +171,8 @@ def scale(texts: Path) -> None:
         with serve("", SERVER_CORE) as server:
             flags = f"--rpc stream --connections {connections} --concurrency {max(connections, 16)} --requests 10000"
             report = load(server.address, f"{flags} --timeout 1m", texts)
-            speed, memory = report["addresses_per_second"], server.mebibytes("VmHWM")
+            speed = report["addresses_per_second"]
+            memory = server.mebibytes("VmHWM")
             print(
                 f"  {connections} streams: {report['addresses']:,}, {speed:,.0f}/s, {memory:.0f} MiB {report['errors']}"
             )
@@ -128,16 +182,23 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("files", type=Path, nargs="+", help='JSON Lines with a "text" key')
     parser.add_argument("--plot", type=Path, help="where to draw latency against offered load")
+    parser.add_argument("--only", choices=["interfaces", "batching", "overload", "fairness", "scale"])
     args = parser.parse_args()
     build()
     rows = read_texts(args.files)
     random.Random(0).shuffle(rows)
     with tempfile.TemporaryDirectory() as folder:
         texts = write_texts(rows, Path(folder) / "texts.jsonl")
-        batching(texts, args.plot)
-        overload(texts)
-        fairness(texts)
-        scale(texts)
+        trials: dict[str, Callable[[Path], None]] = {
+            "interfaces": interfaces,
+            "batching": partial(batching, plot_path=args.plot),
+            "overload": overload,
+            "fairness": fairness,
+            "scale": scale,
+        }
+        for name, trial in trials.items():
+            if args.only in (None, name):
+                trial(texts)
 
 
 if __name__ == "__main__":

@@ -6,6 +6,10 @@ RUN cargo build --locked --release --bin facteur && strip target/release/facteur
 
 # The models and the GPU kernels are in the binary, and NVIDIA's runtime mounts the driver.
 FROM debian:bookworm-slim
+# For an https geocoder or trace collector.
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends ca-certificates \
+    && rm -rf /var/lib/apt/lists/*
 COPY --from=build /source/target/release/facteur /usr/local/bin/
 USER 65532:65532
 ENV FACTEUR_LISTEN=0.0.0.0:50051 \

@@ -121,20 +121,28 @@ async fn check_answers(
     mut expected: mpsc::UnboundedReceiver<(Range<usize>, oneshot::Sender<Outcome>)>,
 ) {
     while let Some((ids, done)) = expected.recv().await {
-        let mut outcome = Ok(());
-        for id in ids {
-            match answers.message().await {
-                Ok(Some(answer)) if answer.id.parse() == Ok(id) => {
-                    if let Some(parse_stream_response::Outcome::Error(error)) = answer.outcome {
-                        outcome = Err(Failure::Status(error.code.into()));
-                    }
-                }
-                Ok(_) => return drop(done.send(Err(Failure::Mismatch))),
-                Err(status) => return drop(done.send(Err(Failure::from(status)))),
-            }
+        let read = read_group(&mut answers, ids).await;
+        let has_ended = read.is_err();
+        done.send(read.flatten()).ok();
+        if has_ended {
+            return;
         }
-        done.send(outcome).ok();
     }
+}
+
+/// The outer error is the stream's, and the inner one a text's.
+async fn read_group(
+    answers: &mut Streaming<ParseStreamResponse>,
+    ids: Range<usize>,
+) -> Result<Outcome, Failure> {
+    let mut outcome = Ok(());
+    for id in ids {
+        let answer = answers.message().await?.filter(|answer| answer.id.parse() == Ok(id));
+        if let Some(parse_stream_response::Outcome::Error(error)) = answer.ok_or(Failure::Mismatch)?.outcome {
+            outcome = Err(Failure::Status(error.code.into()));
+        }
+    }
+    Ok(outcome)
 }
 
 fn with_deadline<Message>(deadline: Instant, message: Message) -> Request<Message> {

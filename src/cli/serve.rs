@@ -30,7 +30,7 @@ pub struct Args {
     /// Also answer /metrics and /health here, in plain HTTP
     #[arg(long, env = "FACTEUR_METRICS_LISTEN", value_name = "HOST:PORT", value_parser = host_and_port)]
     metrics_listen: Option<String>,
-    /// The budget for all requests and answers. The process takes about 128MiB more at most
+    /// The budget for all requests and answers, of all clients together
     #[arg(long, env = "FACTEUR_MAX_MEMORY", default_value = "256MiB", value_name = "SIZE", value_parser = memory_size)]
     max_memory: usize,
     /// How to write the log

@@ -17,7 +17,7 @@ use tower::ServiceExt;
 use super::memory::{Account, Budget};
 use super::method::Method;
 use super::metrics::Metrics;
-use super::record::Record;
+use super::record::CallRecord;
 use super::scheduler::{Answers, Client};
 use super::security::Security;
 use super::service::Service;
@@ -28,6 +28,9 @@ use super::{headers, web};
 const CALL_BYTES: usize = 6 << 10;
 /// The same for health and reflection, for which tonic keeps buffers.
 const TONIC_CALL_BYTES: usize = 32 << 10;
+/// A stream gets one more idle timeout for each so many bytes that it has been sent, up to `MAX_IDLE_TIMEOUTS`.
+const BYTES_PER_IDLE_TIMEOUT: usize = 256 << 10;
+const MAX_IDLE_TIMEOUTS: usize = 10;
 
 /// What the calls of one connection share.
 pub struct Peer {
@@ -48,13 +51,24 @@ pub struct Call {
 }
 
 impl Call {
-    /// Waits for a step that only the client can hasten, but not for ever.
+    /// Waits for a step that depends on the client, until the idle timeout.
     pub async fn wait_for_client<T>(&self, step: impl Future<Output = T>) -> Result<T, Status> {
-        timeout(self.idle_timeout, step).await.map_err(|_| {
+        self.wait_for_reader(0, step).await
+    }
+
+    /// As `wait_for_client`, but for longer if the client has many answers to get through. grpcio buffers
+    /// 10,000 and asks for more only when its program has read half, so a slow program looks like a stalled one.
+    pub async fn wait_for_reader<T>(
+        &self,
+        bytes_sent: usize,
+        step: impl Future<Output = T>,
+    ) -> Result<T, Status> {
+        let timeouts = (1 + bytes_sent / BYTES_PER_IDLE_TIMEOUT).min(MAX_IDLE_TIMEOUTS);
+        let limit = self.idle_timeout * timeouts as u32;
+        timeout(limit, step).await.map_err(|_| {
             self.peer.stalled.notify_one();
             Status::deadline_exceeded(format!(
-                "the server waited {:?} for the client to read its answers or finish its request",
-                self.idle_timeout
+                "the server waited {limit:?} for the client to read its answers or finish its request"
             ))
         })
     }
@@ -112,7 +126,7 @@ impl Dispatcher {
         Arc::new(Peer { client: self.service.scheduler.new_client(), stalled: Notify::new() })
     }
 
-    pub fn begin(&self, head: &Parts, peer: Arc<Peer>) -> (Arc<Call>, Record) {
+    pub fn begin(&self, head: &Parts, peer: Arc<Peer>) -> (Arc<Call>, CallRecord) {
         let method = Method::from_path(head.uri.path());
         let is_grpc = headers::is_grpc(&head.headers);
         let is_tonic = is_grpc && matches!(method, Method::Health | Method::Other);
@@ -127,7 +141,7 @@ impl Dispatcher {
             span: self.traces.as_ref().and_then(|traces| traces.start(method, is_grpc, parent)),
             idle_timeout: self.idle_timeout,
         });
-        (call.clone(), Record::new(self.metrics.clone(), call, parent))
+        (call.clone(), CallRecord::new(self.metrics.clone(), call, parent))
     }
 
     /// Returns once the response's headers are ready.
@@ -143,7 +157,7 @@ impl Dispatcher {
         }
         request.extensions_mut().insert(call.clone());
         let routes = if call.is_grpc { &self.grpc_routes } else { &self.web_routes };
-        // Dropping the route's future drops its ticket, so an interrupted call is not computed.
+        // Dropping the route's future drops its `PendingAnswers`, so an interrupted call is not computed.
         tokio::select! {
             biased;
             Ok(response) = routes.clone().oneshot(request) => response,

@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, Weak};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use foldhash::HashMap;
@@ -19,6 +19,8 @@ use super::lock;
 
 /// About what an open connection takes in buffers and tables.
 const CONNECTION_BYTES: usize = 32 << 10;
+/// A stream may rightly be idle for hours, so its overhead counts for no longer than this.
+const MAX_IDLE_AGE: Duration = Duration::from_secs(2);
 
 pub struct Budget {
     limit: usize,
@@ -153,7 +155,8 @@ impl Account {
 
     fn byte_microseconds(&self, now: Instant) -> u128 {
         let balance = lock(&self.balance);
-        balance.bytes as u128 * (1 + now.saturating_duration_since(balance.held_since).as_micros())
+        let age = now.saturating_duration_since(balance.held_since) + Duration::from_micros(1);
+        balance.bytes as u128 * age.as_micros() + self.overhead as u128 * age.min(MAX_IDLE_AGE).as_micros()
     }
 
     /// Returns false if it was already evicted.
@@ -235,8 +238,6 @@ impl Drop for Unsent {
 
 #[cfg(test)]
 pub mod tests {
-    use std::time::Duration;
-
     use super::*;
 
     pub fn budget(limit: usize) -> Arc<Budget> {
@@ -256,6 +257,16 @@ pub mod tests {
         drop(unsent);
         assert_eq!(budget.used(), 0);
         assert!(lock(&budget.accounts).is_empty());
+    }
+
+    #[test]
+    fn a_flood_of_idle_calls_does_not_evict_a_busy_one() {
+        let budget = budget(1000);
+        let idle: Vec<_> = (0..80).map(|_| budget.open_account(10)).collect();
+        idle.iter().for_each(|account| lock(&account.balance).held_since -= Duration::from_secs(10));
+        let busy = budget.open_account(10);
+        let _charge = busy.charge(200);
+        assert!(!busy.is_evicted() && budget.used() <= 875);
     }
 
     #[test]

@@ -147,7 +147,7 @@ impl Server {
                 metrics::routes(registry, is_serving.subscribe()),
             ));
         }
-        let _reloading = AbortOnDropHandle::new(tokio::spawn(keep_files_fresh(reloader, reloads)));
+        let _reloading = AbortOnDropHandle::new(tokio::spawn(watch_files(reloader, reloads)));
 
         let Service { scheduler, closing, .. } = &*dispatcher.service;
         // Otherwise a worker would be freeing the GPU while the process, and the driver with it, shuts down.
@@ -210,7 +210,7 @@ async fn bind(address: &str) -> anyhow::Result<TcpListener> {
 }
 
 /// Reloads when asked, and warns at intervals of a certificate that is expiring.
-async fn keep_files_fresh(reloader: Reloader, mut reloads: impl Stream<Item = ()> + Unpin) {
+async fn watch_files(reloader: Reloader, mut reloads: impl Stream<Item = ()> + Unpin) {
     let reloader = Arc::new(reloader);
     loop {
         tokio::select! {

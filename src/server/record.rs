@@ -14,7 +14,7 @@ use super::metrics::Metrics;
 use crate::client::proto::code_name;
 
 /// Reports its call when it is dropped, however the call ends.
-pub struct Record {
+pub struct CallRecord {
     /// `Cancelled` until the transport knows better.
     pub code: Code,
     metrics: Arc<Metrics>,
@@ -23,7 +23,7 @@ pub struct Record {
     start: Instant,
 }
 
-impl Record {
+impl CallRecord {
     pub fn new(metrics: Arc<Metrics>, call: Arc<Call>, trace: Option<Trace>) -> Self {
         Self { code: Code::Cancelled, metrics, call, trace, start: Instant::now() }
     }
@@ -40,7 +40,7 @@ pub fn grpc_status(headers: &HeaderMap) -> Option<Code> {
     headers.get(Status::GRPC_STATUS).map(|code| Code::from_bytes(code.as_bytes()))
 }
 
-impl Drop for Record {
+impl Drop for CallRecord {
     fn drop(&mut self) {
         let seconds = self.start.elapsed().as_secs_f64();
         self.metrics.count_call(self.call.method, self.code, seconds);

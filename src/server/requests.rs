@@ -3,6 +3,8 @@
 //! The generated types are not used here. They fail a whole message for one text that is not UTF-8,
 //! and a message full of empty texts would take fifteen times its size before any limit applied.
 
+use std::sync::LazyLock;
+
 use prost::Message;
 use prost::encoding::{DecodeContext, WireType, decode_key, decode_varint, skip_field};
 use tonic::Status;
@@ -12,6 +14,15 @@ use crate::client::proto::{self, MAX_BATCH_TEXTS, MAX_CELLS, MAX_ID_BYTES, short
 use crate::country::Country;
 use crate::parser::{Cell, Input};
 use crate::tagging::MAX_CHARACTERS;
+
+static ID_TOO_LONG: LazyLock<String> =
+    LazyLock::new(|| format!("the id is longer than the limit of {MAX_ID_BYTES} bytes"));
+static TOO_MANY_CELLS: LazyLock<String> =
+    LazyLock::new(|| format!("the text has more cells than the limit of {MAX_CELLS}"));
+static UNKNOWN_COUNTRY: LazyLock<String> = LazyLock::new(|| {
+    let codes: Vec<_> = Country::all().map(Country::code).collect();
+    format!("the country must be empty, or one of {}", codes.join(", "))
+});
 
 /// A text and what came with it, not yet checked.
 #[derive(Default)]
@@ -119,9 +130,10 @@ impl Unchecked<'_> {
     }
 
     fn check(&self) -> Text<'_> {
-        let id = match str::from_utf8(self.id) {
-            _ if self.id.len() > MAX_ID_BYTES => Err("the id is longer than the limit of 1024 bytes"),
-            id => id.map_err(|_| "the id is not valid UTF-8"),
+        let id = if self.id.len() > MAX_ID_BYTES {
+            Err(ID_TOO_LONG.as_str())
+        } else {
+            str::from_utf8(self.id).map_err(|_| "the id is not valid UTF-8")
         };
         Text {
             id: id.unwrap_or_default(),
@@ -137,15 +149,12 @@ impl Unchecked<'_> {
             // The parser refuses it, in the words that it uses everywhere.
             return Ok(Input::from(text));
         }
-        let country = match self.country {
-            [] => None,
-            code => Some(
-                (str::from_utf8(code).ok().and_then(Country::from_code))
-                    .ok_or("the country is not the ISO 3166 alpha-2 code of one that this server knows")?,
-            ),
-        };
+        let country = str::from_utf8(self.country).ok().and_then(Country::from_code);
+        if country.is_none() && !self.country.is_empty() {
+            return Err(UNKNOWN_COUNTRY.as_str());
+        }
         if self.cells.len() > MAX_CELLS {
-            return Err("the text has more cells than the limit of 100");
+            return Err(TOO_MANY_CELLS.as_str());
         }
         let are_in_text = self.cells.iter().all(|cell| text.get(cell.bytes.clone()).is_some());
         if !are_in_text || !self.cells.is_sorted_by(|cell, next| cell.bytes.end <= next.bytes.start) {

@@ -9,7 +9,7 @@ use tonic::Status;
 
 use super::call::Call;
 use super::method::Method;
-use super::scheduler::{Answers, Request, Scheduler, Texts, WriteAnswer};
+use super::scheduler::{Answers, Scheduler, Submission, Texts, WriteAnswer};
 use super::{requests, responses};
 use crate::client::proto::{
     GetModelResponse, Limits, MAX_BATCH_TEXTS, MAX_CELLS, MAX_ID_BYTES, MAX_REQUEST_BYTES,
@@ -45,7 +45,7 @@ impl Service {
 
     /// The answers, end to end. If the method takes a single text, that text's failure is the call's.
     pub async fn parse(&self, call: &Call, texts: Texts, write: WriteAnswer) -> Result<Vec<u8>, Status> {
-        let request = Request { texts, write, account: call.account.clone() };
+        let request = Submission { texts, write, account: call.account.clone() };
         let answers =
             self.scheduler.submit_call(&call.peer.client, request, call.deadline)?.answers().await?;
         call.trace_answers(&answers);

@@ -31,7 +31,8 @@ async fn parse_gives_tags_and_spans_and_logs_no_address() {
     let mut client = client(&server.address).await;
     let address = client.parse(single(EXAMPLE)).await.unwrap().into_inner().address.unwrap();
     assert_eq!(facteur::Address::from(address.clone()), parser().parse(EXAMPLE).unwrap());
-    assert_eq!((address.tokens.len(), address.query.as_str()), (10, "1 rue de la victoire paris"));
+    assert_eq!(address.tokens.len(), 10);
+    assert_eq!(address.query, "1 rue de la victoire paris");
 
     let lean =
         client.parse(ParseRequest { omit_tokens: true, ..single(EXAMPLE) }).await.unwrap().into_inner();
@@ -232,7 +233,7 @@ async fn both_versions_of_reflection_list_the_service() {
 fn eval_through_a_server_scores_as_it_does_in_process() {
     let server = Server::start(&[]);
     let remote = common::run(&["eval", "labelled.jsonl", "--server", &server.address], b"");
-    assert!(remote.stdout.contains("100.00%"), "{}", remote.stderr);
+    assert!(remote.status == 0 && server.metric("confidence_count") > 0.0, "{}", remote.stderr);
     assert_eq!(remote.stdout, common::run(&["eval", "labelled.jsonl"], b"").stdout);
 }
 

@@ -13,7 +13,7 @@ use crate::{batch, client, single, soon, streamed, until};
 
 const LIMIT: f64 = (16 << 20) as f64;
 
-/// Opens a call on each of `count` connections, and sends `body` without ending it. Checks that some are
+/// Opens a call on each of `count` connections, and sends `body`. Checks that some are
 /// evicted, that a well-behaved client is answered meanwhile, and that all the memory comes back.
 async fn assert_bounded(method: &str, count: usize, body: Vec<u8>, ends: bool) {
     let server = Server::start(&["--max-memory", "16MiB", "--queue-size", "1000000"]);
@@ -107,6 +107,18 @@ async fn a_client_that_stalls_is_told_so_is_not_counted_as_ok_and_loses_its_conn
         until(|| server.metric("connections") + server.metric("memory_used_bytes") == 0.0).await;
         assert_eq!(server.calls(method, "OK"), 0.0);
     }
+}
+
+#[tokio::test]
+async fn a_stream_whose_client_buffers_many_answers_has_longer_to_read_them() {
+    let server = Server::start(&["--idle-timeout", "1s"]);
+    let mut raw = RawClient::connect_with_window(&server.address, 3 << 20).await;
+    // Each of these refusals takes no computing, and repeats its long id.
+    let request = ParseStreamRequest { country: "??".into(), ..streamed("x".repeat(1000), "") };
+    let response = raw.send("ParseStream", &[], framed(&request).repeat(4000)).await;
+    until(|| server.metric("batch_addresses_sum") > 2900.0).await;
+    tokio::time::sleep(Duration::from_secs(3)).await;
+    assert_eq!(read(response).await.messages::<ParseStreamResponse>().len(), 4000);
 }
 
 #[tokio::test]

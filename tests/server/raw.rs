@@ -26,10 +26,14 @@ pub struct Reply {
 
 impl RawClient {
     pub async fn connect(address: &str) -> Self {
+        Self::connect_with_window(address, 1000).await
+    }
+
+    pub async fn connect_with_window(address: &str, window_bytes: u32) -> Self {
         let socket = TcpStream::connect(address).await.unwrap();
         socket.set_nodelay(true).unwrap();
         let mut builder = h2::client::Builder::new();
-        builder.initial_window_size(1000).initial_connection_window_size(1 << 30);
+        builder.initial_window_size(window_bytes).initial_connection_window_size(1 << 30);
         let (sender, connection) = builder.handshake(socket).await.unwrap();
         Self { sender, connection: tokio::spawn(connection) }
     }

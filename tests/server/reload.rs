@@ -31,6 +31,7 @@ async fn a_new_model_is_served_a_damaged_one_is_refused_and_no_call_fails() {
     until(|| server.calls("Parse", "OK") > 0.0).await;
 
     install("models/small", directory.path());
+    assert_eq!(common::run(&["checksum", directory.path().to_str().unwrap()], b"").status, 0);
     assert!(server.reload().await);
     let second = hash().await;
     assert_ne!(second, first);

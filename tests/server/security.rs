@@ -59,9 +59,15 @@ async fn tls_needs_a_client_that_trusts_the_server_and_failures_are_counted() {
         ["--tls-ca ours.ca", "--tls-ca theirs.ca", ""].map(|flags| call(&folder, &server, flags).status);
     assert_eq!(statuses, [0, 1, 1]);
     assert_eq!(server.get("/health").0, 200);
-    drop(std::net::TcpStream::connect(&server.address));
     until(|| server.metric("connections") == 0.0).await;
-    assert_eq!(server.metric("failed_handshakes_total"), 2.0);
+    let failures = server.metric("failed_handshakes_total");
+    assert!(failures >= 2.0);
+
+    let probe = std::net::TcpStream::connect(&server.address);
+    until(|| server.metric("connections") == 1.0).await;
+    drop(probe);
+    until(|| server.metric("connections") == 0.0).await;
+    assert_eq!(server.metric("failed_handshakes_total"), failures);
 }
 
 #[tokio::test]

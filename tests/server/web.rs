@@ -185,3 +185,15 @@ async fn an_http_client_that_never_reads_loses_its_connection() {
     until(|| server.calls("ParseBatch", "DEADLINE_EXCEEDED") > 0.0).await;
     until(|| server.metric("connections") + server.metric("memory_used_bytes") == 0.0).await;
 }
+
+#[tokio::test]
+async fn an_http_client_that_never_reads_loses_its_connection_even_to_empty_responses() {
+    let mut server = Server::start(&["--idle-timeout", "300ms"]);
+    let socket = connect(&server);
+    let mut writer = socket.try_clone().unwrap();
+    let requests = encode("HEAD /ping", &[], b"").repeat(1000);
+    std::thread::spawn(move || while writer.write_all(&requests).is_ok() {});
+    until(|| server.calls("Health", "OK") > 0.0).await;
+    until(|| server.metric("connections") == 0.0).await;
+    assert!(server.kill().contains("it has stopped reading"));
+}

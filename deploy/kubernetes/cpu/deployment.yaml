@@ -35,6 +35,9 @@ spec:
           labelSelector:
             matchLabels:
               app: facteur
+      volumes:
+        - name: temporary
+          emptyDir: {sizeLimit: 1Gi}
       containers:
         - name: facteur
           image: facteur:0.1.0
@@ -42,6 +45,8 @@ spec:
             # With no limit on CPU, the default would be all of the node's cores.
             - name: FACTEUR_THREADS
               value: "2"
+            - name: FACTEUR_MAX_MEMORY
+              value: 256MiB
           ports:
             - name: grpc
               containerPort: 50051
@@ -62,8 +67,12 @@ spec:
             timeoutSeconds: 5
             failureThreshold: 4
           resources:
-            requests: {cpu: "2", memory: 128Mi}
-            limits: {memory: 1Gi}
+            # Twice the budget: the model, the threads and the kernel's socket buffers take the rest.
+            requests: {cpu: "2", memory: 512Mi}
+            limits: {memory: 512Mi}
+          # The root is read-only. The server writes nothing, but `parse` and `geocode` need a temporary folder.
+          volumeMounts:
+            - {name: temporary, mountPath: /tmp}
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true

@@ -3,6 +3,11 @@ kind: Deployment
 metadata:
   name: facteur
 spec:
+  # A pod stops before its replacement starts, so a rollout needs no spare GPU.
+  strategy:
+    rollingUpdate:
+      maxUnavailable: 1
+      maxSurge: 0
   template:
     spec:
       tolerations:
@@ -21,5 +26,6 @@ spec:
             - name: FACTEUR_THREADS
               value: "4"
           resources:
-            requests: {cpu: "4", memory: 1Gi}
+            # CUDA's driver and its pinned buffers come on top of the budget.
+            requests: {cpu: "4", memory: 2Gi}
             limits: {memory: 2Gi, nvidia.com/gpu: "1"}

@@ -123,14 +123,3 @@ pub fn write_frame(is_compressed: bool, output: &mut Vec<u8>, write: impl FnOnce
     let length = (output.len() - start) as u32;
     output[start - 4..start].copy_from_slice(&length.to_be_bytes());
 }
-
-/// Compresses each message of `frames`, which `write_frame` wrote.
-pub fn compress_each(mut frames: &[u8]) -> Vec<u8> {
-    let mut output = Vec::new();
-    while let Some(prefix) = frames.split_off(..PREFIX_BYTES) {
-        let (message, rest) = frames.split_at(Prefix::read(prefix).length);
-        write_message(message, true, &mut output);
-        frames = rest;
-    }
-    output
-}

@@ -13,17 +13,19 @@ use tonic::Status;
 
 use super::framing::{self, MessageReader};
 use crate::server::call::Call;
-use crate::server::scheduler::{Answer, CallFailure, Request, Texts, Ticket};
+use crate::server::scheduler::{Answer, CallFailure, PendingAnswers, Submission, Texts, WriteAnswer};
 use crate::server::service::Service;
 use crate::server::{requests, responses};
 
 /// About 64 addresses.
 const CHUNK_COST: usize = 1024;
+/// A chunk also ends at this size, so that a stream of huge messages gives way to others.
+const CHUNK_BYTES: usize = 64 << 10;
 /// How far a new stream reads ahead of its answers.
 const MIN_READ_AHEAD: usize = 2 * CHUNK_COST;
 
 struct Chunk {
-    ticket: Ticket,
+    pending: PendingAnswers,
     /// What it took from the read-ahead.
     cost: usize,
 }
@@ -41,8 +43,9 @@ pub fn answers(
     let read_ahead =
         ReadAhead { credit: credit.clone(), limit: MIN_READ_AHEAD, max: service.scheduler.saturating_cost() };
     let messages = MessageReader::new(call.clone(), body, is_gzip);
-    tokio::spawn(Reader { service, call: call.clone(), credit, chunks: sender }.run(messages));
-    futures::stream::unfold(Writer { call, chunks, read_ahead, is_gzip }, async |mut writer| {
+    let write = if is_gzip { write_compressed } else { write_framed };
+    tokio::spawn(Reader { service, call: call.clone(), write, credit, chunks: sender }.run(messages));
+    futures::stream::unfold(Writer { call, chunks, read_ahead }, async |mut writer| {
         let chunk = writer.chunks.recv().await?;
         Some((writer.write(chunk).await, writer))
     })
@@ -57,6 +60,7 @@ struct ReadAhead {
 }
 
 impl ReadAhead {
+    /// Returns the credit of a chunk that is being sent, and moves the limit.
     fn give_back(&mut self, cost: usize, should_shrink: bool) {
         let limit = if should_shrink { self.limit.saturating_sub(cost) } else { self.limit + cost / 4 };
         let limit = limit.clamp(MIN_READ_AHEAD, self.max);
@@ -69,23 +73,22 @@ struct Writer {
     call: Arc<Call>,
     chunks: mpsc::UnboundedReceiver<Result<Chunk, Status>>,
     read_ahead: ReadAhead,
-    is_gzip: bool,
 }
 
 impl Writer {
     async fn write(&mut self, chunk: Result<Chunk, Status>) -> Result<Bytes, Status> {
-        let Chunk { ticket, cost } = chunk?;
-        let answers = ticket.answers().await?;
+        let Chunk { pending, cost } = chunk?;
+        let answers = pending.answers().await?;
         self.call.trace_answers(&answers);
         self.read_ahead.give_back(cost, self.call.account.budget().is_half_used());
-        let frames = if self.is_gzip { framing::compress_each(&answers.bytes) } else { answers.bytes };
-        Ok(self.call.account.charge_until_sent(frames))
+        Ok(self.call.account.charge_until_sent(answers.bytes))
     }
 }
 
 struct Reader {
     service: Arc<Service>,
     call: Arc<Call>,
+    write: WriteAnswer,
     credit: Arc<Semaphore>,
     chunks: mpsc::UnboundedSender<Result<Chunk, Status>>,
 }
@@ -117,9 +120,9 @@ impl Reader {
                 used.forget();
             }
             if cost > 0 {
-                let request = Request { texts, write: write_framed, account: self.call.account.clone() };
-                let ticket = self.service.scheduler.submit_streamed(&self.call.peer.client, request).await;
-                self.chunks.send(Ok(Chunk { ticket, cost })).ok();
+                let request = Submission { texts, write: self.write, account: self.call.account.clone() };
+                let pending = self.service.scheduler.submit_streamed(&self.call.peer.client, request).await;
+                self.chunks.send(Ok(Chunk { pending, cost })).ok();
             }
             if !has_more? {
                 return Ok(());
@@ -136,9 +139,8 @@ async fn read_chunk(messages: &mut MessageReader, texts: &mut Texts) -> Result<b
     let mut bytes = 0;
     while has_more {
         requests::read_streamed(&message, texts)?;
-        // Counting bytes too makes a stream of huge messages give way to others.
         bytes += message.len();
-        if texts.cost() >= CHUNK_COST || bytes >= 64 * CHUNK_COST {
+        if texts.cost() >= CHUNK_COST || bytes >= CHUNK_BYTES {
             break;
         }
         match messages.read(&mut message).now_or_never() {
@@ -151,6 +153,12 @@ async fn read_chunk(messages: &mut MessageReader, texts: &mut Texts) -> Result<b
 
 fn write_framed(answer: &Answer, output: &mut Vec<u8>) {
     framing::write_frame(false, output, |output| responses::write_streamed(answer, output));
+}
+
+fn write_compressed(answer: &Answer, output: &mut Vec<u8>) {
+    let mut message = Vec::new();
+    responses::write_streamed(answer, &mut message);
+    framing::write_message(&message, true, output);
 }
 
 fn resume_after(answered: usize) -> Status {

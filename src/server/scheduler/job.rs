@@ -1,4 +1,4 @@
-//! The two ends of submitted work: the jobs that go to the workers, and the caller's ticket.
+//! The two ends of submitted work: the jobs that go to the workers, and the answers that the caller waits for.
 
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -59,7 +59,8 @@ pub enum Fatal {
     WorkerDied,
 }
 
-pub struct Request {
+/// The texts of a call, or of one chunk of a stream.
+pub struct Submission {
     pub texts: Texts,
     pub write: WriteAnswer,
     pub account: Arc<Account>,
@@ -67,7 +68,7 @@ pub struct Request {
 
 /// A request that has been admitted. Its jobs share it.
 pub struct Admitted {
-    pub request: Request,
+    pub request: Submission,
     /// Fixed now, so that a reload cannot give one call answers from two models.
     pub pipeline: Arc<Pipeline>,
     pub arrival: Instant,
@@ -113,8 +114,8 @@ impl Job {
     }
 }
 
-/// The claim to the answers. Dropping it takes the texts out of the queue uncomputed.
-pub struct Ticket {
+/// Dropping it takes the texts out of the queue uncomputed.
+pub struct PendingAnswers {
     replies: Vec<oneshot::Receiver<Result<Output, CallFailure>>>,
     arrival: Instant,
 }
@@ -128,7 +129,7 @@ pub struct Answers {
     pub computed: Range<Instant>,
 }
 
-impl Ticket {
+impl PendingAnswers {
     pub async fn answers(self) -> Result<Answers, CallFailure> {
         let mut outputs = Vec::with_capacity(self.replies.len());
         for reply in self.replies {
@@ -148,11 +149,11 @@ impl Ticket {
 
 /// Cuts `request` into jobs that cost up to `job_cost`.
 pub fn jobs(
-    request: Request,
+    request: Submission,
     pipeline: Arc<Pipeline>,
     room: Room,
     job_cost: usize,
-) -> (VecDeque<Job>, Ticket) {
+) -> (VecDeque<Job>, PendingAnswers) {
     let runs = request.texts.split(job_cost);
     let arrival = Instant::now();
     let charge = request.account.charge(request.texts.allocated_bytes() + runs.len() * JOB_BYTES);
@@ -162,5 +163,5 @@ pub fn jobs(
         (Job { admitted: admitted.clone(), range, cost, reply }, output)
     };
     let (jobs, replies) = runs.into_iter().map(job).unzip();
-    (jobs, Ticket { replies, arrival })
+    (jobs, PendingAnswers { replies, arrival })
 }

@@ -19,7 +19,9 @@ use prometheus::Registry;
 
 use self::admission::{Admission, Room};
 pub use self::admission::{Client, Overloaded};
-pub use self::job::{Answer, Answers, CallFailure, Fatal, Request, TextFailure, Ticket, WriteAnswer};
+pub use self::job::{
+    Answer, Answers, CallFailure, Fatal, PendingAnswers, Submission, TextFailure, WriteAnswer,
+};
 use self::metrics::Metrics;
 pub use self::metrics::seconds_buckets;
 use self::queue::{LANES, Lane};
@@ -94,15 +96,15 @@ impl Scheduler {
     pub fn submit_call(
         &self,
         client: &Arc<Client>,
-        request: Request,
+        request: Submission,
         deadline: Option<Instant>,
-    ) -> Result<Ticket, Overloaded> {
+    ) -> Result<PendingAnswers, Overloaded> {
         let room = self.admission.call(client, request.texts.cost())?;
         Ok(self.submit(Lane::Calls, client, request, room, deadline))
     }
 
     /// Admits texts of a stream, waiting while streams have filled their share.
-    pub async fn submit_streamed(&self, client: &Client, request: Request) -> Ticket {
+    pub async fn submit_streamed(&self, client: &Client, request: Submission) -> PendingAnswers {
         let waiting = request.account.charge(request.texts.allocated_bytes());
         let room = self.admission.stream(client, request.texts.cost()).await;
         drop(waiting);
@@ -113,10 +115,10 @@ impl Scheduler {
         &self,
         bulk_lane: Lane,
         client: &Client,
-        request: Request,
+        request: Submission,
         room: Room,
         deadline: Option<Instant>,
-    ) -> Ticket {
+    ) -> PendingAnswers {
         let lane = match request.texts.len() {
             1 => Lane::Single,
             _ if request.texts.cost() <= SHORT_COST => Lane::Short,
@@ -124,9 +126,9 @@ impl Scheduler {
         };
         // Each lane then finds a place in every batch.
         let job_cost = self.workers.settings.batch_tokens / LANES;
-        let (jobs, ticket) = job::jobs(request, self.pipeline.load_full(), room, job_cost);
+        let (jobs, pending) = job::jobs(request, self.pipeline.load_full(), room, job_cost);
         self.workers.push(lane, client.id, jobs, deadline);
-        ticket
+        pending
     }
 }
 

@@ -86,7 +86,9 @@ impl<P: Part> FairQueue<P> {
         waiting.pop_front_if(|work| work.parts.is_empty());
         match waiting.front() {
             Some(next) => self.turns.push(Reverse((clock + next.parts[0].cost() as u64, client))),
-            None => drop(self.work.remove(&client)),
+            None => {
+                self.work.remove(&client);
+            }
         }
         taken
     }
@@ -159,11 +161,11 @@ impl<P: Part> Queue<P> {
 
     /// The lane's next part, unless it is not worth computing.
     fn pop(&mut self, lane: usize, budget: usize, now: Instant, skipped: &mut Vec<P>) -> Option<P> {
-        let has_rivals = self.lanes[lane].has_several();
+        let has_other_work = self.lanes[lane].has_several();
         self.lanes[lane].serve(|work| {
             // Otherwise, under overload, every call would be begun just before it expires, and none finished.
             let is_late = work.latest_start.take().is_some_and(|latest| latest < now);
-            if is_late && has_rivals && self.cost - work.cost() >= BACKLOG_BATCHES * budget {
+            if is_late && has_other_work && self.cost - work.cost() >= BACKLOG_BATCHES * budget {
                 self.cost -= work.cost();
                 skipped.extend(work.parts.drain(..));
                 return None;

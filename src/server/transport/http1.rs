@@ -15,14 +15,14 @@ use hyper_util::rt::{TokioIo, TokioTimer};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tonic::Code;
 
-use super::{Failure, MAX_HEADER_BYTES, Transport};
+use super::{CloseReason, MAX_HEADER_BYTES, Transport};
 use crate::server::call::Call;
-use crate::server::record::{Record, code_of};
+use crate::server::record::{CallRecord, code_of};
 
 pub async fn serve(
     transport: &Transport,
     socket: impl AsyncRead + AsyncWrite + Unpin,
-) -> Result<(), Failure> {
+) -> Result<(), CloseReason> {
     let dispatcher = &*transport.dispatcher;
     let peer = &dispatcher.new_peer();
     let (responded, responses) = mpsc::unbounded();
@@ -65,12 +65,12 @@ pub async fn serve(
 }
 
 /// Waits for a response to be written. HTTP/1 can give one up only by closing the connection.
-async fn deliver(call: &Call, mut record: Record, code: Code) -> Result<(), Failure> {
+async fn deliver(call: &Call, mut record: CallRecord, code: Code) -> Result<(), CloseReason> {
     let outcome = tokio::select! {
         biased;
         sent = call.wait_for_client(call.account.all_sent()) => sent,
         status = call.interrupted() => Err(status),
     };
     record.code = outcome.as_ref().map_or_else(|status| status.code(), |()| code);
-    outcome.map_err(|status| Failure::Unsent(status.message().to_owned()))
+    outcome.map_err(|status| CloseReason::Unsent(status.message().to_owned()))
 }

@@ -25,7 +25,7 @@ use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::time::{sleep, timeout};
 use tonic::{Code, Status};
 
-use super::{Failure, MAX_HEADER_BYTES, Transport, inbox};
+use super::{CloseReason, MAX_HEADER_BYTES, Transport, inbox};
 use crate::server::call::{Call, Dispatcher, Peer};
 use crate::server::record::{code_of, grpc_status};
 
@@ -49,7 +49,7 @@ pub async fn serve(
     transport: &Transport,
     reader: impl AsyncRead + Unpin,
     writer: impl AsyncWrite + Unpin,
-) -> Result<(), Failure> {
+) -> Result<(), CloseReason> {
     let bytes_read = AtomicUsize::new(0);
     let handshake = Builder::new()
         .max_concurrent_streams(MAX_CALLS)
@@ -66,15 +66,15 @@ pub async fn serve(
     let mut connection = transport.handshake_step(handshake).await?;
 
     let peer = transport.dispatcher.new_peer();
-    let was_heard = AtomicBool::new(false);
-    let mut dead = pin!(until_dead(connection.ping_pong(), &was_heard, transport.keepalive));
+    let has_received = AtomicBool::new(false);
+    let mut expired = pin!(keepalive_expired(connection.ping_pong(), &has_received, transport.keepalive));
     let mut should_close = pin!(transport.should_close(&peer).fuse());
     poll_fn(|context| {
         if bytes_read.swap(0, Relaxed) > 0 {
-            was_heard.store(true, Relaxed);
+            has_received.store(true, Relaxed);
         }
-        if dead.as_mut().poll(context).is_ready() {
-            return Poll::Ready(Err(Failure::Keepalive));
+        if expired.as_mut().poll(context).is_ready() {
+            return Poll::Ready(Err(CloseReason::Keepalive));
         }
         if should_close.as_mut().poll(context).is_ready() {
             connection.graceful_shutdown();
@@ -88,13 +88,13 @@ pub async fn serve(
 }
 
 /// Pings a silent peer, and returns if it stays silent.
-async fn until_dead(pings: Option<PingPong>, was_heard: &AtomicBool, interval: Duration) {
+async fn keepalive_expired(pings: Option<PingPong>, has_received: &AtomicBool, interval: Duration) {
     let Some(mut pings) = pings else { return pending().await };
     loop {
         sleep(interval).await;
-        if !was_heard.swap(false, Relaxed) {
+        if !has_received.swap(false, Relaxed) {
             let pong = timeout(interval, pings.ping(Ping::opaque())).await;
-            if !matches!(pong, Ok(Ok(_))) && !was_heard.load(Relaxed) {
+            if !matches!(pong, Ok(Ok(_))) && !has_received.load(Relaxed) {
                 return;
             }
         }
@@ -165,6 +165,7 @@ async fn send_body(
     mut body: Body,
     stream: &mut SendStream<Bytes>,
 ) -> Result<Option<Code>, Status> {
+    let mut bytes_sent = 0;
     let code = loop {
         let frame = tokio::select! {
             biased;
@@ -172,18 +173,25 @@ async fn send_body(
             _ = poll_fn(|context| stream.poll_reset(context)) => return Err(cancelled()),
         };
         match frame.map(|frame| frame.into_data()) {
-            Some(Ok(data)) if body.is_end_stream() => {
-                call.wait_for_client(send_data(stream, data, true)).await??;
-                break None;
+            Some(Ok(data)) => {
+                let is_last = body.is_end_stream();
+                let length = data.len();
+                call.wait_for_reader(bytes_sent, send_data(stream, data, is_last)).await??;
+                bytes_sent = bytes_sent.saturating_add(length);
+                if is_last {
+                    break None;
+                }
             }
-            Some(Ok(data)) => call.wait_for_client(send_data(stream, data, false)).await??,
             Some(Err(frame)) => {
                 let trailers = frame.into_trailers().unwrap_or_default();
                 let code = grpc_status(&trailers);
                 stream.send_trailers(trailers).map_err(|_| cancelled())?;
                 break code;
             }
-            None => break stream.send_data(Bytes::new(), true).map(|()| None).map_err(|_| cancelled())?,
+            None => {
+                stream.send_data(Bytes::new(), true).map_err(|_| cancelled())?;
+                break None;
+            }
         }
     };
     drop(body);
@@ -192,7 +200,7 @@ async fn send_body(
 }
 
 /// Gives `h2` only what the client's window allows, so that a status can still follow at any time.
-async fn send_data(stream: &mut SendStream<Bytes>, mut data: Bytes, ends: bool) -> Result<(), Status> {
+async fn send_data(stream: &mut SendStream<Bytes>, mut data: Bytes, is_last: bool) -> Result<(), Status> {
     loop {
         stream.reserve_capacity(data.len());
         let mut capacity = stream.capacity();
@@ -201,7 +209,7 @@ async fn send_data(stream: &mut SendStream<Bytes>, mut data: Bytes, ends: bool) 
             capacity = granted.and_then(Result::ok).ok_or_else(cancelled)?;
         }
         let piece = data.split_to(capacity.min(data.len()));
-        stream.send_data(piece, ends && data.is_empty()).map_err(|_| cancelled())?;
+        stream.send_data(piece, is_last && data.is_empty()).map_err(|_| cancelled())?;
         if data.is_empty() {
             return Ok(());
         }

@@ -20,7 +20,9 @@ pub async fn accept<Served: Future<Output = ()> + Send + 'static>(
     let open = TaskTracker::new();
     while let Some(accepted) = closing.run_until_cancelled(listener.accept()).await {
         match accepted {
-            Ok((socket, _)) if open.len() < limit => drop(open.spawn(serve(socket))),
+            Ok((socket, _)) if open.len() < limit => {
+                open.spawn(serve(socket));
+            }
             Ok((_, peer)) => {
                 tracing::debug!(%peer, "closed a connection: {limit} are already open");
                 on_refusal();

@@ -5,7 +5,9 @@ mod http2;
 mod inbox;
 mod listener;
 
+use std::error::Error;
 use std::io;
+use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -15,6 +17,7 @@ use hyper_util::service::TowerToHyperService;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::time::{sleep, timeout};
+use tokio_io_timeout::TimeoutWriter;
 use tokio_util::sync::CancellationToken;
 
 use super::call::{Dispatcher, Peer};
@@ -31,13 +34,13 @@ const METRICS_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// Why a connection was closed, other than in the ordinary way.
 #[derive(Debug, thiserror::Error)]
-enum Failure {
+enum CloseReason {
     #[error("the server is stopping")]
     Stopping,
     #[error("its handshake took over {HANDSHAKE_TIMEOUT:?}")]
     HandshakeTimeout,
     #[error("its TLS handshake failed: {0}")]
-    Tls(Box<Failure>),
+    Tls(Box<CloseReason>),
     #[error("it did not answer a ping")]
     Keepalive,
     #[error("an answer could not be sent: {0}")]
@@ -50,7 +53,7 @@ enum Failure {
     Http2(#[from] h2::Error),
 }
 
-impl Failure {
+impl CloseReason {
     /// Probes and clients hang up all the time.
     fn is_routine(&self) -> bool {
         match self {
@@ -59,6 +62,15 @@ impl Failure {
             Self::Http2(error) => error.is_io(),
             _ => false,
         }
+    }
+
+    fn is_write_timeout(&self) -> bool {
+        let cause = match self {
+            Self::Http1(error) => error.source().and_then(|cause| cause.downcast_ref::<io::Error>()),
+            Self::Http2(error) => error.get_io(),
+            _ => None,
+        };
+        cause.is_some_and(|cause| cause.kind() == io::ErrorKind::TimedOut)
     }
 }
 
@@ -89,13 +101,16 @@ impl Transport {
                 timeout(CLOSE_TIMEOUT, tokio::io::copy(&mut socket, &mut tokio::io::sink())).await.ok();
                 tracing::debug!(peer, "a connection ended");
             }
-            Err(failure) if failure.is_routine() => tracing::debug!(peer, "a connection ended: {failure}"),
-            Err(failure) => tracing::info!(peer, "closed a connection: {failure}"),
+            Err(reason) if reason.is_write_timeout() => {
+                tracing::info!(peer, "closed a connection: it has stopped reading");
+            }
+            Err(reason) if reason.is_routine() => tracing::debug!(peer, "a connection ended: {reason}"),
+            Err(reason) => tracing::info!(peer, "closed a connection: {reason}"),
         }
         metrics.connections.dec();
     }
 
-    async fn handshake_and_serve(&self, socket: &mut TcpStream) -> Result<(), Failure> {
+    async fn handshake_and_serve(&self, socket: &mut TcpStream) -> Result<(), CloseReason> {
         socket.set_nodelay(true)?;
         // A probe that connects and hangs up is not a failed handshake.
         if self.handshake_step(socket.peek(&mut [0])).await? == 0 {
@@ -109,16 +124,21 @@ impl Transport {
             Ok(socket) => Box::pin(self.serve_http(socket)).await,
             Err(failure) => {
                 self.dispatcher.metrics.failed_handshakes.inc();
-                Err(Failure::Tls(failure.into()))
+                Err(CloseReason::Tls(failure.into()))
             }
         }
     }
 
-    async fn serve_http(&self, socket: impl AsyncRead + AsyncWrite + Unpin) -> Result<(), Failure> {
+    async fn serve_http(&self, socket: impl AsyncRead + AsyncWrite + Unpin) -> Result<(), CloseReason> {
         let (mut reader, writer) = tokio::io::split(socket);
         let mut prefix = [0; HTTP2_PREFIX.len()];
         self.handshake_step(reader.read_exact(&mut prefix)).await?;
         let reader = AsyncReadExt::chain(&prefix[..], reader);
+        // A call ends itself when its answer goes unread. This catches a socket that is full of other
+        // bytes, such as the heads of many small responses.
+        let mut writer = TimeoutWriter::new(writer);
+        writer.set_timeout(Some(2 * self.dispatcher.idle_timeout));
+        let writer = pin!(writer);
         if prefix == HTTP2_PREFIX {
             http2::serve(self, reader, writer).await
         } else {
@@ -127,13 +147,13 @@ impl Transport {
     }
 
     /// During a handshake, neither pings nor GOAWAY can end a connection.
-    async fn handshake_step<T, E: Into<Failure>>(
+    async fn handshake_step<T, E: Into<CloseReason>>(
         &self,
         step: impl Future<Output = Result<T, E>>,
-    ) -> Result<T, Failure> {
+    ) -> Result<T, CloseReason> {
         let outcome =
             self.dispatcher.service.closing.run_until_cancelled(timeout(HANDSHAKE_TIMEOUT, step)).await;
-        outcome.ok_or(Failure::Stopping)?.map_err(|_| Failure::HandshakeTimeout)?.map_err(E::into)
+        outcome.ok_or(CloseReason::Stopping)?.map_err(|_| CloseReason::HandshakeTimeout)?.map_err(E::into)
     }
 
     /// Waits until a connection should take no more calls. Those that are open run to their end.
