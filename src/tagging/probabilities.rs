@@ -1,7 +1,7 @@
 //! The probability of each tag for each word of a text.
 
 use super::tags::TagSet;
-use crate::encoder::cpu::{LANES, softmax};
+use crate::encoder::cpu::{LANES, Softmax};
 
 /// Its buffer serves for one text after another.
 #[derive(Default)]
@@ -9,6 +9,7 @@ pub struct Probabilities {
     /// `[word][tag]`. After a word's tags comes the probability that it has no primary label.
     values: Vec<f32>,
     stride: usize,
+    softmax: Softmax,
 }
 
 impl Probabilities {
@@ -23,13 +24,13 @@ impl Probabilities {
         self.stride = (count + 1).next_multiple_of(LANES);
         self.values.clear();
         self.values.resize(logits.len() * self.stride, f32::MIN);
-        for (word, (row, logits)) in self.values.chunks_exact_mut(self.stride).zip(logits).enumerate() {
+        for (row, logits) in self.values.chunks_exact_mut(self.stride).zip(logits) {
             row[..count].copy_from_slice(&logits[..count]);
-            softmax(row.as_chunks_mut().0);
+        }
+        self.softmax.apply(&mut self.values, self.stride);
+        for (word, row) in self.values.chunks_exact_mut(self.stride).enumerate() {
             adjust(word, &mut row[..count]);
-            let secondary = tags.labels.iter().filter(|label| label.is_secondary);
-            row[count] =
-                row[tags.outside] + secondary.map(|label| row[label.begin] + row[label.inside]).sum::<f32>();
+            row[count] = tags.not_primary.iter().map(|&tag| row[tag]).sum();
         }
     }
 

@@ -8,6 +8,8 @@ pub struct TagSet {
     pub(super) primary: Grammar,
     /// Those that may take the words left over.
     pub(super) secondary: Grammar,
+    /// `O`, and the tags of the secondary labels.
+    pub(super) not_primary: Vec<usize>,
 }
 
 pub struct Label {
@@ -48,7 +50,9 @@ impl TagSet {
         if names.len() != 1 + 2 * labels.len() {
             return Err("id2label must hold O, and B-label and I-label for each label, once each".to_owned());
         }
+        let secondary = labels.iter().filter(|label| label.is_secondary);
         Ok(Self {
+            not_primary: secondary.flat_map(|label| [label.begin, label.inside]).chain([outside]).collect(),
             primary: Grammar::new(&labels, false, names.len()),
             secondary: Grammar::new(&labels, true, outside),
             outside,

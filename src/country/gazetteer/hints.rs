@@ -88,7 +88,6 @@ impl Hints {
         self.begin_type = country.map_or(0, |country| GIVEN_COUNTRY + country.0);
         self.word_types.clear();
         self.word_types.resize(folded.words.len(), 0);
-        self.find_postcodes(gazetteer, text, &folded.words, is_shown);
 
         // The table is larger than the cache. Taking each step for all the words lets their reads overlap.
         self.lookups.clear();
@@ -101,6 +100,7 @@ impl Hints {
         for Lookup { name, entries, .. } in &mut self.lookups {
             *entries = gazetteer.entries_in(entries.clone(), *name);
         }
+        self.find_postcodes(gazetteer, text, &folded.words, is_shown);
         self.mentions.clear();
         for lookup in 0..self.lookups.len() {
             self.find_names_from(lookup, gazetteer, folded);

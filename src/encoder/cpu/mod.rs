@@ -20,7 +20,7 @@ use self::forward::CpuEncoder;
 use self::portable::{HAS_FUSED_PRODUCT, Portable};
 pub use self::simd::LANES;
 use self::simd::Simd;
-pub use self::softmax::softmax;
+pub use self::softmax::Softmax;
 use super::Encoder;
 use crate::model::Weights;
 
