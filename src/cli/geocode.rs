@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use http::Uri;
 use indicatif::HumanDuration;
 
@@ -13,9 +13,11 @@ use super::progress::{Progress, say};
 use super::values::{positive_duration, rate, share};
 use super::{Usage, job};
 use crate::files::Destination;
-use crate::files::geocode::{Geocoding, Source, Summary, create_report, journal_path, open_journal};
-use crate::geocode::DEFAULT_CUTOFF;
+use crate::files::geocode::{
+    Geocoding, Source, Summary, create_report, journal_path, open_journal, refuse_if_index,
+};
 use crate::geocode::addok::{Answers, Client, NATIONAL_URL, QueryList, RetryPolicy};
+use crate::geocode::{DEFAULT_CUTOFF, Geocoder};
 
 /// With no rate limit, a run's duration is estimated from this many answers.
 const FIRST_ANSWERS: usize = 32;
@@ -71,8 +73,35 @@ fn url_or_file(text: &str) -> Result<UrlOrFile, &'static str> {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     match &args.geocoder {
         UrlOrFile::Url(url) => with_service(&args, url),
-        UrlOrFile::File(path) => Err(Usage(format!("{} is not a URL", path.display())).into()),
+        UrlOrFile::File(path) => with_index(&args, path),
     }
+}
+
+fn with_index(args: &Args, path: &Path) -> anyhow::Result<ExitCode> {
+    let service_flags = [
+        ("compare-raw", args.compare_raw),
+        ("rate", args.rate.is_some()),
+        ("timeout", args.timeout.is_some()),
+        ("retries", args.retries.is_some()),
+    ];
+    for (flag, is_given) in service_flags {
+        ensure!(!is_given, Usage(format!("--{flag} has no effect with an index, since nothing is sent")));
+    }
+    for written in args.job.output().into_iter().chain(args.report.as_deref()) {
+        refuse_if_index(written, path)?;
+    }
+    let index = Geocoder::open(path).with_context(|| format!("cannot use {}", path.display()))?;
+    // If the reader of standard output stops early, the report needs a pass of its own.
+    let job = args.job.open(args.report.is_some() && args.job.output().is_none())?;
+    let page = args.report.as_deref().map(|path| create_report(&job, path, args.job.output())).transpose()?;
+    let geocoding = Geocoding {
+        job: &job,
+        source: Source::Index(&index.with_cutoff(args.cutoff)),
+        source_name: &path.file_name().unwrap_or_default().to_string_lossy(),
+        cutoff: args.cutoff,
+        compares_raw: false,
+    };
+    write(&geocoding, page)
 }
 
 fn with_service(args: &Args, url: &Uri) -> anyhow::Result<ExitCode> {
@@ -163,6 +192,8 @@ fn send(answers: &Answers, queries: QueryList, title: &str) -> anyhow::Result<()
 fn write(geocoding: &Geocoding, page: Option<Destination>) -> anyhow::Result<ExitCode> {
     let Summary { counts, trusted } = geocoding.write(page)?;
     counts.remarks.iter().for_each(say);
-    say(format_args!("rows: {}, of which {trusted} are trusted", counts.rows));
+    if geocoding.job.is_batch() {
+        say(format_args!("rows: {}, of which {trusted} are trusted", counts.rows));
+    }
     Ok(super::finished(counts.failed_rows))
 }

@@ -12,6 +12,7 @@ mod location;
 mod reason;
 #[cfg_attr(not(feature = "files"), allow(dead_code))]
 pub(crate) mod report;
+mod temporary;
 mod trust;
 
 pub use self::candidate::Kind;

@@ -4,7 +4,7 @@ use std::os::unix::fs::PermissionsExt;
 
 use serde_json::Value;
 
-use crate::common::{EXAMPLE, Finished, Folder, json_lines};
+use crate::common::{EXAMPLE, Finished, Folder, finish, json_lines};
 use crate::mock::{Mock, NOTHING};
 
 fn streets(count: usize) -> Folder {
@@ -153,4 +153,14 @@ fn a_run_of_queries_that_always_fail_is_no_outage() {
     let mock = Mock::start(|_, query| if query.contains("haute") { Some(("500 Oops", "")) } else { NOTHING });
     let finished = geocode(&streets(40), &mock, "--retries 0");
     assert!(finished.status == 3 && finished.stderr.contains("answered 500"), "{}", finished.stderr);
+}
+
+#[test]
+fn a_missing_temporary_folder_is_named() {
+    let mock = Mock::start(|_, _| NOTHING);
+    let folder = streets(1);
+    let finished = finish(folder.command(&command(&mock, "")).env("TMPDIR", folder.path("missing")), b"");
+    let names_the_cause = finished.stderr.contains("/missing") && finished.stderr.contains("TMPDIR");
+    assert!(finished.status == 1 && names_the_cause, "{}", finished.stderr);
+    assert_eq!(folder.names(), "in.txt");
 }

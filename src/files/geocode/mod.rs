@@ -3,18 +3,20 @@
 //! An index needs one pass. A service needs passes that list its queries first, until every one has been sent.
 
 mod answer;
+mod paths;
 
 use std::io::{self, ErrorKind};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use anyhow::{Context, anyhow, ensure};
+use anyhow::{Context, anyhow};
 
 pub use self::answer::Geocoded;
-use super::{Counts, Destination, FileError, Job, Row, RowError, Value};
+pub use self::paths::{create_report, journal_path, open_journal, refuse_if_index};
+use super::{Counts, Destination, Job, Row, RowError, Value};
 use crate::country::gazetteer::Gazetteer;
-use crate::geocode::addok::{self, Answers, Journal, NoHits, QueryList};
+use crate::geocode::addok::{self, Answers, NoHits, QueryList};
 use crate::geocode::report::{Report, RowToReview};
-use crate::geocode::{Location, Reason, Wanted};
+use crate::geocode::{Geocoder, Location, Reason, Wanted};
 use crate::parser::Parse;
 
 /// gRPC's code.
@@ -25,13 +27,14 @@ const REPORTED_CHARACTERS: usize = 300;
 /// Where candidates come from.
 #[derive(Clone, Copy)]
 pub enum Source<'a> {
+    Index(&'a Geocoder),
     Service(&'a Answers),
 }
 
 pub struct Geocoding<'a> {
     pub job: &'a Job<Geocoded>,
     pub source: Source<'a>,
-    /// For the report.
+    /// For messages and the report.
     pub source_name: &'a str,
     pub cutoff: f64,
     /// Whether a service is also sent each row's raw text.
@@ -46,7 +49,7 @@ pub struct Summary {
 impl Geocoding<'_> {
     /// Reads the input for the queries that `answers` lacks. Their hits may call for more.
     pub fn queries_to_send(&self, answers: &Answers) -> anyhow::Result<QueryList> {
-        let mut list = QueryList::new().context("cannot create a temporary file")?;
+        let mut list = QueryList::new()?;
         self.job.each(
             |rows| {
                 let mut queries = Vec::new();
@@ -98,8 +101,7 @@ impl Geocoding<'_> {
 
     fn new_report(&self) -> anyhow::Result<Report> {
         let input = Path::new(self.job.input_name()).file_name().unwrap_or_default().to_string_lossy();
-        Report::new(&input, self.source_name, self.cutoff, self.compares_raw)
-            .context("cannot create a temporary file")
+        Ok(Report::new(&input, self.source_name, self.cutoff, self.compares_raw)?)
     }
 
     fn report_alone(&self) -> anyhow::Result<Report> {
@@ -121,6 +123,13 @@ impl Geocoding<'_> {
         let mut answer = Geocoded { location, error: None, raw_score: None, to_review: None };
         match (parse, self.source) {
             (Err(_), _) => {}
+            (Ok(parse), Source::Index(index)) => {
+                let location = match self.job.backend().local() {
+                    Some(parser) => index.locate(parser, row.input(), parse),
+                    None => index.locate_parse(self.gazetteer(), parse),
+                };
+                answer.location = location.with_context(|| format!("cannot use {}", self.source_name))?;
+            }
             (Ok(parse), Source::Service(answers)) => {
                 let wanted = Wanted::new(parse, self.gazetteer());
                 answer.raw_score = self.raw_score(row, &wanted).map_err(fatal)?;
@@ -148,40 +157,10 @@ impl Geocoding<'_> {
         }
     }
 
-    /// A server does not share its own.
+    /// That of the chosen model. A server does not share its own, so the built-in one stands in for it.
     fn gazetteer(&self) -> &Gazetteer {
         self.job.backend().local().map_or(Gazetteer::built_in(), |parser| parser.gazetteer())
     }
-}
-
-/// Where the answers for `output` are kept until it is written. A pipe or a device has no journal.
-pub fn journal_path(output: &Path) -> Option<PathBuf> {
-    (output.is_file() || !output.exists()).then(|| output.with_added_extension("journal"))
-}
-
-pub fn open_journal(job: &Job<Geocoded>, path: Option<&Path>) -> anyhow::Result<Journal> {
-    let Some(path) = path else { return Journal::temporary().context("cannot create a temporary file") };
-    job.refuse_if_input(path)?;
-    Journal::open(path).with_context(|| format!("cannot use the journal {}", path.display()))
-}
-
-/// Refuses a name that would have the report replace the input, the output or its journal.
-pub fn create_report(job: &Job<Geocoded>, path: &Path, output: Option<&Path>) -> anyhow::Result<Destination> {
-    let journal = output.and_then(journal_path);
-    let mut others = journal.as_deref().into_iter().chain(output.filter(|_| journal.is_some()));
-    ensure!(
-        !others.any(|other| resolved(other) == resolved(path)),
-        FileError::Usage("--report names the output, or its journal".into())
-    );
-    job.create(path)
-}
-
-/// Absolute and without links, whether or not the file exists.
-fn resolved(path: &Path) -> Option<PathBuf> {
-    let absolute = std::path::absolute(path).ok()?;
-    path.canonicalize()
-        .ok()
-        .or_else(|| Some(absolute.parent()?.canonicalize().ok()?.join(absolute.file_name()?)))
 }
 
 fn to_review(row: Row, parse: Result<Parse, &RowError>, answer: &Geocoded) -> RowToReview {

@@ -15,6 +15,7 @@ use super::hit::Hit;
 use super::journal::{Journal, Key};
 use super::query::Query;
 use crate::country::france::places::CAPITAL;
+use crate::geocode::temporary::temporary_file;
 
 const CALLS_AT_ONCE: usize = 8;
 /// After so many queries fail in a row, each with all its retries, the service is checked for an outage.
@@ -49,7 +50,7 @@ pub struct QueryList {
 
 impl QueryList {
     pub fn new() -> io::Result<Self> {
-        Ok(Self { keys: HashSet::new(), json: BufWriter::new(tempfile::tempfile()?) })
+        Ok(Self { keys: HashSet::new(), json: BufWriter::new(temporary_file()?) })
     }
 
     pub fn add(&mut self, query: &Query, answers: &Answers) -> io::Result<()> {
@@ -87,6 +88,7 @@ impl Answers {
 
     /// Calls `progress` after each query. It fails if the service is down, but not if only some queries fail.
     pub fn send(&self, queries: QueryList, progress: impl Fn() + Sync) -> anyhow::Result<()> {
+        let earlier_failures = self.state().failures.len();
         let mut file = queries.json.into_inner()?;
         drop(queries.keys);
         file.rewind()?;
@@ -115,8 +117,8 @@ impl Answers {
         if let Some(error) = state.fatal_error.take() {
             return Err(error);
         }
-        // The queries ran out before there were enough failures to tell.
-        if std::mem::take(&mut state.failures_in_a_row) > 0 {
+        // The queries may have run out before there were enough failures in a row to tell.
+        if state.failures.len() > earlier_failures {
             self.check_for_outage()?;
         }
         Ok(())

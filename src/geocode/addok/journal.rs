@@ -6,6 +6,7 @@ use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use super::hit::Hit;
+use crate::geocode::temporary::temporary_file;
 
 /// A hash of the geocoder's URL and a query.
 pub type Key = [u8; 16];
@@ -21,7 +22,7 @@ pub struct Journal {
 impl Journal {
     /// One that is deleted when the process ends.
     pub fn temporary() -> io::Result<Self> {
-        Ok(Self { file: tempfile::tempfile()?, end: 0, lines: HashMap::new() })
+        Ok(Self { file: temporary_file()?, end: 0, lines: HashMap::new() })
     }
 
     pub fn open(path: &Path) -> io::Result<Self> {

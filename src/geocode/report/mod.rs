@@ -12,6 +12,7 @@ use askama::Template;
 use serde::Serialize;
 
 use self::map::Map;
+use super::temporary::temporary_file;
 use super::{Kind, Location, Position, Reason};
 
 const BINS: usize = 20;
@@ -79,7 +80,7 @@ impl Report {
             raw_scores: compares_raw.then(Default::default),
             ..Page::default()
         };
-        Ok(Self { page, review: BufWriter::new(tempfile::tempfile()?) })
+        Ok(Self { page, review: BufWriter::new(temporary_file()?) })
     }
 
     /// Counts a row. `raw_score` is that of its text, sent without being parsed.
