@@ -10,8 +10,8 @@ use tonic::{Code, Request, Streaming};
 
 use super::report::Failure;
 use crate::client::proto::{
-    ParseBatchRequest, ParseRequest, ParseStreamRequest, ParseStreamResponse, parse_result,
-    parse_stream_response,
+    Error, GeocodeRequest, ParseBatchRequest, ParseRequest, ParseStreamRequest, ParseStreamResponse,
+    geocode_result, parse_result, parse_stream_response,
 };
 use crate::client::{Client, retry_after_goaway};
 
@@ -21,6 +21,7 @@ pub enum Rpc {
     Batch,
     /// ParseStream, with one stream on each connection
     Stream,
+    Geocode,
 }
 
 pub type Outcome = Result<(), Failure>;
@@ -74,11 +75,22 @@ impl Caller {
                 };
                 let response = retry_after_goaway(call).await;
                 let results = response.map_err(failed)?.into_inner().results;
-                (results.len() == count).then_some(()).ok_or(Failure::Mismatch)?;
-                results.iter().try_for_each(|result| match &result.outcome {
-                    Some(parse_result::Outcome::Error(error)) => Err(Failure::Status(error.code.into())),
-                    _ => Ok(()),
-                })
+                let errors = results.into_iter().map(|result| match result.outcome {
+                    Some(parse_result::Outcome::Error(error)) => Some(error),
+                    _ => None,
+                });
+                check_batch(errors, count)
+            }
+            Rpc::Geocode => {
+                let request = GeocodeRequest { texts, omit_tokens, ..Default::default() };
+                let call =
+                    || async { self.client.clone().geocode(with_deadline(deadline, request.clone())).await };
+                let results = retry_after_goaway(call).await.map_err(failed)?.into_inner().results;
+                let errors = results.into_iter().map(|result| match result.outcome {
+                    Some(geocode_result::Outcome::Error(error)) => Some(error),
+                    _ => None,
+                });
+                check_batch(errors, count)
             }
             Rpc::Stream => {
                 let (done, outcome) = oneshot::channel();
@@ -114,6 +126,14 @@ impl Caller {
         tokio::spawn(check_answers(answers, expected));
         Ok(open.insert(groups).clone())
     }
+}
+
+/// `errors` has one item for each result.
+fn check_batch(errors: impl ExactSizeIterator<Item = Option<Error>>, texts: usize) -> Outcome {
+    if errors.len() != texts {
+        return Err(Failure::Mismatch);
+    }
+    errors.flatten().next().map_or(Ok(()), |error| Err(Failure::Status(error.code.into())))
 }
 
 async fn check_answers(

@@ -37,7 +37,7 @@ pub struct Args {
     /// Stop after this many requests
     #[arg(long, value_name = "N")]
     requests: Option<u64>,
-    /// Addresses in a request, for batches and streams
+    /// Addresses in a request, for all but `--rpc parse`
     #[arg(long, default_value_t = 100, value_name = "N", value_parser = value_parser!(u16).range(1..=MAX_BATCH_TEXTS as i64))]
     batch_size: u16,
     /// Connections to share the requests among
@@ -67,6 +67,8 @@ enum RpcName {
     Batch,
     /// ParseStream, with one stream on each connection
     Stream,
+    /// Geocode
+    Geocode,
 }
 
 #[derive(Clone, clap::ValueEnum)]
@@ -83,6 +85,7 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
             RpcName::Parse => Rpc::Parse,
             RpcName::Batch => Rpc::Batch,
             RpcName::Stream => Rpc::Stream,
+            RpcName::Geocode => Rpc::Geocode,
         },
         load: args.rate.map_or(Load::Concurrency(args.concurrency.get().into()), Load::Rate),
         texts: args.input.as_deref().map_or_else(

@@ -14,6 +14,7 @@ use super::engine::Engine;
 use super::log::LogFormat;
 use super::values::{TokenSource, duration, memory_size, positive_duration, read_text};
 use crate::Parser;
+use crate::geocode::Geocoder;
 use crate::server::{Config, Server, Sources, Tls, Token};
 
 const RELEASE_MEMORY_INTERVAL: Duration = Duration::from_secs(1);
@@ -21,7 +22,7 @@ const RELEASE_MEMORY_INTERVAL: Duration = Duration::from_secs(1);
 #[derive(clap::Args)]
 #[command(
     after_help = "Example:\n  facteur serve --listen 0.0.0.0:50051 --metrics-listen 0.0.0.0:9090 --threads 4\n\n\
-                  SIGHUP reloads the model, the certificate and the token."
+                  SIGHUP reloads the model, the index, the certificate and the token."
 )]
 pub struct Args {
     /// The address and port to listen on, for gRPC and HTTP
@@ -30,6 +31,9 @@ pub struct Args {
     /// Also answer /metrics and /health here, in plain HTTP
     #[arg(long, env = "FACTEUR_METRICS_LISTEN", value_name = "HOST:PORT", value_parser = host_and_port)]
     metrics_listen: Option<String>,
+    /// An index that `facteur index` built, for the Geocode RPC. It is read into memory
+    #[arg(long, env = "FACTEUR_INDEX", value_name = "FILE")]
+    index: Option<PathBuf>,
     /// The budget for all requests and answers, of all clients together
     #[arg(long, env = "FACTEUR_MAX_MEMORY", default_value = "256MiB", value_name = "SIZE", value_parser = memory_size)]
     max_memory: usize,
@@ -72,7 +76,7 @@ struct Connections {
     /// Ping a peer that has been silent so long, and drop it if it takes as long again to answer
     #[arg(long, env = "FACTEUR_KEEPALIVE", default_value = "30s", value_name = "TIME", value_parser = positive_duration)]
     keepalive: Duration,
-    /// End a call whose client takes so long to read an answer, or to finish a request that it has begun
+    /// End a call whose client takes so long to read an answer, or to finish a request. A long stream gets up to ten times this
     #[arg(long, env = "FACTEUR_IDLE_TIMEOUT", default_value = "1m", value_name = "TIME", value_parser = positive_duration)]
     idle_timeout: Duration,
     /// After SIGTERM or SIGINT, how long to go on accepting while balancers notice
@@ -102,6 +106,11 @@ struct Security {
 impl Sources for Args {
     fn parser(&self) -> anyhow::Result<Parser> {
         Ok(self.engine.load_for_batches(self.batching.batch_tokens)?.0)
+    }
+
+    fn geocoder(&self) -> anyhow::Result<Option<Geocoder>> {
+        // Not mapped, since copying a new index over a mapped one would crash the server.
+        Ok(self.index.as_ref().map(Geocoder::load).transpose()?)
     }
 
     fn tls(&self) -> anyhow::Result<Option<Tls>> {

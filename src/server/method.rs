@@ -7,6 +7,7 @@ pub enum Method {
     Parse,
     ParseBatch,
     ParseStream,
+    Geocode,
     GetModel,
     /// Either of libpostal's HTTP interfaces.
     Libpostal,
@@ -17,16 +18,17 @@ pub enum Method {
 
 impl Method {
     /// In the order of their numbers.
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 8] = [
         Self::Parse,
         Self::ParseBatch,
         Self::ParseStream,
+        Self::Geocode,
         Self::GetModel,
         Self::Libpostal,
         Self::Health,
         Self::Other,
     ];
-    pub const UNARY_RPCS: [Self; 3] = [Self::Parse, Self::ParseBatch, Self::GetModel];
+    pub const UNARY_RPCS: [Self; 4] = [Self::Parse, Self::ParseBatch, Self::Geocode, Self::GetModel];
 
     pub fn from_path(path: &str) -> Self {
         match path.strip_prefix('/').unwrap_or(path).split_once('/') {
@@ -48,6 +50,7 @@ impl Method {
             Self::Parse => "Parse",
             Self::ParseBatch => "ParseBatch",
             Self::ParseStream => "ParseStream",
+            Self::Geocode => "Geocode",
             Self::GetModel => "GetModel",
             Self::Libpostal => "libpostal",
             Self::Health => "Health",

@@ -195,7 +195,8 @@ fn start_scheduler(
     config: &Config,
     registry: &Registry,
 ) -> anyhow::Result<Arc<Scheduler>> {
-    let pipeline = Pipeline { parser: reload::load_parser(sources)? };
+    let pipeline =
+        Pipeline { parser: reload::load_parser(sources)?, geocoder: sources.geocoder()?.map(Arc::new) };
     let settings = scheduler::Settings {
         threads: config.threads,
         batch_tokens: pipeline.parser.batch_tokens(),

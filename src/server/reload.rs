@@ -7,11 +7,16 @@ use anyhow::{Context, ensure};
 use super::metrics::Metrics;
 use super::scheduler::{Pipeline, Scheduler};
 use super::security::{Security, Tls, Token};
+use crate::geocode::Geocoder;
 use crate::parser::Parser;
 
 /// Where the server's files are. Each method reads them afresh.
 pub trait Sources: Send + Sync {
     fn parser(&self) -> anyhow::Result<Parser>;
+
+    fn geocoder(&self) -> anyhow::Result<Option<Geocoder>> {
+        Ok(None)
+    }
 
     fn tls(&self) -> anyhow::Result<Option<Tls>> {
         Ok(None)
@@ -43,6 +48,7 @@ impl Reloader {
             ("token", self.reload_token()),
             ("certificate", self.reload_tls()),
             ("model", self.reload_model()),
+            ("index", self.reload_index()),
         ];
         let mut result = "ok";
         for (part, outcome) in outcomes {
@@ -79,6 +85,12 @@ impl Reloader {
     fn reload_model(&self) -> anyhow::Result<()> {
         let parser = load_parser(&*self.sources)?;
         self.replace(|pipeline| pipeline.parser = parser);
+        Ok(())
+    }
+
+    fn reload_index(&self) -> anyhow::Result<()> {
+        let geocoder = self.sources.geocoder()?.map(Arc::new);
+        self.replace(|pipeline| pipeline.geocoder = geocoder);
         Ok(())
     }
 

@@ -9,7 +9,7 @@ use prost::Message;
 use prost::encoding::{DecodeContext, WireType, decode_key, decode_varint, skip_field};
 use tonic::Status;
 
-use super::scheduler::{Text, Texts};
+use super::scheduler::{Task, Text, Texts};
 use crate::client::proto::{self, MAX_BATCH_TEXTS, MAX_CELLS, MAX_ID_BYTES, shorten_if_too_long};
 use crate::country::Country;
 use crate::parser::{Cell, Input};
@@ -77,7 +77,7 @@ pub fn read_streamed(message: &[u8], texts: &mut Texts) -> Result<(), Status> {
 }
 
 /// A `ParseBatchRequest`, or a `GeocodeRequest`, which has the same fields.
-pub fn read_batch(message: &[u8]) -> Result<Texts, Status> {
+pub fn read_batch(message: &[u8], task: Task) -> Result<Texts, Status> {
     let mut raw_texts = Vec::new();
     let mut hints = Vec::new();
     let mut omit_tokens = false;
@@ -98,7 +98,7 @@ pub fn read_batch(message: &[u8]) -> Result<Texts, Status> {
         return Err(Status::invalid_argument("the batch must have no hints, or as many as it has texts"));
     }
 
-    let mut texts = Texts::default();
+    let mut texts = Texts::new(task);
     for (index, text) in raw_texts.into_iter().enumerate() {
         let mut text = Unchecked { text, omit_tokens, country, ..Unchecked::default() };
         for field in fields(hints.get(index).copied().unwrap_or_default()) {
@@ -115,7 +115,7 @@ pub fn read_batch(message: &[u8]) -> Result<Texts, Status> {
 
 pub fn too_many_texts() -> Status {
     Status::invalid_argument(format!(
-        "the batch has more texts than the limit of {MAX_BATCH_TEXTS}; split it, or use ParseStream"
+        "the batch has more texts than the limit of {MAX_BATCH_TEXTS}; split it"
     ))
 }
 

@@ -9,6 +9,7 @@ use tonic::Status;
 
 use super::scheduler::{Answer, CallFailure, Overloaded, TextFailure};
 use crate::client::proto;
+use crate::geocode::{Location, Position, Reason};
 use crate::parser::{Field, Parse};
 
 /// A `ParseResponse`. A failure is the call's status instead.
@@ -18,9 +19,14 @@ pub fn write_single(answer: &Answer, output: &mut Vec<u8>) {
     }
 }
 
-/// One of the `results` of a `ParseBatchResponse`.
+/// One of the `results` of a `ParseBatchResponse`, or of a `GeocodeResponse`, which adds the location.
 pub fn write_batched(answer: &Answer, output: &mut Vec<u8>) {
-    nested(1, output, |output| write_outcome(answer, 1, 2, output));
+    nested(1, output, |output| {
+        write_outcome(answer, 1, 2, output);
+        if let Some(location) = answer.location {
+            nested(3, output, |output| write_location(location, output));
+        }
+    });
 }
 
 /// A `ParseStreamResponse`.
@@ -77,6 +83,35 @@ fn write_address(parse: Parse, omit_tokens: bool, output: &mut Vec<u8>) {
     integer(9, parse.is_abroad().into(), output);
 }
 
+fn write_location(location: &Location, output: &mut Vec<u8>) {
+    integer(1, location.is_trusted().into(), output);
+    string(2, location.reason.map_or("", Reason::name), output);
+    if let Some(position) = &location.position {
+        nested(3, output, |output| write_position(position, output));
+    }
+    for change in &location.changes {
+        string(4, change.name(), output);
+    }
+    for candidate in &location.candidates {
+        nested(5, output, |output| write_position(candidate, output));
+    }
+}
+
+fn write_position(position: &Position, output: &mut Vec<u8>) {
+    string(1, &position.id, output);
+    string(2, &position.label, output);
+    string(3, position.kind.name(), output);
+    double(4, position.score, output);
+    double(5, position.lat, output);
+    double(6, position.lon, output);
+    string(7, &position.citycode, output);
+    string(8, &position.number, output);
+    string(9, &position.street, output);
+    string(10, &position.postcode, output);
+    string(11, &position.town, output);
+    string(12, &position.former_town, output);
+}
+
 /// A message within a message. Its length comes first, and is known only once it is written.
 #[inline]
 fn nested(field: u32, output: &mut Vec<u8>, write: impl FnOnce(&mut Vec<u8>)) {
@@ -123,12 +158,16 @@ fn float(field: u32, value: f32, output: &mut Vec<u8>) {
     prost::encoding::float::encode(field, &value, output);
 }
 
+fn double(field: u32, value: f64, output: &mut Vec<u8>) {
+    prost::encoding::double::encode(field, &value, output);
+}
+
 impl From<&TextFailure> for Status {
     fn from(failure: &TextFailure) -> Self {
         match failure {
             TextFailure::Refused(reason) => Self::invalid_argument(*reason),
             TextFailure::Parse(error) => Self::new(error.code().into(), error.to_string()),
-            TextFailure::Lost => Self::internal(failure.to_string()),
+            TextFailure::Index | TextFailure::Lost => Self::internal(failure.to_string()),
         }
     }
 }

@@ -9,7 +9,7 @@ use tonic::Status;
 
 use super::call::Call;
 use super::method::Method;
-use super::scheduler::{Answers, Scheduler, Submission, Texts, WriteAnswer};
+use super::scheduler::{Answers, Scheduler, Submission, Task, Texts, WriteAnswer};
 use super::{requests, responses};
 use crate::client::proto::{
     GetModelResponse, Limits, MAX_BATCH_TEXTS, MAX_CELLS, MAX_ID_BYTES, MAX_REQUEST_BYTES,
@@ -32,19 +32,23 @@ impl Service {
             _ => responses::write_batched,
         };
         let texts = self.read(call, request)?;
-        self.parse(call, texts, write).await
+        self.answer(call, texts, write).await
     }
 
     /// Takes the request, so that it is freed before the wait for a batch.
     pub fn read(&self, call: &Call, request: Vec<u8>) -> Result<Texts, Status> {
         match call.method {
             Method::Parse => requests::read_single(&request),
-            _ => requests::read_batch(&request),
+            Method::Geocode if self.scheduler.pipeline.load().geocoder.is_none() => {
+                Err(Status::failed_precondition("this server cannot geocode; start it with --index"))
+            }
+            Method::Geocode => requests::read_batch(&request, Task::Geocode),
+            _ => requests::read_batch(&request, Task::Parse),
         }
     }
 
     /// The answers, end to end. If the method takes a single text, that text's failure is the call's.
-    pub async fn parse(&self, call: &Call, texts: Texts, write: WriteAnswer) -> Result<Vec<u8>, Status> {
+    pub async fn answer(&self, call: &Call, texts: Texts, write: WriteAnswer) -> Result<Vec<u8>, Status> {
         let request = Submission { texts, write, account: call.account.clone() };
         let answers =
             self.scheduler.submit_call(&call.peer.client, request, call.deadline)?.answers().await?;

@@ -6,6 +6,7 @@ mod clients;
 #[path = "../common/mod.rs"]
 mod common;
 mod device;
+mod geocode;
 mod life;
 mod memory;
 mod monitoring;

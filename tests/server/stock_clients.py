@@ -105,6 +105,12 @@ class StockClients(unittest.TestCase):
             self.assertEqual(answer["address"]["fields"]["nom_commune"], "Brest")
             self.assertEqual(json.loads(call({"country": "??"}, *flags).stderr)["code"], "invalid_argument")
 
+    def test_geocode(self):
+        stub = self.serve(FACTEUR_INDEX=PROTO.parent / "tests/index/format-1.index")
+        [result] = stub.Geocode(messages.GeocodeRequest(texts=["1 rue des Tilleuls 14000 Caen"])).results
+        self.assertTrue(result.location.trusted)
+        self.assertEqual(result.location.position.id, "14118_0010_00001")
+
     def test_spans_reach_a_receiver_and_hold_no_address(self):
         receiver = Receiver()
         collector = grpc.server(ThreadPoolExecutor(1))

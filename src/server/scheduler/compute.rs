@@ -5,10 +5,13 @@ use std::time::Instant;
 
 use prometheus::local::LocalHistogram;
 
-use super::job::{Answer, Job, Output, TextFailure};
+use super::Pipeline;
+use super::job::{Admitted, Answer, Job, Output, TextFailure};
 use super::metrics::Metrics;
+use super::texts::Task;
 use crate::encoder::DeviceError;
-use crate::parser::{Parse, ParseError, Parses};
+use crate::geocode::Location;
+use crate::parser::{Input, Parse, ParseError, Parses};
 
 /// One thread's working memory.
 pub struct Worker<'a> {
@@ -62,8 +65,12 @@ impl Writer<'_> {
         let mut first_failure = None;
         self.bytes.clear();
         for (index, text) in job.range.clone().zip(job.texts()) {
-            let parse = text.input.map_err(TextFailure::Refused).and_then(|_| {
-                parses.next().ok_or(TextFailure::Lost)?.map_err(|error| TextFailure::Parse(error.clone()))
+            let mut location = None;
+            let parse = text.input.map_err(TextFailure::Refused).and_then(|input| {
+                let parse = parses.next().ok_or(TextFailure::Lost)?;
+                let parse = parse.map_err(|error| TextFailure::Parse(error.clone()))?;
+                location = locate(&job.admitted, input, parse)?;
+                Ok(parse)
             });
             match &parse {
                 Ok(parse) => self.confidence.observe(parse.confidence().into()),
@@ -72,8 +79,7 @@ impl Writer<'_> {
                 }
                 Err(_) => self.metrics.failed_items.inc(),
             }
-            let answer =
-                Answer { index, text, parse: parse.as_ref().copied(), pipeline: &job.admitted.pipeline };
+            let answer = Answer { index, text, parse: parse.as_ref().copied(), location: location.as_ref() };
             (request.write)(&answer, &mut self.bytes);
             first_failure = first_failure.or(parse.err());
         }
@@ -84,4 +90,12 @@ impl Writer<'_> {
             _charge: request.account.charge(self.bytes.len()),
         }
     }
+}
+
+/// `None` unless the task is to geocode.
+fn locate(admitted: &Admitted, input: Input, parse: Parse) -> Result<Option<Location>, TextFailure> {
+    let Pipeline { parser, geocoder } = &*admitted.pipeline;
+    let geocoder = geocoder.as_ref().filter(|_| admitted.request.texts.task() == Task::Geocode);
+    // The index's own error names a file, which is not for clients to see.
+    geocoder.map(|geocoder| geocoder.locate(parser, input, parse)).transpose().map_err(|_| TextFailure::Index)
 }

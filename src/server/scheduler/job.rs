@@ -12,6 +12,7 @@ use super::admission::Room;
 use super::queue::Part;
 use super::texts::{Text, Texts};
 use crate::encoder::DeviceError;
+use crate::geocode::Location;
 use crate::parser::{Parse, ParseError};
 use crate::server::memory::{Account, Charge};
 
@@ -24,7 +25,8 @@ pub struct Answer<'a> {
     pub index: usize,
     pub text: Text<'a>,
     pub parse: Result<Parse<'a>, &'a TextFailure>,
-    pub pipeline: &'a Pipeline,
+    /// If the task is to geocode, and the text was parsed.
+    pub location: Option<&'a Location>,
 }
 
 /// Appends an answer in the form that its caller wants. It runs on a compute thread.
@@ -37,6 +39,8 @@ pub enum TextFailure {
     Refused(&'static str),
     #[error(transparent)]
     Parse(ParseError),
+    #[error("the server's index is damaged")]
+    Index,
     #[error("the batch that held this text failed")]
     Lost,
 }

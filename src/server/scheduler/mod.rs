@@ -26,8 +26,9 @@ use self::metrics::Metrics;
 pub use self::metrics::seconds_buckets;
 use self::queue::{LANES, Lane};
 use self::texts::TYPICAL_COST;
-pub use self::texts::{Text, Texts};
+pub use self::texts::{Task, Text, Texts};
 use self::workers::Workers;
+use crate::geocode::Geocoder;
 use crate::parser::Parser;
 
 /// The most that a request of the short lane may cost.
@@ -55,6 +56,7 @@ impl Settings {
 #[derive(Clone)]
 pub struct Pipeline {
     pub parser: Arc<Parser>,
+    pub geocoder: Option<Arc<Geocoder>>,
 }
 
 pub struct Scheduler {

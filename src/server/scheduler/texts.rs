@@ -17,6 +17,15 @@ fn cost(text: &str) -> usize {
     tokens + tokens * tokens / ATTENTION_TOKENS
 }
 
+/// What to do with each text.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Task {
+    #[default]
+    Parse,
+    /// Parse it, then find it in the index, which takes about as long again.
+    Geocode,
+}
+
 /// One text that a caller sent.
 pub struct Text<'a> {
     pub id: &'a str,
@@ -27,6 +36,7 @@ pub struct Text<'a> {
 
 #[derive(Default)]
 pub struct Texts {
+    task: Task,
     /// Every id and text.
     strings: String,
     cells: Vec<Cell>,
@@ -45,6 +55,14 @@ struct Entry {
 }
 
 impl Texts {
+    pub fn new(task: Task) -> Self {
+        Self { task, ..Self::default() }
+    }
+
+    pub fn task(&self) -> Task {
+        self.task
+    }
+
     pub fn push(&mut self, Text { id, input, omit_tokens }: Text) {
         let refusal = input.err();
         let input = input.unwrap_or(Input::from(""));
@@ -53,7 +71,8 @@ impl Texts {
         let cells_start = self.cells.len();
         self.strings.extend([id, input.text]);
         self.cells.extend_from_slice(input.cells);
-        let cost = cost(input.text) + id.len() / 16;
+        let steps = if self.task == Task::Geocode { 2 } else { 1 };
+        let cost = steps * cost(input.text) + id.len() / 16;
         self.cost += cost;
         self.entries.push(Entry {
             id: id_start..text_start,

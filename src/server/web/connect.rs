@@ -15,7 +15,8 @@ use tonic::Status;
 
 use super::{Error, JSON, error_response, invalid_json, read_body, response};
 use crate::client::proto::{
-    GetModelRequest, MAX_BATCH_TEXTS, ParseBatchRequest, ParseBatchResponse, ParseRequest, ParseResponse,
+    GeocodeRequest, GeocodeResponse, GetModelRequest, MAX_BATCH_TEXTS, ParseBatchRequest, ParseBatchResponse,
+    ParseRequest, ParseResponse,
 };
 use crate::server::call::Call;
 use crate::server::method::Method;
@@ -60,10 +61,11 @@ async fn unary_json(service: &Service, call: &Call, json: Vec<u8>) -> Result<Vec
             return serde_json::to_vec(&service.model()).map_err(|error| Status::internal(error.to_string()));
         }
         Method::Parse => (to_protobuf::<ParseRequest>(json, r#"{"text": "29200 Brest"}"#)?, write_single),
+        Method::Geocode => (to_protobuf::<GeocodeRequest>(json, BATCH_EXAMPLE)?, write_geocoded),
         _ => (to_protobuf::<ParseBatchRequest>(json, BATCH_EXAMPLE)?, write_batched),
     };
     let texts = service.read(call, request)?;
-    let answers = service.parse(call, texts, write).await?;
+    let answers = service.answer(call, texts, write).await?;
     Ok(if call.method.takes_one_text() {
         answers
     } else {
@@ -102,6 +104,10 @@ fn write_single(answer: &Answer, output: &mut Vec<u8>) {
 
 fn write_batched(answer: &Answer, output: &mut Vec<u8>) {
     write_element(answer, &decode::<ParseBatchResponse>(answer, responses::write_batched).results[0], output);
+}
+
+fn write_geocoded(answer: &Answer, output: &mut Vec<u8>) {
+    write_element(answer, &decode::<GeocodeResponse>(answer, responses::write_batched).results[0], output);
 }
 
 fn decode<Response: Message + Default>(answer: &Answer, write: WriteAnswer) -> Response {

@@ -65,7 +65,7 @@ pub async fn health(State(service): State<Arc<Service>>) -> Result<&'static str,
 async fn answer(service: &Service, call: &Call, text: String) -> Result<Response, Error> {
     let texts = requests::plain_text(&text);
     drop(text);
-    Ok(response(call, JSON, service.parse(call, texts, write_components).await?, false))
+    Ok(response(call, JSON, service.answer(call, texts, write_components).await?, false))
 }
 
 fn write_components(answer: &Answer, output: &mut Vec<u8>) {
