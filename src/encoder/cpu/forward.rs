@@ -1,7 +1,7 @@
 //! The forward pass: embeddings, the layers and the tag head, on tiles of 16 tokens.
 
 use std::ops::Range;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use super::attention::Attention;
 use super::embeddings::{Embeddings, Token};
@@ -59,8 +59,9 @@ impl<S: Simd> CpuEncoder<S> {
         }
     }
 
-    fn idle_workspaces(&self) -> MutexGuard<'_, Vec<Workspace<S>>> {
-        self.idle_workspaces.lock().unwrap_or_else(PoisonError::into_inner)
+    /// It never waits: after a `fork`, the lock may be held by a thread that the child does not have.
+    fn idle_workspaces(&self) -> Option<MutexGuard<'_, Vec<Workspace<S>>>> {
+        self.idle_workspaces.try_lock().ok()
     }
 
     fn new_workspace(&self) -> Workspace<S> {
@@ -122,7 +123,7 @@ impl<S: Simd> CpuEncoder<S> {
 impl<S: Simd> Encoder for CpuEncoder<S> {
     fn forward(&self, batch: &Batch) -> Result<Vec<f32>, DeviceError> {
         let mut logits = Vec::with_capacity(batch.tokens() * self.tags + LANES);
-        let idle = self.idle_workspaces().pop();
+        let idle = self.idle_workspaces().and_then(|mut idle| idle.pop());
         let mut workspace = idle.unwrap_or_else(|| self.new_workspace());
         for Sequence { ids, types } in batch.sequences() {
             if workspace.tokens.len() + ids.len() > GROUP_TOKENS {
@@ -134,7 +135,9 @@ impl<S: Simd> Encoder for CpuEncoder<S> {
             workspace.tokens.extend(ids.iter().zip(types).enumerate().map(token));
         }
         self.forward_group(&mut workspace, &mut logits);
-        self.idle_workspaces().push(workspace);
+        if let Some(mut idle) = self.idle_workspaces() {
+            idle.push(workspace);
+        }
         Ok(logits)
     }
 
