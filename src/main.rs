@@ -5,5 +5,5 @@
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> std::process::ExitCode {
-    facteur::internal::run()
+    facteur::internal::run(std::env::args_os())
 }

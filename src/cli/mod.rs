@@ -17,6 +17,7 @@ mod serve;
 mod synth;
 mod values;
 
+use std::ffi::OsString;
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
 
@@ -71,8 +72,9 @@ enum Command {
     Completions { shell: Shell },
 }
 
-pub fn run() -> ExitCode {
-    let command = Command::parse();
+/// `arguments` start with the program's name. It sets up the log and signal handlers, so a process runs it once.
+pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
+    let command = Command::parse_from(arguments);
     let (filter, format) = match &command {
         Command::Serve(args) => ("warn,facteur=info", args.log_format),
         _ => ("warn", LogFormat::Text),

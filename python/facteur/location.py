@@ -1,0 +1,60 @@
+"""What a `Geocoder` answers. The attributes are the keys of `facteur geocode`'s JSON."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from ._native import Address
+
+__all__ = ["Candidate", "Location"]
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A place that was rejected, or that ties with another. What does not apply is empty."""
+
+    id: str
+    label: str
+    type: str
+    score: float
+    lat: float
+    lon: float
+    citycode: str = field(repr=False)
+    number: str = field(repr=False)
+    street: str = field(repr=False)
+    postcode: str = field(repr=False)
+    town: str = field(repr=False)
+    former_town: str = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Location:
+    """Where an address is. If it is not `trusted`, the position is at most its street's or its town's."""
+
+    trusted: bool
+    reason: str | None
+    label: str | None
+    type: str | None
+    lat: float | None
+    lon: float | None
+    changes: list[str]
+    id: str | None = field(repr=False)
+    score: float | None = field(repr=False)
+    citycode: str | None = field(repr=False)
+    number: str | None = field(repr=False)
+    street: str | None = field(repr=False)
+    postcode: str | None = field(repr=False)
+    town: str | None = field(repr=False)
+    former_town: str | None = field(repr=False)
+    candidates: list[Candidate] = field(repr=False)
+    address: Address = field(repr=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Its attributes as plain dicts, lists, strings and numbers, ready for `json.dumps`."""
+        return asdict(self) | {"address": self.address.to_dict()}
+
+
+def _from_json(address: Address, text: str) -> Location:
+    members = json.loads(text)
+    members["candidates"] = [Candidate(**candidate) for candidate in members["candidates"]]
+    return Location(address=address, **members)

@@ -1,0 +1,77 @@
+//! The native half of the Python package: conversions between Python, Arrow and the library.
+//!
+//! A call on many texts reads a `column`, makes `rows` of it, and has `parser` share them among threads.
+//! Each chunk of results then becomes `address` objects or part of a `table`.
+
+mod address;
+mod address_dict;
+mod column;
+mod error;
+mod geocoder;
+mod parser;
+mod postal;
+mod rows;
+mod table;
+
+use pyo3::prelude::*;
+
+#[pymodule]
+mod _native {
+    use std::ffi::OsString;
+    use std::io::Write;
+    use std::process::ExitCode;
+
+    use pyo3::prelude::*;
+
+    #[pymodule_export]
+    use crate::address::{Address, Span};
+    #[pymodule_export]
+    use crate::error::ParseError;
+    #[pymodule_export]
+    use crate::geocoder::Geocoder;
+    #[pymodule_export]
+    use crate::parser::Parser;
+    #[pymodule_export]
+    use crate::postal::parse_address;
+    #[pymodule_export]
+    use crate::table::Table;
+
+    #[pymodule_export]
+    #[allow(non_upper_case_globals)]
+    const __version__: &str = env!("CARGO_PKG_VERSION");
+
+    /// Parses one address with the default model. Raises `ParseError` if the text is refused.
+    #[pyfunction]
+    #[pyo3(signature = (text, *, country = None))]
+    fn parse(text: &Bound<pyo3::types::PyString>, country: Option<&str>) -> PyResult<Address> {
+        Parser::small()?.parse(text, country)
+    }
+
+    /// Parses texts on all cores, in order. A missing text gives `None`, and a refused one an address with an `error`.
+    #[pyfunction]
+    #[pyo3(signature = (texts, *, country = None))]
+    fn parse_many(texts: &Bound<PyAny>, country: Option<&Bound<PyAny>>) -> PyResult<Vec<Option<Address>>> {
+        Parser::small()?.parse_many(texts, country)
+    }
+
+    /// Parses a column of texts on all cores, into an Arrow table with a column for each label.
+    #[pyfunction]
+    #[pyo3(signature = (column, *, country = None, normalized = false))]
+    fn parse_arrow(
+        column: &Bound<PyAny>,
+        country: Option<&Bound<PyAny>>,
+        normalized: bool,
+    ) -> PyResult<Table> {
+        Parser::small()?.parse_arrow(column, country, normalized)
+    }
+
+    /// Runs the `facteur` command, and returns its exit status.
+    #[pyfunction]
+    fn run_command(py: Python, arguments: Vec<OsString>) -> u8 {
+        let status = py.detach(|| facteur::internal::run(arguments));
+        // Rust does this when its own `main` returns.
+        std::io::stdout().flush().ok();
+        // An `ExitCode` can be compared, but does not give its number.
+        (0..=u8::MAX).find(|&number| ExitCode::from(number) == status).unwrap_or(1)
+    }
+}

@@ -1,0 +1,210 @@
+//! The `Parser` class, which runs the library without the GIL.
+
+use std::cell::RefCell;
+use std::num::NonZero;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use facteur::internal::{Backend, map_in_order};
+use facteur::{Device, Model, ModelError, Parses};
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use pyo3::types::{PyString, PyType};
+
+use crate::address::Address;
+use crate::column::{Column, Value};
+use crate::error::{ParseError, device_error, model_error};
+use crate::rows::{Chunk, Outcome, Row, country_argument};
+use crate::table::{Columns, Table};
+
+const MAX_THREADS: usize = 1024;
+/// Each chunk becomes a batch of a table, and Ctrl-C is noticed between chunks.
+const MAX_CHUNK_ROWS: usize = 2048;
+/// Short lists are cut finer, so that all threads end at about the same time.
+const CHUNKS_PER_THREAD: usize = 8;
+/// Checking takes the GIL, which a busy thread can keep for 5 ms.
+const SIGNAL_CHECK_PERIOD: Duration = Duration::from_millis(100);
+
+thread_local! {
+    /// Its buffers serve for one chunk after another.
+    static PARSES: RefCell<Parses> = RefCell::default();
+}
+
+/// An address parser. Any number of threads can share one.
+///
+/// `model` is "small", "base" or a model directory. `device` is "cpu", "auto", "cuda" or "cuda:N".
+/// `threads` is how many a call on many texts uses: by default, one for each core.
+#[pyclass(frozen, module = "facteur")]
+pub struct Parser {
+    pub parser: facteur::Parser,
+    /// The arguments as they were given. A pickle holds them, and not the weights.
+    model: PathBuf,
+    device: String,
+    threads: Option<usize>,
+}
+
+#[pymethods]
+impl Parser {
+    #[new]
+    #[pyo3(
+        signature = (model = "small".into(), device = "cpu", threads = None),
+        text_signature = "(model='small', device='cpu', threads=None)"
+    )]
+    pub fn new(model: PathBuf, device: &str, threads: Option<isize>) -> PyResult<Self> {
+        let chosen =
+            device.parse().map_err(|hint| PyValueError::new_err(format!("unknown device; {hint}")))?;
+        if threads.is_some_and(|threads| !(1..=MAX_THREADS as isize).contains(&threads)) {
+            return Err(PyValueError::new_err(format!("threads must be from 1 to {MAX_THREADS}")));
+        }
+        let parser = Self::load(&model, chosen).map_err(|error| model_error(&error))?;
+        Ok(Self { device: device.to_owned(), threads: threads.map(isize::unsigned_abs), ..parser })
+    }
+
+    /// Parses one address. Raises `ParseError` if the text is refused.
+    #[pyo3(signature = (text, *, country = None))]
+    pub fn parse(&self, text: &Bound<PyString>, country: Option<&str>) -> PyResult<Address> {
+        let row = Row::new(Value::of_string(text), country_argument(country)?);
+        text.py().detach(|| self.map_row(row, |chunk| Ok(Address::of_first(chunk))))
+    }
+
+    /// Parses texts, in order. A missing text gives `None`, and a refused one an address with an `error`.
+    #[pyo3(signature = (texts, *, country = None))]
+    pub fn parse_many(
+        &self,
+        texts: &Bound<PyAny>,
+        country: Option<&Bound<PyAny>>,
+    ) -> PyResult<Vec<Option<Address>>> {
+        let chunks = self.map_column(texts, country, |chunk| Ok(Address::of_each(chunk)))?;
+        Ok(chunks.into_iter().flatten().collect())
+    }
+
+    /// Parses a column of texts into an Arrow table, with a column for each label.
+    #[pyo3(signature = (column, *, country = None, normalized = false))]
+    pub fn parse_arrow(
+        &self,
+        column: &Bound<PyAny>,
+        country: Option<&Bound<PyAny>>,
+        normalized: bool,
+    ) -> PyResult<Table> {
+        let to_batch = |chunk: &Chunk| Columns::of_parses(chunk, self.labels(), normalized).into_batch();
+        Table::new(column, self.map_column(column, country, to_batch)?)
+    }
+
+    /// The model's name.
+    #[getter]
+    fn model(&self) -> &str {
+        &self.parser.info().name
+    }
+
+    /// What it runs on, such as "cpu (avx2)".
+    #[getter]
+    fn device(&self) -> &str {
+        &self.parser.info().device
+    }
+
+    #[getter]
+    fn threads(&self) -> usize {
+        self.threads.unwrap_or_else(|| thread::available_parallelism().map_or(1, NonZero::get))
+    }
+
+    /// The model's labels, in the order of a table's columns.
+    #[getter]
+    pub fn labels(&self) -> &[String] {
+        &self.parser.info().labels
+    }
+
+    fn __repr__(&self) -> String {
+        format!("<facteur.Parser {} on {}>", self.model(), self.device())
+    }
+
+    fn __reduce__<'py>(
+        &self,
+        py: Python<'py>,
+    ) -> (Bound<'py, PyType>, (&std::ffi::OsStr, &str, Option<usize>)) {
+        (py.get_type::<Self>(), (self.model.as_os_str(), &self.device, self.threads))
+    }
+}
+
+impl Parser {
+    /// The parser behind the module's functions, loaded at its first use.
+    pub fn small() -> PyResult<&'static Self> {
+        static SMALL: LazyLock<Result<Parser, ModelError>> =
+            LazyLock::new(|| Parser::load("small".as_ref(), Device::Cpu));
+        SMALL.as_ref().map_err(model_error)
+    }
+
+    pub fn base() -> PyResult<&'static Self> {
+        static BASE: LazyLock<Result<Parser, ModelError>> =
+            LazyLock::new(|| Parser::load("base".as_ref(), Device::Cpu));
+        BASE.as_ref().map_err(model_error)
+    }
+
+    /// Call it with the GIL held. No thread can then fork, and leave its child waiting on a half-made static.
+    fn load(model: &Path, device: Device) -> Result<Self, ModelError> {
+        let parser = facteur::Parser::on_device(&Model::load(model)?, device, None)?;
+        Ok(Self { parser, model: model.into(), device: "cpu".to_owned(), threads: None })
+    }
+
+    /// Parses one row, and has `convert` read the result. A refused text is an error.
+    pub fn map_row<T>(&self, row: Row, convert: impl FnOnce(&Chunk) -> PyResult<T>) -> PyResult<T> {
+        self.map_chunk(&[row], |chunk| match chunk.outcome(0) {
+            Outcome::Refused(error) => Err(ParseError::new_err(error)),
+            _ => convert(chunk),
+        })
+    }
+
+    /// Parses a column without the GIL, and has `convert` read each chunk of results. There is always at least one.
+    ///
+    /// Threads last for the call alone, so a forked child never finds a pool with no threads in it.
+    pub fn map_column<T: Send>(
+        &self,
+        texts: &Bound<PyAny>,
+        country: Option<&Bound<PyAny>>,
+        convert: impl Fn(&Chunk) -> PyResult<T> + Sync,
+    ) -> PyResult<Vec<T>> {
+        let column = Column::read(texts)?;
+        let rows = Row::all(&column, country)?;
+        let least_rows = self.parser.batch_texts();
+        texts.py().detach(|| {
+            if rows.len() <= least_rows {
+                return Ok(vec![self.map_chunk(&rows, &convert)?]);
+            }
+            let threads = self.threads();
+            let chunk_rows = (rows.len() / (threads * CHUNKS_PER_THREAD)).min(MAX_CHUNK_ROWS).max(least_rows);
+            let chunks = rows.chunks(chunk_rows);
+            let mut converted = Vec::with_capacity(chunks.len());
+            let keep = |chunk| {
+                converted.push(chunk);
+                Ok(())
+            };
+            let mut check_signals = signal_checker();
+            let threads = threads.min(chunks.len());
+            let chunks = chunks.map(|rows| check_signals().map(|()| rows));
+            map_in_order(threads, chunks, |rows| self.map_chunk(rows, &convert), keep)?;
+            Ok(converted)
+        })
+    }
+
+    fn map_chunk<T>(&self, rows: &[Row], convert: impl FnOnce(&Chunk) -> PyResult<T>) -> PyResult<T> {
+        PARSES.with_borrow_mut(|parses| {
+            self.parser.parse_into(rows.iter().map(Row::input), parses).map_err(device_error)?;
+            convert(&Chunk { rows, parses })
+        })
+    }
+}
+
+/// Makes a function that fails after Ctrl-C. Any thread may call it, but it only checks on the one that made it,
+/// since Python runs signal handlers on its main thread alone.
+fn signal_checker() -> impl FnMut() -> PyResult<()> + Send {
+    let caller = thread::current().id();
+    let mut last_check = Instant::now();
+    move || {
+        if thread::current().id() != caller || last_check.elapsed() < SIGNAL_CHECK_PERIOD {
+            return Ok(());
+        }
+        last_check = Instant::now();
+        Python::attach(|py| py.check_signals())
+    }
+}

@@ -1,0 +1,68 @@
+import json
+import pickle
+
+import pyarrow as pa
+import pytest
+
+import facteur
+
+TEXTS = [
+    "12 bis r Victor Hugo 69002 Lyon",
+    "8 av. de la Gare 14000 Caen",
+    "1 rue de l'Église 49500 Segré-en-Anjou Bleu",
+    "4 allée des Lilas",
+]
+
+
+def test_an_address_is_found_and_trusted(index):
+    location = facteur.Geocoder(index).geocode(TEXTS[0])
+    assert (location.id, location.trusted, location.reason) == ("69382_0010_00012_bis", True, None)
+    assert (round(location.lat), round(location.lon)) == (46, 5)
+    assert location.address == facteur.parse(TEXTS[0])
+    assert pickle.loads(pickle.dumps(location)) == location
+
+
+def test_locations_are_the_commands(index, answers):
+    locations = facteur.Geocoder(index).geocode_many(TEXTS)
+    for location, answer in zip(locations, answers(TEXTS, "geocode", "--geocoder", index), strict=True):
+        members = json.loads(json.dumps(location.to_dict()))
+        assert members.pop("address")["query"] == answer["query"]
+        assert members == answer["geocode"]
+    assert [location.reason for location in locations[2:]] == ["tie", "no_town"]
+
+
+def test_a_table_has_the_same_locations(index):
+    geocoder = facteur.Geocoder(index)
+    texts = [*TEXTS, "x" * 1001, None]
+    *rows, missing = pa.table(geocoder.geocode_arrow(pa.array(texts))).to_pylist()
+    *locations, nothing = geocoder.geocode_many(texts)
+    assert nothing is None and set(missing.values()) == {None}
+    assert locations[-1].reason == "error"
+    for row, location in zip(rows, locations, strict=True):
+        members = location.to_dict()
+        assert row["error"] == members.pop("address")["error"]
+        assert len(set(row["geocode_candidates"])) == len(members.pop("candidates"))
+        assert {name: row[f"geocode_{name}"] for name in members} == members
+
+
+def test_an_address_abroad_gets_no_position(index):
+    location = facteur.Geocoder(index).geocode(TEXTS[0], country="BE")
+    assert (location.trusted, location.reason, location.lat) == (False, "abroad", None)
+
+
+def test_a_geocoder_pickles_with_its_parser_and_cutoff(index):
+    text = "3 rue de Siem Brest"
+    geocoder = pickle.loads(pickle.dumps(facteur.Geocoder(index, facteur.Parser("base"), cutoff=1)))
+    assert geocoder.geocode(text).address == facteur.Parser("base").parse(text)
+    assert facteur.Geocoder(index).geocode(text).trusted and not geocoder.geocode(text).trusted
+
+
+def test_wrong_arguments_say_what_is_expected(index):
+    with pytest.raises(FileNotFoundError, match="absent.index"):
+        facteur.Geocoder("absent.index")
+    with pytest.raises(ValueError, match="not an index"):
+        facteur.Geocoder(__file__)
+    with pytest.raises(ValueError, match="from 0 to 1"):
+        facteur.Geocoder(index, cutoff=70)
+    with pytest.raises(facteur.ParseError):
+        facteur.Geocoder(index).geocode("x" * 1001)
