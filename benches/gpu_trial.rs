@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::ensure;
 use facteur::internal::encoder::cuda::{BATCHES_IN_FLIGHT, CudaEncoder, DEFAULT_BATCH_TOKENS};
 use facteur::internal::encoder::{Batch, Encoder, Reference};
-use facteur::internal::training::{LabelledRow, records};
+use facteur::internal::training::LabelledRow;
 use facteur::{Model, Parser};
 use serde_json::json;
 
@@ -37,7 +37,7 @@ fn main() -> anyhow::Result<()> {
     let args: Args = clap::Parser::parse();
     let mut rows = Vec::new();
     for file in &args.files {
-        rows.extend(records::<LabelledRow>(file)?);
+        rows.extend(LabelledRow::read_all(file)?);
     }
     ensure!(!rows.is_empty(), "there are no rows");
     let count = args.addresses.unwrap_or(rows.len());

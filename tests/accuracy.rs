@@ -4,55 +4,173 @@ mod common;
 
 use std::path::{Path, PathBuf};
 
-use facteur::internal::training::{LabelledRow, Score, records};
-use facteur::{Model, Parser};
+use facteur::internal::training::{LabelledRow, Score};
+use facteur::{Address, Model, Parser};
 
 fn parsers() -> [Parser; 2] {
     [Model::small(), Model::base()].map(|model| Parser::new(&model.unwrap()).unwrap())
 }
 
-/// Adds the rows of `path` to `score`, and returns the per cent of them that are right.
-fn full_parse(parser: &Parser, path: &Path, score: &mut Score) -> f64 {
-    let rows: Vec<LabelledRow> = records(path).unwrap();
-    let right = rows.iter().filter(|row| {
-        let address = parser.parse(&row.text).unwrap();
-        score.add(&row.fields, &address.fields, address.confidence).is_empty()
-    });
-    100.0 * right.count() as f64 / rows.len() as f64
+fn parsed(parser: &Parser, path: &Path) -> Vec<(LabelledRow, Address)> {
+    let rows = LabelledRow::read_all(path).unwrap();
+    rows.into_iter().map(|row| (row.clone(), parser.parse(&row.text).unwrap())).collect()
+}
+
+fn score(parser: &Parser, paths: impl IntoIterator<Item = PathBuf>) -> Score {
+    let mut score = Score::default();
+    for (row, address) in paths.into_iter().flat_map(|path| parsed(parser, &path)) {
+        score.add(&row, &address);
+    }
+    score
+}
+
+fn percent(part: usize, whole: usize) -> f64 {
+    100.0 * part as f64 / whole as f64
 }
 
 #[test]
 fn typical_addresses_and_the_traps_of_other_parsers_parse() {
     for parser in parsers() {
-        for row in ["labelled.jsonl", "traps.jsonl"].into_iter().flat_map(common::fixture_rows::<LabelledRow>)
-        {
-            assert_eq!(parser.parse(&row.text).unwrap().fields, row.fields, "{}", parser.info().name);
+        for file in ["labelled.jsonl", "traps.jsonl"] {
+            for (row, mut address) in parsed(&parser, &common::fixture(file)) {
+                address.fields.retain(|label, _| !parser.info().secondary_labels.contains(label));
+                assert_eq!(address.fields, row.fields, "{}", parser.info().name);
+            }
         }
     }
 }
 
 #[test]
 fn hard_rows_that_were_held_out_mostly_parse() {
-    for (parser, floor) in parsers().iter().zip([90.0, 90.0]) {
-        let right = full_parse(parser, &common::fixture("held_out.jsonl"), &mut Score::default());
-        assert!(right >= floor, "{}: {right}", parser.info().name);
+    for parser in parsers() {
+        let score = score(&parser, [common::fixture("held_out.jsonl")]);
+        assert!(percent(score.full, score.rows) >= 90.0, "{}: {score:?}", parser.info().name);
     }
+}
+
+#[test]
+fn the_rest_of_the_envelope_is_labelled() {
+    let text =
+        "Mme Durand\nAppt 12, 3e étage\nRésidence Les Pins\n4 rue des Lilas\nLe Bourg\n29190 Pleyben\nFrance";
+    for parser in parsers() {
+        let fields = parser.parse(text).unwrap().fields;
+        let found =
+            ["destinataire", "appartement", "batiment", "lieu_dit", "pays"].map(|label| &fields[label]);
+        assert_eq!(found, ["Mme Durand", "Appt 12, 3e étage", "Résidence Les Pins", "Le Bourg", "France"]);
+    }
+}
+
+/// No word list or address file that the models learnt from has these surnames, or one in five of the first names.
+#[test]
+fn names_stay_out_of_the_query() {
+    let names = std::fs::read_to_string(common::fixture("unseen_names.txt")).unwrap();
+    let streets = ["12 rue Lecourbe", "3 avenue de la Gare", "48 bd Victor Hugo", "7 chemin des Vignes"];
+    let towns =
+        ["75015 Paris", "24100 Bergerac", "29190 Pleyben", "42000 Saint-Étienne", "17000 La Rochelle"];
+    for parser in parsers() {
+        let mut leaks = Vec::new();
+        let mut texts = 0;
+        for (name, street) in names.lines().flat_map(|name| streets.map(|street| (name, street))) {
+            let town = towns[texts / 4 % towns.len()];
+            for (text, without_name) in [
+                (format!("{street} {name} {town}"), format!("{street} {town}")),
+                (format!("{name} {town}"), town.to_owned()),
+                (format!("{name} BP 40 {town}"), town.to_owned()),
+                (format!("{street} {town} {name}"), format!("{street} {town}")),
+            ] {
+                texts += 1;
+                if parser.parse(&text).unwrap().query != parser.parse(&without_name).unwrap().query {
+                    leaks.push(text);
+                }
+            }
+        }
+        println!("{}: {} of {texts} texts leak", parser.info().name, leaks.len());
+        assert!(percent(leaks.len(), texts) < 3.0, "{}: {leaks:?}", parser.info().name);
+    }
+}
+
+#[test]
+fn streets_named_after_people_and_bare_hamlets_stay_in_the_query() {
+    let names = std::fs::read_to_string(common::fixture("unseen_names.txt")).unwrap();
+    let named = names.lines().filter(|name| name.chars().nth(1).is_some_and(char::is_lowercase));
+    let hamlets =
+        ["Kerguelen", "Les Granges", "La Croix Blanche", "Le Grand Pré", "La Ville Martin", "Bel Air"];
+    let ways: Vec<_> = named.map(|name| format!("rue {name}")).chain(hamlets.map(String::from)).collect();
+    for parser in parsers() {
+        for way in &ways {
+            let address = parser.parse(&format!("{way} 24100 Bergerac")).unwrap();
+            assert_eq!(address.fields.get("nom_voie"), Some(way), "{}", parser.info().name);
+        }
+    }
+}
+
+#[test]
+fn two_streets_or_two_postcodes_lower_the_confidence() {
+    for parser in parsers() {
+        for text in [
+            "12 rue Haute 4 avenue Foch 75016 Paris",
+            "angle rue de la Gare et boulevard Pasteur 35000 Rennes",
+            "rue des Lilas / chemin du Moulin, 29200 Brest",
+            "8 place du Marché, 3 impasse des Merles, 14000 Caen",
+            "5 rue Carnot 21000 Dijon 69003 Lyon",
+            "2 quai Vauban, 25000 Besançon, 90000 Belfort",
+        ] {
+            assert!(parser.parse(text).unwrap().confidence < 0.9, "{}: {text}", parser.info().name);
+        }
+    }
+}
+
+#[test]
+fn base_parses_each_country_and_small_gives_no_query_abroad() {
+    let [small, base] = parsers();
+    for (row, address) in parsed(&base, &common::fixture("abroad.jsonl")) {
+        assert_eq!(Score::default().add(&row, &address), [""; 0], "{}", row.text);
+        assert_eq!(address.country, row.country, "{}", row.text);
+        assert!(!address.query.is_empty());
+        let address = small.parse(&row.text).unwrap();
+        assert!(address.abroad && address.query.is_empty(), "{}", row.text);
+    }
+    for parser in [small, base] {
+        let address = parser.parse("221B Baker Street, London NW1 6XE").unwrap();
+        assert!(address.abroad && address.query.is_empty(), "{}", parser.info().name);
+    }
+}
+
+fn evaluation_sets() -> PathBuf {
+    std::env::var_os("FACTEUR_EVALUATION_SETS").unwrap().into()
 }
 
 #[test]
 #[ignore = "needs FACTEUR_EVALUATION_SETS, the folder of sets that are not in the repository"]
 fn real_addresses_parse_and_confident_ones_are_right() {
-    let folder = PathBuf::from(std::env::var_os("FACTEUR_EVALUATION_SETS").unwrap());
+    let floors = [("directory", 99.6), ("queries", 98.3), ("typed", 95.0), ("wild", 95.0)];
+    let path = |set: &str| evaluation_sets().join(format!("{set}.jsonl"));
     for parser in parsers() {
-        let (name, mut together) = (&parser.info().name, Score::default());
-        for (set, floor) in [("directory", 99.6), ("queries", 98.3), ("typed", 94.0)] {
-            let right = full_parse(&parser, &folder.join(format!("{set}.jsonl")), &mut together);
-            assert!(right >= floor, "{name} on {set}: {right}");
+        let name = &parser.info().name;
+        for (set, floor) in floors {
+            let score = score(&parser, [path(set)]);
+            assert!(percent(score.full, score.rows) >= floor, "{name} on {set}: {score:?}");
         }
-        assert!(together.confident as f64 >= 0.9 * together.rows as f64, "{name}: {together:?}");
-        assert!(
-            together.confident_and_right as f64 >= 0.993 * together.confident as f64,
-            "{name}: {together:?}"
-        );
+        let together = score(&parser, floors.map(|(set, _)| path(set)));
+        assert!(percent(together.confident, together.rows) >= 90.0, "{name}: {together:?}");
+        assert!(percent(together.confident_and_right, together.confident) >= 99.5, "{name}: {together:?}");
+        assert!(together.secondary_f1().unwrap() >= 0.8, "{name}: {together:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs FACTEUR_EVALUATION_SETS, and the folder `countries` beside it"]
+fn real_addresses_abroad_parse_with_base_and_get_no_query_with_small() {
+    let [small, base] = parsers();
+    let paths = ["be", "ch", "lu", "de", "nl", "es", "it"]
+        .map(|country| evaluation_sets().join(format!("../countries/{country}/eval.jsonl")));
+    for path in &paths {
+        let score = score(&base, [path.clone()]);
+        assert!(percent(score.core, score.rows) >= 95.0, "{}: {score:?}", path.display());
+        assert!(percent(score.country_right, score.rows) >= 98.0, "{}: {score:?}", path.display());
+        let addresses = parsed(&small, path);
+        let without_query =
+            addresses.iter().filter(|(_, address)| address.abroad && address.query.is_empty());
+        assert!(percent(without_query.count(), addresses.len()) >= 97.0, "{}", path.display());
     }
 }

@@ -7,11 +7,17 @@ use std::fs;
 use std::io::Write;
 use std::path::Path;
 
-use facteur::internal::training::{Generator, LabelledRow, Split, focus};
-use facteur::{Model, Parser};
+use facteur::internal::training::{DataFiles, Generator, LabelledRow, Split, focus};
+use facteur::{Country, Model, Parser};
+
+fn generator(addresses: &Path, split: Split, seed: u64) -> Generator {
+    Generator::new(&DataFiles { addresses: &[addresses.into()], ..DataFiles::default() }, split, seed)
+        .unwrap()
+}
 
 fn examples(addresses: &Path, lists: Option<&Path>, seed: u64) -> Vec<LabelledRow> {
-    Generator::new(&[addresses.into()], lists, Split::All, seed).unwrap().take(5000).collect()
+    let files = DataFiles { addresses: &[addresses.into()], lists, countries: None };
+    Generator::new(&files, Split::All, seed).unwrap().take(5000).collect()
 }
 
 fn plain_examples(seed: u64) -> Vec<LabelledRow> {
@@ -20,6 +26,11 @@ fn plain_examples(seed: u64) -> Vec<LabelledRow> {
 
 fn values(rows: &[LabelledRow], label: &str) -> BTreeSet<String> {
     rows.iter().filter_map(|row| row.fields.get(label)).cloned().collect()
+}
+
+fn extras(row: &LabelledRow) -> impl Iterator<Item = (&str, String)> {
+    let text = |start, end| row.text.chars().take(end).skip(start).collect();
+    row.extras.iter().flatten().map(move |(label, start, end)| (label.as_str(), text(*start, *end)))
 }
 
 #[test]
@@ -36,6 +47,9 @@ fn spans_point_at_their_fields_and_never_overlap() {
         for (label, &[start, end]) in &row.spans {
             let taken: Option<String> = characters[start..end].iter_mut().map(Option::take).collect();
             assert_eq!(taken.as_ref(), Some(&row.fields[label]), "{row:?}");
+        }
+        for &(_, start, end) in row.extras.iter().flatten() {
+            assert!(characters[start..end].iter_mut().all(|character| character.take().is_some()), "{row:?}");
         }
     }
 }
@@ -80,6 +94,62 @@ fn a_zone_is_the_street_only_when_there_is_no_other() {
 }
 
 #[test]
+fn the_rest_of_the_envelope_is_labelled() {
+    let rows = plain_examples(0);
+    for (label, start) in [
+        ("destinataire", "Chez "),
+        ("appartement", "Appt "),
+        ("batiment", "Bâtiment "),
+        ("lieu_dit", "Le Bourg"),
+        ("pays", "France"),
+        ("nom_voie", "Rue "),
+    ] {
+        assert!(
+            rows.iter().flat_map(extras).any(|(found, text)| found == label && text.starts_with(start)),
+            "{label}"
+        );
+    }
+}
+
+#[test]
+fn a_town_mostly_has_its_own_postcode() {
+    let rows = plain_examples(0);
+    let in_rennes =
+        rows.iter().filter(|row| row.fields.get("nom_commune").is_some_and(|town| town == "Rennes"));
+    let (own, wrong): (Vec<_>, Vec<_>) = in_rennes
+        .filter_map(|row| row.fields.get("code_postal"))
+        .partition(|code| code.replace(' ', "") == "35000");
+    assert!(!wrong.is_empty() && own.len() > 10 * wrong.len());
+}
+
+#[test]
+fn each_country_is_written_in_its_own_order_and_from_its_own_files() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::create_dir(folder.path().join("de")).unwrap();
+    let addresses = "number;street;postcode;town\n7;Zwergweg;37073;Göttingen\n";
+    fs::write(folder.path().join("de/addresses.csv"), addresses).unwrap();
+    let files = DataFiles {
+        addresses: &[common::fixture("addresses.csv")],
+        lists: None,
+        countries: Some(folder.path()),
+    };
+    let mut generator = Generator::new(&files, Split::All, 0).unwrap();
+    generator.set_abroad_rate(0.8);
+    let rows: Vec<_> = generator.take(5000).collect();
+    for country in Country::all() {
+        let own = rows.iter().filter(|row| row.country == country.code());
+        let is_number_first = |row: &LabelledRow| Some(row.spans.get("numero")? < row.spans.get("nom_voie")?);
+        let (first, last): (Vec<bool>, Vec<bool>) =
+            own.filter_map(is_number_first).partition(|&is_first| is_first);
+        assert!(first.len() + last.len() > 200, "{country:?}");
+        assert_eq!(first.len() > last.len(), ["FR", "LU"].contains(&country.code()), "{country:?}");
+    }
+    let from_file: Vec<_> = rows.iter().filter(|row| row.text.contains("Zwergweg 7")).collect();
+    assert!(!from_file.is_empty() && from_file.iter().all(|row| row.country == "DE"));
+    assert!(rows.iter().filter(|row| row.country == "other").all(|row| row.fields.is_empty()));
+}
+
+#[test]
 fn a_gzipped_file_gives_the_same_examples() {
     let file = tempfile::Builder::new().suffix(".csv.gz").tempfile().unwrap();
     let mut gzip = flate2::write::GzEncoder::new(&file, flate2::Compression::fast());
@@ -109,13 +179,14 @@ fn training_and_validation_share_no_street_whatever_the_seed() {
         (1000..1400).flat_map(|n| [1, 2].map(|at| format!("{at};Rue Zz{n}z;Brest\n"))).collect();
     fs::write(&file, format!("numero;nom_voie;nom_commune\n{streets}")).unwrap();
     let streets = |split, seed| -> BTreeSet<String> {
-        let rows = Generator::new(&[file.path().into()], None, split, seed).unwrap().take(5000);
+        let rows = generator(file.path(), split, seed).take(5000);
         let texts: Vec<_> = rows.filter_map(|mut row| row.fields.remove("nom_voie")).collect();
         // A street that comes up once or twice is another one, mistyped.
         let names = (1000..1400).map(|n| format!("Zz{n}z"));
         names.filter(|name| texts.iter().filter(|text| text.contains(name)).count() > 2).collect()
     };
-    let (training, validation) = (streets(Split::Training, 1), streets(Split::Validation, 2));
+    let training = streets(Split::Training, 1);
+    let validation = streets(Split::Validation, 2);
     assert!(training.len() > 300 && (5..30).contains(&validation.len()));
     assert!(training.is_disjoint(&validation));
 }
@@ -123,8 +194,7 @@ fn training_and_validation_share_no_street_whatever_the_seed() {
 #[test]
 fn given_rows_are_mixed_in_at_their_rate_with_varied_towns() {
     let given = r#"{"text": "Quai Zz, Igé", "fields": {"dock": "Quai Zz", "nom_commune": "Igé"}}"#;
-    let mut generator =
-        Generator::new(&[common::fixture("addresses.csv")], None, Split::Training, 0).unwrap();
+    let mut generator = generator(&common::fixture("addresses.csv"), Split::Training, 0);
     generator.mix_in(&common::json_lines(given), 0.25).unwrap();
     let rows: Vec<_> = generator.take(4000).filter(|row| row.fields.contains_key("dock")).collect();
     assert!((900..1100).contains(&rows.len()));
@@ -132,11 +202,35 @@ fn given_rows_are_mixed_in_at_their_rate_with_varied_towns() {
 }
 
 #[test]
+fn a_given_row_changes_its_town_and_postcode_together_and_keeps_its_extras() {
+    let given = r#"{"text": "Zoé 71960 Igé", "fields": {"code_postal": "71960", "nom_commune": "Igé"}, "extras": [["destinataire", 0, 3]]}"#;
+    let mut generator = generator(&common::fixture("addresses.csv"), Split::All, 0);
+    generator.mix_in(&common::json_lines(given), 1.0).unwrap();
+    let rows: Vec<_> = generator.take(1000).collect();
+    assert!(rows.iter().all(|row| extras(row).any(|(label, _)| label == "destinataire")));
+    assert!(rows.iter().any(|row| row.text == "Zoé 35000 Rennes"));
+    assert!(!rows.iter().any(|row| row.text.contains("71960 Rennes")));
+}
+
+#[test]
+fn each_file_of_rows_has_its_own_rate() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, r#"{"text": "Zz", "fields": {"dock": "Zz"}}"#).unwrap();
+    let path = file.path().to_str().unwrap();
+    let rows = ["--rows", path, "--rows-rate", "0.25", "--rows", "traps.jsonl", "--rows-rate", "0.75"];
+    let finished = common::run(&[&["synth", "addresses.csv", "--count", "1000"], &rows[..]].concat(), b"");
+    let rows: Vec<LabelledRow> = common::json_lines(&finished.stdout);
+    assert!((200..300).contains(&rows.iter().filter(|row| row.text == "Zz").count()));
+    // Generated examples mark their extras, and these files do not.
+    assert!(rows.len() == 1000 && rows.iter().all(|row| row.extras.is_none()));
+}
+
+#[test]
 fn training_and_validation_share_no_given_row() {
     let rows: String =
         (0..80).map(|n| format!("{{\"text\": \"{n}\", \"fields\": {{\"dock\": \"{n}\"}}}}\n")).collect();
     let [training, validation] = [Split::Training, Split::Validation].map(|split| {
-        let mut generator = Generator::new(&[common::fixture("addresses.csv")], None, split, 0).unwrap();
+        let mut generator = generator(&common::fixture("addresses.csv"), split, 0);
         generator.mix_in(&common::json_lines(&rows), 1.0).unwrap();
         values(&generator.take(2000).collect::<Vec<_>>(), "dock")
     });
@@ -158,7 +252,7 @@ fn a_judge_thins_out_only_what_it_is_sure_of() {
 #[test]
 fn the_hard_rows_can_be_mixed_in_and_none_is_a_test_row() {
     let hard: Vec<LabelledRow> = common::fixture_rows("../../models/recipe/hard.jsonl");
-    let mut generator = Generator::new(&[common::fixture("addresses.csv")], None, Split::All, 0).unwrap();
+    let mut generator = generator(&common::fixture("addresses.csv"), Split::All, 0);
     generator.mix_in(&hard, 1.0).unwrap();
     for row in ["held_out.jsonl", "traps.jsonl"].into_iter().flat_map(common::fixture_rows::<LabelledRow>) {
         assert!(hard.iter().all(|hard| hard.text != row.text), "{}", row.text);

@@ -16,13 +16,17 @@ import torch
 from transformers import AutoModelForTokenClassification, AutoTokenizer
 
 import network
-from batches import IGNORED, MAX_TOKENS, batches
+from batches import IGNORED, MAX_TOKENS, UNMARKED, batches
+from forward import logits
+from loss import TagLoss
 from run import Progress
-from vocabulary import BEGIN, END
+from start import load_tokenizer, warm_started
+from vocabulary import BEGIN, END, train_tokenizer
 
 ROOT = Path(__file__).parents[1]
 FIXTURES = ROOT / "tests/fixtures"
 FACTEUR = ROOT / "target/release/facteur"
+FORMAT_1 = FIXTURES / "format-1"
 TINY = ["--layers=1", "--hidden=30", "--heads=3", "--feed-forward=50", "--vocabulary-rows=5000"]
 
 
@@ -36,19 +40,20 @@ def score(rows, *flags):
 
 def train(output, *flags):
     command = [sys.executable, ROOT / "models/recipe/train.py", output, FIXTURES / "addresses.csv", *flags]
-    return subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
+    return subprocess.Popen([*command, "--facteur", FACTEUR], stderr=subprocess.PIPE, text=True)
 
 
-def write_buildings(path, buildings, streets, towns):
+def write_codes(path, codes, streets, towns):
     """Rows with a label that the built-in model lacks."""
     dice = random.Random(0)
     lines = []
-    for building, street in itertools.product(buildings, streets):
-        code, town = dice.choice(towns).split(" ", 1)
+    for door_code, street in itertools.product(codes, streets):
+        postcode, town = dice.choice(towns).split(" ", 1)
         number = str(dice.randint(40, 199))
-        parts = dice.sample([building, f"{number} {street}"], 2)
-        text = dice.choice([", ", " ", "\n"]).join([*parts, f"{code} {town}"])
-        fields = {"batiment": building, "numero": number, "nom_voie": street, "code_postal": code, "nom_commune": town}
+        parts = dice.sample([door_code, f"{number} {street}"], 2)
+        text = dice.choice([", ", " ", "\n"]).join([*parts, f"{postcode} {town}"])
+        fields = {"numero": number, "nom_voie": street, "code_postal": postcode, "nom_commune": town}
+        fields["digicode"] = door_code
         lines.append(json.dumps({"text": text, "fields": fields}) + "\n")
     path.write_text("".join(lines))
     return path
@@ -56,7 +61,9 @@ def write_buildings(path, buildings, streets, towns):
 
 class Packing(unittest.TestCase):
     def examples(self, lengths):
-        return [np.array([[BEGIN, 0], *([[3 + n % 99, 1]] * (n - 2)), [END, 0]], np.int32) for n in lengths]
+        return [
+            np.array([[BEGIN, 0, 0], *([[3 + n % 99, n % 9, 1]] * (n - 2)), [END, 0, 0]], np.int32) for n in lengths
+        ]
 
     def test_every_example_is_packed_once_whatever_its_length(self):
         lengths = [*range(2, MAX_TOKENS + 1, 5), *[9] * 500]
@@ -65,12 +72,47 @@ class Packing(unittest.TestCase):
         self.assertEqual(sorted(found), sorted(lengths))
         self.assertTrue(all(torch.equal(batch.tags == IGNORED, batch.owners == 0) for batch in packed))
 
-    def test_an_example_scores_the_same_whatever_shares_its_lane(self):
+    def test_an_example_scores_as_in_transformers_whatever_shares_its_lane(self):
         model = network.load(ROOT / "models/small")
         (batch,) = batches(self.examples([7, 12, 10]), 32)
         own = batch.owners[0] == 2
-        alone = model(input_ids=batch.ids[:, own], position_ids=batch.positions[:, own]).logits[0]
-        torch.testing.assert_close(network.logits(model, batch, bf16=False)[own], alone, atol=1e-3, rtol=0)
+        alone = model(batch.ids[:, own], token_type_ids=batch.types[:, own], position_ids=batch.positions[:, own])
+        torch.testing.assert_close(logits(model, batch, bf16=False)[own], alone.logits[0], atol=1e-3, rtol=0)
+
+
+class Loss(unittest.TestCase):
+    def test_an_unmarked_word_may_take_a_secondary_label_but_no_primary_one(self):
+        model = network.load(ROOT / "models/small")
+        (batch,) = batches([np.array([[BEGIN, 0, UNMARKED], [9, 0, UNMARKED], [END, 0, 0]], np.int32)], 32)
+        scores = torch.zeros(32, len(network.tags(model)))
+        for token, tag in enumerate(["B-batiment", "B-nom_voie", "B-batiment"]):
+            scores[token, network.tags(model).index(tag)] = 20
+        secondary, primary, marked_as_outside = TagLoss(model)(scores, batch)[:3].tolist()
+        self.assertLess(secondary, 0.01)
+        self.assertGreater(primary, marked_as_outside)
+        self.assertGreater(marked_as_outside, 5)
+
+
+class WarmStart(unittest.TestCase):
+    def test_it_keeps_the_chosen_layers_and_starts_a_new_piece_from_its_old_ones(self):
+        old = network.load(FORMAT_1)
+        tokenizer = train_tokenizer(["xqzwk"], 300)
+        new = warm_started(Namespace(warm_start=FORMAT_1, keep_layers=[0, 2]), tokenizer)
+        self.assertEqual(new.config.num_hidden_layers, 2)
+        torch.testing.assert_close(new.roberta.encoder.layer[1].state_dict(), old.roberta.encoder.layer[2].state_dict())
+        (piece,) = tokenizer.encode("xqzwk", add_special_tokens=False).ids
+        pieces = load_tokenizer(FORMAT_1).encode("xqzwk", add_special_tokens=False).ids
+        self.assertGreater(len(pieces), 1)
+        expected = old.get_input_embeddings().weight[pieces].mean(0)
+        torch.testing.assert_close(new.get_input_embeddings().weight[piece], expected)
+
+    def test_the_current_format_changes_none_of_the_old_scores(self):
+        model = network.load(FORMAT_1)
+        ids = torch.tensor([[BEGIN, 400, 500, END]])
+        before = model(ids).logits
+        network.upgrade(model, ["FR"])
+        after = model(ids, token_type_ids=torch.tensor([[112, 5, 100, 128]])).logits
+        torch.testing.assert_close(after[..., : before.shape[-1]], before)
 
 
 class Stopping(unittest.TestCase):
@@ -114,31 +156,39 @@ class Recipe(unittest.TestCase):
 
         tokenizer = AutoTokenizer.from_pretrained(self.model)
         model = AutoModelForTokenClassification.from_pretrained(self.model)
-        ids = tokenizer.encode(text)
-        best = model(torch.tensor([ids])).logits[0].argmax(-1).tolist()
+        inputs = json.loads(facteur("encode", "--model", self.model, text))
+        ids = inputs["input_ids"]
+        self.assertEqual(ids, tokenizer.encode(text))
+        best = model(**{name: torch.tensor([values]) for name, values in inputs.items()}).logits[0].argmax(-1).tolist()
         pieces = zip(tokenizer.convert_ids_to_tokens(ids), best, strict=True)
         tags = [model.config.id2label[tag] for piece, tag in pieces if piece.startswith("Ġ")]
         self.assertEqual(tags, ["B-numero", "B-nom_voie", "I-nom_voie", "I-nom_voie", "B-code_postal", "B-nom_commune"])
 
     def test_fine_tuning_learns_a_new_label_and_keeps_the_rest(self):
-        mine = write_buildings(
+        mine = write_codes(
             self.folder / "mine.jsonl",
-            ["Bât A", "Bât. C", "Bâtiment B", "Bâtiment 2", "Bat F", "Bât 3", "Bâtiment H", "Bât. D1", "BT E"],
+            ["code 12A", "code 4471", "digicode B52", "code 9B", "digicode 2580", "code A7", "digicode 36", "code 805"],
             ["rue Haute", "avenue Jean Moulin", "bd de la Mer", "chemin des Vignes", "place du Marché", "r Pasteur"],
             ["29200 Brest", "14000 Caen", "42000 Saint-Étienne", "80100 Abbeville", "17000 La Rochelle"],
         )
-        unseen = write_buildings(
+        unseen = write_codes(
             self.folder / "unseen.jsonl",
-            ["Bât G", "Bâtiment K", "Bât. 7", "Bâtiment C2", "Bat B"],
+            ["code 31B", "digicode 7714", "code 6", "digicode A19", "code 5520"],
             ["impasse des Merles", "quai Victor Hugo", "rue de la Liberté", "route de Vannes"],
             ["21000 Dijon", "72000 Le Mans", "13100 Aix-en-Provence"],
         )
-        self.assertIn("new labels: batiment", self.finish("--start-from", ROOT / "models/small", "--rows", mine))
+        self.assertIn("new labels: digicode", self.finish("--start-from", ROOT / "models/small", "--rows", mine))
         self.assertGreaterEqual(score(unseen, "--model", self.model), 90)
         rest = self.folder / "rest.jsonl"
         lines = (FIXTURES / "held_out.jsonl").read_bytes().splitlines(keepends=True)
-        rest.write_bytes(b"".join(line for line in lines if not re.search(r"(?i)\bb[aâ]t", line.decode())))
-        self.assertGreaterEqual(score(rest, "--model", self.model), score(rest) - 5)
+        rest.write_bytes(b"".join(line for line in lines if not re.search(r"(?i)(digi|\b)code\b(?!_)", line.decode())))
+        self.assertGreaterEqual(score(rest, "--model", self.model), score(rest) - 2)
+
+    def test_a_model_of_the_first_format_is_fine_tuned_in_that_format(self):
+        self.finish("--start-from", FORMAT_1, "--steps=20")
+        self.assertEqual(network.tags(network.load(self.model)), network.tags(network.load(FORMAT_1)))
+        self.assertEqual((self.model / "communes.txt").read_bytes(), (FORMAT_1 / "communes.txt").read_bytes())
+        self.assertEqual(score(FIXTURES / "labelled.jsonl", "--model", self.model), 100)
 
     def test_a_failed_start_can_be_corrected_and_a_model_distilled_with_a_judge(self):
         flags = ["--teacher", ROOT / "models/small", *TINY, "--steps=20"]

@@ -9,6 +9,9 @@ use facteur::{Model, Parser};
 struct Recorded {
     text: String,
     ids: Vec<u32>,
+    /// Those that the logits were computed with.
+    #[serde(default)]
+    types: Vec<u8>,
     logits: Option<Vec<f32>>,
 }
 
@@ -38,22 +41,30 @@ fn text_becomes_the_same_tokens_as_in_training() {
 #[test]
 fn every_encoder_gives_the_logits_of_transformers() {
     for (model, records) in models() {
-        let with_logits = records.into_iter().filter_map(|record| Some((record.ids, record.logits?)));
-        let (ids, expected): (Vec<_>, Vec<_>) = with_logits.unzip();
-        assert!(!ids.is_empty());
+        let records: Vec<_> = records.iter().filter(|record| record.logits.is_some()).collect();
+        assert!(!records.is_empty());
+        let batch: Batch =
+            records.iter().map(|record| Sequence { ids: &record.ids, types: &record.types }).collect();
+        let expected: Vec<f32> =
+            records.iter().flat_map(|record| record.logits.iter().flatten()).copied().collect();
         let weights = model.weights();
         let reference: Box<dyn Encoder> = Box::new(Reference(weights.clone()));
         for (encoder, tolerance) in [(reference, 2e-4), (cpu::portable::<true>(weights), 2e-3)]
             .into_iter()
             .chain(cpu::all(weights).into_iter().map(|encoder| (encoder, 2e-2)))
         {
-            common::assert_close(
-                &encoder
-                    .forward(&Batch::from_iter(ids.iter().map(|ids| Sequence { ids, types: &[] })))
-                    .unwrap(),
-                &expected.concat(),
-                tolerance,
-            );
+            common::assert_close(&encoder.forward(&batch).unwrap(), &expected, tolerance);
+        }
+    }
+}
+
+#[test]
+fn the_hints_are_those_that_the_models_were_trained_with() {
+    for (model, records) in models() {
+        let parser = Parser::new(&model).unwrap();
+        for record in records.iter().filter(|record| !record.types.is_empty()) {
+            let encoded = parser.encode((&record.text).into(), None).unwrap();
+            assert_eq!(encoded.types(), record.types, "{:?}", record.text);
         }
     }
 }

@@ -16,6 +16,8 @@ from examples import Example, training_examples
 from vocabulary import BEGIN, PADDING
 
 IGNORED = -100
+# The tag of a word that is `O` or has a secondary label, in a row that does not mark those.
+UNMARKED = -1
 MAX_TOKENS = 512
 FIRST_POSITION = PADDING + 1
 # Attention costs a lane's width for each token, so only long examples go into wide lanes.
@@ -27,6 +29,7 @@ class Batch(NamedTuple):
     """Each is `[lane][token]`."""
 
     ids: torch.Tensor
+    types: torch.Tensor
     tags: torch.Tensor
     positions: torch.Tensor
     # Which example a token belongs to, counting from 1. Padding is 0.
@@ -83,7 +86,7 @@ def pack(examples: list[Example], tokens: int, width: int) -> tuple[Batch, list[
     offsets = np.arange(len(owners)) - (lengths.cumsum() - lengths)[owners]
     positions = FIRST_POSITION + offsets + jumps(lengths)[owners] * (offsets > 0)
 
-    cells = np.tile([[PADDING], [IGNORED], [PADDING], [0]], lanes * width)
+    cells = np.tile([[PADDING], [0], [IGNORED], [PADDING], [0]], lanes * width)
     filled = np.array([place for place in places if place is not None])[owners] + offsets
     cells[:, filled] = *np.concatenate(packed).T, positions, owners + 1
     left_over = [example for example, place in zip(examples, places, strict=True) if place is None]

@@ -15,11 +15,13 @@ from numpy.typing import NDArray
 from options import MODELS
 from vocabulary import END
 
-# `[token][id, tag]`, with the two markers.
+# `[token][id, type, tag]`, with the two markers.
 Example = NDArray[np.int32]
 LABEL_SEARCH_ROWS = 200_000
-TOKEN_BYTES = 8
-READ_AHEAD_BYTES = TOKEN_BYTES << 17
+HARD_ROWS = MODELS / "recipe/hard.jsonl"
+HARD_ROWS_RATE = 0.005
+TOKEN_VALUES = 3
+READ_AHEAD_BYTES = 4 * TOKEN_VALUES << 16
 
 
 class Row(TypedDict):
@@ -33,6 +35,8 @@ def training_texts(args: Namespace, count: int) -> Iterator[str]:
 
 def given_labels(args: Namespace) -> list[str]:
     """Those of `--rows`, on both sides of the split. `synth` reads the file, and so checks it too."""
+    if not args.rows:
+        return []
     only_given = Namespace(**vars(args) | {"rows_rate": 1})
     return sorted({label for row in rows(only_given, f"--count={LABEL_SEARCH_ROWS}") for label in row["fields"]})
 
@@ -52,19 +56,33 @@ def validation_examples(args: Namespace, count: int) -> Iterator[Example]:
 
 
 def encoded(args: Namespace, *flags: str) -> Iterator[Example]:
-    unfinished = np.empty((0, 2), np.int32)
+    unfinished = np.empty((0, TOKEN_VALUES), np.int32)
     for block in synth(args, f"--encode-for={args.output}", *flags):
-        tokens = np.concatenate([unfinished, np.frombuffer(block, "<i4").reshape(-1, 2)])
+        tokens = np.concatenate([unfinished, np.frombuffer(block, "<i4").reshape(-1, TOKEN_VALUES)])
         bounds = [0, *(np.flatnonzero(tokens[:, 0] == END) + 1).tolist()]
         yield from (tokens[start:end] for start, end in pairwise(bounds))
         unfinished = tokens[bounds[-1] :]
 
 
+def facteur(args: Namespace) -> list[str]:
+    cargo = ["cargo", "run", "--quiet", "--release", f"--manifest-path={MODELS.parent / 'Cargo.toml'}", "--"]
+    return [args.facteur] if args.facteur else cargo
+
+
+def source_flags(args: Namespace) -> Iterator[str]:
+    yield f"--abroad-rate={args.abroad_rate}"
+    if args.lists:
+        yield f"--lists={args.lists}"
+    if args.countries:
+        yield f"--countries={args.countries}"
+    if args.rows:
+        yield from (f"--rows={args.rows}", f"--rows-rate={args.rows_rate}")
+    yield from (f"--rows={HARD_ROWS}", f"--rows-rate={HARD_ROWS_RATE}")
+
+
 def synth(args: Namespace, *flags: str) -> Iterator[bytes]:
     """Reads the next block while the caller trains on this one, so that the optimiser never waits."""
-    cargo = ["cargo", "run", "--quiet", "--release", f"--manifest-path={MODELS.parent / 'Cargo.toml'}", "--"]
-    sources = [f"--lists={args.lists}", f"--rows={args.rows}", f"--rows-rate={args.rows_rate}", "--", *args.addresses]
-    command = [*([args.facteur] if args.facteur else cargo), "synth", *flags, *sources]
+    command = [*facteur(args), "synth", *flags, *source_flags(args), "--", *args.addresses]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as process, ThreadPoolExecutor(1) as reader:
         assert process.stdout
         coming = reader.submit(process.stdout.read, READ_AHEAD_BYTES)

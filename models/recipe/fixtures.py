@@ -1,9 +1,11 @@
 """Records what `transformers` computes, for tests/transformers.rs. Rerun it when a built-in model changes.
 
-python models/recipe/fixtures.py
+python models/recipe/fixtures.py target/release/facteur
 """
 
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import torch
@@ -27,6 +29,7 @@ TEXTS_FOR_FOLDING = [
     "1 12 123 1234 123456789 12-14 12 -14 a--b -a A2 é345 2b 1½ №7 ﬁn ２３４ ٣٤٥",
     "🏠\ufe0f 👨\u200d👩 東京都 улица RÃ©publique R\ufffdpublique",
     "a\n\nb\tc\u2028d\x85e \n \0 \n f\x1fg\x7fh,\n-i",
+    "8 rue des LilasBP 40, allée VerteRennes LILASBP40 lilasbp 4 McDonald LeClerc ÉtéÉvry étéEvry abcD abcDÉ BPBP 1",
 ]
 
 
@@ -49,14 +52,24 @@ def make_odd_model(directory: Path) -> None:
     save(model, tokenizer, directory)
 
 
+def token_types(directory: Path, text: str) -> list[int]:
+    output = subprocess.run([sys.argv[1], "encode", f"--model={directory}", text], check=True, capture_output=True)
+    types: list[int] = json.loads(output.stdout)["token_type_ids"]
+    return types
+
+
 def record(directory: Path) -> None:
     tokenizer = AutoTokenizer.from_pretrained(directory)
     model = AutoModelForTokenClassification.from_pretrained(directory, dtype=torch.float32)
     lines = []
     for text in TEXTS_WITH_LOGITS + TEXTS_FOR_FOLDING:
         ids = tokenizer.encode(text)
-        logits = model(torch.tensor([ids])).logits.flatten().tolist() if text in TEXTS_WITH_LOGITS else None
-        lines.append(json.dumps({"text": text, "ids": ids, "logits": logits and [round(x, 5) for x in logits]}))
+        line = {"text": text, "ids": ids}
+        if text in TEXTS_WITH_LOGITS:
+            types = token_types(directory, text)
+            logits = model(torch.tensor([ids]), token_type_ids=torch.tensor([types])).logits.flatten().tolist()
+            line |= {"types": types, "logits": [round(logit, 5) for logit in logits]}
+        lines.append(json.dumps(line))
     (FIXTURES / f"{directory.name}.jsonl").write_text("\n".join(lines) + "\n")
 
 

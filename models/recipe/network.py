@@ -1,4 +1,4 @@
-"""Makes, runs and saves the RoBERTa token classifier."""
+"""Makes, loads and saves the RoBERTa token classifier."""
 
 import json
 from argparse import Namespace
@@ -10,12 +10,18 @@ from tokenizers import Tokenizer
 from transformers import RobertaConfig
 from transformers import RobertaForTokenClassification as Network
 
-from batches import FIRST_POSITION, MAX_TOKENS, Batch
+from batches import FIRST_POSITION, MAX_TOKENS
 from vocabulary import PADDING, SPECIAL_TOKENS
 
-__all__ = ["LABELS", "Network", "add_labels", "load", "logits", "new", "save", "save_weights"]
+__all__ = ["LABELS", "Network", "add_labels", "load", "new", "save", "save_weights", "tags", "upgrade"]
 
-LABELS = ["numero", "rep", "nom_voie", "code_postal", "nom_commune", "cedex", "arrondissement", "bp"]
+PRIMARY_LABELS = ["numero", "rep", "nom_voie", "code_postal", "nom_commune", "cedex", "arrondissement", "bp"]
+SECONDARY_LABELS = ["destinataire", "appartement", "batiment", "lieu_dit", "pays"]
+LABELS = PRIMARY_LABELS + SECONDARY_LABELS
+COUNTRIES = ["FR", "BE", "CH", "LU", "DE", "NL", "ES", "IT", "other"]
+# These two must match src/country/gazetteer/hints.rs.
+HINTS_VERSION = 1
+TOKEN_TYPES = 160
 
 
 def new(args: Namespace, vocabulary: int) -> Network:
@@ -29,14 +35,13 @@ def new(args: Namespace, vocabulary: int) -> Network:
         max_position_embeddings=FIRST_POSITION + MAX_TOKENS,
         type_vocab_size=1,
         layer_norm_eps=1e-5,
-        # No example is seen twice, so there is nothing for dropout to prevent.
+        # Generated examples never repeat, so there is nothing for dropout to prevent.
         hidden_dropout_prob=0.0,
         attention_probs_dropout_prob=0.0,
         initializer_range=0.05,
         id2label={0: "O"},
     )
     network = Network(config)
-    add_labels(network, LABELS)
     # Sinusoids let attention find a token's neighbours from the first step.
     positions = network.roberta.embeddings.position_embeddings.weight
     angles = torch.outer(torch.arange(len(positions)), torch.logspace(0, -2.5, (args.hidden + 1) // 2))
@@ -44,30 +49,49 @@ def new(args: Namespace, vocabulary: int) -> Network:
     return network
 
 
+def upgrade(network: Network, query_countries: list[str]) -> None:
+    """Gives a network the token types, labels and countries of the current format, keeping what it has learnt."""
+    embeddings = network.roberta.embeddings
+    if network.config.type_vocab_size != TOKEN_TYPES:
+        types = embeddings.token_type_embeddings.weight.data[0].repeat(TOKEN_TYPES, 1)
+        embeddings.token_type_embeddings = torch.nn.Embedding.from_pretrained(types, freeze=False)
+    add_labels(network, LABELS)
+    set_tags(network, [*tags(network), *(f"C-{country}" for country in COUNTRIES)])
+    network.config.update(
+        {
+            "type_vocab_size": TOKEN_TYPES,
+            "hints": HINTS_VERSION,
+            "secondary_labels": SECONDARY_LABELS,
+            "query_countries": query_countries,
+        }
+    )
+
+
+def tags(network: Network) -> list[str]:
+    return [tag for _, tag in sorted((network.config.id2label or {}).items())]
+
+
 def add_labels(network: Network, labels: list[str]) -> list[str]:
     """Gives the head outputs for the labels that it lacks, and returns those."""
-    known = [tag for _, tag in sorted((network.config.id2label or {}).items())]
-    tags = list(dict.fromkeys([*known, *(f"{prefix}-{label}" for label in labels for prefix in "BI")]))
-    head = torch.nn.Linear(network.config.hidden_size, len(tags))
-    head.weight.data[: len(known)] = network.classifier.weight.data
-    head.bias.data[: len(known)] = network.classifier.bias.data
-    network.classifier = head
-    network.config.id2label = dict(enumerate(tags))
-    network.config.label2id = {tag: index for index, tag in enumerate(tags)}
+    known = tags(network)
+    set_tags(network, [*known, *(f"{prefix}-{label}" for label in labels for prefix in "BI")])
     return [label for label in labels if f"B-{label}" not in known]
 
 
+def set_tags(network: Network, wanted: list[str]) -> None:
+    """Known tags keep their weights. The countries go last, where the engine expects them."""
+    ordered = sorted(dict.fromkeys(wanted), key=lambda tag: tag.startswith("C-"))
+    head = torch.nn.Linear(network.config.hidden_size, len(ordered))
+    rows = [ordered.index(tag) for tag in tags(network)]
+    head.weight.data[rows] = network.classifier.weight.data
+    head.bias.data[rows] = network.classifier.bias.data
+    network.classifier = head
+    network.config.id2label = dict(enumerate(ordered))
+    network.config.label2id = {tag: index for index, tag in enumerate(ordered)}
+
+
 def load(directory: Path) -> Network:
-    # On lanes this short, plain attention is faster than the fused kind.
-    return Network.from_pretrained(directory, dtype=torch.float32, attn_implementation="eager", local_files_only=True)
-
-
-def logits(network: Network, batch: Batch, bf16: bool) -> torch.Tensor:
-    """`[token][tag]`. The mask keeps the examples that share a lane from seeing each other."""
-    mask = torch.where(batch.owners[:, None, :, None] == batch.owners[:, None, None, :], 0.0, -1e4)
-    with torch.autocast(batch.ids.device.type, torch.bfloat16, enabled=bf16):
-        scores: torch.Tensor = network(input_ids=batch.ids, position_ids=batch.positions, attention_mask=mask).logits
-    return scores.float().flatten(0, 1)
+    return Network.from_pretrained(directory, dtype=torch.float32, local_files_only=True)
 
 
 def save(network: Network, tokenizer: Tokenizer, directory: Path) -> None:

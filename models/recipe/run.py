@@ -8,11 +8,16 @@ from pathlib import Path
 
 import torch
 
+from optimiser import Optimiser
+
 CHECKPOINT = "checkpoint.pt"
-WARM_UP_STEPS = 500
+WARM_UP_STEPS = 300
 # These can differ when a run is resumed, since they change neither the model nor its schedule.
 FREE_OPTIONS = {"output", "facteur", "workers", "bf16", "compile"}
-RECIPES_FILES = ["config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json", "communes.txt"]
+GAZETTEER = "gazetteer.safetensors"
+# Which of these a model has depends on its format. Training leaves them as they are.
+PLACE_FILES = [GAZETTEER, "communes.txt"]
+RECIPES_FILES = ["config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json", *PLACE_FILES]
 
 
 @dataclass
@@ -43,17 +48,7 @@ class Progress:
         return is_best
 
 
-def new_optimiser(network: torch.nn.Module) -> torch.optim.Optimizer:
-    # Decay would erase the positions that only rare, long texts reach.
-    decayed = [weight for name, weight in network.named_parameters() if weight.dim() > 1 and "position" not in name]
-    others = [weight for name, weight in network.named_parameters() if weight.dim() == 1 or "position" in name]
-    groups = [{"params": decayed, "weight_decay": 0.02}, {"params": others, "weight_decay": 0.0}]
-    return torch.optim.AdamW(groups, betas=(0.9, 0.99), fused=True)
-
-
-def save_checkpoint(
-    args: Namespace, network: torch.nn.Module, optimiser: torch.optim.Optimizer, progress: Progress
-) -> None:
+def save_checkpoint(args: Namespace, network: torch.nn.Module, optimiser: Optimiser, progress: Progress) -> None:
     state = {
         "options": fixed_options(args),
         "network": network.state_dict(),
@@ -65,7 +60,7 @@ def save_checkpoint(
     unfinished.replace(args.output / CHECKPOINT)
 
 
-def load_checkpoint(args: Namespace, network: torch.nn.Module, optimiser: torch.optim.Optimizer) -> Progress:
+def load_checkpoint(args: Namespace, network: torch.nn.Module, optimiser: Optimiser) -> Progress:
     state = torch.load(args.output / CHECKPOINT, map_location="cpu")
     given = fixed_options(args)
     if changed := [f"{name} was {was}" for name, was in state["options"].items() if given.get(name) != was]:

@@ -11,10 +11,14 @@ SPECIAL_TOKENS = ["<s>", "<pad>", "</s>"]
 BEGIN, PADDING, END = range(3)
 
 
-def train_tokenizer(texts: Iterable[str], size: int) -> Tokenizer:
-    description = json.loads(Tokenizer(models.BPE()).to_str())
+def with_current_folding(tokenizer: Tokenizer) -> Tokenizer:
+    description = json.loads(tokenizer.to_str())
     description["normalizer"] = json.loads(Path(__file__).with_name("folding.json").read_bytes())
-    tokenizer = Tokenizer.from_str(json.dumps(description))
+    return Tokenizer.from_str(json.dumps(description))
+
+
+def train_tokenizer(texts: Iterable[str], size: int) -> Tokenizer:
+    tokenizer = with_current_folding(Tokenizer(models.BPE()))
     tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
     tokenizer.decoder = decoders.ByteLevel()
     tokenizer.post_processor = processors.RobertaProcessing(

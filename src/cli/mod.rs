@@ -4,6 +4,7 @@ mod bench;
 mod calibrate;
 mod checksum;
 mod credentials;
+mod encode;
 mod engine;
 mod eval;
 mod gazetteer;
@@ -61,6 +62,8 @@ enum Command {
     Synth(synth::Args),
     /// Fit a model directory's confidence to labelled rows
     Calibrate(calibrate::Args),
+    /// Write a model's token ids and types for each text, to run it with `transformers`
+    Encode(encode::Args),
     /// Write a model's table of towns and postcodes
     Gazetteer(gazetteer::Args),
     /// Record the checksums of a model directory, so that damage is noticed
@@ -89,6 +92,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
         Command::Bench(args) => bench::run(args),
         Command::Synth(args) => synth::run(args),
         Command::Calibrate(args) => calibrate::run(args),
+        Command::Encode(args) => encode::run(args),
         Command::Gazetteer(args) => gazetteer::run(args),
         Command::Checksum(args) => checksum::run(args),
         Command::Completions { shell } => completions(shell),

@@ -9,40 +9,44 @@ use serde::Serialize;
 
 use super::engine::load_on_cpu;
 use super::values::share;
-use crate::Parser;
-use crate::files::records;
+use crate::training::encode::ExampleEncoder;
 use crate::training::labelled::LabelledRow;
-use crate::training::synth::{Generator, Split, focus};
+use crate::training::synth::{DataFiles, Generator, Split, focus};
 
-/// The tag that PyTorch's cross-entropy ignores.
-const NO_TAG: i32 = -100;
+const DEFAULT_ROWS_RATE: f64 = 0.01;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  facteur synth adresses-35.csv.gz --count 5")]
 pub struct Args {
-    /// Address files in the format of the Base Adresse Nationale, plain or .gz
+    /// French address files in the format of the Base Adresse Nationale, plain or .gz
     #[arg(required = true, value_name = "FILE")]
     addresses: Vec<PathBuf>,
-    /// A folder of longer word lists: towns, names, companies
+    /// A folder of longer French word lists: towns, names, companies
     #[arg(long, value_name = "DIR")]
     lists: Option<PathBuf>,
-    /// Labelled rows to mix in, as `eval` reads them
+    /// A folder with a folder for each other country, such as be, which holds its addresses.csv and towns.csv
+    #[arg(long, value_name = "DIR")]
+    countries: Option<PathBuf>,
+    /// The share of the generated addresses that are in the other countries
+    #[arg(long, default_value_t = 0.0, value_name = "SHARE", value_parser = share)]
+    abroad_rate: f64,
+    /// Labelled rows to mix in, as `eval` reads them. Repeat it for more files
     #[arg(long, value_name = "FILE")]
-    rows: Option<PathBuf>,
-    /// The share of the examples that come from --rows
-    #[arg(long, default_value_t = 0.01, value_name = "SHARE", value_parser = share, requires = "rows")]
-    rows_rate: f64,
-    /// Draw from the streets and rows of one side of the validation split
-    #[arg(long, value_enum, default_value_t)]
-    split: Split,
+    rows: Vec<PathBuf>,
+    /// The share of the examples that come from --rows. Repeat it for each file [default: 0.01]
+    #[arg(long, value_name = "SHARE", value_parser = share, requires = "rows")]
+    rows_rate: Vec<f64>,
+    /// Draw from the streets, names and rows of one side of the validation split
+    #[arg(long, value_enum, default_value = "all")]
+    split: Side,
     /// Drop most of the examples that this model is sure of
     #[arg(long, value_name = "MODEL")]
     judge: Option<PathBuf>,
-    /// Write this model's token ids and tags, as pairs of little-endian 32-bit integers, in place of JSON
+    /// Write each token's id, type and tag for this model, as little-endian 32-bit integers, in place of JSON
     #[arg(long, value_name = "MODEL")]
     encode_for: Option<PathBuf>,
     /// Write each street once, roughened but still the same address, with the `id` of its row: to test geocoding
-    #[arg(long, conflicts_with_all = ["rows", "judge", "encode_for"])]
+    #[arg(long, conflicts_with_all = ["rows", "judge", "encode_for", "abroad_rate"])]
     faithful: bool,
     /// The same seed and files give the same examples
     #[arg(long, default_value_t = 0)]
@@ -52,17 +56,11 @@ pub struct Args {
     count: Option<usize>,
 }
 
-pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let student = args.encode_for.as_deref().map(load_on_cpu).transpose()?;
-    let mut output = BufWriter::new(std::io::stdout().lock());
-    for example in examples(&args)?.take(args.count.unwrap_or(usize::MAX)) {
-        match &student {
-            Some(student) => write_encoded(&mut output, student, &example.row)?,
-            None => writeln!(output, "{}", serde_json::to_string(&example)?)?,
-        }
-    }
-    output.flush()?;
-    Ok(ExitCode::SUCCESS)
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Side {
+    All,
+    Training,
+    Validation,
 }
 
 #[derive(Serialize)]
@@ -73,13 +71,26 @@ struct Example {
     row: LabelledRow,
 }
 
-fn examples(args: &Args) -> anyhow::Result<Box<dyn Iterator<Item = Example>>> {
-    let mut generator = Generator::new(&args.addresses, args.lists.as_deref(), args.split, args.seed)?;
-    if let Some(path) = &args.rows {
-        let rows = records(path)?;
-        ensure!(!rows.is_empty(), "{} has no rows", path.display());
-        generator.mix_in(&rows, args.rows_rate).with_context(|| format!("cannot use {}", path.display()))?;
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let student = args.encode_for.as_deref().map(load_on_cpu).transpose()?;
+    let mut encoder = student.map(|student| ExampleEncoder::new(student, args.seed));
+    let mut output = BufWriter::new(std::io::stdout().lock());
+    for example in examples(&args)?.take(args.count.unwrap_or(usize::MAX)) {
+        match &mut encoder {
+            Some(encoder) => {
+                for value in encoder.encode(&example.row)?.as_flattened() {
+                    output.write_all(&value.to_le_bytes())?;
+                }
+            }
+            None => writeln!(output, "{}", serde_json::to_string(&example)?)?,
+        }
     }
+    output.flush()?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn examples(args: &Args) -> anyhow::Result<Box<dyn Iterator<Item = Example>>> {
+    let generator = generator(args)?;
     let anonymous = |row| Example { id: None, row };
     Ok(match &args.judge {
         Some(judge) => Box::new(focus(generator, load_on_cpu(judge)?, args.seed).map(anonymous)),
@@ -90,16 +101,24 @@ fn examples(args: &Args) -> anyhow::Result<Box<dyn Iterator<Item = Example>>> {
     })
 }
 
-/// Skips an example that is past the model's limits, since it would never be asked to parse one.
-fn write_encoded(output: &mut impl Write, student: &Parser, example: &LabelledRow) -> anyhow::Result<()> {
-    let Ok(input) = student.encode((&example.text).into(), None) else { return Ok(()) };
-    for (id, tag) in input.ids().iter().zip(student.targets(
-        &input,
-        example.spans.iter().map(|(label, &[start, end])| (label.as_str(), start..end)),
-        crate::parser::Origin::Unknown,
-    )?) {
-        output.write_all(&id.to_le_bytes())?;
-        output.write_all(&tag.map_or(NO_TAG, |tag| tag as i32).to_le_bytes())?;
+fn generator(args: &Args) -> anyhow::Result<Generator> {
+    ensure!(args.rows_rate.len() <= args.rows.len(), "give --rows-rate at most once for each --rows");
+    let files = DataFiles {
+        addresses: &args.addresses,
+        lists: args.lists.as_deref(),
+        countries: args.countries.as_deref(),
+    };
+    let split = match args.split {
+        Side::All => Split::All,
+        Side::Training => Split::Training,
+        Side::Validation => Split::Validation,
+    };
+    let mut generator = Generator::new(&files, split, args.seed)?;
+    generator.set_abroad_rate(args.abroad_rate);
+    for (index, path) in args.rows.iter().enumerate() {
+        let rate = args.rows_rate.get(index).copied().unwrap_or(DEFAULT_ROWS_RATE);
+        let rows = LabelledRow::read_all(path)?;
+        generator.mix_in(&rows, rate).with_context(|| format!("cannot use {}", path.display()))?;
     }
-    Ok(())
+    Ok(generator)
 }

@@ -19,4 +19,6 @@ pub const RULES: Rules = Rules {
     ],
     short_endings: &[("str", "straat"), ("stwg", "steenweg")],
     normal_form: Rules::common_normal_form,
+    #[cfg(feature = "training")]
+    phrases: include_str!("belgium.txt"),
 };

@@ -10,4 +10,6 @@ pub const RULES: Rules = Rules {
     short_words: &[("pl", "platz")],
     short_endings: &[("str", "strasse")],
     normal_form: Rules::common_normal_form,
+    #[cfg(feature = "training")]
+    phrases: include_str!("germany.txt"),
 };

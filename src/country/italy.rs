@@ -10,4 +10,6 @@ pub const RULES: Rules = Rules {
     short_words: &[("vle", "viale"), ("pza", "piazza"), ("cso", "corso")],
     short_endings: &[],
     normal_form: Rules::common_normal_form,
+    #[cfg(feature = "training")]
+    phrases: include_str!("italy.txt"),
 };

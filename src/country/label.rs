@@ -15,3 +15,9 @@ pub const APPARTEMENT: &str = "appartement";
 pub const BATIMENT: &str = "batiment";
 pub const LIEU_DIT: &str = "lieu_dit";
 pub const PAYS: &str = "pays";
+#[cfg(feature = "training")]
+pub const SECONDARY: [&str; 5] = [DESTINATAIRE, APPARTEMENT, BATIMENT, LIEU_DIT, PAYS];
+
+/// The four parts that locate an address. The first has two labels.
+#[cfg(feature = "training")]
+pub const CORE: [&[&str]; 4] = [&[NUMERO, REP], &[NOM_VOIE], &[CODE_POSTAL], &[NOM_COMMUNE]];

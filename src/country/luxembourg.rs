@@ -26,4 +26,6 @@ pub const RULES: Rules = Rules {
     ],
     short_endings: &[],
     normal_form: Rules::common_normal_form,
+    #[cfg(feature = "training")]
+    phrases: include_str!("luxembourg.txt"),
 };

@@ -39,7 +39,7 @@ impl Country {
     pub const FRANCE: Self = Self(0);
 
     /// France first.
-    pub fn all() -> impl Iterator<Item = Self> {
+    pub fn all() -> impl Iterator<Item = Self> + Clone {
         (0..RULES.len() as u8).map(Self)
     }
 

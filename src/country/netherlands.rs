@@ -10,4 +10,6 @@ pub const RULES: Rules = Rules {
     short_words: &[("burg", "burgemeester"), ("ln", "laan")],
     short_endings: &[("str", "straat")],
     normal_form: Rules::common_normal_form,
+    #[cfg(feature = "training")]
+    phrases: include_str!("netherlands.txt"),
 };

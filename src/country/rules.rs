@@ -17,6 +17,9 @@ pub struct Rules {
     pub short_endings: &'static [(&'static str, &'static str)],
     /// Appends a field's normal form, given its label and its plain words.
     pub normal_form: fn(&Self, &str, &str, &mut String),
+    /// What generated examples are made of. `common.txt` describes the syntax.
+    #[cfg(feature = "training")]
+    pub phrases: &'static str,
 }
 
 impl Rules {

@@ -10,4 +10,6 @@ pub const RULES: Rules = Rules {
     short_words: &[("avda", "avenida"), ("ctra", "carretera"), ("pza", "plaza")],
     short_endings: &[],
     normal_form: Rules::common_normal_form,
+    #[cfg(feature = "training")]
+    phrases: include_str!("spain.txt"),
 };

@@ -18,4 +18,6 @@ pub const RULES: Rules = Rules {
     ],
     short_endings: &[("str", "strasse")],
     normal_form: Rules::common_normal_form,
+    #[cfg(feature = "training")]
+    phrases: include_str!("switzerland.txt"),
 };

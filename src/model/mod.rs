@@ -59,7 +59,7 @@ pub struct Model {
 /// The built-in models share their gazetteer, and are checked by the tests and not at each start.
 macro_rules! built_in {
     ($name:literal) => {
-        Model::from_files($name, built_in!($name, "config.json", "model.safetensors", "tokenizer.json", "communes.txt", "calibration.json"))
+        Model::from_files($name, built_in!($name, "config.json", "model.safetensors", "tokenizer.json", "calibration.json"))
     };
     ($name:literal, $($file:literal),+) => {
         Files([$(($file, include_bytes!(concat!("../../models/", $name, "/", $file)).as_slice().into())),+].into())

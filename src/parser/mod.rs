@@ -21,6 +21,8 @@ pub use self::address::{Address, Span, Token};
 pub use self::backend::{Backend, BackendError};
 use self::device::CPU_BATCH_TOKENS;
 pub use self::device::Device;
+#[cfg(feature = "training")]
+pub use self::encode::UnknownLabel;
 pub use self::input::{Cell, CellKind, Input};
 pub use self::outputs::Origin;
 use self::outputs::Outputs;
@@ -265,34 +267,5 @@ impl Parser {
         pass.run(self, readings, parses)?;
         IDLE_PASS.set(Some(pass));
         Ok(())
-    }
-}
-
-/// Only until its callers have moved to `parse_into`.
-pub struct Scored(std::vec::IntoIter<Result<Address, ParseError>>);
-
-impl Scored {
-    pub fn addresses(
-        &mut self,
-        tokens: crate::tagging::Tokens,
-    ) -> impl Iterator<Item = Result<Address, ParseError>> {
-        let keep = tokens == crate::tagging::Tokens::Keep;
-        self.0.by_ref().map(move |address| {
-            address.map(|address| if keep { address } else { Address { tokens: Vec::new(), ..address } })
-        })
-    }
-}
-
-impl Parser {
-    pub(crate) fn score(&self, texts: impl IntoIterator<Item: AsRef<str>>) -> Result<Scored, DeviceError> {
-        let mut parses = Parses::default();
-        self.parse_into(&texts.into_iter().collect::<Vec<_>>(), &mut parses)?;
-        Ok(Scored(
-            parses
-                .iter()
-                .map(|parse| parse.map(Parse::to_address).map_err(Clone::clone))
-                .collect::<Vec<_>>()
-                .into_iter(),
-        ))
     }
 }

@@ -17,10 +17,3 @@ pub use self::plain::{plain_words, simplify, write_plain_words};
 pub use self::stretch::{Stretch, Text};
 pub use self::tags::TagSet;
 pub use self::tokenizer::{MAX_CHARACTERS, TextError, Tokenized, Tokenizer};
-
-/// Only until its callers have moved to `parse_into`.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Tokens {
-    Keep,
-    Omit,
-}

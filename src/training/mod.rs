@@ -1,5 +1,8 @@
-//! Making labelled examples, and scoring a model against labelled rows.
+//! Making labelled examples, and scoring and calibrating a model on labelled rows.
 
+pub mod calibrate;
+pub mod encode;
+mod files;
 pub mod gazetteer;
 pub mod labelled;
 pub mod score;
@@ -9,6 +12,5 @@ pub mod synth;
 pub mod internal {
     pub use super::labelled::LabelledRow;
     pub use super::score::Score;
-    pub use super::synth::{Generator, Split, focus};
-    pub use crate::files::records;
+    pub use super::synth::{DataFiles, Generator, Split, focus};
 }

@@ -5,6 +5,8 @@ mod citycode;
 pub mod columns;
 mod communes;
 pub mod departments;
+#[cfg(feature = "training")]
+pub mod lists;
 pub mod names;
 mod normalize;
 mod numbers;
@@ -12,6 +14,8 @@ pub mod outline;
 pub mod places;
 mod short_forms;
 pub mod sounds;
+#[cfg(feature = "training")]
+pub mod synth;
 
 pub use self::accents::mended;
 pub use self::citycode::{Citycode, settle_citycode};
@@ -73,6 +77,8 @@ pub const RULES: Rules = Rules {
     short_words: &[],
     short_endings: &[],
     normal_form: normalize::write_normal_form,
+    #[cfg(feature = "training")]
+    phrases: include_str!("phrases.txt"),
 };
 
 /// What a country column holds when the country is not known, in plain words.

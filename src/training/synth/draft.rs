@@ -1,19 +1,46 @@
 //! Text under construction, which remembers where its labelled parts lie.
 
+use std::borrow::Cow;
+
+use crate::country::label::SECONDARY;
 use crate::training::labelled::LabelledRow;
 
-#[derive(Default)]
+pub type Label = Option<Cow<'static, str>>;
+
+#[derive(Clone, Default)]
 pub struct Draft {
-    pieces: Vec<(Option<String>, String)>,
+    /// None is empty, and neighbours have different labels.
+    pieces: Vec<(Label, String)>,
 }
 
 impl Draft {
-    pub fn unlabelled(text: impl Into<String>) -> Self {
-        Self { pieces: vec![(None, text.into())] }
+    pub fn unlabelled(text: &str) -> Self {
+        Self::piece(None, text)
     }
 
-    pub fn labelled(label: &str, text: &str) -> Self {
-        Self { pieces: vec![(Some(label.to_owned()), text.trim().to_owned())] }
+    pub fn labelled(label: &'static str, text: &str) -> Self {
+        Self::piece(Some(label.into()), text.trim())
+    }
+
+    pub fn piece(label: Label, text: &str) -> Self {
+        let mut draft = Self::default();
+        draft.push(label, text);
+        draft
+    }
+
+    pub fn push(&mut self, label: Label, text: &str) {
+        match self.pieces.last_mut() {
+            _ if text.is_empty() => {}
+            Some((last_label, last_text)) if *last_label == label => last_text.push_str(text),
+            _ => self.pieces.push((label, text.to_owned())),
+        }
+    }
+
+    /// Appends `other`, giving `label` to its unlabelled pieces.
+    pub fn append(&mut self, other: &Self, label: &Label) {
+        for (own_label, text) in &other.pieces {
+            self.push(own_label.as_ref().or(label.as_ref()).cloned(), text);
+        }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -28,28 +55,20 @@ impl Draft {
         self.pieces.iter().any(|(held, _)| held.as_deref() == Some(label))
     }
 
-    pub fn ends_with_unlabelled_number(&self) -> bool {
-        matches!(self.pieces.last(), Some((None, text)) if text.ends_with(|c: char| c.is_ascii_digit()))
+    /// Whether it ends with a number that is no field of the address, such as a door's.
+    pub fn ends_with_decoy_number(&self) -> bool {
+        self.pieces.last().is_some_and(|(label, text)| {
+            label.as_deref().is_none_or(|label| SECONDARY.contains(&label))
+                && text.ends_with(|c: char| c.is_ascii_digit())
+        })
     }
 
     /// `self`, `separator` and `next`. The separator is left out when either side is empty.
     pub fn join(mut self, separator: &str, next: Self) -> Self {
         if !self.is_empty() && !next.is_empty() {
-            self.pieces.push((None, separator.to_owned()));
+            self.push(None, separator);
         }
-        self.pieces.extend(next.pieces);
-        self
-    }
-
-    /// Takes out each lone space between a digit and a letter for which `glues` says so.
-    pub fn glue_numbers(mut self, mut glues: impl FnMut() -> bool) -> Self {
-        for at in 1..self.pieces.len().saturating_sub(1) {
-            let ends = [self.pieces[at - 1].1.chars().next_back(), self.pieces[at + 1].1.chars().next()];
-            let has = |kind: fn(char) -> bool| ends.into_iter().flatten().any(kind);
-            if self.pieces[at].1 == " " && has(char::is_numeric) && has(char::is_alphabetic) && glues() {
-                self.pieces[at].1.clear();
-            }
-        }
+        self.append(&next, &None);
         self
     }
 
@@ -60,18 +79,75 @@ impl Draft {
         Self::unlabelled(before).join("", self).join("", Self::unlabelled(after))
     }
 
+    pub fn map_texts(mut self, mut change: impl FnMut(&str) -> String) -> Self {
+        for (_, text) in &mut self.pieces {
+            *text = change(text);
+        }
+        self
+    }
+
+    /// Takes out each lone space between two parts for which `glues`, given the characters on either side, says so.
+    pub fn glue(mut self, mut glues: impl FnMut(char, char) -> bool) -> Self {
+        let mut at = 1;
+        while at + 1 < self.pieces.len() {
+            let before = self.pieces[at - 1].1.chars().next_back();
+            let after = self.pieces[at + 1].1.chars().next();
+            if self.pieces[at].1 == " "
+                && before.zip(after).is_some_and(|(before, after)| glues(before, after))
+            {
+                self.pieces.remove(at);
+            }
+            at += 1;
+        }
+        self
+    }
+
+    pub fn into_text(self) -> String {
+        self.pieces.into_iter().map(|(_, text)| text).collect()
+    }
+
+    /// A label's second span goes among the extras. Neighbours with the same secondary label make one span.
     pub fn into_row(self) -> LabelledRow {
         let mut row = LabelledRow::default();
-        let mut start = 0;
+        let mut extras: Vec<(String, usize, usize)> = Vec::new();
+        let mut last_label: Label = None;
+        let mut offset = 0;
         for (label, text) in self.pieces {
-            let end = start + text.chars().count();
+            let start = offset + text.chars().take_while(|c| c.is_whitespace()).count();
+            let end = start + text.trim().chars().count();
+            offset += text.chars().count();
             row.text += &text;
-            if let Some(label) = label.filter(|_| end > start) {
-                row.spans.insert(label.clone(), [start, end]);
-                row.fields.insert(label, text);
+            if !text.contains(char::is_alphanumeric) {
+                continue;
             }
-            start = end;
+            match (label.as_deref(), extras.last_mut()) {
+                (None, _) => {}
+                (Some(name), Some(last)) if SECONDARY.contains(&name) && label == last_label => last.2 = end,
+                (Some(name), _) if SECONDARY.contains(&name) || row.spans.contains_key(name) => {
+                    extras.push((name.to_owned(), start, end));
+                }
+                (Some(name), _) => {
+                    row.spans.insert(name.to_owned(), [start, end]);
+                    row.fields.insert(name.to_owned(), text.trim().to_owned());
+                }
+            }
+            last_label = label;
         }
-        row
+        LabelledRow { extras: Some(extras), ..row }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::country::label::{APPARTEMENT, NOM_VOIE};
+
+    #[test]
+    fn neighbouring_secondary_parts_make_one_span_and_a_second_street_is_an_extra() {
+        let parts = [(APPARTEMENT, "Apt 2"), (APPARTEMENT, "RDC"), (NOM_VOIE, "rue A"), (NOM_VOIE, "rue B")];
+        let join = |draft: Draft, (label, text)| draft.join(", ", Draft::labelled(label, text));
+        let row = parts.into_iter().fold(Draft::default(), join).into_row();
+        assert_eq!(row.fields, [(NOM_VOIE.to_owned(), "rue A".to_owned())].into());
+        assert_eq!(row.extra_spans().collect::<Vec<_>>(), [(APPARTEMENT, 0..10), (NOM_VOIE, 19..24)]);
     }
 }

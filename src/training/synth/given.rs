@@ -1,23 +1,40 @@
-//! Labelled rows that are given rather than generated: hard cases, or a user's own conventions.
+//! Labelled rows that are given rather than generated: real addresses, hard cases, or a user's own conventions.
 
 use std::ops::Range;
 
-use super::draft::Draft;
+use super::draft::{Draft, Label};
+use super::layout::random_entry;
 use super::odds;
+use super::street_line::{Rank, way};
+use super::town_line::{choose_town, postcode_digits};
+use super::way::Way;
 use super::writer::Writer;
-use crate::country::label::{ARRONDISSEMENT, NOM_COMMUNE};
+use crate::country::Country;
+use crate::country::label::{
+    ARRONDISSEMENT, BATIMENT, CEDEX, CODE_POSTAL, DESTINATAIRE, LIEU_DIT, NOM_COMMUNE, NOM_VOIE, NUMERO,
+    SECONDARY,
+};
 use crate::tagging::{MAX_CHARACTERS, plain_words};
 use crate::training::labelled::LabelledRow;
 
 /// A row cut into its labelled and unlabelled pieces.
 pub struct GivenRow {
-    pieces: Vec<(Option<String>, String)>,
+    pieces: Vec<(Label, String)>,
+    /// France, unless the row names another.
+    pub country: Country,
+    pub marks_extras: bool,
     /// An arrondissement, or a second mention, would not fit another town.
     needs_its_town: bool,
 }
 
+/// The changes that apply to all the pieces of one example.
+struct Changes {
+    town: bool,
+    separators: bool,
+    spelling: bool,
+}
+
 impl GivenRow {
-    /// A field with no span must stand just once in what the other fields leave of the text.
     pub fn new(row: &LabelledRow) -> Result<Self, String> {
         let text: Vec<char> = row.text.chars().collect();
         if text.len() > MAX_CHARACTERS {
@@ -26,62 +43,160 @@ impl GivenRow {
         if row.fields.keys().any(|label| label.trim().is_empty()) {
             return Err("it has a field with no label".to_owned());
         }
-        let mut fields: Vec<_> = row.fields.iter().filter(|(_, value)| !value.trim().is_empty()).collect();
-        fields.sort_by_key(|&(label, value)| (!row.spans.contains_key(label), usize::MAX - value.len()));
-        let mut label_at = vec![None; text.len()];
-        for (label, value) in fields {
-            let mut places = places_of(value, &text, row.spans.get(label))
-                .filter(|place| label_at[place.clone()].iter().all(Option::is_none));
-            match (places.next(), places.next()) {
-                (Some(place), None) => {
-                    let is_solid = |at: &usize| !text[*at].is_whitespace();
-                    let (first, last) = (place.clone().find(is_solid), place.rev().find(is_solid));
-                    label_at[first.unwrap_or_default()..=last.unwrap_or_default()].fill(Some(label));
-                }
-                (Some(_), _) => {
-                    return Err(format!("its {label} stands twice in the text; say where in \"spans\""));
-                }
-                (None, _) if row.spans.contains_key(label) => {
-                    return Err(format!(
-                        "the span of its {label} holds another text, cuts a word or overlaps another"
-                    ));
-                }
-                (None, _) => {
-                    return Err(format!(
-                        "its {label} is not in the text as whole words, written alike and outside the other fields"
-                    ));
-                }
-            }
-        }
-        let characters: Vec<_> = label_at.into_iter().zip(text).collect();
-        let pieces = characters.chunk_by(|a, b| a.0 == b.0);
-        let pieces = pieces.map(|piece| (piece[0].0.cloned(), piece.iter().map(|(_, c)| c).collect()));
+        let country = match row.country.as_str() {
+            "" => Country::FRANCE,
+            code => Country::from_code(code)
+                .ok_or_else(|| format!("its country {code:?} is not one that facteur parses"))?,
+        };
+        let characters: Vec<_> = labels_of_characters(row, &text)?.into_iter().zip(text).collect();
+        let pieces = characters.chunk_by(|a, b| a.0 == b.0).map(|piece| {
+            (piece[0].0.map(|label| label.to_owned().into()), piece.iter().map(|(_, c)| c).collect())
+        });
         let is_repeated = |town: &String| plain_words(&row.text).matches(&plain_words(town)).count() > 1;
         let needs_its_town =
-            row.fields.contains_key(ARRONDISSEMENT) || row.fields.get(NOM_COMMUNE).is_some_and(is_repeated);
-        Ok(Self { pieces: pieces.collect(), needs_its_town })
+            row.fields.contains_key(ARRONDISSEMENT) || row.fields.get(NOM_COMMUNE).is_none_or(is_repeated);
+        Ok(Self { pieces: pieces.collect(), country, marks_extras: row.extras.is_some(), needs_its_town })
     }
 
-    /// The row, often with another town, so that its pattern is learnt and not just its words.
-    pub fn example(&self, writer: &mut Writer) -> Draft {
-        self.pieces.iter().fold(Draft::default(), |draft, (label, text)| {
-            let piece = match label.as_deref() {
-                Some(NOM_COMMUNE) if !self.needs_its_town && writer.chance(odds::OTHER_TOWN_IN_GIVEN_ROW) => {
-                    let town = writer.phrase("town");
-                    writer.name(NOM_COMMUNE, &town)
-                }
-                Some(label) => Draft::labelled(label, text),
-                None => Draft::unlabelled(text),
-            };
-            draft.join("", piece)
-        })
+    /// The texts that have `label`.
+    pub fn values(&self, label: &str) -> impl Iterator<Item = &str> {
+        self.pieces
+            .iter()
+            .filter(move |(own, _)| own.as_deref() == Some(label))
+            .map(|(_, text)| text.as_str())
     }
+
+    /// The row, often with another town, number, street or name, so that its pattern is learnt and not just its words.
+    pub fn example(&self, writer: &mut Writer) -> Draft {
+        let changes = Changes {
+            town: !self.needs_its_town && writer.chance(odds::OTHER_TOWN_IN_GIVEN_ROW),
+            separators: writer.chance(odds::OTHER_SEPARATORS_IN_GIVEN_ROW),
+            spelling: writer.chance(odds::RESPELL_GIVEN_ROW),
+        };
+        let other_town = &random_entry(writer).town;
+        choose_town(writer, other_town, self.values(CEDEX).next().is_some());
+        let mut draft = Draft::default();
+        let mut previous_label = None;
+        for (label, text) in &self.pieces {
+            let changed = match label.as_deref() {
+                Some(label) => changed_value(writer, label, text, &changes),
+                None if changes.separators && text == " " && previous_label.is_some_and(ends_a_line) => {
+                    Some(writer.separator().to_owned())
+                }
+                None => None,
+            };
+            let text = changed.as_ref().unwrap_or(text);
+            match label.as_deref() {
+                Some(name @ (NOM_VOIE | NOM_COMMUNE | DESTINATAIRE | BATIMENT | LIEU_DIT))
+                    if changes.spelling =>
+                {
+                    draft.push(label.clone(), &writer.spell(text, name == NOM_VOIE));
+                }
+                _ => draft.push(label.clone(), text),
+            }
+            previous_label = label.as_deref();
+        }
+        draft
+    }
+}
+
+fn ends_a_line(label: &str) -> bool {
+    label == NOM_VOIE || SECONDARY.contains(&label)
+}
+
+fn changed_value(writer: &mut Writer, label: &str, text: &str, changes: &Changes) -> Option<String> {
+    let is_digits = text.bytes().all(|byte| byte.is_ascii_digit());
+    match label {
+        NOM_COMMUNE if changes.town => Some(writer.town.name.clone()),
+        CODE_POSTAL if changes.town && writer.chance(odds::NO_POSTCODE_IN_GIVEN_ROW) => Some(String::new()),
+        CODE_POSTAL if changes.town && is_digits => Some(postcode_digits(writer)),
+        NUMERO if is_digits && writer.chance(odds::OTHER_NUMBER_IN_GIVEN_ROW) => {
+            Some(writer.phrase("plain_number"))
+        }
+        NOM_VOIE if writer.chance(odds::OTHER_STREET_IN_GIVEN_ROW) => other_way(writer, text),
+        // Beside another town, a former commune of this one would be no neighbour.
+        LIEU_DIT if changes.town && writer.chance(odds::OTHER_STREET_IN_GIVEN_ROW) => {
+            Some(writer.phrase("locality"))
+        }
+        DESTINATAIRE | BATIMENT if writer.chance(odds::OTHER_WORD_IN_GIVEN_NAME) => {
+            other_last_word(writer, text)
+        }
+        _ => None,
+    }
+}
+
+/// Another way of the same kind.
+fn other_way(writer: &mut Writer, text: &str) -> Option<String> {
+    match writer.sources.keywords.sort(text)? {
+        Way::Street { .. } => {
+            let entry = random_entry(writer);
+            let (name, rank) = way(writer, entry);
+            (rank == Rank::Street).then_some(name)
+        }
+        Way::Area(_) | Way::Name(_) => other_last_word(writer, text),
+    }
+}
+
+/// In a name of three words or more, the first ones tend to say what it names, and the last is free.
+fn other_last_word(writer: &mut Writer, name: &str) -> Option<String> {
+    let (start, last) = name.rsplit_once(' ')?;
+    let is_free = start.contains(' ') && last.len() > 3 && last.chars().all(char::is_alphabetic);
+    is_free.then(|| format!("{start} {}", writer.phrase("any_word")))
+}
+
+/// A field with no span must stand just once in what the other fields leave of the text.
+fn labels_of_characters<'a>(row: &'a LabelledRow, text: &[char]) -> Result<Vec<Option<&'a str>>, String> {
+    let mut labels = vec![None; text.len()];
+    for (label, span) in row.extra_spans() {
+        let place = labels.get_mut(span).filter(|place| place.iter().all(Option::is_none));
+        place
+            .ok_or_else(|| format!("its extra {label} lies outside the text or overlaps another"))?
+            .fill(Some(label));
+    }
+    let mut fields: Vec<(&str, &str)> = Vec::new();
+    for (label, value) in &row.fields {
+        if !SECONDARY.contains(&label.as_str()) || (row.extras.is_none() && row.text.contains(value)) {
+            fields.push((label, value));
+        } else if row.extras.is_none() {
+            // `facteur parse` joins the repeats of a secondary label.
+            fields.extend(value.split(", ").map(|part| (label.as_str(), part)));
+        }
+    }
+    fields.retain(|(_, value)| !value.trim().is_empty());
+    fields.sort_by_key(|&(label, value)| (!row.spans.contains_key(label), usize::MAX - value.len()));
+    for (label, value) in fields {
+        let span = row.spans.get(label);
+        let is_free = |place: &Range<usize>| labels[place.clone()].iter().all(Option::is_none);
+        match &places_of(value, text, span).filter(is_free).collect::<Vec<_>>()[..] {
+            [place] => {
+                let mut solid = place.clone().filter(|&at| !text[at].is_whitespace());
+                let first = solid.next().unwrap_or(place.start);
+                labels[first..=solid.next_back().unwrap_or(first)].fill(Some(label));
+            }
+            [] if span.is_some() => {
+                return Err(format!(
+                    "the span of its {label} holds another text, cuts a word or overlaps another"
+                ));
+            }
+            [] => {
+                return Err(format!(
+                    "its {label} is not in the text as whole words, written alike and outside the other fields"
+                ));
+            }
+            _ => return Err(format!("its {label} stands twice in the text; say where in \"spans\"")),
+        }
+    }
+    Ok(labels)
 }
 
 fn places_of(value: &str, text: &[char], span: Option<&[usize; 2]>) -> impl Iterator<Item = Range<usize>> {
     let value: Vec<char> = value.chars().collect();
     let cuts_a_word = |at: usize| match (at.checked_sub(1).map(|before| text[before]), text.get(at)) {
-        (Some(a), Some(b)) => (a.is_alphabetic() && b.is_alphabetic()) || (a.is_numeric() && b.is_numeric()),
+        (Some(a), Some(b)) => {
+            let is_lost_line_break = a.is_lowercase() && b.is_uppercase();
+            (a.is_alphabetic() && b.is_alphabetic() && !is_lost_line_break)
+                || (a.is_numeric() && b.is_numeric())
+        }
         _ => false,
     };
     let length = value.len();
@@ -121,6 +236,18 @@ mod tests {
         assert_eq!(
             pieces(r#"{"text": "rue Haute 2", "fields": {"v": "rue Haute "}}"#).unwrap(),
             ["v=rue Haute"]
+        );
+    }
+
+    #[test]
+    fn extras_and_the_joined_repeats_of_a_secondary_label_are_found() {
+        let expected = ["batiment=Bât A", "v=rue Haute", "batiment=ZI Est"];
+        let row = r#"{"text": "Bât A rue Haute ZI Est", "fields": {"v": "rue Haute""#;
+        assert_eq!(pieces(&format!(r#"{row}, "batiment": "Bât A, ZI Est"}}}}"#)).unwrap(), expected);
+        let extras = r#""extras": [["batiment", 0, 5], ["batiment", 16, 22]]"#;
+        assert_eq!(pieces(&format!("{row}}}, {extras}}}")).unwrap(), expected);
+        assert!(
+            pieces(&format!(r#"{row}}}, "extras": [["pays", 20, 30]]}}"#)).unwrap_err().contains("outside")
         );
     }
 

@@ -7,32 +7,29 @@ use super::draft::Draft;
 use super::odds;
 use super::sources::Entry;
 use super::street_line::{Rank, house_number, street_line};
-use super::town_line::{TownParts, town_line};
+use super::town_line::{TownParts, choose_town, town_line};
 use super::writer::Writer;
 use crate::country::label::{BP, NOM_VOIE, NUMERO};
 
-pub fn example(writer: &mut Writer) -> Draft {
-    if writer.chance(odds::NO_ADDRESS) {
-        return writer.aside("no_address");
-    }
-    if writer.chance(odds::FOREIGN) {
-        let lines = writer.phrase("foreign");
-        return lines
-            .split(';')
-            .fold(Draft::default(), |text, line| text.join(writer.separator(), Draft::unlabelled(line)));
-    }
+pub fn random_entry<'a>(writer: &mut Writer<'a>) -> &'a Entry {
     let entries = &writer.sources.entries;
-    let entry = &entries[writer.dice.random_range(0..entries.len())];
-    example_of(writer, entry)
+    &entries[writer.dice.random_range(0..entries.len())]
 }
 
-pub fn example_of(writer: &mut Writer, entry: &Entry) -> Draft {
-    let mut text = address(writer, entry).glue_numbers(|| writer.chance(odds::GLUED_NUMBER));
+pub fn example<'a>(writer: &mut Writer<'a>, entry: &'a Entry) -> Draft {
+    let mut text = address(writer, entry).glue(|before, after| {
+        let is_number_and_word =
+            (before.is_numeric() && after.is_alphabetic()) || (before.is_alphabetic() && after.is_numeric());
+        let is_two_lines = before.is_lowercase() && after.is_uppercase();
+        (is_number_and_word && writer.chance(odds::GLUED_NUMBER))
+            || (is_two_lines && writer.chance(odds::LOST_LINE_BREAK))
+    });
     if writer.chance(writer.style.opening) {
-        text = writer.aside(writer.style.openings).join(" ", text);
+        text = writer.spelled(writer.style.openings).join(" ", text);
     }
     if writer.chance(writer.style.continuation) {
-        text = text.join(writer.pick(&[" ", " ", " ", ", ", ", ", ". ", ". "]), writer.aside("continuation"));
+        text =
+            text.join(writer.pick(&[" ", " ", " ", ", ", ", ", ". ", ". "]), writer.spelled("continuation"));
     }
     if writer.chance(odds::LONG_TEXT) {
         text = chatter(writer).join(writer.separator(), text).join(writer.separator(), chatter(writer));
@@ -48,90 +45,54 @@ pub fn example_of(writer: &mut Writer, entry: &Entry) -> Draft {
     text
 }
 
-fn address(writer: &mut Writer, entry: &Entry) -> Draft {
+fn address<'a>(writer: &mut Writer<'a>, entry: &'a Entry) -> Draft {
+    let cedex = writer.has_list("cedex") && writer.chance(writer.style.cedex);
+    choose_town(writer, &entry.town, cedex);
     let (street, rank) = street_line(writer, entry);
     let postcode = writer.chance(writer.style.postcode);
     let town = writer.chance(writer.style.town)
         || (rank == Rank::Nothing && !postcode)
         || (rank == Rank::BareName && writer.chance(odds::TOWN_WITH_BARE_NAME));
-    let town_line = town_line(writer, entry, &TownParts { postcode, town });
+    let cedex = cedex && (town || writer.chance(odds::CEDEX_WITHOUT_TOWN));
+    let town_parts = TownParts { postcode, town, cedex };
 
+    let street = with_second_street(writer, street, rank);
     // A bare name could be the street or the town, unless both are plainly written elsewhere.
-    let bare_names_are_safe = rank > Rank::BareName;
-    let street = with_locality(writer, street, rank, bare_names_are_safe && postcode && town);
-    let mut parts = vec![street];
-    let complements = [
-        ("area_beside_street", odds::AREA_BESIDE_STREET, rank > Rank::Area),
-        ("road", odds::ROAD_BESIDE_STREET, rank > Rank::Road),
-        ("building", odds::BUILDING, true),
-        ("division", odds::DIVISION_BESIDE_STREET, true),
-        ("directions", odds::DIRECTIONS, true),
-    ];
-    for (list, chance, allowed) in complements {
-        if allowed && let Some(complement) = clutter(writer, list, chance) {
-            if writer.chance(odds::COMPLEMENT_BEFORE_STREET) {
-                parts.insert(0, complement);
-            } else {
-                parts.push(if writer.chance(odds::BRACKETS) {
-                    complement.between("(", ")")
-                } else {
-                    complement
-                });
-            }
-        }
-    }
-
-    let town_at = if writer.chance(odds::TOWN_FIRST) { 0 } else { parts.len() };
-    parts.insert(town_at, town_line);
-    if writer.chance(if rank == Rank::Nothing && postcode {
-        odds::BP_WITHOUT_STREET
-    } else {
-        writer.style.bp
-    }) {
-        let at = if writer.chance(odds::BP_FIRST) {
-            writer.dice.random_range(0..town_at.max(1))
-        } else if writer.chance(odds::BP_LAST) {
-            parts.len()
-        } else {
-            town_at
-        };
-        parts.insert(at, Draft::labelled(BP, &writer.phrase("bp")));
-    }
-
-    let addressees = [
-        ("division", odds::DIVISION, true),
-        ("bare_organisation", odds::BARE_ORGANISATION, bare_names_are_safe),
-        ("organisation", odds::ORGANISATION, true),
-        ("recipient", odds::RECIPIENT, true),
-    ];
-    for (list, chance, allowed) in addressees {
-        if allowed && let Some(addressee) = clutter(writer, list, chance) {
-            parts.insert(0, addressee);
-        }
-    }
-    if rank == Rank::Nothing && writer.chance(odds::VENUE_WITHOUT_STREET) {
-        parts.insert(0, writer.aside("venue"));
-    }
+    let street =
+        if rank > Rank::BareName && postcode && town { with_locality(writer, street, rank) } else { street };
+    let mut parts = vec![with_recipient(writer, street, rank, postcode)];
+    add_complements(writer, &mut parts, rank);
+    add_town_and_box(writer, &mut parts, rank, &town_parts);
+    add_addressees(writer, &mut parts, rank, postcode);
     if writer.chance(writer.style.shuffle) {
         parts.shuffle(writer.dice);
     }
-    if rank == Rank::Nothing && writer.chance(odds::AFTER_TOWN_ALONE) {
-        parts.push(writer.aside("after_town"));
-    } else if postcode || town {
-        parts.extend(clutter(writer, "closing", odds::CLOSING));
-    }
+    add_ending(writer, &mut parts, rank, &town_parts);
+
     parts.into_iter().fold(Draft::default(), |text, part| {
-        // The number just before a street is nearly always its own, and seldom a door's or a building's.
-        let follows_decoy = text.ends_with_unlabelled_number() && part.opens_with(NOM_VOIE);
+        // In France, the number just before a street is nearly always its own, and seldom a door's or a building's.
+        let follows_decoy =
+            writer.sources.is_france() && text.ends_with_decoy_number() && part.opens_with(NOM_VOIE);
         let needs_number = follows_decoy && !part.holds(NUMERO) && writer.chance(odds::NUMBER_AFTER_DECOY);
         let part = if needs_number { house_number(writer, entry).join(" ", part) } else { part };
         text.join(writer.separator(), part)
     })
 }
 
+/// Both streets are labelled, which is what lowers the confidence of such a text.
+fn with_second_street(writer: &mut Writer, street: Draft, rank: Rank) -> Draft {
+    if rank == Rank::Street && writer.invents(odds::TWO_STREETS) {
+        let entry = random_entry(writer);
+        if let (second, Rank::Street) = street_line(writer, entry) {
+            return writer.fill("two_streets", &[("first", &street), ("second", &second)]);
+        }
+    }
+    street
+}
+
 /// Adds a hamlet or a second town, which only punctuation tells from the end of the street.
-fn with_locality(writer: &mut Writer, street: Draft, rank: Rank, allowed: bool) -> Draft {
-    let Some(locality) = clutter(writer, "locality", odds::LOCALITY).filter(|_| allowed) else {
+fn with_locality(writer: &mut Writer, street: Draft, rank: Rank) -> Draft {
+    let Some(locality) = clutter(writer, "locality", odds::LOCALITY) else {
         return street;
     };
     if rank < Rank::Road || writer.chance(odds::LOCALITY_BEFORE_STREET) {
@@ -147,12 +108,104 @@ fn with_locality(writer: &mut Writer, street: Draft, rank: Rank, allowed: bool) 
     }
 }
 
+/// Runs a name on after the street, where it is hardest to keep out of the query.
+fn with_recipient(writer: &mut Writer, street: Draft, rank: Rank, has_postcode: bool) -> Draft {
+    let chance = odds::RECIPIENT_AFTER_STREET * recipient_scale(has_postcode);
+    if rank == Rank::Street && writer.chance(chance) {
+        return street.join(" ", writer.spelled("recipient"));
+    }
+    street
+}
+
+fn recipient_scale(has_postcode: bool) -> f64 {
+    if has_postcode { 1.0 } else { odds::RECIPIENT_WITHOUT_POSTCODE }
+}
+
+fn add_complements(writer: &mut Writer, parts: &mut Vec<Draft>, rank: Rank) {
+    let complements = [
+        ("area_beside_street", odds::AREA_BESIDE_STREET, rank > Rank::Area),
+        ("road_beside_street", odds::ROAD_BESIDE_STREET, rank > Rank::Road),
+        ("building", odds::BUILDING, true),
+        ("division", odds::DIVISION_BESIDE_STREET, true),
+        ("directions", odds::DIRECTIONS, true),
+    ];
+    for (list, chance, allowed) in complements {
+        if allowed && let Some(complement) = clutter(writer, list, chance) {
+            if writer.chance(odds::COMPLEMENT_BEFORE_STREET) {
+                parts.insert(0, complement);
+            } else if writer.chance(odds::BRACKETS) {
+                parts.push(complement.between("(", ")"));
+            } else {
+                parts.push(complement);
+            }
+        }
+    }
+}
+
+fn add_town_and_box(writer: &mut Writer, parts: &mut Vec<Draft>, rank: Rank, town_parts: &TownParts) {
+    let town_at = if writer.chance(odds::TOWN_FIRST) { 0 } else { parts.len() };
+    parts.insert(town_at, town_line(writer, town_parts));
+    let is_box_likely = rank == Rank::Nothing && town_parts.postcode;
+    if writer.chance(if is_box_likely { odds::BP_WITHOUT_STREET } else { writer.style.bp }) {
+        let at = if writer.chance(odds::BP_FIRST) {
+            writer.dice.random_range(0..town_at.max(1))
+        } else if writer.chance(odds::BP_LAST) {
+            parts.len()
+        } else {
+            town_at
+        };
+        parts.insert(at, Draft::labelled(BP, &writer.phrase("bp")));
+    }
+}
+
+fn add_addressees(writer: &mut Writer, parts: &mut Vec<Draft>, rank: Rank, has_postcode: bool) {
+    let scale = recipient_scale(has_postcode);
+    if writer.chance(odds::RECIPIENT_ANYWHERE * scale) {
+        let at = writer.dice.random_range(1..=parts.len());
+        parts.insert(at, writer.spelled("recipient"));
+    }
+    let addressees = [
+        ("division", odds::DIVISION, true),
+        ("bare_organisation", odds::BARE_ORGANISATION, rank > Rank::BareName),
+        ("organisation", odds::ORGANISATION, true),
+        ("recipient", odds::RECIPIENT, true),
+    ];
+    for (list, chance, allowed) in addressees {
+        if allowed && let Some(addressee) = clutter(writer, list, chance) {
+            parts.insert(0, addressee);
+        }
+    }
+    if rank == Rank::Nothing {
+        if writer.chance(odds::RECIPIENT_WITHOUT_STREET * scale) {
+            parts.insert(0, writer.spelled("recipient"));
+        } else if writer.chance(writer.style.venue_without_street) {
+            parts.insert(0, writer.spelled("venue"));
+        }
+    }
+}
+
+fn add_ending(writer: &mut Writer, parts: &mut Vec<Draft>, rank: Rank, town_parts: &TownParts) {
+    if town_parts.postcode && writer.invents(odds::TWO_TOWN_LINES) {
+        let other = &random_entry(writer).town;
+        choose_town(writer, other, town_parts.cedex);
+        parts.push(town_line(writer, town_parts));
+    }
+    if rank == Rank::Nothing && writer.chance(odds::AFTER_TOWN_ALONE) {
+        parts.push(writer.spelled("after_town"));
+    } else if town_parts.postcode || town_parts.town {
+        parts.extend(clutter(writer, "closing", odds::CLOSING));
+    }
+    if writer.chance(writer.style.country) {
+        parts.push(writer.spelled("country"));
+    }
+}
+
 fn clutter(writer: &mut Writer, list: &str, chance: f64) -> Option<Draft> {
-    writer.chance(chance * writer.style.clutter).then(|| writer.aside(list))
+    writer.chance(chance * writer.style.clutter).then(|| writer.spelled(list))
 }
 
 /// A run of text with no address in it, up to about the longest that is accepted.
 fn chatter(writer: &mut Writer) -> Draft {
     let phrases = writer.dice.random_range(0.0..3.3_f64).exp() as usize - 1;
-    (0..phrases).fold(Draft::default(), |text, _| text.join(writer.separator(), writer.aside("chatter")))
+    (0..phrases).fold(Draft::default(), |text, _| text.join(writer.separator(), writer.spelled("chatter")))
 }

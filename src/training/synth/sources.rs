@@ -1,38 +1,37 @@
-//! All that examples are drawn from: streets and towns, and the phrases around them.
+//! All that one country's examples are drawn from: streets and towns, and the phrases around them.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
+use rand::seq::IndexedRandom;
 
-use super::ban::sample_streets;
-use super::files::{SynthError, for_each_line, for_each_row};
-use super::phrases::{self, Phrases, Weighted};
+use super::phrases::{Phrases, Weighted};
+use super::streets::{AddressRow, sample_streets};
 use super::way::{Keywords, Way};
 use super::{Dice, Split};
+use crate::country::Country;
+use crate::country::france::synth::split_arrondissement;
 use crate::tagging::plain_words;
+use crate::training::files::{DataError, TownRow, find, for_each_row};
 
 #[derive(Clone)]
 pub struct Town {
     pub name: String,
+    /// Empty if unknown, as `region` is.
     pub postcode: String,
+    /// What people write after the town: its department, province or canton.
+    pub region: String,
     pub arrondissement: Option<u8>,
 }
 
 impl Town {
-    /// Takes the arrondissement out of `Paris 12e Arrondissement` or `PARIS 12`.
-    fn new(name: &str, postcode: &str) -> Self {
-        let mut words = name.split(' ');
-        let city = words
-            .next()
-            .filter(|city| ["paris", "lyon", "marseille"].contains(&city.to_lowercase().as_str()));
-        let number = words.next().and_then(|word| word.trim_end_matches(char::is_alphabetic).parse().ok());
-        let (name, arrondissement) =
-            city.zip(number).map_or((name, None), |(city, number)| (city, Some(number)));
-        Self { name: name.into(), postcode: postcode.into(), arrondissement }
+    pub fn new(name: &str, postcode: &str, region: &str) -> Self {
+        let (name, arrondissement) = split_arrondissement(name);
+        Self { name: name.into(), postcode: postcode.into(), region: region.into(), arrondissement }
     }
 }
 
+/// A street of an address file, with one of its numbers.
 pub struct Entry {
     pub id: Box<str>,
     pub number: String,
@@ -49,172 +48,163 @@ impl Entry {
 }
 
 pub struct Sources {
+    pub country: Country,
     /// Never empty.
     pub entries: Vec<Entry>,
     pub listed_towns: Weighted<Town>,
     pub cedex_towns: Weighted<Town>,
+    /// The main cities, under each of their names.
+    pub cities: Weighted<Town>,
+    /// The names of the places that each postcode serves.
+    pub places: HashMap<String, Vec<String>>,
     pub phrases: Phrases,
+    pub keywords: Keywords,
     /// Short forms, by the plain spelling of their word.
     pub abbreviations: HashMap<String, Weighted<String>>,
 }
 
 impl Sources {
-    pub fn load(
-        addresses: &[PathBuf],
-        lists: Option<&Path>,
+    pub fn france(addresses: &[PathBuf], split: Split, dice: &mut Dice) -> Result<Self, DataError> {
+        let mut sources = Self::new(Country::FRANCE);
+        sources.add_streets(sample_streets(addresses, dice)?, split)?;
+        Ok(sources)
+    }
+
+    /// Reads `addresses.csv` and `towns.csv` if `folder` has them. The phrases hold a few streets and cities.
+    pub fn abroad(
+        country: Country,
+        folder: Option<&Path>,
         split: Split,
         dice: &mut Dice,
-    ) -> Result<Self, SynthError> {
-        let keywords = Keywords::built_in();
-        let streets = sample_streets(addresses, dice)?.into_iter();
-        let streets = streets.filter_map(|row| Some((keywords.sort(&row.nom_voie)?, row))).collect();
-        let entries: Vec<_> = split
-            .streets(streets, |(way, row)| {
-                // Without its type, which files abbreviate in different ways.
-                let (Way::Street { name, .. } | Way::Area(name) | Way::Hamlet(name)) = way;
-                format!("{name} {}", row.nom_commune)
-            })
-            .into_iter()
-            .map(|(way, row)| {
-                let town = Town::new(&row.nom_commune, &row.code_postal);
-                Entry { id: row.id, number: row.numero, suffix: row.rep, way, town }
-            })
-            .collect();
-        if entries.is_empty() {
-            return Err(SynthError::NoAddresses);
+    ) -> Result<Self, DataError> {
+        let mut sources = Self::new(country);
+        let file = |name| find(folder?, name);
+        let mut namesakes = HashMap::<String, Vec<Town>>::new();
+        if let Some(path) = file("towns.csv") {
+            for_each_row(&path, |row: TownRow| {
+                // Brackets and commas hold a parish or an article, which nobody writes that way.
+                let name = row.town.split(['(', ',']).next().unwrap_or_default().trim();
+                let town = Town::new(name, &row.postcode, &row.region);
+                namesakes.entry(plain_words(name)).or_default().push(town.clone());
+                sources.add_town(1.0, town);
+            })?;
         }
+        let cities = sources.add_cities(&namesakes);
 
-        let mut phrases = Phrases::built_in();
-        for entry in &entries {
-            phrases.add("town", 0.2, &entry.town.name);
-            match &entry.way {
-                Way::Street { name, .. } => {
-                    phrases.add("street_name", 1.0, name);
-                    phrases.add("street_word", 1.0, name.rsplit(' ').next().unwrap_or(name));
-                }
-                Way::Area(area) => phrases.add("listed_area", 1.0, area),
-                Way::Hamlet(hamlet) => phrases.add("hamlet", 1.0, hamlet),
+        let mut streets = sample_streets(file("addresses.csv").as_slice(), dice)?;
+        for ((_, street), city) in sources.phrases.written("sample_street").zip(cities.iter().cycle()) {
+            let Town { name: town, postcode, .. } = city.clone();
+            streets.push(AddressRow { street: street.into(), town, postcode, ..AddressRow::default() });
+        }
+        for row in streets.iter_mut().filter(|row| row.postcode.is_empty()) {
+            if let Some(town) = namesakes.get(&plain_words(&row.town)).and_then(|towns| towns.choose(dice)) {
+                row.postcode.clone_from(&town.postcode);
             }
         }
-        let (listed_towns, cedex_towns, abbreviations) = Default::default();
-        let mut sources = Self { entries, listed_towns, cedex_towns, phrases, abbreviations };
-        for (weight, pair) in phrases::built_in("abbreviation") {
+        sources.add_streets(streets, split)?;
+        Ok(sources)
+    }
+
+    fn new(country: Country) -> Self {
+        let phrases = Phrases::new(country.rules().phrases);
+        let pairs: Vec<_> = phrases.written("abbreviation").collect();
+        let mut sources = Self {
+            country,
+            entries: Vec::new(),
+            listed_towns: Weighted::default(),
+            cedex_towns: Weighted::default(),
+            cities: Weighted::default(),
+            places: HashMap::new(),
+            keywords: Keywords::new(&phrases),
+            phrases,
+            abbreviations: HashMap::new(),
+        };
+        for (weight, pair) in pairs {
             if let Some((long, short)) = pair.split_once('=') {
                 sources.add_abbreviation(weight, long, short);
             }
         }
-        if let Some(folder) = lists {
-            sources.add_lists(folder, &keywords)?;
-        }
-        Ok(sources)
+        sources
     }
 
-    fn add_town(&mut self, weight: f64, town: Town) {
+    pub fn is_france(&self) -> bool {
+        self.country == Country::FRANCE
+    }
+
+    /// Reads the list `city`, whose entries are `postcode=name=other name`. Returns each city under its own name.
+    fn add_cities(&mut self, namesakes: &HashMap<String, Vec<Town>>) -> Vec<Town> {
+        let mut cities = Vec::new();
+        for (weight, entry) in self.phrases.written("city") {
+            let [postcode, ref names @ ..] = entry.split('=').collect::<Vec<_>>()[..] else { continue };
+            let Some(own_name) = names.first() else { continue };
+            let city = cities.push_mut(Town::new(own_name, postcode, ""));
+            let listed =
+                namesakes.get(&plain_words(own_name)).map_or(std::slice::from_ref(city), Vec::as_slice);
+            for name in names {
+                for town in listed {
+                    self.cities
+                        .push(weight / listed.len() as f64, Town { name: (*name).into(), ..town.clone() });
+                }
+            }
+        }
+        cities
+    }
+
+    fn add_streets(&mut self, rows: Vec<AddressRow>, split: Split) -> Result<(), DataError> {
+        let streets =
+            rows.into_iter().filter_map(|row| Some((self.keywords.sort(&row.street)?, row))).collect();
+        let streets = split.streets(streets, |(way, row)| {
+            // Without its type, which files abbreviate in different ways.
+            let (Way::Street { name, .. } | Way::Area(name) | Way::Name(name)) = way;
+            format!("{name} {}", row.town)
+        });
+        let endings: Vec<_> = self.phrases.written("street_ending").map(|(_, ending)| ending).collect();
+        for (way, row) in streets {
+            let town = Town::new(&row.town, &row.postcode, &row.region);
+            self.phrases.add("town", 0.2, &town.name);
+            self.add_words_of(&way, &endings);
+            self.entries.push(Entry { id: row.id, number: row.number, suffix: row.suffix, way, town });
+        }
+        if self.entries.is_empty() { Err(DataError::NoAddresses) } else { Ok(()) }
+    }
+
+    /// Fills the lists that new streets and names are made of.
+    fn add_words_of(&mut self, way: &Way, street_endings: &[&str]) {
+        let last_word = |name: &str| name.rsplit([' ', '-']).next().unwrap_or_default().to_owned();
+        match way {
+            Way::Street { name, .. } => {
+                self.phrases.add("street_name", 1.0, name);
+                self.phrases.add("street_word", 1.0, &last_word(name));
+            }
+            Way::Area(area) => {
+                self.phrases.add("listed_area", 1.0, area);
+                if let Some(list @ ("listed_zone" | "listed_hamlet")) = self.keywords.list_for(area) {
+                    self.phrases.add(list, 1.0, area);
+                }
+            }
+            Way::Name(name) => match street_endings.iter().find_map(|ending| name.strip_suffix(ending)) {
+                Some(stem) if last_word(stem).len() > 2 => {
+                    self.phrases.add("street_stem", 1.0, &last_word(stem))
+                }
+                _ if self.is_france() => self.phrases.add("hamlet", 1.0, name),
+                _ => {}
+            },
+        }
+    }
+
+    pub fn add_town(&mut self, weight: f64, town: Town) {
         self.phrases.add("town", weight, &town.name);
+        self.add_place(&town.postcode, &town.name);
         self.listed_towns.push(weight, town);
     }
 
-    fn add_abbreviation(&mut self, weight: f64, long: &str, short: &str) {
+    pub fn add_place(&mut self, postcode: &str, name: &str) {
+        if !postcode.is_empty() {
+            self.places.entry(postcode.into()).or_default().push(name.into());
+        }
+    }
+
+    pub fn add_abbreviation(&mut self, weight: f64, long: &str, short: &str) {
         self.abbreviations.entry(plain_words(long)).or_default().push(weight, short.into());
     }
-
-    /// Reads whichever of the known lists `folder` holds. docs/training.md describes them.
-    fn add_lists(&mut self, folder: &Path, keywords: &Keywords) -> Result<(), SynthError> {
-        let mut found_any = false;
-        let mut find = |name: &str| {
-            let path = [folder.join(name), folder.join(format!("{name}.gz"))]
-                .into_iter()
-                .find(|path| path.is_file());
-            found_any |= path.is_some();
-            path
-        };
-
-        if let Some(path) = find("communes.csv") {
-            for_each_row(&path, |row: Commune| {
-                // Villages are seen often enough to be learnt, and cities as often as people write them.
-                let weight = 1.0 + (row.population.unwrap_or(0.0).max(0.0) / 1000.0).powf(0.9);
-                let postcode = row.codes_postaux.split('|').next().unwrap_or_default();
-                self.add_town(weight, Town::new(&row.nom_commune, postcode));
-            })?;
-        } else if let Some(path) = find("communes.txt") {
-            for_each_line(&path, |name| self.add_town(1.0, Town::new(name, "")))?;
-        }
-        if let Some(path) = find("communes_anciennes.csv") {
-            for_each_row(&path, |row: Name| self.add_town(0.7, Town::new(&row.nom, "")))?;
-        }
-        if let Some(path) = find("laposte.csv") {
-            for_each_row(&path, |row: Routing| {
-                self.listed_towns.push(0.3, Town::new(&row.libelle, &row.code_postal))
-            })?;
-        }
-        if let Some(path) = find("cedex.csv") {
-            for_each_row(&path, |row: Routing| {
-                if let Some((town, _)) = row.libelle.split_once(" CEDEX") {
-                    self.cedex_towns.push(1.0, Town::new(town, &row.code_postal));
-                }
-            })?;
-        }
-        if let Some(path) = find("abbreviations.csv") {
-            for_each_row(&path, |row: Abbreviation| self.add_abbreviation(0.5, &row.long, &row.short))?;
-        }
-        for (file, list) in
-            [("departements.csv", "department"), ("regions.csv", "region"), ("first_names.csv", "first_name")]
-        {
-            if let Some(path) = find(file) {
-                for_each_row(&path, |row: Name| {
-                    self.phrases.add(list, row.count.unwrap_or(1.0).max(1.0).powf(0.7), &row.nom)
-                })?;
-            }
-        }
-        for (file, list) in [("surnames.txt", "surname"), ("po_boxes.txt", "listed_bp")] {
-            if let Some(path) = find(file) {
-                for_each_line(&path, |line| self.phrases.add(list, 1.0, line))?;
-            }
-        }
-        if let Some(path) = find("companies.txt") {
-            for_each_line(&path, |line| {
-                if !keywords.holds_an_address(line) {
-                    self.phrases.add("company", 1.0, line);
-                }
-            })?;
-        }
-        if let Some(path) = find("complements_sirene.txt") {
-            for_each_line(&path, |line| {
-                if !keywords.holds_an_address(line) {
-                    let list =
-                        if keywords.holds_an_area(line) { "listed_complement" } else { "listed_building" };
-                    self.phrases.add(list, 1.0, line);
-                }
-            })?;
-        }
-        if found_any { Ok(()) } else { Err(SynthError::NoLists(folder.into())) }
-    }
-}
-
-#[derive(Deserialize)]
-struct Commune {
-    nom_commune: String,
-    codes_postaux: String,
-    population: Option<f64>,
-}
-
-#[derive(Deserialize)]
-struct Routing {
-    #[serde(alias = "code_cedex")]
-    code_postal: String,
-    #[serde(alias = "libelle_acheminement")]
-    libelle: String,
-}
-
-#[derive(Deserialize)]
-struct Name {
-    #[serde(alias = "nom_ancien", alias = "prenom")]
-    nom: String,
-    count: Option<f64>,
-}
-
-#[derive(Deserialize)]
-struct Abbreviation {
-    long: String,
-    short: String,
 }

@@ -2,11 +2,13 @@
 
 use std::collections::HashMap;
 
+use encoding_rs::WINDOWS_1252;
 use rand::RngExt;
 use rand::seq::IteratorRandom;
 
 use super::phrases::Weighted;
 use super::{Dice, odds};
+use crate::country::france::synth::is_saint;
 use crate::tagging::plain_words;
 
 pub fn abbreviate(
@@ -22,9 +24,9 @@ pub fn abbreviate(
     for (index, chunk) in std::iter::once(street_type).chain(rest.split_inclusive([' ', '-'])).enumerate() {
         let word = chunk.trim_end_matches([' ', '-']);
         let plain = plain_words(word);
-        let chance = match plain.as_str() {
-            _ if index == 0 => odds::ABBREVIATE_FIRST_WORD,
-            "saint" | "sainte" => odds::ABBREVIATE_SAINT,
+        let chance = match index {
+            0 => odds::ABBREVIATE_FIRST_WORD,
+            _ if is_saint(&plain) => odds::ABBREVIATE_SAINT,
             _ => odds::ABBREVIATE_OTHER_WORD,
         };
         match short_forms.get(&plain).filter(|_| dice.random_bool(chance)).and_then(|forms| forms.draw(dice))
@@ -37,27 +39,6 @@ pub fn abbreviate(
         }
     }
     shortened
-}
-
-/// `de la Gare` becomes `Gare`.
-pub fn drop_article(name: &str) -> &str {
-    let articles = ["de la ", "de l'", "de l ", "des ", "du ", "de ", "d'", "d "];
-    let opens =
-        |article: &&str| name.get(..article.len()).is_some_and(|start| start.eq_ignore_ascii_case(article));
-    articles.into_iter().find(opens).map_or(name, |article| &name[article.len()..])
-}
-
-/// `Boulogne-Billancourt` becomes `Boulogne`, and `Saint-Maur-des-Fossés` becomes `Saint-Maur`.
-pub fn shorten_town(name: &str) -> &str {
-    let mut start = 0;
-    for chunk in name.split_inclusive([' ', '-']) {
-        let word = chunk.trim_end_matches([' ', '-']);
-        if word.len() > 2 && !["les", "saint", "sainte", "ste"].contains(&plain_words(word).as_str()) {
-            return &name[..start + word.len()];
-        }
-        start += chunk.len();
-    }
-    name
 }
 
 pub fn replace_a_space(text: &str, instead: &str, dice: &mut Dice) -> String {
@@ -87,10 +68,14 @@ pub fn mistype(text: &str, dice: &mut Dice) -> String {
 
 /// What accents become in a file read with the wrong encoding.
 pub fn damage_accents(text: &str, dice: &mut Dice) -> String {
-    match dice.random_range(0..4) {
+    let as_windows_1252 =
+        |text: &str| WINDOWS_1252.decode_without_bom_handling(text.as_bytes()).0.into_owned();
+    match dice.random_range(0..8) {
         0 => text.replace(|c: char| !c.is_ascii(), "?"),
         1 => text.replace(|c: char| !c.is_ascii(), "\u{fffd}"),
-        _ => text.bytes().map(char::from).filter(|c| !c.is_control()).collect(),
+        2 => text.bytes().map(char::from).filter(|c| !c.is_control()).collect(),
+        3 | 4 => as_windows_1252(&text.to_uppercase()),
+        _ => as_windows_1252(text),
     }
 }
 
@@ -101,9 +86,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_shortened_town_keeps_its_first_telling_word() {
-        let names = ["Aix-en-Provence", "Saint-Maur-des-Fossés", "Le Puy-en-Velay", "Eu"];
-        assert_eq!(names.map(shorten_town), ["Aix", "Saint-Maur", "Le Puy", "Eu"]);
+    fn a_capital_is_damaged_as_windows_reads_it() {
+        let mut dice = Dice::seed_from_u64(0);
+        assert!((0..50).any(|_| damage_accents("Église", &mut dice) == "Ã‰glise"));
     }
 
     #[test]

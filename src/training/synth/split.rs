@@ -1,14 +1,15 @@
-//! Keeps the streets and rows of validation apart from those of training.
+//! Keeps the streets, names and rows of validation apart from those of training.
 
 use sha2::{Digest, Sha256};
 
 use crate::tagging::plain_words;
 
 const STREETS_FOR_EACH_HELD_OUT: u8 = 32;
-const ROWS_FOR_EACH_HELD_OUT: u8 = 8;
+const NAMES_FOR_EACH_HELD_OUT: u8 = 16;
+const ROWS_FOR_EACH_HELD_OUT: u8 = 16;
 
 /// Which side of the split examples are drawn from. The split does not depend on the seed.
-#[derive(Debug, Default, Clone, Copy, PartialEq, clap::ValueEnum)]
+#[derive(Debug, Default, Clone, Copy, PartialEq)]
 pub enum Split {
     #[default]
     All,
@@ -20,6 +21,10 @@ impl Split {
     /// `place` gives a street and its commune, so that all of a street's numbers fall on one side.
     pub(super) fn streets<T>(self, streets: Vec<T>, place: impl Fn(&T) -> String) -> Vec<T> {
         self.side(streets, STREETS_FOR_EACH_HELD_OUT, place)
+    }
+
+    pub(super) fn names<T>(self, names: Vec<T>, name: impl Fn(&T) -> String) -> Vec<T> {
+        self.side(names, NAMES_FOR_EACH_HELD_OUT, name)
     }
 
     pub(super) fn rows<T>(self, rows: Vec<T>, text: impl Fn(&T) -> String) -> Vec<T> {

@@ -3,13 +3,13 @@
 use rand::RngExt;
 
 use super::draft::Draft;
+use super::odds;
 use super::sources::Entry;
 use super::way::Way;
 use super::writer::Writer;
-use super::{odds, spelling};
-use crate::country::label::{NOM_VOIE, NUMERO, REP};
+use crate::country::label::{NOM_VOIE, NUMERO};
 
-/// What is labelled `nom_voie`. Each kind makes those below it unlabelled when they stand together.
+/// What is labelled `nom_voie`. When two kinds stand together, the higher one takes that label.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum Rank {
     Nothing,
@@ -24,79 +24,92 @@ pub fn street_line(writer: &mut Writer, entry: &Entry) -> (Draft, Rank) {
     if !writer.chance(writer.style.way) {
         return (Draft::default(), Rank::Nothing);
     }
+    if let Way::Street { name, .. } = &entry.way
+        && writer.chance(odds::DROP_STREET_TYPE)
+    {
+        // Only its number tells `62 Jean Jaurès` from a person.
+        let street = writer.name(NOM_VOIE, name);
+        return (with_number(writer, entry, &street, "numbered_place"), Rank::BareName);
+    }
     let (name, rank) = way(writer, entry);
-    let mut way = writer.name(NOM_VOIE, &name);
-    if name.starts_with("Autoroute") && writer.chance(odds::REST_AREA_ON_MOTORWAY) {
-        way = way.join(writer.separator(), writer.aside("rest_area"));
-    }
+    let mut street = writer.name(NOM_VOIE, &name);
     if rank == Rank::BareName && writer.chance(odds::QUOTED_PLACE) {
-        way = way.between("\"", "\"");
+        street = street.between("\"", "\"");
     }
-    if !writer.chance(if rank == Rank::Street { odds::NUMBER_ON_STREET } else { odds::NUMBER_ELSEWHERE }) {
-        if rank == Rank::Street && writer.chance(odds::LEAD_IN_TO_STREET) {
-            way = writer.aside("lead_in_to_street").join(" ", way);
+    let line = match rank {
+        Rank::Street if writer.chance(writer.style.number) => {
+            with_number(writer, entry, &street, "street_line")
         }
-        return (way, rank);
-    }
-    let number = house_number(writer, entry);
-    let comma = writer.chance(odds::COMMA_AFTER_NUMBER);
-    let separator = if comma { writer.pick(&[", ", ", ", ", ", ", ", ", ", ",", " , ", " - "]) } else { " " };
-    if rank == Rank::Street && writer.chance(odds::NUMBER_LAST) {
-        (way.join(separator, number), rank)
-    } else {
-        (number.join(separator, way), rank)
-    }
+        Rank::Street => writer.fill("street_line_without_number", &[("street", &street)]),
+        _ if writer.chance(odds::NUMBER_ELSEWHERE) => with_number(writer, entry, &street, "numbered_place"),
+        Rank::Road => writer.fill("road_line", &[("street", &street)]),
+        _ => street,
+    };
+    (line, rank)
 }
 
-fn way(writer: &mut Writer, entry: &Entry) -> (String, Rank) {
-    if writer.invents(odds::INVENTED_STREET) {
-        return (writer.phrase("invented_street"), Rank::Street);
-    }
-    if writer.invents(odds::NUMBERED_ROAD) {
-        return (writer.phrase("road"), Rank::Road);
-    }
-    if writer.invents(odds::AREA_ALONE) {
-        return (writer.phrase("area_alone"), Rank::Area);
+fn with_number(writer: &mut Writer, entry: &Entry, street: &Draft, list: &str) -> Draft {
+    let number = house_number(writer, entry);
+    writer.fill(list, &[("street", street), ("number", &number)])
+}
+
+pub fn way(writer: &mut Writer, entry: &Entry) -> (String, Rank) {
+    let inventions = [
+        ("invented_street", odds::INVENTED_STREET, Rank::Street),
+        ("road", odds::NUMBERED_ROAD, Rank::Road),
+        ("area_alone", odds::AREA_ALONE, Rank::Area),
+    ];
+    for (list, chance, rank) in inventions {
+        if writer.invents(chance) && writer.has_list(list) {
+            return (writer.phrase(list), rank);
+        }
     }
     match &entry.way {
         Way::Area(name) => (name.clone(), Rank::Area),
-        Way::Hamlet(name) => (name.clone(), Rank::BareName),
-        Way::Street { name, .. } if writer.chance(odds::DROP_STREET_TYPE) => (name.clone(), Rank::BareName),
+        // Other countries' files list no hamlets, but many streets whose type is their ending.
+        Way::Name(name) => {
+            (name.clone(), if writer.sources.is_france() { Rank::BareName } else { Rank::Street })
+        }
         Way::Street { street_type, name } => {
-            let street_type = if writer.invents(odds::SWAP_STREET_TYPE) {
-                writer.phrase("street_type")
-            } else {
-                street_type.clone()
-            };
-            let name = if writer.chance(odds::DROP_ARTICLE) { spelling::drop_article(name) } else { name };
-            (format!("{street_type} {name}"), Rank::Street)
+            let swaps_type = writer.invents(odds::SWAP_STREET_TYPE);
+            let street_type = if swaps_type { writer.phrase("street_type") } else { street_type.clone() };
+            let drops_article = street_type.is_empty() || writer.chance(odds::DROP_ARTICLE);
+            let name = if drops_article { without_article(writer, name) } else { name };
+            // As when a form has a cell for the type, and the name's cell holds it again.
+            let types = if writer.chance(odds::REPEAT_STREET_TYPE) { 2 } else { 1 };
+            (format!("{street_type} ").repeat(types) + name, Rank::Street)
         }
     }
 }
 
+/// `de la Gare` becomes `Gare`.
+fn without_article<'a>(writer: &Writer, name: &'a str) -> &'a str {
+    let mut articles = writer.sources.phrases.written("leading_article");
+    let rest = articles.find_map(|(_, article)| {
+        let (start, rest) = name.split_at_checked(article.len())?;
+        rest.strip_prefix([' ', '\'']).filter(|_| start.eq_ignore_ascii_case(article))
+    });
+    rest.unwrap_or(name)
+}
+
 pub fn house_number(writer: &mut Writer, entry: &Entry) -> Draft {
-    let (mut number, mut suffix) = if entry.has_real_number() && !writer.invents(odds::INVENT_NUMBER) {
-        (entry.number.clone(), entry.suffix.clone())
-    } else {
-        (writer.phrase("house_number"), String::new())
-    };
-    if let Ok(first) = number.parse::<u32>()
-        && writer.chance(odds::NUMBER_RANGE)
-    {
-        // Neighbours, on one side of the street.
-        let last = first + 2 * writer.dice.random_range(0.0..1.4_f64).powi(3).exp() as u32;
-        number = format!("{number}{}{last}", writer.phrase("range_link"));
+    let is_real = entry.has_real_number() && !writer.invents(odds::INVENT_NUMBER);
+    let mut number = if is_real { entry.number.clone() } else { writer.phrase("house_number") };
+    let mut suffix = if is_real { entry.suffix.clone() } else { String::new() };
+    if let Ok(first) = number.parse::<u32>() {
+        if writer.chance(odds::NUMBER_RANGE) {
+            // Neighbours, on one side of the street.
+            let last = first + 2 * writer.dice.random_range(0.0..1.4_f64).powi(3).exp() as u32;
+            number = format!("{number}{}{last}", writer.phrase("range_link"));
+        }
+        if writer.invents(odds::INVENT_SUFFIX) {
+            suffix = writer.phrase("suffix");
+        }
     }
-    if writer.invents(odds::INVENT_SUFFIX) {
-        suffix = writer.phrase("suffix");
-    }
-    let mut draft = Draft::labelled(NUMERO, &number);
+    let mut number = Draft::labelled(NUMERO, &number);
     if suffix.starts_with(char::is_alphabetic) {
-        let separator = if writer.chance(odds::DASH_BEFORE_SUFFIX) { "-" } else { writer.pick(&["", " "]) };
-        draft = draft.join(separator, Draft::labelled(REP, &suffix));
+        number = writer
+            .fill("number_with_suffix", &[("number", &number), ("suffix", &Draft::unlabelled(&suffix))]);
     }
-    if writer.chance(odds::NUMBER_SIGN) {
-        draft = draft.between(&writer.phrase("number_sign"), "");
-    }
-    draft
+    writer.fill("signed_number", &[("number", &number)])
 }

@@ -1,118 +1,92 @@
-//! Writes the postcode, the town, its arrondissement and the cedex.
-
-use rand::RngExt;
+//! Chooses the town, and writes it with its postcode, arrondissement and cedex.
 
 use super::draft::Draft;
-use super::sources::{Entry, Town};
+use super::odds;
+use super::sources::Town;
 use super::writer::Writer;
-use super::{odds, spelling};
-use crate::country::france::ROMAN_NUMERALS;
+use crate::country::france::synth as france;
 use crate::country::label::{ARRONDISSEMENT, CEDEX, CODE_POSTAL, NOM_COMMUNE};
 
 /// Which parts of the town line are written.
 pub struct TownParts {
     pub postcode: bool,
     pub town: bool,
+    pub cedex: bool,
 }
 
-pub fn town_line(writer: &mut Writer, entry: &Entry, parts: &TownParts) -> Draft {
-    let has_cedex = writer.chance(if parts.town { writer.style.cedex } else { odds::CEDEX_WITHOUT_TOWN });
-    let town = choose_town(writer, entry, has_cedex);
-    let cedex = if has_cedex { Draft::labelled(CEDEX, &writer.phrase("cedex")) } else { Draft::default() };
+/// Mostly another town than the street's `own`, so that neither is learnt from the other.
+pub fn choose_town<'a>(writer: &mut Writer<'a>, own: &'a Town, has_cedex: bool) {
+    let sources = writer.sources;
+    let lists = [
+        (&sources.cedex_towns, if has_cedex { odds::CEDEX_TOWN } else { odds::CEDEX_CODE_WITHOUT_CEDEX }),
+        (&sources.cities, odds::MAIN_CITY),
+        (
+            &sources.listed_towns,
+            if sources.is_france() { odds::LISTED_TOWN } else { odds::LISTED_TOWN_ABROAD },
+        ),
+    ];
+    let listed = lists
+        .into_iter()
+        .find_map(|(towns, chance)| writer.invents(chance).then(|| towns.draw(writer.dice))?);
+    writer.town = listed.unwrap_or(own);
+}
+
+pub fn town_line(writer: &mut Writer, parts: &TownParts) -> Draft {
+    let cedex = if parts.cedex { Draft::labelled(CEDEX, &writer.phrase("cedex")) } else { Draft::default() };
     if !parts.town {
-        return if parts.postcode { postcode(writer, &town).join(" ", cedex) } else { Draft::default() };
+        return if parts.postcode { postcode(writer).join(" ", cedex) } else { Draft::default() };
     }
-
-    let name = town_name(writer, &town, has_cedex).join(gap(writer), cedex);
+    let mut name = town_name(writer, parts.cedex);
+    if parts.cedex {
+        name = writer.fill("town_with_cedex", &[("name", &name), ("cedex", &cedex)]);
+    }
     if parts.postcode {
-        let postcode = postcode(writer, &town);
-        let separator = gap(writer);
-        if writer.chance(odds::REPEATED_TOWN) {
-            // As when a cell that already ends with the town is joined to the postcode and town cells.
-            Draft::unlabelled(town.name).join(writer.separator(), postcode).join(separator, name)
-        } else if !writer.chance(odds::TOWN_BEFORE_POSTCODE) {
-            postcode.join(separator, name)
-        } else if writer.chance(odds::BRACKETS) {
-            name.join(" ", postcode.between("(", ")"))
-        } else {
-            name.join(separator, postcode)
-        }
-    } else if writer.chance(odds::DEPARTMENT_FOR_POSTCODE) {
-        Draft::unlabelled(format!("{:02}", writer.dice.random_range(1..=95))).join(" ", name)
+        let postcode = postcode(writer);
+        writer.fill("town_line", &[("name", &name), ("postcode", &postcode)])
     } else if writer.chance(writer.style.preposition_before_town) {
-        Draft::unlabelled(writer.phrase("before_town")).join(" ", name)
+        writer.fill("before_town", &[]).join(" ", name)
     } else {
-        name
+        writer.fill("town_line_without_postcode", &[("name", &name)])
     }
 }
 
-fn gap(writer: &mut Writer) -> &'static str {
-    if writer.chance(odds::SEPARATOR_IN_TOWN_LINE) { writer.separator() } else { " " }
-}
-
-/// Mostly another town than the street's own, so that neither is learnt from the other.
-fn choose_town(writer: &mut Writer, entry: &Entry, has_cedex: bool) -> Town {
-    let listed = if has_cedex && writer.invents(odds::CEDEX_TOWN) {
-        writer.sources.cedex_towns.draw(writer.dice)
-    } else if writer.invents(odds::LISTED_TOWN) {
-        writer.sources.listed_towns.draw(writer.dice)
-    } else {
-        None
-    };
-    listed.unwrap_or(&entry.town).clone()
-}
-
-fn town_name(writer: &mut Writer, town: &Town, has_cedex: bool) -> Draft {
+fn town_name(writer: &mut Writer, has_cedex: bool) -> Draft {
+    let town = writer.town;
     if let Some(number) = town.arrondissement
         && writer.chance(if has_cedex { odds::ARRONDISSEMENT_WITH_CEDEX } else { odds::ARRONDISSEMENT })
     {
-        let (name, arrondissement) = (writer.name(NOM_COMMUNE, &town.name), arrondissement(writer, number));
-        return if writer.chance(odds::ARRONDISSEMENT_FIRST) {
-            arrondissement.join(writer.separator(), name)
-        } else if writer.chance(odds::BRACKETS) {
-            name.join(" ", arrondissement.between("(", ")"))
-        } else {
-            name.join(writer.pick(&[" ", " ", " ", " ", " ", " ", " ", "-", "-", ", "]), arrondissement)
-        };
-    }
-    if writer.chance(odds::ROUTING_NAME) {
-        let name = format!("{} {}", town.name, writer.phrase("routing_suffix"));
-        return writer.name(NOM_COMMUNE, &name);
+        let name = writer.name(NOM_COMMUNE, &town.name);
+        let spelling = france::spell_arrondissement(&writer.phrase("arrondissement"), number);
+        let arrondissement = Draft::labelled(ARRONDISSEMENT, &spelling);
+        return writer
+            .fill("town_with_arrondissement", &[("name", &name), ("arrondissement", &arrondissement)]);
     }
     let is_shortened = writer.chance(odds::SHORTENED_TOWN);
-    writer.name(NOM_COMMUNE, if is_shortened { spelling::shorten_town(&town.name) } else { &town.name })
+    let name =
+        if is_shortened { france::shorten_town(&town.name).to_owned() } else { writer.phrase("town_name") };
+    writer.name(NOM_COMMUNE, &name)
 }
 
-fn arrondissement(writer: &mut Writer, number: u8) -> Draft {
-    let mut spelling = writer.phrase("arrondissement");
-    if number == 1 {
-        spelling = spelling.replace("#ème", "#er").replace("#e ", "#er ");
+/// The town's own, unless it is unknown or the writer is wrong.
+pub fn postcode_digits(writer: &mut Writer) -> String {
+    let own = writer.town.postcode.split(' ').next().unwrap_or_default();
+    let is_known = !own.is_empty() && own.bytes().all(|byte| byte.is_ascii_digit());
+    if is_known && !writer.invents(odds::WRONG_POSTCODE) {
+        own.to_owned()
+    } else {
+        writer.phrase("any_postcode")
     }
-    let roman = ROMAN_NUMERALS
-        .get(usize::from(number).wrapping_sub(1))
-        .map_or(number.to_string(), |roman| roman.to_uppercase());
-    let text =
-        spelling.replace('#', &number.to_string()).replace('%', &format!("{number:02}")).replace('@', &roman);
-    Draft::labelled(ARRONDISSEMENT, &text)
 }
 
-fn postcode(writer: &mut Writer, town: &Town) -> Draft {
-    let mut code = town.postcode.clone();
-    if code.len() != 5 || !code.is_ascii() {
-        code = format!("{:05}", writer.dice.random_range(100..9600) * 10);
-    }
-    if writer.chance(odds::SPACED_POSTCODE) {
+fn postcode(writer: &mut Writer) -> Draft {
+    let mut code = postcode_digits(writer);
+    if writer.sources.is_france() && code.len() > 2 && writer.chance(odds::SPACED_POSTCODE) {
         code.insert(2, ' ');
     } else if code.starts_with('0') && writer.chance(odds::LOST_LEADING_ZERO) {
         // As a spreadsheet leaves it, having taken it for a number.
-        code.remove(0);
+        code = code.trim_start_matches('0').to_owned();
     } else if writer.chance(odds::MISTYPED_POSTCODE) {
         code.push('0');
     }
-    let draft = Draft::labelled(CODE_POSTAL, &code);
-    if writer.chance(odds::COUNTRY_PREFIX) {
-        draft.between(writer.pick(&["F-", "F-", "FR-", "F ", "CP "]), "")
-    } else {
-        draft
-    }
+    writer.fill("postcode", &[("postcode", &Draft::labelled(CODE_POSTAL, &code))])
 }

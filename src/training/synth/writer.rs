@@ -1,41 +1,61 @@
-//! The imagined writer of one example: their habits, and the dice behind their choices.
+//! Writes the phrases of one example, with one set of habits: separators, abbreviations and typos.
 
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
-use super::draft::Draft;
+use super::draft::{Draft, Label};
 use super::odds::{self, Style};
-use super::sources::Sources;
-use super::{Dice, spelling};
+use super::phrases::{Phrase, Phrases};
+use super::sources::{Sources, Town};
+use super::template::Part;
+use super::{Corpus, Dice, spelling};
+use crate::country::france::synth as france;
 use crate::country::label::NOM_VOIE;
 
-const SEPARATORS: [&str; 8] = [", ", ", ", ", ", ", ", " - ", " - ", "\n", "\n"];
+const SEPARATORS: [&str; 9] = [", ", ", ", ", ", ", ", " - ", " - ", "\n", "\n", "\n"];
 const ODD_SEPARATORS: [&str; 20] = [
     " ", " ", " ", " ", " ", " ", " ", " ", ", ", ", ", ", ", " - ", " - ", " - ", "\n", " / ", ". ", " ; ",
     "-", ",\n",
 ];
 
+/// The values of a template's `{$name}` placeholders.
+pub type Variables<'a> = &'a [(&'static str, &'a Draft)];
+
 pub struct Writer<'a> {
+    corpus: &'a Corpus,
+    /// Those of the example's country.
     pub sources: &'a Sources,
+    pub town: &'a Town,
     pub dice: &'a mut Dice,
     pub style: &'static Style,
     /// Whether the text must still be the address of its entry.
     pub is_faithful: bool,
-    /// `None` for a writer who parts everything with spaces.
+    /// `None` when only spaces separate the parts.
     separator: Option<&'static str>,
     abbreviates: bool,
     drops_dashes: bool,
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(sources: &'a Sources, dice: &'a mut Dice) -> Self {
-        let styles = [(odds::SEARCH_QUERY, &odds::QUERY), (odds::IN_A_SENTENCE, &odds::SENTENCE)];
-        let style = styles.into_iter().find(|(chance, _)| dice.random_bool(*chance));
-        let style = style.map_or(&odds::POSTAL, |(_, style)| style);
-        let separator = SEPARATORS.choose(dice).copied().filter(|_| !dice.random_bool(style.only_spaces));
-        let abbreviates = dice.random_bool(odds::ABBREVIATING_WRITER);
-        let drops_dashes = dice.random_bool(odds::DASHES_TO_SPACES);
-        Self { sources, dice, style, is_faithful: false, separator, abbreviates, drops_dashes }
+    pub fn new(corpus: &'a Corpus, sources: &'a Sources, dice: &'a mut Dice) -> Self {
+        let style = match sources.is_france() {
+            true if dice.random_bool(odds::SEARCH_QUERY) => &odds::QUERY,
+            true if dice.random_bool(odds::IN_A_SENTENCE) => &odds::SENTENCE,
+            true => &odds::POSTAL,
+            false if dice.random_bool(odds::SEARCH_QUERY_ABROAD) => &odds::QUERY_ABROAD,
+            false => &odds::POSTAL_ABROAD,
+        };
+        Self {
+            corpus,
+            sources,
+            town: &sources.entries[0].town,
+            style,
+            is_faithful: false,
+            separator: SEPARATORS.choose(dice).copied().filter(|_| !dice.random_bool(style.only_spaces)),
+            abbreviates: dice.random_bool(odds::ABBREVIATING_WRITER),
+            drops_dashes: dice.random_bool(odds::DASHES_TO_SPACES),
+            dice,
+        }
     }
 
     pub fn chance(&mut self, odds: f64) -> bool {
@@ -51,10 +71,6 @@ impl<'a> Writer<'a> {
         options.choose(self.dice).copied().unwrap_or_default()
     }
 
-    pub fn phrase(&mut self, list: &str) -> String {
-        self.sources.phrases.draw(list, self.dice)
-    }
-
     pub fn separator(&mut self) -> &'static str {
         if self.separator.is_some() && self.chance(odds::ODD_SEPARATOR) {
             return self.pick(&ODD_SEPARATORS);
@@ -66,21 +82,105 @@ impl<'a> Writer<'a> {
         self.separator.unwrap_or_else(|| self.pick(&SEPARATORS))
     }
 
+    pub fn has_list(&self, list: &str) -> bool {
+        self.sources.phrases.list(list).is_some()
+    }
+
+    /// A phrase from `list`, filled in. It is empty if the country has no such list.
+    pub fn fill(&mut self, list: &str, variables: Variables) -> Draft {
+        let mut draft = Draft::default();
+        self.expand(&self.sources.phrases, list, variables, None, &mut draft);
+        draft
+    }
+
+    /// The text of a phrase from `list`.
+    pub fn phrase(&mut self, list: &str) -> String {
+        france::contract(&self.fill(list, &[]).into_text())
+    }
+
+    /// A phrase from `list` with its labels, as this writer spells it.
+    pub fn spelled(&mut self, list: &str) -> Draft {
+        self.fill(list, &[]).map_texts(|text| self.spell(&france::contract(text), false))
+    }
+
     /// A street or town, as this writer spells it.
     pub fn name(&mut self, label: &'static str, name: &str) -> Draft {
         Draft::labelled(label, &self.spell(name, label == NOM_VOIE))
     }
 
-    /// An unlabelled phrase from `list`, as this writer spells it.
-    pub fn aside(&mut self, list: &str) -> Draft {
-        let phrase = self.phrase(list);
-        Draft::unlabelled(self.spell(&phrase, false))
+    /// `owner` holds the phrase that refers to `list`, and is searched first.
+    fn expand(
+        &mut self,
+        owner: &'a Phrases,
+        list: &str,
+        variables: Variables,
+        mut label: Label,
+        draft: &mut Draft,
+    ) {
+        let home = &self.sources.phrases;
+        // A borrowed phrase still names towns of the example's own country.
+        let searched = [if list == "town" { home } else { owner }, home];
+        let own = searched.into_iter().find_map(|phrases| Some((phrases, phrases.list(list)?)));
+        let Some((owner, list)) = own.or_else(|| Some((home, self.corpus.common.list(list)?))) else {
+            return;
+        };
+        let parts = match list.draw(self.dice) {
+            Some(Phrase::Template(parts)) => parts,
+            Some(Phrase::Literal(text)) => return draft.push(label, text),
+            None => return,
+        };
+        for part in parts {
+            match part {
+                Part::Text(text) => draft.push(label.clone(), text),
+                Part::Label(name) => label = name.map(Into::into),
+                Part::Separator => draft.push(None, self.separator()),
+                Part::Number { range, width } => {
+                    draft.push(label.clone(), &format!("{:0width$}", self.dice.random_range(range.clone())));
+                }
+                Part::List { country, name } => {
+                    let owner = country.and_then(|code| self.corpus.phrases_of(code)).unwrap_or(owner);
+                    self.expand(owner, name, variables, label.clone(), draft);
+                }
+                Part::Variable(name) => match variables.iter().find(|(bound, _)| bound == name) {
+                    Some((_, value)) => draft.append(value, &label),
+                    None => draft.push(label.clone(), &self.about_town(name)),
+                },
+            }
+        }
     }
 
-    fn spell(&mut self, text: &str, is_street: bool) -> String {
+    /// The variables that any phrase may use.
+    fn about_town(&mut self, variable: &str) -> String {
+        let town = self.town;
+        let known = match variable {
+            "town" => Some(town.name.as_str()),
+            "region" => Some(town.region.as_str()),
+            "department" => Some(france::department_of(&town.postcode)),
+            "neighbour" => {
+                let places = self.sources.places.get(&town.postcode);
+                places
+                    .and_then(|places| places.choose(self.dice))
+                    .filter(|&name| *name != town.name)
+                    .map(String::as_str)
+            }
+            _ => None,
+        };
+        match known.filter(|value| !value.is_empty()) {
+            Some(value) => value.to_owned(),
+            None => self.phrase(&format!("any_{variable}")),
+        }
+    }
+
+    pub fn spell(&mut self, text: &str, is_street: bool) -> String {
         let mut text = text.to_owned();
+        if !text.contains(char::is_alphabetic) {
+            return text;
+        }
         if self.abbreviates {
             text = spelling::abbreviate(&text, &self.sources.abbreviations, is_street, self.dice);
+        }
+        if let Some((usual, other)) = self.phrase("respelling").split_once('=') {
+            text = text.replace(usual, other);
         }
         if self.drops_dashes {
             text = text.replace('-', " ");
@@ -93,12 +193,14 @@ impl<'a> Writer<'a> {
         if self.chance(self.style.typo * if is_street { 1.0 } else { odds::TYPO_OUTSIDE_STREET }) {
             text = spelling::mistype(&text, self.dice);
         }
-        for (chance, instead) in [(odds::GLUED_WORDS, ""), (odds::WRAPPED_LINE, "\n")] {
-            if self.chance(chance) {
-                text = spelling::replace_a_space(&text, instead, self.dice);
-            }
+        if self.chance(odds::GLUED_WORDS) {
+            // The tokenizer separates glued words at a capital, so only those without one need teaching.
+            text = spelling::replace_a_space(&text.to_lowercase(), "", self.dice);
         }
-        if self.chance(odds::DAMAGED_ACCENTS) {
+        if self.chance(odds::WRAPPED_LINE) {
+            text = spelling::replace_a_space(&text, "\n", self.dice);
+        }
+        if !text.is_ascii() && self.chance(odds::DAMAGED_ACCENTS) {
             text = spelling::damage_accents(&text, self.dice);
         }
         text

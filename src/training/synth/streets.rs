@@ -1,4 +1,4 @@
-//! Reads files of the Base Adresse Nationale into a bounded sample of their streets.
+//! Reads address files into a bounded sample of their streets.
 
 use std::path::PathBuf;
 
@@ -6,33 +6,36 @@ use rand::RngExt;
 use serde::Deserialize;
 
 use super::Dice;
-use super::files::{SynthError, for_each_row};
+use crate::training::files::{DataError, for_each_row};
 
 /// Past this many streets, each new one takes the place of a random one.
 const MAX_STREETS: usize = 500_000;
 
-/// The aliases are the columns of a Base Adresse Locale, which has no postcode.
-#[derive(Deserialize)]
-pub struct BanRow {
+/// Takes the columns of the Base Adresse Nationale, of a Base Adresse Locale, or of another country's file.
+#[derive(Default, Deserialize)]
+pub struct AddressRow {
     #[serde(default)]
     pub id: Box<str>,
-    pub numero: String,
-    #[serde(default, alias = "suffixe")]
-    pub rep: String,
-    #[serde(alias = "voie_nom")]
-    pub nom_voie: String,
+    #[serde(rename = "numero", alias = "number")]
+    pub number: String,
+    #[serde(default, alias = "rep", alias = "suffixe")]
+    pub suffix: String,
+    #[serde(rename = "nom_voie", alias = "voie_nom", alias = "street")]
+    pub street: String,
+    #[serde(default, alias = "code_postal")]
+    pub postcode: String,
+    #[serde(rename = "nom_commune", alias = "commune_nom", alias = "town")]
+    pub town: String,
     #[serde(default)]
-    pub code_postal: String,
-    #[serde(alias = "commune_nom")]
-    pub nom_commune: String,
+    pub region: String,
 }
 
 /// One random row for each street, so that long streets do not swamp the rest.
-pub fn sample_streets(paths: &[PathBuf], dice: &mut Dice) -> Result<Vec<BanRow>, SynthError> {
+pub fn sample_streets(paths: &[PathBuf], dice: &mut Dice) -> Result<Vec<AddressRow>, DataError> {
     let mut sample = Sample::new(MAX_STREETS);
     for path in paths {
-        for_each_row(path, |row: BanRow| {
-            if !row.nom_voie.is_empty() && !row.nom_commune.is_empty() {
+        for_each_row(path, |row: AddressRow| {
+            if !row.street.is_empty() && !row.town.is_empty() {
                 sample.offer(row, dice);
             }
         })?;
@@ -43,9 +46,9 @@ pub fn sample_streets(paths: &[PathBuf], dice: &mut Dice) -> Result<Vec<BanRow>,
 /// Reservoir sampling twice over: of rows within a street, whose rows follow each other, and of streets.
 struct Sample {
     capacity: usize,
-    streets: Vec<BanRow>,
+    streets: Vec<AddressRow>,
     streets_seen: usize,
-    current: Option<BanRow>,
+    current: Option<AddressRow>,
     rows_in_current: usize,
 }
 
@@ -54,9 +57,8 @@ impl Sample {
         Self { capacity, streets: Vec::new(), streets_seen: 0, current: None, rows_in_current: 0 }
     }
 
-    fn offer(&mut self, row: BanRow, dice: &mut Dice) {
-        let same_street =
-            |kept: &BanRow| kept.nom_voie == row.nom_voie && kept.nom_commune == row.nom_commune;
+    fn offer(&mut self, row: AddressRow, dice: &mut Dice) {
+        let same_street = |kept: &AddressRow| kept.street == row.street && kept.town == row.town;
         if !self.current.as_ref().is_some_and(same_street) {
             self.end_street(dice);
         }
@@ -77,7 +79,7 @@ impl Sample {
         }
     }
 
-    fn finish(mut self, dice: &mut Dice) -> Vec<BanRow> {
+    fn finish(mut self, dice: &mut Dice) -> Vec<AddressRow> {
         self.end_street(dice);
         self.streets
     }
@@ -93,13 +95,9 @@ mod tests {
         let mut dice = Dice::seed_from_u64(0);
         let mut sample = Sample::new(capacity);
         for street in streets {
-            let [numero, rep, code_postal, nom_commune] = Default::default();
-            sample.offer(
-                BanRow { id: "".into(), numero, rep, nom_voie: street.to_string(), code_postal, nom_commune },
-                &mut dice,
-            );
+            sample.offer(AddressRow { street: street.to_string(), ..AddressRow::default() }, &mut dice);
         }
-        sample.finish(&mut dice).iter().map(|row| row.nom_voie.parse().unwrap()).collect()
+        sample.finish(&mut dice).iter().map(|row| row.street.parse().unwrap()).collect()
     }
 
     #[test]

@@ -1,0 +1,82 @@
+//! Streams the rows of training files, plain or gzipped.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read};
+use std::path::{Path, PathBuf};
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use flate2::read::MultiGzDecoder;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+/// Why a training file cannot be used.
+#[derive(Debug, thiserror::Error)]
+pub enum DataError {
+    #[error("cannot read {path}")]
+    Read { path: PathBuf, source: std::io::Error },
+    #[error("cannot read {path} as UTF-8 CSV with semicolons")]
+    Csv { path: PathBuf, source: csv::Error },
+    #[error("cannot read {path}: line {line}")]
+    Json { path: PathBuf, line: usize, source: serde_json::Error },
+    #[error("{0} has no rows")]
+    NoRows(PathBuf),
+    #[error("the address files hold no row with both a street and a town")]
+    NoAddresses,
+    #[error("{0} holds no word list; expected files such as communes.csv or surnames.txt")]
+    NoLists(PathBuf),
+    #[error("{0} holds no country; expected files such as be/addresses.csv or be/towns.csv")]
+    NoCountries(PathBuf),
+    #[error("row {number}: {fault}")]
+    Row { number: usize, fault: String },
+}
+
+/// A row of a country's `towns.csv`.
+#[derive(Deserialize)]
+pub struct TownRow {
+    pub postcode: String,
+    pub town: String,
+    #[serde(default)]
+    pub region: String,
+}
+
+/// The file `name` in `folder`, plain or gzipped.
+pub fn find(folder: &Path, name: &str) -> Option<PathBuf> {
+    [folder.join(name), folder.join(format!("{name}.gz"))].into_iter().find(|path| path.is_file())
+}
+
+pub fn for_each_row<Row: DeserializeOwned>(path: &Path, mut visit: impl FnMut(Row)) -> Result<(), DataError> {
+    let mut reader = csv::ReaderBuilder::new().delimiter(b';').trim(csv::Trim::All).from_reader(open(path)?);
+    for row in reader.deserialize() {
+        visit(row.map_err(|source| DataError::Csv { path: path.into(), source })?);
+    }
+    Ok(())
+}
+
+pub fn rows<Row: DeserializeOwned>(path: &Path) -> Result<Vec<Row>, DataError> {
+    let mut rows = Vec::new();
+    for_each_row(path, |row| rows.push(row))?;
+    Ok(rows)
+}
+
+/// The lines that are not blank, trimmed, each with its number.
+pub fn lines(path: &Path) -> Result<Vec<(usize, String)>, DataError> {
+    let mut lines = Vec::new();
+    for (number, line) in (1..).zip(BufReader::new(open(path)?).lines()) {
+        let line = line.map_err(|source| DataError::Read { path: path.into(), source })?;
+        if !line.trim().is_empty() {
+            lines.push((number, line.trim().to_owned()));
+        }
+    }
+    Ok(lines)
+}
+
+fn open(path: &Path) -> Result<impl Read + use<>, DataError> {
+    let file: Box<dyn Read> = if path == "-" {
+        Box::new(std::io::stdin())
+    } else {
+        Box::new(File::open(path).map_err(|source| DataError::Read { path: path.into(), source })?)
+    };
+    let gzipped = path.extension().is_some_and(|extension| extension == "gz");
+    let bytes: Box<dyn Read> = if gzipped { Box::new(MultiGzDecoder::new(file)) } else { file };
+    Ok(DecodeReaderBytesBuilder::new().strip_bom(true).build(bytes))
+}

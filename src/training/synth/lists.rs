@@ -1,0 +1,119 @@
+//! Reads a folder of word lists, which docs/training.md describes, into the French sources.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use serde::de::DeserializeOwned;
+
+use super::Split;
+use super::sources::{Sources, Town};
+use crate::country::france::lists::{self as france, Abbreviation, Commune, FormerCommune, Name, Routing};
+use crate::country::france::synth::department_of;
+use crate::training::files::{self, DataError};
+
+/// Any of its files may be missing.
+struct Folder<'a> {
+    path: &'a Path,
+    has_a_list: bool,
+}
+
+impl Folder<'_> {
+    fn find(&mut self, name: &str) -> Option<PathBuf> {
+        files::find(self.path, name).inspect(|_| self.has_a_list = true)
+    }
+
+    fn rows<Row: DeserializeOwned>(&mut self, name: &str) -> Result<Vec<Row>, DataError> {
+        self.find(name).map_or(Ok(Vec::new()), |path| files::rows(&path))
+    }
+
+    fn lines(&mut self, name: &str) -> Result<Vec<String>, DataError> {
+        let lines = self.find(name).map(|path| files::lines(&path)).transpose()?;
+        Ok(lines.into_iter().flatten().map(|(_, line)| line).collect())
+    }
+}
+
+pub fn add_lists(sources: &mut Sources, path: &Path, split: Split) -> Result<(), DataError> {
+    let mut folder = Folder { path, has_a_list: false };
+    add_towns(sources, &mut folder)?;
+    add_words(sources, &mut folder, split)?;
+    if folder.has_a_list { Ok(()) } else { Err(DataError::NoLists(path.into())) }
+}
+
+fn add_towns(sources: &mut Sources, folder: &mut Folder) -> Result<(), DataError> {
+    let mut departments = HashMap::new();
+    for department in folder.rows::<Name>(france::DEPARTMENTS_FILE)? {
+        sources.phrases.add("department", 1.0, &department.name);
+        departments.insert(department.code, department.name);
+    }
+    let town = |name: &str, postcode: &str| {
+        Town::new(name, postcode, departments.get(department_of(postcode)).map_or("", String::as_str))
+    };
+
+    let mut first_postcodes = HashMap::new();
+    for commune in folder.rows::<Commune>(france::COMMUNES_FILE)? {
+        // Villages are seen often enough to be learnt, and cities as often as people write them.
+        let weight = 1.0 + (commune.population.unwrap_or(0.0).max(0.0) / 1000.0).powf(0.9);
+        let postcodes: Vec<_> = commune.postcodes.split('|').collect();
+        for postcode in &postcodes {
+            sources.add_town(weight / postcodes.len() as f64, town(&commune.name, postcode));
+        }
+        first_postcodes.insert(commune.citycode, postcodes[0].to_owned());
+    }
+    if first_postcodes.is_empty() {
+        for name in folder.lines(france::COMMUNE_NAMES_FILE)? {
+            sources.add_town(1.0, town(&name, ""));
+        }
+    }
+    for former in folder.rows::<FormerCommune>(france::FORMER_COMMUNES_FILE)? {
+        sources.add_town(
+            0.7,
+            town(&former.name, first_postcodes.get(&former.citycode).map_or("", String::as_str)),
+        );
+    }
+    for routing in folder.rows::<Routing>(france::ROUTING_FILE)? {
+        sources.listed_towns.push(0.3, town(&routing.name, &routing.postcode));
+        if !routing.locality.is_empty() {
+            sources.listed_towns.push(0.2, town(&routing.locality, &routing.postcode));
+            sources.add_place(&routing.postcode, &routing.locality);
+        }
+    }
+    for cedex in folder.rows::<Routing>(france::CEDEX_FILE)? {
+        if let Some(name) = cedex.town_before_cedex() {
+            sources.cedex_towns.push(1.0, town(name, &cedex.postcode));
+        }
+    }
+    Ok(())
+}
+
+fn add_words(sources: &mut Sources, folder: &mut Folder, split: Split) -> Result<(), DataError> {
+    for Abbreviation { long, short } in folder.rows("abbreviations.csv")? {
+        sources.add_abbreviation(0.5, &long, &short);
+    }
+    for region in folder.rows::<Name>("regions.csv")? {
+        sources.phrases.add("region", 1.0, &region.name);
+    }
+    for first_name in split.names(folder.rows::<Name>(france::FIRST_NAMES_FILE)?, |row| row.name.clone()) {
+        sources.phrases.add(
+            "first_name",
+            first_name.count.unwrap_or(1.0).max(1.0).powf(0.6),
+            &first_name.name,
+        );
+    }
+    for surname in split.names(folder.lines("surnames.txt")?, String::clone) {
+        sources.phrases.add("surname", 1.0, &surname);
+    }
+    for po_box in folder.lines("po_boxes.txt")? {
+        sources.phrases.add("listed_bp", 1.0, &po_box);
+    }
+    for company in folder.lines("companies.txt")? {
+        if !sources.keywords.holds_an_address(&company) {
+            sources.phrases.add("company", 1.0, &company);
+        }
+    }
+    for line in folder.lines(france::SECOND_LINES_FILE)? {
+        if let Some(list) = sources.keywords.list_for(&line) {
+            sources.phrases.add(list, 1.0, &line);
+        }
+    }
+    Ok(())
+}
