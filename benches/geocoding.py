@@ -47,7 +47,7 @@ def arguments() -> argparse.Namespace:
     parser.add_argument("--libpostal", help='a command that is given a file, and prints {"fields": ...} for each row')
     parser.add_argument("--lists", type=Path, help="word lists for `facteur synth`")
     parser.add_argument("--seed", default="1", help="for `facteur synth`")
-    parser.add_argument("--roughened", type=int, default=5000, help="how many roughened rows to write")
+    parser.add_argument("--roughened", type=int, default=2000, help="how many roughened rows to write")
     parser.add_argument("--facteur", type=Path, help="the binary to measure; by default a release one is built")
     parser.add_argument("--rows", type=Path, help="a folder in which to keep each set's texts and right ids")
     parser.add_argument("--rules", action="store_true", help="also measure what each normal form brings")
@@ -146,6 +146,28 @@ def is_covered(fields: dict[str, str], hit: Json) -> bool:
     return bool(town or postcode) and asked[0][0] == found[0][0] and alike(name(asked), name(found))
 
 
+def is_vague(row: Json) -> bool:
+    """It has no street, and more than a town, as `Mairie 21200 Beaune` has. No position should be trusted for it."""
+    town = [row["fields"].get(label, "") for label in ("code_postal", "nom_commune", "cedex", "arrondissement")]
+    return "nom_voie" not in row["fields"] and not set(words(row["text"])) <= {"france", *words(" ".join(town))}
+
+
+def real(bed: Bed, files: list[Path]) -> list[tuple[str, str]]:
+    """The texts whose place the base holds, and the id that the geocoder gives for their labelled fields."""
+    cases = []
+    for row in (json.loads(line) for file in files for line in file.read_bytes().splitlines()):
+        fields = with_one_number(row["fields"])
+        hit = bed.first_hit(query_of(fields))
+        if is_vague(row) or not is_covered(fields, hit):
+            continue
+        # For a suffix that it lacks, addok gives the street, though it has the number.
+        if "rep" in fields and hit["type"] == "street":
+            house = bed.first_hit(query_of({label: text for label, text in fields.items() if label != "rep"}))
+            hit = house if house.get("id", "").startswith(hit["id"]) else hit
+        cases.append((row["text"], hit["id"]))
+    return cases
+
+
 def roughened(args: argparse.Namespace, scratch: Path) -> list[tuple[str, str]]:
     """Texts with a street and a town or postcode, and the id of their number, or of their street if they lack one."""
     path = scratch / "addresses.csv"
@@ -160,7 +182,7 @@ def roughened(args: argparse.Namespace, scratch: Path) -> list[tuple[str, str]]:
                     table.writerow([house["id"], *parts.groups(), name, street["postcode"], street["city"][0]])
                     street_ids[house["id"]] = street["id"]
     lists = [f"--lists={args.lists}"] if args.lists else []
-    rows = json_lines([str(args.facteur), "synth", str(path), "--faithful", f"--seed={args.seed}", *lists])
+    rows = json_lines([str(args.facteur), "synth", str(path), "--faithful", f"--count={2 * args.roughened}", f"--seed={args.seed}", *lists])
     whole = (
         row for row in rows if "nom_voie" in row["fields"] and row["fields"].keys() & {"code_postal", "nom_commune"}
     )
@@ -237,10 +259,7 @@ def main() -> None:
         bed = Bed(args, Path(folder), cache)
         trials = {}
         truth = []
-        rows = [json.loads(line) for file in args.files for line in file.read_bytes().splitlines()]
-        hits = [(row, bed.first_hit(query_of(with_one_number(row["fields"])))) for row in rows]
-        covered = [(row["text"], hit["id"]) for row, hit in hits if is_covered(row["fields"], hit)]
-        for title, cases in [("Real rows", covered), ("Roughened rows", roughened(args, Path(folder)))]:
+        for title, cases in [("Real rows", real(bed, args.files)), ("Roughened rows", roughened(args, Path(folder)))]:
             trials[title] = bed.geocoders([text for text, _ in cases])
             report(title, [right for _, right in cases], trials[title])
             truth += [right for _, right in cases]

@@ -55,7 +55,7 @@ impl Reason {
             Self::UnsureParse => "The text can be read in several ways, or holds several addresses",
             Self::LowScore => "The score is under the cutoff",
             Self::NotFound => "The geocoder found nothing",
-            Self::NotIndexed => "The address is in a department that the index lacks",
+            Self::NotIndexed => "The index lacks the address's department or commune",
             Self::Abroad => "The address is outside France",
             Self::NoQuery => "The text holds no address that can be looked up",
             Self::Error => "The row could not be read, or the geocoder failed on it",
@@ -66,7 +66,7 @@ impl Reason {
     pub fn advice(self) -> &'static str {
         match self {
             Self::Tie => "Add the postcode, the arrondissement or the former commune.",
-            Self::OtherDepartment => "Check that the postcode is the town's, then check the street.",
+            Self::OtherDepartment => "Check the street's name, and that the postcode is the town's.",
             Self::OtherTown => "Check the town's name, and that the street is in that town.",
             Self::OtherStreet => "If a candidate is the street meant, copy its name.",
             Self::OtherNumber => "Check the house number and its suffix.",

@@ -17,6 +17,22 @@ const DEPARTMENTS: &str = "01 ain,02 aisne,03 allier,04 alpes de haute provence,
     90 territoire de belfort,91 essonne,92 hauts de seine,93 seine saint denis,94 val de marne,95 val d oise,\
     971 guadeloupe,972 martinique,973 guyane,974 la reunion,974 reunion,976 mayotte";
 
+/// Each region's names in plain words, and its departments. Corsica and the overseas regions are in `DEPARTMENTS`.
+const REGIONS: [(&[&str], &str); 12] = [
+    (&["auvergne rhone alpes"], "01 03 07 15 26 38 42 43 63 69 73 74"),
+    (&["bourgogne franche comte"], "21 25 39 58 70 71 89 90"),
+    (&["bretagne"], "22 29 35 56"),
+    (&["centre val de loire"], "18 28 36 37 41 45"),
+    (&["grand est"], "08 10 51 52 54 55 57 67 68 88"),
+    (&["hauts de france"], "02 59 60 62 80"),
+    (&["ile de france", "idf"], "75 77 78 91 92 93 94 95"),
+    (&["normandie"], "14 27 50 61 76"),
+    (&["nouvelle aquitaine"], "16 17 19 23 24 33 40 47 64 79 86 87"),
+    (&["occitanie"], "09 11 12 30 31 32 34 46 48 65 66 81 82"),
+    (&["pays de la loire"], "44 49 53 72 85"),
+    (&["provence alpes cote d azur", "paca"], "04 05 06 13 83 84"),
+];
+
 /// A commune near a border can have a postcode of the next department.
 pub fn department_of_postcode(postcode: &str) -> Option<&str> {
     match postcode.get(..3)? {
@@ -45,6 +61,12 @@ pub fn department_named(words: &str) -> Option<&'static str> {
         words == name || rest.is_some_and(|rest| rest.is_empty() || rest == name)
     };
     departments.find(is_named).map(|(code, _)| code)
+}
+
+/// The names of the department's region, in plain words.
+pub fn region_names(department: &str) -> &'static [&'static str] {
+    let region = REGIONS.iter().find(|(_, codes)| codes.split(' ').any(|code| code == department));
+    region.map_or(&[], |&(names, _)| names)
 }
 
 #[cfg(test)]

@@ -1,13 +1,17 @@
 //! What comparing two French addresses takes, besides their names: suffixes, arrondissements and other countries.
 
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
 use super::Citycode;
+use super::departments::{department_named, region_names};
 use super::names::is_link;
 use super::short_forms::is_street_type;
 
 /// A town that any French geocoder knows.
 pub const CAPITAL: &str = "paris";
 
-/// In French and in English, in plain words, parted by commas.
+/// In French and in English, in plain words, parted by commas. None has more than three words.
 const OTHER_COUNTRIES: &str = "afrique du sud,algeria,algerie,allemagne,andorra,andorre,angleterre,argentina,\
     argentine,australia,australie,austria,autriche,belgie,belgique,belgium,benin,brazil,bresil,bulgaria,bulgarie,\
     burkina faso,cameroon,cameroun,canada,chile,chili,china,chine,chypre,colombie,congo,coree du sud,cote d ivoire,\
@@ -47,8 +51,19 @@ pub fn without_arrondissement(name: &str) -> &str {
     name.split(|c: char| c.is_ascii_digit()).next().unwrap_or(name).trim_end()
 }
 
+/// Whether plain words beside a town's name only say where the town is: `dordogne nouvelle aquitaine france`.
+pub fn only_situate_a_town(words: &str, department: &str) -> bool {
+    let words = region_names(department).iter().fold(words.to_owned(), |words, name| words.replace(name, ""));
+    words.split_whitespace().all(is_town_filler)
+        || department_named(without_france(&words)) == Some(department)
+}
+
+pub fn without_france(words: &str) -> &str {
+    words.strip_suffix("france").unwrap_or(words).trim()
+}
+
 /// Whether a word beside a town's name leaves the text meaning that town and nothing more precise.
-pub fn is_town_filler(word: &str) -> bool {
+fn is_town_filler(word: &str) -> bool {
     is_link(word)
         || matches!(
             word,
@@ -58,12 +73,11 @@ pub fn is_town_filler(word: &str) -> bool {
 
 /// Whether plain words end with another country, as `berne suisse` does, and `rue de suisse` does not.
 pub fn ends_with_another_country(words: &str) -> bool {
-    OTHER_COUNTRIES.split(',').filter_map(|country| words.strip_suffix(country)?.strip_suffix(' ')).any(
-        |before| {
-            let previous = before.rsplit(' ').next().unwrap_or(before);
-            !is_link(previous) && !is_street_type(previous)
-        },
-    )
+    static COUNTRIES: LazyLock<HashSet<&str>> = LazyLock::new(|| OTHER_COUNTRIES.split(',').collect());
+    words.rmatch_indices(' ').take(3).any(|(space, _)| {
+        let previous = words[..space].rsplit(' ').next().unwrap_or_default();
+        COUNTRIES.contains(&words[space + 1..]) && !is_link(previous) && !is_street_type(previous)
+    })
 }
 
 #[cfg(test)]
@@ -79,6 +93,16 @@ mod tests {
                 && same_suffix("", "")
         );
         assert!(!same_suffix("bis", "ter") && !same_suffix("q", "quinquies") && !same_suffix("", "b"));
+    }
+
+    #[test]
+    fn only_its_own_department_and_region_situate_a_town() {
+        for words in ["", "france", "24", "dordogne nouvelle aquitaine france", "nouvelle aquitaine"] {
+            assert!(only_situate_a_town(words, "24"), "{words}");
+        }
+        for words in ["12", "gironde", "bretagne", "mairie"] {
+            assert!(!only_situate_a_town(words, "24"), "{words}");
+        }
     }
 
     #[test]

@@ -6,13 +6,13 @@
 use super::answers::{Answers, NoHits};
 use super::hit::Hit;
 use super::query::Query;
-use crate::country::france::places::arrondissement_name;
+use crate::country::france::places::{arrondissement_name, has_unique_street_names};
 use crate::country::france::{Citycode, normalize};
 use crate::country::gazetteer::PlaceKind;
 use crate::country::label::{NOM_COMMUNE, NOM_VOIE};
 use crate::geocode::candidate::Kind;
 use crate::geocode::trust::{Wanted, judge};
-use crate::geocode::{Location, Reason};
+use crate::geocode::{Location, Position, Reason};
 
 /// A street is looked for in each commune of a name such as La Défense, if there are no more than these.
 const MOST_COMMUNES: usize = 8;
@@ -25,7 +25,13 @@ pub fn locate(wanted: &Wanted, answers: &Answers, cutoff: f64) -> Result<Locatio
     let mut search = Search { wanted, answers, cutoff, hits: Vec::new() };
     let mut location = search.add_hits_of(&[query])?;
 
-    for follow_up in [Search::in_each_commune, Search::of_the_street_alone, Search::without_suffix] {
+    let follow_ups = [
+        Search::in_each_commune,
+        Search::in_the_whole_commune,
+        Search::without_suffix,
+        Search::of_the_street_alone,
+    ];
+    for follow_up in follow_ups {
         let queries = follow_up(&search, &location);
         if !queries.is_empty() {
             location = search.add_hits_of(&queries)?;
@@ -102,39 +108,62 @@ impl Search<'_> {
         match wanted.street {
             Some(street) if !is_known_to_addok && communes.len() <= MOST_COMMUNES => communes
                 .iter()
-                .filter_map(|code| self.in_commune(wanted.suffix, street, code.as_str()))
+                .filter_map(|code| in_commune(&(self.house_number(wanted.suffix) + street), code.as_str()))
                 .collect(),
             _ => Vec::new(),
         }
     }
 
-    /// The score is a likeness of texts. It is low if the town has another name, or if a name follows the street,
-    /// though the rules have accounted for both.
-    fn of_the_street_alone(&self, location: &Location) -> Vec<Query> {
-        let (Some(Reason::LowScore), Some(best), Some(asked)) =
-            (location.reason, location.candidates.first(), self.wanted.street)
-        else {
+    /// Given a postcode, addok may leave out the street's twins that have another, and the rest of a street that runs
+    /// through several arrondissements.
+    fn in_the_whole_commune(&self, location: &Location) -> Vec<Query> {
+        let wanted = self.wanted;
+        let Some(best) = best_fit(location) else { return Vec::new() };
+        let Some(city) = Citycode::new(&best.citycode).map(Citycode::city) else { return Vec::new() };
+        let may_have_house_elsewhere =
+            wanted.number.is_some() && best.number.is_empty() && has_unique_street_names(city);
+        if !(has_twins(best) || may_have_house_elsewhere || wanted.arrondissements(city).len() > 1) {
             return Vec::new();
-        };
-        let found = normalize(NOM_VOIE, &best.street);
-        let street = if asked.starts_with(&format!("{found} ")) { &found } else { asked };
-        Vec::from_iter(self.in_commune(self.wanted.suffix, street, &best.citycode))
+        }
+        let address = self.house_number(wanted.suffix) + &normalize(NOM_VOIE, &best.street);
+        // A merged commune can have more twins than addok gives hits.
+        let with_former_town =
+            wanted.lieu_dit.filter(|_| has_twins(best)).map(|name| format!("{address} {name}"));
+        let texts = [Some(address), with_former_town].into_iter().flatten();
+        texts.filter_map(|text| in_commune(&text, city.as_str())).collect()
     }
 
     /// For a suffix that it lacks, addok gives the street, though it has the number.
     fn without_suffix(&self, location: &Location) -> Vec<Query> {
-        match (&location.position, self.wanted.suffix, self.wanted.street) {
-            (Some(found), Some(_), Some(street)) if location.is_trusted() && found.number.is_empty() => {
-                Vec::from_iter(self.in_commune(None, street, &found.citycode))
+        match (best_fit(location), self.wanted.suffix, self.wanted.street) {
+            (Some(best), Some(_), Some(street)) if best.number.is_empty() => {
+                Vec::from_iter(in_commune(&(self.house_number(None) + street), &best.citycode))
             }
             _ => Vec::new(),
         }
     }
 
-    fn in_commune(&self, suffix: Option<&str>, street: &str, citycode: &str) -> Option<Query> {
-        let number = self.wanted.number.map(|number| format!("{number}{} ", suffix.unwrap_or_default()));
-        let query = Query::new(&(number.unwrap_or_default() + street))?;
-        Citycode::new(citycode).map(|_| query.with_filter("citycode", citycode))
+    /// The score is a likeness of texts. It is low if the town has another name, if a name follows the street, or if
+    /// the street lacks the number, though the rules have accounted for all three.
+    fn of_the_street_alone(&self, location: &Location) -> Vec<Query> {
+        let (Some(Reason::LowScore), Some(best), Some(asked)) =
+            (location.reason, best_fit(location), self.wanted.street)
+        else {
+            return Vec::new();
+        };
+        let found = normalize(NOM_VOIE, &best.street);
+        let street = if asked.starts_with(&format!("{found} ")) { &found } else { asked };
+        let former_town = if has_twins(best) { &best.former_town } else { "" };
+        let text = format!("{} {street} {}", best.number, normalize(NOM_COMMUNE, former_town));
+        Vec::from_iter(in_commune(text.trim(), &best.citycode))
+    }
+
+    /// With a space after it, or nothing.
+    fn house_number(&self, suffix: Option<&str>) -> String {
+        self.wanted
+            .number
+            .map(|number| format!("{number}{} ", suffix.unwrap_or_default()))
+            .unwrap_or_default()
     }
 
     /// For a row that is not trusted, and lacks the centre of its town or arrondissement. Also for a town that scores
@@ -158,6 +187,26 @@ impl Search<'_> {
     }
 }
 
+/// The street or house that fits best, whether or not it is trusted.
+fn best_fit(location: &Location) -> Option<&Position> {
+    let best = match location.reason {
+        None => location.position.as_ref(),
+        Some(Reason::LowScore | Reason::Tie) => location.candidates.first(),
+        Some(_) => None,
+    };
+    best.filter(|best| best.kind != Kind::Municipality)
+}
+
+/// In a merged commune, streets with the same name have their former commune in brackets.
+fn has_twins(street: &Position) -> bool {
+    street.label.contains('(')
+}
+
+fn in_commune(text: &str, citycode: &str) -> Option<Query> {
+    let citycode = Citycode::new(citycode)?;
+    Some(Query::new(text)?.with_filter("citycode", citycode.as_str()))
+}
+
 #[cfg(test)]
 mod tests {
     use std::time::Duration;
@@ -174,12 +223,12 @@ mod tests {
     fn a_journal_of_format_1_opens_whole_and_only_what_it_lacks_is_asked() {
         let cases = [
             ("12 rue Lecourbe 75015 Paris", "75115_0144_00012"),
-            ("3 rue de l'Eglise 49500 Aviré", "49331_0001_00003"),
             ("10 boulevard des Pins Marseille 8e", "13208_0001_00010"),
             ("24100 Bergerac", "24037"),
             ("4 rue de la Gare Saint-Denis", "tie"),
-            // The old version trusted one of these twins. Now the town's centre is needed too.
-            ("3 avenue de la République 74960 Annecy", "send annecy"),
+            // Their hits show that the streets have twins, so there is now a follow-up query.
+            ("3 rue de l'Eglise 49500 Aviré", "send 3 rue de l eglise"),
+            ("3 avenue de la République 74960 Annecy", "send 3 avenue de la republique"),
             ("2 rue du Moulin 29190 Pleyben", "send 2 rue du moulin 29190 pleyben"),
         ];
         let file = tempfile::NamedTempFile::new().unwrap();

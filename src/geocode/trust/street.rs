@@ -27,9 +27,21 @@ impl<'a> Wanted<'a> {
         }
         let found = normalize(NOM_VOIE, candidate.street);
         let matched = compare_streets(asked, &found, self.gazetteer)
+            .or_else(|| self.match_without_brackets(asked, candidate))
             .or_else(|| self.match_of_first_words(asked, &found, candidate))?;
         // With no number either, nothing says that the name is a street's.
-        (!matched.is_bare || self.number.is_some()).then_some(matched)
+        let is_any_name = matched.is_bare && self.number.is_none();
+        // `rue de Redon` in one arrondissement is not `rue Redon` in another.
+        let is_another_street =
+            matched.likeness == Likeness::Incomplete && self.names_another_arrondissement(candidate);
+        (!is_any_name && !is_another_street).then_some(matched)
+    }
+
+    /// An official name can end with a remark: `Rue Fernand Clerc (RD2)`.
+    fn match_without_brackets(&self, asked: &'a str, candidate: &Candidate) -> Option<StreetMatch<'a>> {
+        let (name, _) = candidate.street.split_once('(')?;
+        let matched = compare_streets(asked, &normalize(NOM_VOIE, name), self.gazetteer)?;
+        Some(StreetMatch { likeness: matched.likeness.min(Likeness::Incomplete), ..matched })
     }
 
     /// The parser can take what follows a street for more of its name: a former commune, a person or a building.

@@ -4,6 +4,7 @@ use super::*;
 use crate::country::france::normalize;
 use crate::country::gazetteer::Gazetteer;
 use crate::country::label::{CODE_POSTAL, NOM_COMMUNE, NOM_VOIE, NUMERO, REP};
+use crate::geocode::Change;
 use crate::parser::{Address, Parses};
 
 /// `fields` has the number, suffix, street, postcode and town, parted by bars.
@@ -99,6 +100,19 @@ fn a_name_that_goes_on_is_another_street_unless_a_person_follows() {
             "{street}"
         );
     }
+}
+
+#[test]
+fn neighbouring_streets_tie_unless_they_are_two_spellings_of_one() {
+    let named = |street: &'static str| Candidate { id: street.into(), street, ..house(1, "") };
+    let reason = |asked, streets: [_; 2]| locate(asked, 1.0, &streets.map(named), &[]).reason;
+    assert_eq!(reason("1||ch Haut||Beaune", ["Chemin Haut", "Chaussée Haut"]), Some(Reason::Tie));
+    assert_eq!(reason("1||rue Saint-Jean||Beaune", ["Rue Saint-Jean", "Rue St Jean"]), None);
+}
+
+#[test]
+fn a_remark_in_an_official_name_need_not_be_written() {
+    assert_eq!(reason("1||rue Haute||Beaune", Candidate { street: "Rue Haute (RD2)", ..house(1, "") }), None);
 }
 
 #[test]

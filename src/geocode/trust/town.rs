@@ -127,6 +127,13 @@ impl Wanted<'_> {
             || self.places_served().any(|place| place.citycode.is_some() && place.citycode == citycode)
     }
 
+    /// A cedex code says only where the sorting office is.
+    pub(super) fn names_another_arrondissement(&self, candidate: &Candidate) -> bool {
+        let city = candidate.city().filter(|_| !self.is_cedex && candidate.is_in_an_arrondissement());
+        let named = city.map(|city| self.arrondissements(city)).unwrap_or_default();
+        !named.is_empty() && named.iter().all(|code| code.as_str() != candidate.citycode)
+    }
+
     /// How well the postcode and the arrondissement point to the candidate. If they disagree, each place gets 1.
     pub(super) fn district_points(&self, candidate: &Candidate) -> u8 {
         let by_postcode = u8::from(self.postcode_serves_exactly(candidate));

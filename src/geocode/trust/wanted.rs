@@ -2,7 +2,7 @@
 
 use crate::country::Country;
 use crate::country::france::departments::{department_named, department_of_citycode, department_of_postcode};
-use crate::country::france::places::{ends_with_another_country, is_town_filler};
+use crate::country::france::places::{ends_with_another_country, only_situate_a_town, without_france};
 use crate::country::france::{Citycode, is_street_type, normalize};
 use crate::country::gazetteer::{Gazetteer, Place, PlaceKind};
 use crate::country::label::{
@@ -27,6 +27,7 @@ pub struct Wanted<'a> {
     pub arrondissement: Option<u32>,
     /// Whether the text has a cedex, or the postcode is a cedex code.
     pub is_cedex: bool,
+    /// Whether the parse is more likely wrong than right, or the text holds several addresses.
     pub is_unsure: bool,
     /// The postcode's, or else the one that follows the town, as in `Saint-Denis (93)`.
     pub department: Option<&'a str>,
@@ -45,7 +46,7 @@ impl<'a> Wanted<'a> {
             town: None,
             arrondissement: None,
             is_cedex: false,
-            is_unsure: parse.confidence() < LEAST_CONFIDENCE,
+            is_unsure: parse.confidence() < LEAST_CONFIDENCE || has_two_streets(parse),
             department: None,
             parse,
             gazetteer,
@@ -140,14 +141,14 @@ impl<'a> Wanted<'a> {
         self.parse.field(CEDEX)?.normalized.rsplit(' ').next()?.parse().ok()
     }
 
-    /// Whether the text holds nothing but a town, with its postcode, arrondissement, department or country.
-    pub(super) fn is_only_a_town(&self) -> bool {
+    /// Whether the text holds nothing but a town, with its postcode, arrondissement, department, region or country.
+    pub(super) fn is_only_a_town(&self, citycode: &str) -> bool {
         if self.street.is_some() || self.parse.field(NUMERO).is_some() {
             return false;
         }
         let rest = self.words_outside(&[CODE_POSTAL, NOM_COMMUNE, CEDEX, ARRONDISSEMENT]);
-        let rest = self.town.map_or(rest.clone(), |town| if rest == town { String::new() } else { rest });
-        rest.split_whitespace().all(is_town_filler) || department_named(without_france(&rest)).is_some()
+        let repeats_the_town = self.town == Some(&rest);
+        repeats_the_town || only_situate_a_town(&rest, department_of_citycode(citycode).unwrap_or_default())
     }
 
     /// The text without the spans that have these labels, in the normal form of a town's name.
@@ -187,14 +188,25 @@ impl<'a> Wanted<'a> {
         !is_in_a_name && ends_with_another_country(&normalize(NOM_COMMUNE, text))
     }
 
-    /// As `lyon` is in `sophie.lyon@example.org`.
+    /// As `lyon` is in `sophie.lyon@example.org` and in `lyon.example`.
     fn is_town_in_a_link(&self) -> bool {
         let Some(town) = self.parse.field(NOM_COMMUNE) else { return false };
-        let is_link = |word: &&str| word.contains('@') || word.contains("://") || word.contains("www.");
+        let has_domain = |word: &str| {
+            let after_town = word.split_once(town.text).and_then(|(_, after)| after.strip_prefix('.'));
+            after_town.is_some_and(|domain| domain.starts_with(char::is_lowercase))
+        };
+        let is_link = |word: &str| word.contains('@') || word.contains("://") || has_domain(word);
         let mut mentions =
             self.parse.text().split_whitespace().filter(|word| word.contains(town.text)).peekable();
-        mentions.peek().is_some() && mentions.all(|word| is_link(&word))
+        mentions.peek().is_some() && mentions.all(is_link)
     }
+}
+
+/// The fields then mix the two addresses: one's number can come with the other's street.
+fn has_two_streets(parse: Parse) -> bool {
+    let mut streets = parse.spans().filter(|span| span.label == NOM_VOIE).map(|span| span.text);
+    let Some(first) = streets.next() else { return false };
+    streets.any(|other| normalize(NOM_VOIE, other) != normalize(NOM_VOIE, first))
 }
 
 /// In `63-65ter` the suffix is that of 65, and the address is looked up at 63.
@@ -202,14 +214,4 @@ fn suffix_ends_a_range(parse: Parse) -> bool {
     let numbers =
         |text: &str| text.split(|c: char| !c.is_ascii_digit()).filter(|run| !run.is_empty()).count();
     parse.field(NUMERO).is_some_and(|number| numbers(number.text) > 1)
-}
-
-fn without_france(words: &str) -> &str {
-    Country::FRANCE
-        .rules()
-        .names
-        .first()
-        .and_then(|name| words.strip_suffix(name))
-        .unwrap_or(words)
-        .trim_end()
 }

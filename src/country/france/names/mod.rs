@@ -1,0 +1,34 @@
+//! Whether two names in normal form are those of one street, or one town, allowing for how people write.
+
+mod parts;
+mod spelling;
+mod streets;
+mod towns;
+
+pub use self::streets::{Likeness, StreetMatch, compare_streets, is_apart_from_street};
+pub use self::towns::{TownMatch, compare_towns, is_town_link};
+
+/// An article or a preposition.
+pub fn is_link(word: &str) -> bool {
+    matches!(word, "a" | "au" | "aux" | "d" | "de" | "des" | "du" | "en" | "et" | "l" | "la" | "le" | "les")
+}
+
+fn is_title(word: &str) -> bool {
+    const TITLES: [&str; 14] = [
+        "abbe",
+        "amiral",
+        "capitaine",
+        "colonel",
+        "commandant",
+        "docteur",
+        "general",
+        "lieutenant",
+        "marechal",
+        "monseigneur",
+        "pere",
+        "president",
+        "professeur",
+        "sergent",
+    ];
+    TITLES.contains(&word)
+}

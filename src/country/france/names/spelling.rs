@@ -1,0 +1,59 @@
+//! The ways in which one word can stand for another.
+
+use crate::country::france::sounds::sound;
+
+pub fn letters(name: &str) -> impl Iterator<Item = u8> {
+    name.bytes().filter(|&byte| byte != b' ')
+}
+
+pub fn singular(word: &str) -> &str {
+    word.strip_suffix(['s', 'x']).unwrap_or(word)
+}
+
+pub fn is_initial_of(short: &str, full: &str) -> bool {
+    short.len() <= 2 && full.starts_with(short)
+}
+
+/// Its first letter, then some of the others in order.
+pub fn is_abbreviation(short: &str, full: &str) -> bool {
+    let mut rest = full.bytes();
+    short.bytes().next() == full.bytes().next() && short.bytes().all(|letter| rest.any(|next| next == letter))
+}
+
+/// An abbreviation that keeps only consonants, as `chp` does for `champ`, and perhaps a last `e`, as `ctre` does.
+pub fn is_contraction(short: &str, full: &str) -> bool {
+    let consonants = short.strip_suffix('e').filter(|stem| stem.len() > 2).unwrap_or(short);
+    let is_consonant = |letter: u8| letter.is_ascii_lowercase() && !b"aeiouy".contains(&letter);
+    consonants.len() > 1 && consonants.bytes().all(is_consonant) && is_abbreviation(short, full)
+}
+
+/// As `marguerite` does from `margueritte`.
+pub fn differs_by_a_double_letter(a: &str, b: &str) -> bool {
+    let [single_a, single_b] = [a, b].map(|word| {
+        let mut letters = word.as_bytes().to_vec();
+        letters.dedup();
+        letters
+    });
+    single_a == single_b
+}
+
+/// A slip of the hand, or a word spelt by ear.
+pub fn is_typo(a: &str, b: &str) -> bool {
+    let [sound_a, sound_b] = [a, b].map(|word| {
+        let mut key = String::new();
+        sound(word, &mut key);
+        key
+    });
+    is_slip(a, b) || (sound_a == sound_b && sound_a.len() > 2)
+}
+
+/// One letter lost, added, changed or swapped. In a short word, a changed one makes another word: `gare` and `mare`.
+pub fn is_slip(a: &str, b: &str) -> bool {
+    let sum = |word: &str| word.bytes().map(usize::from).sum::<usize>();
+    let is_changed = a.len() == b.len() && sum(a) != sum(b);
+    let digits = |word| letters(word).filter(u8::is_ascii_digit);
+    a.len().max(b.len()) >= if is_changed { 5 } else { 3 }
+        && a.len().abs_diff(b.len()) <= 1
+        && digits(a).eq(digits(b))
+        && strsim::osa_distance(a, b) <= 1
+}
