@@ -11,6 +11,7 @@ import os
 import re
 import subprocess
 import tempfile
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,6 +24,7 @@ CONVERSIONS = [
     ("jsonl", "csv"),
     ("csv", "jsonl"),
     ("csv", "csv"),
+    ("split.csv", "csv"),
     ("csv", "xlsx"),
     ("xlsx", "csv"),
     ("xlsx", "xlsx"),
@@ -33,20 +35,22 @@ SMALL_ROWS = 100
 @dataclass
 class Run:
     cpu_seconds: float
-    # Seconds in the two stages that one thread at a time may be in, and in the one that all share.
+    # Seconds in the three stages that one thread at a time may be in, and in the one that all share.
+    opening: float
     reading: float
     writing: float
     working: float
 
     def serial_share(self) -> float:
-        return (self.reading + self.writing) / (self.reading + self.writing + self.working)
+        serial = self.opening + self.reading + self.writing
+        return serial / (serial + self.working)
 
 
 def arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("files", type=Path, nargs="+", help='JSON Lines with a "text" key')
     parser.add_argument("--rows", type=int, default=100_000)
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=2)
     parser.add_argument("--binary", type=Path, help="one to time in place of a release build")
     parser.add_argument("--keep", type=Path, help="a folder for the generated files, to profile with")
     return parser.parse_args()
@@ -62,9 +66,20 @@ def write_inputs(texts: list[str], rows: int, stem: Path) -> None:
     stem.with_suffix(".txt").write_text("".join(f"{record[2]}\n" for record in records))
     objects = (json.dumps(dict(zip(header, record, strict=True)), ensure_ascii=False) for record in records)
     stem.with_suffix(".jsonl").write_text("".join(f"{line}\n" for line in objects))
-    with stem.with_suffix(".csv").open("w", newline="") as file:
-        csv.writer(file, delimiter=";").writerows([header, *records])
+    write_csv([header, *records], stem.with_suffix(".csv"))
+    split = [[*record[:2], *split_address(str(record[2])), *record[3:]] for record in records]
+    write_csv([[*header[:3], "cp", "ville", *header[3:]], *split], stem.with_suffix(".split.csv"))
     write_workbook(header, records, stem.with_suffix(".xlsx"))
+
+
+def split_address(text: str) -> list[str]:
+    """What comes before a postcode, the postcode, and the rest."""
+    return [*re.split(r" (\d{5}) ", text, maxsplit=1), "", ""][:3]
+
+
+def write_csv(rows: Sequence[Sequence[object]], path: Path) -> None:
+    with path.open("w", newline="") as file:
+        csv.writer(file, delimiter=";").writerows(rows)
 
 
 def write_workbook(header: list[str], records: list[list[object]], path: Path) -> None:
@@ -84,7 +99,7 @@ def run(binary: Path, source: Path, output_format: str, output: Path) -> Run:
         _, status, usage = os.wait4(process.pid, 0)
     # Status 3 means that some rows carry an error.
     assert os.waitstatus_to_exitcode(status) in (0, 3), log
-    stages = {name: float(seconds) for name, seconds in re.findall(r"(reading|writing|working)=(\S+)", log)}
+    stages = {name: float(seconds) for name, seconds in re.findall(r"(opening|reading|writing|working)=(\S+)", log)}
     return Run(usage.ru_utime + usage.ru_stime, **stages)
 
 
@@ -105,16 +120,18 @@ def main() -> None:
             runs = (run(binary, folder / f"{size}.{source}", target, output) for _ in range(args.rounds))
             return min(runs, key=lambda run: run.cpu_seconds)
 
-        print(f"| From | To | Rows a CPU second | µs a row | Serial | Serial, to a file | {SMALL_ROWS} rows, ms |")
+        print(f"| From | To | µs a row | Against the first | Serial | Serial, to a file | {SMALL_ROWS} rows, ms |")
         print("| --- | --- | --- | --- | --- | --- | --- |")
+        first_seconds = 0.0
         for source, target in CONVERSIONS:
             output = folder / f"output.{target}"
             discarded = best("large", source, target, Path(os.devnull))
             saved = best("large", source, target, output)
             small = best("small", source, target, output)
+            first_seconds = first_seconds or saved.cpu_seconds
             cells = [
-                f"{args.rows / saved.cpu_seconds:,.0f}",
                 f"{1e6 * saved.cpu_seconds / args.rows:.1f}",
+                f"{saved.cpu_seconds / first_seconds:.2f}×",
                 f"{discarded.serial_share():.1%}",
                 f"{saved.serial_share():.1%}",
                 f"{1e3 * small.cpu_seconds:.0f}",

@@ -98,6 +98,21 @@ fn a_line_is_answered_before_the_input_ends() {
     assert!(child.wait().unwrap().success());
 }
 
+#[cfg(feature = "cuda")]
+#[test]
+fn a_gpu_is_looked_for_only_when_the_job_is_large() {
+    let looks_for_gpu = |lines: usize, flags: &str| {
+        let text = "\n".repeat(lines);
+        let folder = common::Folder::with("a.txt", &text);
+        let mut command = folder.command(&format!("parse --device auto --threads 1 {flags}"));
+        // It says which device it then uses, with or without a GPU.
+        common::finish(command.env("RUST_LOG", "info"), text.as_bytes()).stderr.contains("using ")
+    };
+    for flags in ["--input a.txt", "--input -"] {
+        assert_eq!([100, 51_000].map(|lines| looks_for_gpu(lines, flags)), [false, true], "{flags}");
+    }
+}
+
 #[test]
 fn failures_exit_with_1_and_wrong_usage_with_2() {
     for (args, status, cause) in [

@@ -6,6 +6,8 @@ use std::thread;
 use anyhow::anyhow;
 use clap::value_parser;
 
+use crate::files::DeferredGpu;
+use crate::parser::Backend;
 use crate::{Device, Model, ModelError, Parser};
 
 const MAX_THREADS: u16 = 1024;
@@ -38,6 +40,14 @@ impl Engine {
         load(&self.model, device, None)
     }
 
+    /// The same, but if the job's size is not known, a GPU is started only once it proves large.
+    pub fn backend(&self, expected_texts: Option<usize>) -> anyhow::Result<Box<dyn Backend>> {
+        if expected_texts.is_none() && self.device == Device::Auto {
+            return Ok(Box::new(with_model(&self.model, |model| DeferredGpu::new(model, self.threads()))?));
+        }
+        Ok(Box::new(self.load(expected_texts)?))
+    }
+
     /// The parser, and the tokens in a batch: `batch_tokens`, or what suits its device.
     pub fn load_for_batches(&self, batch_tokens: Option<usize>) -> anyhow::Result<(Parser, usize)> {
         let parser = load(&self.model, self.device, batch_tokens)?;
@@ -52,8 +62,11 @@ pub fn load_on_cpu(model: &Path) -> anyhow::Result<Parser> {
 }
 
 fn load(model: &Path, device: Device, batch_tokens: Option<usize>) -> anyhow::Result<Parser> {
-    let parser = Model::load(model).and_then(|model| Parser::on_device(&model, device, batch_tokens));
-    parser.map_err(|error| match error {
+    with_model(model, |model| Parser::on_device(&model, device, batch_tokens))
+}
+
+fn with_model<T>(model: &Path, start: impl FnOnce(Model) -> Result<T, ModelError>) -> anyhow::Result<T> {
+    Model::load(model).and_then(start).map_err(|error| match error {
         ModelError::Unknown(_) | ModelError::Device { .. } => error.into(),
         _ => anyhow!(error).context(format!("cannot load the model {}", model.display())),
     })

@@ -12,6 +12,7 @@ use super::Usage;
 use super::credentials::Credentials;
 use super::engine::Engine;
 use super::progress::{Progress, say};
+use crate::country::Country;
 use crate::files::{Answer, Format, InputFormat, Job, OnProgress, ReadOptions, Settings};
 use crate::parser::Backend;
 
@@ -59,6 +60,9 @@ pub struct Args {
     /// What the input is [default: told from its name and its first line]
     #[arg(long, value_name = "FORMAT", value_parser = one_of(INPUT_FORMATS))]
     input_format: Option<InputFormat>,
+    /// The country of the addresses that have none in a column, such as BE [default: detected]
+    #[arg(long, value_name = "CODE", value_parser = country)]
+    country: Option<Country>,
     /// Where to write the results [default: standard output]
     #[arg(long, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -94,6 +98,7 @@ impl Args {
                 sheet: self.sheet.clone(),
                 encoding: self.encoding,
                 format: self.input_format,
+                country: self.country,
             },
             output: self.output(),
             format: self.format,
@@ -108,10 +113,10 @@ impl Args {
     }
 
     fn backend(&self, expected_rows: Option<usize>) -> anyhow::Result<Box<dyn Backend>> {
-        Ok(match &self.server {
-            Some(server) => Box::new(self.credentials.connect(server)?),
-            None => Box::new(self.engine.load(expected_rows)?),
-        })
+        match &self.server {
+            Some(server) => Ok(Box::new(self.credentials.connect(server)?)),
+            None => self.engine.backend(expected_rows),
+        }
     }
 
     fn refuse_idle_flags(&self) -> anyhow::Result<()> {
@@ -129,6 +134,12 @@ impl Args {
 fn progress_bar() -> OnProgress {
     let progress = Progress::new("rows", false);
     Box::new(move |rows, share| progress.advance(rows, share))
+}
+
+fn country(name: &str) -> Result<Country, String> {
+    Country::from_name(name).ok_or_else(|| {
+        format!("expected one of {}", Country::all().map(Country::code).collect::<Vec<_>>().join(", "))
+    })
 }
 
 fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {

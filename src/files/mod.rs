@@ -3,8 +3,10 @@
 //! Start at `job`. A `read::Reader` cuts the input into chunks, one thread at a time. Any thread then decodes
 //! a chunk into `Rows`, parses them and renders them. A `write::Output` takes the results in order.
 
+mod addresses;
 mod answer;
 mod columns;
+mod deferred_gpu;
 mod error;
 #[cfg(feature = "geocode")]
 pub mod geocode;
@@ -16,10 +18,12 @@ mod rows;
 mod value;
 mod write;
 
+pub use self::addresses::read_addresses;
 pub use self::answer::{Answer, NoAnswer, RowError};
+pub use self::deferred_gpu::DeferredGpu;
 pub use self::error::FileError;
 pub use self::job::{Counts, Job, OnProgress, Settings};
-pub use self::read::{InputFormat, ReadOptions, read_addresses, records};
+pub use self::read::{InputFormat, ReadOptions};
 pub use self::rows::Row;
 pub use self::value::Value;
 pub use self::write::{Destination, Format, printable};

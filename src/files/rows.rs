@@ -21,6 +21,8 @@ pub struct Rows {
     address_cells: Vec<Cell>,
     /// A table has one. In JSON Lines, each row's keys make its layout.
     layouts: Vec<Arc<Layout>>,
+    /// For the rows that name none.
+    pub default_country: Option<Country>,
 }
 
 /// How to read a value's text.
@@ -73,7 +75,8 @@ impl Rows {
         let address_start = self.addresses.len();
         let cells_start = self.address_cells.len();
         let text_of = |column| value_at(&self.text, &self.values[values.clone()], column).into_text();
-        let country = layout.address.join(text_of, &mut self.addresses, &mut self.address_cells);
+        let country =
+            layout.address.join(text_of, self.default_country, &mut self.addresses, &mut self.address_cells);
         self.rows.push(StoredRow {
             line,
             layout: self.layouts.len() - 1,

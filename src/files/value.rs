@@ -94,6 +94,14 @@ pub(super) fn digits_of(text: &str) -> Option<(&str, &str)> {
     (!whole.is_empty()).then_some((whole, decimals))
 }
 
+/// `7300.0` is what some programs make of `7300`.
+pub(super) fn without_zero_decimals(value: &str) -> &str {
+    match digits_of(value) {
+        Some((whole, decimals)) if decimals.bytes().all(|digit| digit == b'0') => whole,
+        _ => value,
+    }
+}
+
 pub(super) fn is_digits(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }

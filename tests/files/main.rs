@@ -6,6 +6,7 @@ mod common;
 mod geocoded;
 mod limits;
 mod reading;
+mod release_0_1;
 mod workbooks;
 mod writing;
 

@@ -58,14 +58,7 @@ fn a_lone_column_keeps_its_commas_and_an_email_column_is_no_rival() {
 #[test]
 fn what_is_ambiguous_or_broken_stops_with_its_cause() {
     for (table, flags, status, cause) in [
-        (
-            "nom;lieu
-Zoé;adresse inconnue
-",
-            "",
-            2,
-            r#"its columns are "nom", "lieu""#,
-        ),
+        ("nom;lieu\nZoé;adresse inconnue\n", "", 2, r#"its columns are "nom", "lieu""#),
         (CLEAN, "--column rue", 2, r#"no column "rue""#),
         ("nom;adresse\nZoé;Caen\nLéo;\"Brest\nEva;Nice\n", "", 1, "opened on line 3"),
         ("nom;adresse\r\n\r\nZoé;Caen\r\nLéo;\"Brest\r\nEva;Nice", "", 1, "opened on line 4"),
@@ -92,8 +85,13 @@ fn neither_an_unnamed_index_nor_a_row_that_speaks_of_addresses_misleads() {
 
 #[test]
 fn rows_run_together_by_stray_quotes_carry_an_error() {
-    let rows = rows("a.csv", "nom;adresse\nA;\"Le Clos\nB;Caen\nC;\"Les Pins\" Brest\nD;Nice\n", "");
-    assert!(rows[0]["error"]["message"].as_str().unwrap().contains("stray quote on line 2"), "{rows:?}");
+    for table in [
+        "nom;adresse\nA;\"Le Clos\nB;Caen\nC;\"Les Pins\" Brest\nD;Nice\n",
+        "nom;adresse;ville\n\"A;Le Clos;Caen\nB;Les Pins\";Brest\nC;Le Port;Nice\n",
+    ] {
+        let rows = rows("a.csv", table, "");
+        assert!(rows[0]["error"]["message"].as_str().unwrap().contains("stray quote on line 2"), "{rows:?}");
+    }
 }
 
 #[test]
@@ -101,6 +99,9 @@ fn one_odd_line_does_not_decide_the_encoding() {
     let windows = b"adresse\nRUE REN\xc9\xa0COTY\nCr\xe9teil\nLa Fert\xe9";
     assert_eq!(rows("a.csv", windows, "")[2]["text"], "La Ferté");
     assert_eq!(rows("a.txt", b"Orl\xe9ans\nS\xc3\xa8te\n", "")[1]["text"], "Sète");
+    let far_apart =
+        [b"Orl\xe9ans\n", format!("{:999}\n", "Caen").repeat(100).as_bytes(), "Sète".as_bytes()].concat();
+    assert_eq!(rows("a.txt", far_apart, "")[101]["text"], "Sète");
     assert_eq!(rows("a.txt", "\u{feff}Sète", "--encoding windows-1252")[0]["text"], "Sète");
 }
 

@@ -134,6 +134,40 @@ fn a_stray_cell_far_away_adds_one_column() {
 }
 
 #[test]
+fn a_stray_cell_at_the_end_of_the_header_adds_one_column_too() {
+    let bytes = workbook(["Adresse"], |sheet| {
+        sheet.write(0, 16_383, "stray").unwrap().write(1, 0, "Caen").unwrap();
+    });
+    assert_eq!(table(&parse("a.xlsx", bytes, "").stdout)[0][..3], ["Adresse", "stray", "numero"]);
+}
+
+#[test]
+fn a_town_merged_over_several_rows_counts_for_each() {
+    let bytes = workbook(["Adresse", "Ville", "Total"], |sheet| {
+        sheet.write_column(1, 0, ["4 rue Haute", "2 rue Basse", "9 rue Neuve"]).unwrap();
+        sheet.merge_range(1, 1, 2, 1, "Caen", &Format::new()).unwrap();
+        sheet.merge_range(1, 2, 2, 2, "12", &Format::new()).unwrap();
+    });
+    let finished = parse("a.xlsx", bytes, "");
+    let table = table(&finished.stdout);
+    assert_eq!([&table[2][..3], &table[3][..3]], [["2 rue Basse", "Caen", ""], ["9 rue Neuve", "", ""]]);
+    assert!(
+        finished.stderr.contains("merged cells, whose value stays in the first: 1"),
+        "{}",
+        finished.stderr
+    );
+}
+
+#[test]
+fn a_house_number_that_became_a_date_is_an_error() {
+    let bytes = workbook(["Numéro de voie", "Rue"], |sheet| {
+        let date = ExcelDateTime::from_ymd(2024, 12, 14).unwrap();
+        sheet.write_with_format(1, 0, date, &shown_as("d-mmm")).unwrap().write(1, 1, "rue Haute").unwrap();
+    });
+    assert!(cell(&table(&parse("a.xlsx", bytes, "").stdout), 1, "error").contains("holds a date"));
+}
+
+#[test]
 fn a_row_that_repeats_a_long_text_past_the_limit_is_refused() {
     let bytes = workbook(["Adresse"], |sheet| {
         sheet.write_row(1, 0, vec!["x".repeat(32_000); 300]).unwrap();

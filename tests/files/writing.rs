@@ -54,6 +54,13 @@ fn a_second_run_replaces_our_keys() {
 }
 
 #[test]
+fn a_second_run_reads_the_corrected_key_and_not_the_text_that_was_joined_from_it() {
+    let first = parse("a.csv", "Adresse;Ville\n4 rue Haute;Caen\n", "--format jsonl").stdout;
+    let corrected = first.replacen("Caen", "Brest", 1);
+    assert_eq!(rows("a.jsonl", corrected, "")[0]["query"], "4 rue haute brest");
+}
+
+#[test]
 fn names_of_formats_that_we_do_not_write_are_refused() {
     for (flags, cause) in [
         ("--output b.parquet", "cannot write .parquet"),
@@ -104,6 +111,20 @@ fn the_input_is_never_overwritten_under_any_name() {
     let piped =
         folder.command("parse --output a.csv").stdin(fs::File::open(folder.path("a.csv")).unwrap()).output();
     assert_eq!((piped.unwrap().status.code(), folder.read("a.csv")), (Some(2), CLEAN.into()));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_full_disk_is_one_clear_error() {
+    for format in ["xlsx", "csv"] {
+        let finished =
+            parse("a.txt", "Caen\n".repeat(2000), &format!("--format {format} --output /dev/full"));
+        assert!(
+            finished.stderr.starts_with("error: cannot write /dev/full: No space"),
+            "{}",
+            finished.stderr
+        );
+    }
 }
 
 #[test]

@@ -1,11 +1,11 @@
-//! The names that address files give to their columns, in French and in English.
+//! The names that address files give to their columns, in French and English, and in the neighbours' languages.
 
-use super::is_street_type;
 use crate::tagging::plain_words;
 
 /// A longer name is a sentence, such as a survey's question.
 const MAX_NAME_BYTES: usize = 80;
 const MAX_UNKNOWN_WORDS: usize = 3;
+const FORMER: &str = "former";
 
 /// What a column holds of an address, in postal order.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -43,6 +43,8 @@ pub struct ColumnName {
     pub is_vague: bool,
     /// It repeats other columns where they exist, as `Adresse complète` does.
     pub is_fallback: bool,
+    /// `Localité` is the town, unless another column is.
+    pub may_be_hamlet: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -61,14 +63,19 @@ enum Word {
     Complement,
     Building(&'static str),
     Locality,
+    Mailbox,
     PostBox,
     Code,
     Postal,
     Postcode,
     Town,
+    /// A town or, beside one, a hamlet.
+    Settlement,
     Routing,
     Cedex,
     Country,
+    /// As in `complément de distribution`.
+    Distribution,
     Filler,
     Owner(&'static str),
     /// With one of these, a column is no part of a postal address.
@@ -89,7 +96,7 @@ const WORDS: &[(Word, &[&str])] = &[
         &["repetition", "rep", "indice", "ind", "suffixe", "suffix", "extension", "btq", "bis", "ter"],
     ),
     (Word::Type, &["type", "typ", "nature"]),
-    (Word::Street, &["rue", "voie", "voi", "voirie", "street", "str", "road"]),
+    (Word::Street, &["rue", "rues", "voie", "voi", "voirie", "street", "str", "road"]),
     (Word::Name, &["nom", "name"]),
     (Word::Label, &["libelle", "lib", "label"]),
     (Word::And, &["et", "and"]),
@@ -103,16 +110,19 @@ const WORDS: &[(Word, &[&str])] = &[
     (Word::Building("Étage"), &["etage", "floor"]),
     (Word::Building("Appartement"), &["appartement", "apartment", "appart", "appt", "apt"]),
     (Word::Locality, &["lieudit", "dit", "ld", "hameau"]),
-    (Word::PostBox, &["bp", "boite", "pobox", "box"]),
-    (Word::Code, &["code", "cod", "cd"]),
-    (Word::Postal, &["postal", "postale", "post", "pos"]),
-    (Word::Postcode, &["cp", "cpost", "cpostal", "zip", "plz", "npa"]),
-    (Word::Town, &["ville", "commune", "com", "city", "town", "localite", "locality", "municipality"]),
+    (Word::PostBox, &["bp"]),
+    (Word::Mailbox, &["boite", "bte", "box"]),
+    (Word::Code, &["code", "codes", "cod", "cd"]),
+    (Word::Postal, &["postal", "postale", "postaux", "post", "pos", "po"]),
+    (Word::Postcode, &["cp", "cpost", "cpostal", "zip"]),
+    (Word::Town, &["ville", "villes", "commune", "communes", "com", "city", "town", "municipality"]),
+    (Word::Settlement, &["localite", "locality"]),
     (Word::Routing, &["acheminement", "distributeur"]),
     (Word::Cedex, &["cedex"]),
     (Word::Country, &["pays", "country"]),
-    (Word::Filler, &["de", "du", "d", "la", "le", "l", "ou", "of", "the", "lieu", "bureau", "po", "iso"]),
-    (Word::Filler, &["dist", "distribution"]),
+    (Word::Filler, &["de", "du", "d", "la", "le", "l", "ou", "of", "the", "lieu", "bureau", "iso"]),
+    (Word::Filler, &["region", "votre", "your", "quel", "quelle", "est", "dans", "habitez", "vous"]),
+    (Word::Distribution, &["dist", "distribution"]),
     (Word::Owner("billing"), &["facturation", "facture", "fact", "fac", "billing", "bill", "invoice"]),
     (Word::Owner("delivery"), &["livraison", "livr", "liv", "shipping", "ship", "delivery", "expedition"]),
     (Word::Owner("home"), &["domicile", "personnelle", "personnel", "perso", "home"]),
@@ -120,51 +130,100 @@ const WORDS: &[(Word, &[&str])] = &[
     (Word::Owner("head office"), &["siege"]),
     (Word::Owner("mailing"), &["correspondance", "courrier", "mailing"]),
     (Word::Owner("customer"), &["client", "cli", "customer"]),
+    (Word::Owner(FORMER), &["ancien", "ancienne", "origine", "old", "former", "previous"]),
     (
         Word::Unrelated,
         &["mail", "email", "mel", "courriel", "messagerie", "electronique", "tel", "telephone"],
     ),
     (Word::Unrelated, &["web", "internet", "url", "ip", "mac", "id", "identifiant", "insee", "cog", "siren"]),
-    (
-        Word::Unrelated,
-        &["naissance", "birth", "origine", "ancien", "ancienne", "date", "source", "population"],
-    ),
+    (Word::Unrelated, &["naissance", "birth", "date", "source", "population"]),
     (Word::Unrelated, &["latitude", "longitude", "lat", "lon", "score", "statut", "status", "certification"]),
     // The results of a geocoder, ours included.
     (Word::Unrelated, &["geocode", "geo", "result", "facteur", "normalized"]),
 ];
 
-impl ColumnName {
-    /// `None` if it names no part of a postal address.
-    pub fn read(name: &str) -> Option<Self> {
+/// These are read only as whole words, since many are short enough to be found within others.
+const WHOLE_WORDS: &[(Word, &[&str])] = &[
+    (Word::Town, &["vil", "cne"]),
+    // German, Dutch, Spanish and Italian.
+    (Word::Address, &["anschrift", "direccion", "indirizzo"]),
+    (Word::Street, &["strasse", "straat", "straatnaam", "calle"]),
+    (Word::Number, &["hausnummer", "hausnr", "huisnummer", "huisnr", "civico"]),
+    (Word::Code, &["codigo", "codice"]),
+    (Word::Postcode, &["plz", "postleitzahl", "npa", "cap"]),
+    (
+        Word::Town,
+        &["ort", "stadt", "plaats", "woonplaats", "gemeente", "ciudad", "municipio", "citta", "comune"],
+    ),
+    (Word::Settlement, &["localidad", "poblacion", "localita"]),
+    (Word::Country, &["land", "pais", "paese", "nazione"]),
+];
+
+/// A column's name, cut into words.
+#[derive(Default)]
+struct Words {
+    known: Vec<Word>,
+    unknown: Vec<String>,
+    number: u32,
+}
+
+impl Words {
+    fn of(name: &str) -> Self {
+        let mut words = Self::default();
         if name.len() > MAX_NAME_BYTES {
-            return None;
+            return words;
         }
-        let plain = plain_words(&spaced(&name.replace("C.P", "CP").replace("B.P", "BP")));
-        let mut words = Vec::new();
-        let mut unknown = Vec::new();
-        let mut number = 0;
+        let plain =
+            format!(" {} ", plain_words(&spaced(name))).replace(" c p ", " cp ").replace(" b p ", " bp ");
         for word in plain.split_whitespace() {
-            match (word.parse(), known_words(word)) {
-                (Ok(value), _) => number = value,
-                (_, Some(known)) => words.extend(known),
-                _ => match word.split_once("adresse").or_else(|| word.split_once("address")) {
-                    Some((before, after)) => {
-                        words.push(Word::Address);
-                        unknown.extend([before, after].into_iter().filter(|rest| !rest.is_empty()));
-                    }
-                    None => unknown.push(word),
-                },
+            if let Ok(number) = word.parse() {
+                words.number = number;
+            } else if let Some(known) = known_words(word) {
+                words.known.extend(known);
+            } else if let Some((before, after)) = word.split_once("adresse").or(word.split_once("address")) {
+                words.known.push(Word::Address);
+                words
+                    .unknown
+                    .extend([before, after].into_iter().filter(|rest| !rest.is_empty()).map(String::from));
+            } else {
+                words.unknown.push(word.into());
             }
         }
         // The postal standard's lines, `L1` to `L7`.
-        if plain.starts_with("l ") && (1..=7).contains(&number) {
-            words.push(Word::Line);
+        if plain.starts_with(" l ") && (1..=7).contains(&words.number) {
+            words.known.push(Word::Line);
         }
-        if words.contains(&Word::Unrelated) || unknown.len() > MAX_UNKNOWN_WORDS {
+        words
+    }
+}
+
+/// Whether a name says that its column is no part of a postal address, whatever it holds.
+pub fn is_unrelated(name: &str) -> bool {
+    Words::of(name).known.contains(&Word::Unrelated)
+}
+
+impl ColumnName {
+    /// For a column that is told by its values.
+    pub fn of(part: Part) -> Self {
+        Self {
+            part,
+            owner: String::new(),
+            has_usual_owner: true,
+            keyword: None,
+            number: 0,
+            is_vague: false,
+            is_fallback: false,
+            may_be_hamlet: false,
+        }
+    }
+
+    /// `None` if it names no part of a postal address.
+    pub fn read(name: &str) -> Option<Self> {
+        let Words { known: words, unknown, number } = Words::of(name);
+        let has = |word| words.contains(&word);
+        if has(Word::Unrelated) || unknown.len() > MAX_UNKNOWN_WORDS {
             return None;
         }
-        let has = |word| words.contains(&word);
         let building =
             words.iter().find_map(|word| if let Word::Building(name) = word { Some(*name) } else { None });
         let part = part_of(&words, building.is_some(), number)?;
@@ -172,10 +231,10 @@ impl ColumnName {
             words.iter().filter_map(|word| if let Word::Owner(name) = word { Some(*name) } else { None });
         Some(Self {
             part,
-            owner: usual.chain(unknown.iter().copied()).collect::<Vec<_>>().join(" "),
+            owner: usual.chain(unknown.iter().map(String::as_str)).collect::<Vec<_>>().join(" "),
             has_usual_owner: unknown.is_empty(),
             keyword: match part {
-                Part::Complement => building,
+                Part::Complement => building.or(has(Word::Mailbox).then_some("Boîte")),
                 Part::PostBox => Some("BP"),
                 Part::Cedex => Some("Cedex"),
                 _ => None,
@@ -183,18 +242,24 @@ impl ColumnName {
             number,
             is_vague: match part {
                 Part::Number | Part::Suffix | Part::StreetType => !has(Word::Street) && !has(Word::House),
-                Part::Complement => !has(Word::Address),
+                Part::Complement => !has(Word::Address) && !has(Word::Distribution),
                 _ => false,
             },
             is_fallback: has(Word::Whole) || has(Word::Routing),
+            may_be_hamlet: has(Word::Settlement) && !has(Word::Town),
         })
+    }
+
+    /// Such as `Ancienne commune` or `Pays d'origine`.
+    pub fn is_former(&self) -> bool {
+        self.owner.contains(FORMER)
     }
 }
 
 fn part_of(words: &[Word], names_building: bool, number: u32) -> Option<Part> {
     let has = |word| words.contains(&word);
     let names_postcode = has(Word::Postcode) || (has(Word::Code) && has(Word::Postal));
-    let names_town = has(Word::Town) || has(Word::Routing);
+    let names_town = has(Word::Town) || has(Word::Settlement) || has(Word::Routing);
     let is_named = has(Word::Name) || has(Word::Label) || has(Word::And);
     Some(match () {
         () if has(Word::Street) && (names_postcode || names_town) => Part::Line,
@@ -206,13 +271,15 @@ fn part_of(words: &[Word], names_building: bool, number: u32) -> Option<Part> {
         () if has(Word::Type) && !has(Word::Street) && words.len() > 1 => return None,
         () if names_town => (!has(Word::Number)).then_some(Part::Town)?,
         () if has(Word::Cedex) => (!is_named).then_some(Part::Cedex)?,
-        () if has(Word::PostBox) => Part::PostBox,
+        () if has(Word::PostBox) || (has(Word::Mailbox) && has(Word::Postal)) => Part::PostBox,
+        () if has(Word::Mailbox) => Part::Complement,
         () if has(Word::Locality) => Part::Locality,
         () if has(Word::Suffix) && !has(Word::Address) => Part::Suffix,
         () if has(Word::Complement) && has(Word::Number) => Part::Suffix,
         () if has(Word::Complement) => Part::Complement,
         () if has(Word::Street) && is_named => Part::Street,
         () if names_building && !has(Word::Address) => Part::Complement,
+        () if has(Word::Address) && number > 0 && !has(Word::Street) => Part::Line,
         () if has(Word::Number) && !has(Word::Line) => Part::Number,
         () if has(Word::Type) => Part::StreetType,
         () if has(Word::Street) => Part::Street,
@@ -240,68 +307,27 @@ fn spaced(name: &str) -> String {
 
 /// The known words that `word` is made of, as `adrlibcom` is of three.
 fn known_words(word: &str) -> Option<Vec<Word>> {
-    let spellings =
-        || WORDS.iter().flat_map(|&(known, spellings)| spellings.iter().map(move |&text| (known, text)));
-    if let Some((known, _)) = spellings().find(|&(_, text)| text == word) {
+    if let Some((known, _)) = spellings(WORDS).chain(spellings(WHOLE_WORDS)).find(|&(_, text)| text == word) {
         return Some(vec![known]);
     }
-    // For each length, the words that make the start of that length. Single letters would fit anywhere.
+    // For each length, the words that make the start of that length.
     let mut starts = vec![None; word.len() + 1];
     starts[0] = Some(Vec::new());
     for (at, _) in word.char_indices() {
         let Some(before) = starts[at].take() else { continue };
-        for (known, text) in spellings().filter(|(_, text)| text.len() > 1 && word[at..].starts_with(text)) {
+        // Single letters would fit anywhere, and `lead` is not `le ad`.
+        let fits = |&(known, text): &(Word, &str)| {
+            text.len() > 1 && word[at..].starts_with(text) && (at > 0 || known != Word::Filler)
+        };
+        for (known, text) in spellings(WORDS).filter(fits) {
             starts[at + text.len()].get_or_insert_with(|| [&before[..], &[known]].concat());
         }
     }
     starts.pop().flatten()
 }
 
-/// Whether a cell holds a street, or a postcode with its town.
-pub fn looks_like_address(value: &str) -> bool {
-    const SHORT_TYPES: [&str; 8] = ["av", "ave", "bd", "bld", "ch", "imp", "pl", "rte"];
-    let plain = plain_words(value);
-    let words: Vec<_> = plain.split(' ').collect();
-    let is_name = |word: &str| word.starts_with(char::is_alphabetic);
-    words.windows(2).any(|pair| {
-        is_street_type(pair[0])
-            || SHORT_TYPES.contains(&pair[0])
-            || (is_postcode(pair[0]) && is_name(pair[1]))
-    })
-}
-
-pub fn is_postcode(value: &str) -> bool {
-    value.len() == 5 && value.bytes().all(|byte| byte.is_ascii_digit())
-}
-
-/// Whether a cell holds a house number alone, such as `12`, `12 bis` or `12-14`.
-pub fn is_house_number(value: &str) -> bool {
-    let rest = value.trim_start_matches(|c: char| c.is_ascii_digit());
-    let suffix =
-        rest.trim_start_matches(|c: char| c.is_ascii_digit() || " -/".contains(c)).trim_end_matches(',');
-    (1..=4).contains(&(value.len() - rest.len()))
-        && value.len() <= 10
-        && (suffix.len() <= 1
-            || ["bis", "ter", "quater"].iter().any(|word| suffix.eq_ignore_ascii_case(word)))
-}
-
-/// Whether a cell says that there is no value.
-pub fn is_placeholder(value: &str) -> bool {
-    ["", "-", "--", ".", "?", "0", "99999", "null", "none", "nan", "n/a", "\\n", "néant"]
-        .iter()
-        .any(|placeholder| value.eq_ignore_ascii_case(placeholder))
-}
-
-/// In local data, a `Pays` column may hold an area such as the `Pays de Brest`.
-pub fn is_local_area(value: &str) -> bool {
-    let plain = plain_words(value);
-    plain.starts_with("pays ") && !["pays bas", "pays de galles"].contains(&plain.as_str())
-}
-
-pub fn is_yes_or_no(value: &str) -> bool {
-    ["oui", "non", "vrai", "faux", "yes", "no", "true", "false"]
-        .iter()
-        .any(|word| value.eq_ignore_ascii_case(word))
+fn spellings(table: &'static [(Word, &[&str])]) -> impl Iterator<Item = (Word, &'static str)> {
+    table.iter().flat_map(|&(known, spellings)| spellings.iter().map(move |&text| (known, text)))
 }
 
 #[cfg(test)]
@@ -313,7 +339,7 @@ mod tests {
         let expected = [
             (
                 Part::Line,
-                "Adresse|ADR1|Address Line 2|adresse postale|ad_station|L4_NORMALISEE|adressesociete",
+                "Adresse|ADR1|Address Line 2|adresse postale|ad_station|L4_NORMALISEE|Adresse n°2|adressesociete",
             ),
             (Part::Complement, "Complément d'adresse|COMPDist|Bâtiment|N° appartement"),
             (Part::Number, "N°|NUMVOI|numeroVoieEtablissement|housenumber|Street No."),
@@ -321,10 +347,13 @@ mod tests {
             (Part::StreetType, "TYPVOI|Type de voie"),
             (Part::Street, "Rue|ADRVOIENOM|N° et rue|libelleVoie|Street name"),
             (Part::Locality, "Lieu-dit|nom_ld"),
-            (Part::PostBox, "ADRBP|Boîte postale|PO Box"),
-            (Part::Postcode, "CP|Code postal|ADRCPOST|codepostal|ZIP code|postcode|PostalCode|C.P."),
+            (Part::PostBox, "ADRBP|Boîte postale|PO Box|POBox|B.P."),
+            (
+                Part::Postcode,
+                "CP|Code postal|ADRCPOST|codepostal|ZIP code|postcode|PostalCode|C.P.|PLZ|Código postal",
+            ),
             (Part::PostcodeAndTown, "CP Ville"),
-            (Part::Town, "Ville|ADRLIBCOM|nom_commune|Localité|city"),
+            (Part::Town, "Ville|ADRLIBCOM|nom_commune|Localité|city|Ort|Votre ville"),
             (Part::Country, "Pays|Country code"),
         ];
         for (part, names) in expected {
@@ -337,7 +366,7 @@ mod tests {
     #[test]
     fn other_columns_are_no_part_of_an_address() {
         let names = "Nom|Adresse de messagerie|Adresse e-mail|EmailAddress|adressemail|Adresse web|IP address|\
-                     Type d'adresse|code_commune|COMINSEE|NUMTEL|Ville de naissance|Nom de l'adresse|Ligne|";
+                     Type d'adresse|code_commune|COMINSEE|NUMTEL|Ville de naissance|Nom de l'adresse|Ligne|Lead|Report|";
         for name in names.split('|') {
             assert_eq!(ColumnName::read(name), None, "{name}");
         }

@@ -1,7 +1,10 @@
 //! All that is French: normal forms, and the words that addresses and address files use.
 
 mod accents;
+#[cfg(feature = "files")]
+pub mod cells;
 mod citycode;
+#[cfg(feature = "files")]
 pub mod columns;
 mod communes;
 pub mod departments;

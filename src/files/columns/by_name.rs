@@ -2,199 +2,207 @@
 
 use indexmap::IndexMap;
 
-use super::by_value::{self, Values};
-use super::{ADVICE, AddressColumn, Sample, are_neighbours, listed};
-use crate::country::france::columns::{
-    ColumnName, Part, is_house_number, is_local_area, is_yes_or_no, looks_like_address,
-};
-use crate::files::value::digits_of;
+use super::by_value::is_line;
+use super::doubts::{Named, drop_vague_names};
+use super::sample::{PostcodeAndTown, Sample, is_town};
+use super::{ADVICE, AddressColumn, are_neighbours, listed};
+use crate::country::france::cells::{holds_postcode_and_town, looks_like_address};
+use crate::country::france::columns::{ColumnName, Part, is_unrelated};
 
 /// With more columns named like parts of an address, there are several addresses.
 const MAX_CANDIDATES: usize = 100;
+const STREET: &[Part] = &[Part::Line, Part::Street];
+const PLACE: &[Part] = &[Part::PostcodeAndTown, Part::Postcode, Part::Town];
 
 /// Columns whose names have the same owner, such as those of the billing address.
-type Group = Vec<(usize, ColumnName)>;
+type Group = Vec<Named>;
 
 pub fn detect(sample: Sample, stale: &[usize]) -> Result<Vec<AddressColumn>, String> {
     let mut groups = IndexMap::<String, Group>::new();
+    let mut unnamed = Vec::new();
     for index in (0..sample.names.len()).filter(|index| !stale.contains(index)) {
-        if let Some(name) = read(sample, index).filter(|name| fits(name, &Values::of(sample, index))) {
-            groups.entry(name.owner.clone()).or_default().push((index, name));
+        match Named::read(sample, index).filter(|column| column.fits(sample)) {
+            Some(column) => groups.entry(column.name.owner.clone()).or_default().push(column),
+            None if is_unrelated(&sample.names[index]) => {}
+            None => unnamed.push(index),
         }
     }
     if groups.values().map(Vec::len).sum::<usize>() > MAX_CANDIDATES {
         return Err(ADVICE.into());
     }
-    let (mut streets, others): (Vec<_>, Vec<_>) =
-        groups.into_values().partition(|group| has(group, &[Part::Line, Part::Street]));
-    if streets.len() > 1 && streets.iter().any(|group| is_credible(sample, group)) {
+    let (mut streets, others): (Vec<_>, Vec<_>) = groups.into_values().partition(|group| has(group, STREET));
+    if streets.iter().any(|group| is_credible(sample, group)) {
         streets.retain(|group| is_credible(sample, group));
     }
     if streets.len() > 1 {
         return Err(several_addresses(sample, &streets));
     }
     let mut group = streets.pop().unwrap_or_default();
-    add_places(sample, &mut group, others)?;
-    if !has(&group, &[Part::Line, Part::Street]) {
-        add_unnamed_street(sample, &mut group, stale)?;
+    add_other_owners(sample, &mut group, others)?;
+    if !group.is_empty() && !has_whole_address(sample, &group) {
+        add_unnamed_place(sample, &mut group, &unnamed);
     }
-    drop_fallbacks(&mut group);
+    if !has(&group, STREET) {
+        add_unnamed_street(sample, &mut group, &unnamed)?;
+    }
+    drop_fallbacks(sample, &mut group);
     drop_vague_names(sample, &mut group);
     if has_repeats(sample, &group) {
         return Err(several_addresses(sample, &[group]));
     }
-    group.sort_by_key(|(_, name)| name.number);
-    Ok(group
-        .into_iter()
-        .map(|(index, name)| AddressColumn { index, part: name.part, keyword: name.keyword })
-        .collect())
-}
-
-/// A column's name, corrected by its values where it has two meanings.
-pub fn read(sample: Sample, index: usize) -> Option<ColumnName> {
-    let mut name = ColumnName::read(&sample.names[index])?;
-    let values = Values::of(sample, index);
-    name.part = match name.part {
-        // `N°, rue`, unlike `N° rue`.
-        Part::Number if !name.is_vague && values.mostly(looks_like_address) => Part::Street,
-        // `Code postal de la commune`.
-        Part::PostcodeAndTown if values.mostly(|value| digits_of(value).is_some()) => Part::Postcode,
-        part => part,
-    };
-    Some(name)
-}
-
-/// Whether the values can be what the name says.
-fn fits(name: &ColumnName, values: &Values) -> bool {
-    let is_number = |value: &str| digits_of(value).is_some();
-    let misfit = match name.part {
-        // INSEE codes, or a count of roads.
-        Part::Town | Part::Street => values.mostly(is_number),
-        Part::Country => values.mostly(is_number) || values.mostly(is_local_area),
-        Part::Postcode => values.mostly(|value| value.len() < 4),
-        _ => false,
-    };
-    !misfit && !values.mostly(by_value::is_online_address) && !values.mostly(is_yes_or_no)
+    Ok(ranked(sample, group))
 }
 
 fn has(group: &Group, parts: &[Part]) -> bool {
-    group.iter().any(|(_, name)| parts.contains(&name.part))
+    group.iter().any(|column| column.is(parts))
+}
+
+fn is_whole_address(sample: Sample, column: &Named) -> bool {
+    column.is(STREET) && sample.values(column.index).mostly(holds_postcode_and_town)
+}
+
+fn has_whole_address(sample: Sample, group: &Group) -> bool {
+    group.iter().any(|column| is_whole_address(sample, column))
 }
 
 /// `Voie d'accès` is no rival to `Adresse`, unless it holds addresses too.
 fn is_credible(sample: Sample, group: &Group) -> bool {
-    group.len() > 1
-        || group.iter().any(|(index, name)| {
-            let values = Values::of(sample, *index);
-            name.has_usual_owner || values.is_empty() || values.share(looks_like_address) > 0.0
-        })
+    let [column] = &group[..] else { return true };
+    column.name.has_usual_owner
+        || sample.rows.is_empty()
+        || sample.values(column.index).share(looks_like_address) > 0.0
 }
 
 fn several_addresses(sample: Sample, groups: &[Group]) -> String {
-    let list = |group: &Group| listed(sample.names, group.iter().map(|(index, _)| *index));
-    let lists: Vec<_> = groups.iter().take(10).map(list).collect();
+    let list = |group: &Group| listed(sample.names, group.iter().map(|column| column.index));
+    let lists: Vec<_> = groups.iter().filter(|group| !group.is_empty()).take(10).map(list).collect();
     format!("it has several addresses ({}), so {ADVICE}", lists.join(" and "))
 }
 
 /// Completes the street's columns with those that have another owner, as in `Adresse client;CP;Ville`.
-fn add_places(sample: Sample, group: &mut Group, others: Vec<Group>) -> Result<(), String> {
-    const PLACES: [Part; 3] = [Part::PostcodeAndTown, Part::Postcode, Part::Town];
-    let (unowned, mut owned): (Vec<_>, Vec<_>) =
-        others.into_iter().partition(|other| other[0].1.owner.is_empty());
-    let is_usual =
-        |group: &Group| group.first().is_some_and(|(_, name)| name.has_usual_owner && !name.owner.is_empty());
-    let has_usual_owner = is_usual(group);
-    let missing = |other: Group, group: &Group| -> Group {
-        other.into_iter().filter(|(_, name)| !has(group, &[name.part])).collect()
+fn add_other_owners(sample: Sample, group: &mut Group, others: Vec<Group>) -> Result<(), String> {
+    let is_usual = |group: &Group| {
+        group.first().is_some_and(|Named { name, .. }| name.has_usual_owner && !name.owner.is_empty())
     };
+    let has_usual_owner = is_usual(group);
+    let (unowned, mut owned): (Vec<_>, Vec<_>) =
+        others.into_iter().partition(|other| other[0].name.owner.is_empty());
     for other in unowned {
-        group.extend(missing(other, group));
+        add_missing(group, other);
     }
-    if has(group, &PLACES) {
-        return Ok(());
+    owned.retain(|other| !other[0].name.is_former());
+
+    if has(group, PLACE) {
+        // `CP livraison;Ville livraison` is a second address, whatever its street's column is called.
+        let is_rival =
+            |other: &&Group| is_usual(other) && has(other, &[Part::Postcode]) && has(other, &[Part::Town]);
+        if let Some(rival) = owned.iter().find(is_rival) {
+            return Err(several_addresses(sample, &[group.clone(), rival.clone()]));
+        }
+    } else if !has_whole_address(sample, group) {
+        let mut places: Vec<_> = owned.extract_if(.., |other| has(other, PLACE)).collect();
+        let count = |part| places.iter().filter(|other| has(other, &[part])).count();
+        // A billing street does not go with a delivery town.
+        if PLACE.iter().any(|&part| count(part) > 1) || (has_usual_owner && places.iter().any(is_usual)) {
+            places.insert(0, group.clone());
+            return Err(several_addresses(sample, &places));
+        }
+        places.into_iter().for_each(|other| add_missing(group, other));
     }
-    owned.retain(|other| has(other, &PLACES));
-    // A billing street does not go with a delivery town.
-    if owned.len() > 1 || (has_usual_owner && owned.iter().any(is_usual)) {
-        owned.splice(..0, Some(group.clone()).filter(|group| !group.is_empty()));
-        return Err(several_addresses(sample, &owned));
-    }
-    for other in owned {
-        group.extend(missing(other, group));
+    // `Pays du client` completes the postcode or town next to it.
+    for other in owned.into_iter().filter(|other| !(has_usual_owner && is_usual(other))) {
+        let adjoins_place = group.iter().any(|own| own.is(PLACE) && own.index.abs_diff(other[0].index) == 1);
+        if adjoins_place && other.iter().all(|column| column.is(PLACE) || column.is(&[Part::Country])) {
+            add_missing(group, other);
+        }
     }
     Ok(())
+}
+
+fn add_missing(group: &mut Group, mut other: Group) {
+    other.retain(|column| !has(group, &[column.name.part]));
+    group.append(&mut other);
+}
+
+/// In `Adresse;Code;Agglo`, only the values show the postcode and the town.
+fn add_unnamed_place(sample: Sample, group: &mut Group, unnamed: &[usize]) {
+    let is_usable = |index: usize, part: Part| match group.iter().find(|column| column.is(&[part])) {
+        Some(own) => own.index == index,
+        None => unnamed.contains(&index) && !has(group, &[Part::PostcodeAndTown]),
+    };
+    let is_own =
+        |pair: &PostcodeAndTown| is_usable(pair.postcode, Part::Postcode) && is_usable(pair.town, Part::Town);
+    if !(has(group, &[Part::Postcode]) && has(group, &[Part::Town]))
+        && let Some(PostcodeAndTown { postcode, town }) = sample.postcodes_with_towns().find(is_own)
+    {
+        add_missing(group, vec![told_by_values(postcode, Part::Postcode), told_by_values(town, Part::Town)]);
+    }
 }
 
 /// It may be under `text`, as in our own output. In `Localisation;CP;Ville`, only the values tell where it is.
-fn add_unnamed_street(sample: Sample, group: &mut Group, stale: &[usize]) -> Result<(), String> {
-    let line = |index| ColumnName::read("address").map(|name| (index, name));
+fn add_unnamed_street(sample: Sample, group: &mut Group, unnamed: &[usize]) -> Result<(), String> {
     if let Some(index) = sample.names.iter().position(|name| name == "text") {
-        group.extend(line(index));
+        group.push(told_by_values(index, Part::Line));
         return Ok(());
     }
-    if !has(group, &[Part::PostcodeAndTown, Part::Postcode, Part::Town]) {
+    let streets: Vec<_> =
+        unnamed.iter().copied().filter(|&index| sample.values(index).often(is_line)).collect();
+    if !has(group, PLACE) || streets.len() > 1 {
         return Err(ADVICE.into());
     }
-    let is_free = |index: &usize| !stale.contains(index) && group.iter().all(|(own, _)| own != index);
-    let is_street = |index: &usize| Values::of(sample, *index).mostly(looks_like_address);
-    match (0..sample.names.len()).filter(is_free).filter(is_street).collect::<Vec<_>>()[..] {
-        [] => {}
-        [index] => group.extend(line(index)),
-        _ => return Err(ADVICE.into()),
-    }
+    group.extend(streets.into_iter().map(|index| told_by_values(index, Part::Line)));
     Ok(())
 }
 
-fn drop_fallbacks(group: &mut Group) {
-    let preferred: Group = group.iter().filter(|(_, name)| !name.is_fallback).cloned().collect();
-    let has_place = has(&preferred, &[Part::PostcodeAndTown, Part::Postcode, Part::Town]);
+fn told_by_values(index: usize, part: Part) -> Named {
+    Named { index, name: ColumnName::of(part) }
+}
+
+fn drop_fallbacks(sample: Sample, group: &mut Group) {
+    let preferred: Group = group.iter().filter(|column| !column.name.is_fallback).cloned().collect();
+    let is_whole =
+        (has(&preferred, PLACE) && has(&preferred, STREET)) || has_whole_address(sample, &preferred);
     let has_town = has(&preferred, &[Part::Town]);
-    group.retain(|(_, name)| match name.part {
-        Part::Line if name.is_fallback => !(has_place && has(&preferred, &[Part::Line, Part::Street])),
+    group.retain(|Named { name, .. }| match name.part {
+        Part::Line if name.is_fallback => !is_whole,
         Part::Town if name.is_fallback => !has_town,
         Part::PostcodeAndTown => !(has_town && has(&preferred, &[Part::Postcode])),
         _ => true,
     });
 }
 
-/// Keeps a name such as `N°` only among the columns that adjoin the street's.
-fn drop_vague_names(sample: Sample, group: &mut Group) {
-    let street = group.iter().find(|(_, name)| name.part == Part::Street);
-    let street = street.or_else(|| group.iter().find(|(_, name)| name.part == Part::Line)).cloned();
-    let Some((street, street_name)) = street else {
-        return group.retain(|(_, name)| !name.is_vague);
-    };
-    let indexes: Vec<_> = group.iter().map(|(index, _)| *index).collect();
-    let adjoins =
-        |index: usize| (index.min(street)..index.max(street)).all(|between| indexes.contains(&between));
-    let streets = Values::of(sample, street);
-    group.retain(|(index, name)| {
-        let values = Values::of(sample, *index);
-        let is_credible = match name.part {
-            Part::Number if values.is_empty() => street_name.part == Part::Street,
-            // The same name serves for a row's or a customer's number.
-            Part::Number => {
-                values.mostly(|value| is_house_number(by_value::without_zero_decimals(value)))
-                    && !values.are_consecutive()
-                    && !streets.mostly(|value| value.starts_with(|c: char| c.is_ascii_digit()))
-            }
-            Part::StreetType => *index + 1 == street && values.mostly(by_value::is_street_type_alone),
-            Part::Suffix => !values.mostly(|value| value.len() > "quater".len()),
-            _ => true,
-        };
-        !name.is_vague || (adjoins(*index) && is_credible)
-    });
-    if !has(group, &[Part::Number]) {
-        group.retain(|(_, name)| name.part != Part::Suffix);
+/// Two numbers or two postcodes make two addresses. So do `Ville 1` and `Ville 2`, two columns of one name that are
+/// apart, and two lines that each hold a street with its town.
+fn has_repeats(sample: Sample, group: &Group) -> bool {
+    let with = |part| group.iter().filter(move |column| column.is(&[part]));
+    let mut by_name = IndexMap::<&str, Vec<usize>>::new();
+    for column in group {
+        by_name.entry(&sample.names[column.index]).or_default().push(column.index);
     }
+    with(Part::Number).count() > 1
+        || with(Part::Postcode).count() > 1
+        || (with(Part::Town).count() > 1 && with(Part::Town).any(|town| town.name.number > 0))
+        || !by_name.values().all(|same| are_neighbours(same))
+        || (!has(group, PLACE) && group.iter().filter(|column| is_whole_address(sample, column)).count() > 1)
 }
 
-/// Two numbers or two postcodes make two addresses. So do two columns of one name that are apart.
-fn has_repeats(sample: Sample, group: &Group) -> bool {
-    let count = |part| group.iter().filter(|(_, name)| name.part == part).count();
-    let mut by_name = IndexMap::<&str, Vec<usize>>::new();
-    for (index, _) in group {
-        by_name.entry(&sample.names[*index]).or_default().push(*index);
+/// Lines go by their numbers. Of several towns or countries the likeliest is read, and the others where it is empty.
+fn ranked(sample: Sample, mut group: Group) -> Vec<AddressColumn> {
+    let has_sure_town = group.iter().any(|column| column.is(&[Part::Town]) && !column.name.may_be_hamlet);
+    for Named { name, .. } in &mut group {
+        if has_sure_town && name.part == Part::Town && name.may_be_hamlet {
+            name.part = Part::Locality;
+        }
     }
-    count(Part::Number) > 1 || count(Part::Postcode) > 1 || !by_name.values().all(|same| are_neighbours(same))
+    group.sort_by_cached_key(|column| {
+        let is_doubtful = column.is(&[Part::Town]) && !sample.values(column.index).mostly(is_town);
+        (is_doubtful, column.name.number)
+    });
+    let is_spare = |at: usize| {
+        group[at].is(&[Part::Town, Part::Country])
+            && group[..at].iter().any(|other| other.is(&[group[at].name.part]))
+    };
+    (0..group.len())
+        .map(|at| AddressColumn { is_spare: is_spare(at), ..AddressColumn::from(&group[at]) })
+        .collect()
 }

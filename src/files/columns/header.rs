@@ -1,7 +1,10 @@
 //! Finds a table's header, or that it has none.
 
-use super::{SEPARATORS, column_number, same_name};
-use crate::country::france::columns::{ColumnName, Part, is_postcode, looks_like_address};
+use super::postcode::{bare_postcode, country_of};
+use super::table::column_number;
+use super::{SEPARATORS, same_name};
+use crate::country::france::cells::{is_postcode, looks_like_address, starts_with_house_number};
+use crate::country::france::columns::{ColumnName, Part};
 use crate::files::read::ReadOptions;
 
 /// How far down a header is looked for.
@@ -73,15 +76,11 @@ pub fn is_header_line(line: &str) -> bool {
 
 fn surely_names_address(row: &[String]) -> bool {
     let names = row.iter().filter_map(|name| ColumnName::read(name)).filter(|name| name.has_usual_owner);
-    // `Rue` and `Ville` are also values.
-    let has_values = || row.iter().any(|cell| is_postcode(cell.trim()) || starts_with_house_number(cell));
     let parts: Vec<_> = names.map(|name| name.part).collect();
+    // `Rue` and `Ville` are also values.
     parts.contains(&Part::Line)
-        || (parts.iter().any(|part| [Part::Street, Part::Postcode].contains(part)) && !has_values())
-}
-
-fn starts_with_house_number(cell: &str) -> bool {
-    cell.starts_with(|c: char| c.is_ascii_digit()) && looks_like_address(cell)
+        || (parts.iter().any(|part| [Part::Street, Part::Postcode].contains(part))
+            && !has_address_values(row))
 }
 
 fn may_name_address(row: &[String]) -> bool {
@@ -90,9 +89,13 @@ fn may_name_address(row: &[String]) -> bool {
     names.any(|name| [Part::Line, Part::Street, Part::Postcode, Part::Town].contains(&name.part))
 }
 
-fn is_data(row: &[String]) -> bool {
+fn has_address_values(row: &[String]) -> bool {
     row.iter().any(|cell| is_postcode(cell.trim()) || starts_with_house_number(cell))
-        || (!may_name_address(row) && row.iter().any(|cell| looks_like_address(cell)))
+        || row.windows(2).any(|pair| country_of(&bare_postcode(pair[0].trim()), &pair[1]).is_some())
+}
+
+fn is_data(row: &[String]) -> bool {
+    has_address_values(row) || (!may_name_address(row) && row.iter().any(|cell| looks_like_address(cell)))
 }
 
 fn median(counts: impl Iterator<Item = usize>) -> Option<usize> {

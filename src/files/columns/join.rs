@@ -2,67 +2,118 @@
 
 use std::borrow::Cow;
 
-use super::by_value::without_zero_decimals;
+use super::postcode::{bare_postcode, country_of};
 use super::{AddressColumn, AddressColumns, same_name};
 use crate::country::Country;
-use crate::country::france::columns::{Part, is_house_number, is_placeholder, looks_like_address};
-use crate::country::gazetteer::Gazetteer;
-use crate::files::value::is_digits;
+use crate::country::france::cells::{
+    is_house_number, is_placeholder, is_unfinished_street, looks_like_address, starts_with_house_number,
+};
+use crate::country::france::columns::Part;
+use crate::files::value::{is_digits, without_zero_decimals};
 use crate::parser::{Cell, CellKind};
 use crate::tagging::plain_words;
 
 impl AddressColumns {
-    /// Appends a row's address to `text` and its cells to `cells`, and gives its country if a column names it.
+    /// Appends a row's address to `text` and its cells to `cells`. Gives its country if the columns settle it, or
+    /// `default_country` if they name none.
     pub fn join<'a>(
         &self,
         value_of: impl Fn(usize) -> Cow<'a, str>,
+        default_country: Option<Country>,
         text: &mut String,
         cells: &mut Vec<Cell>,
     ) -> Option<Country> {
         if let [AddressColumn { index, part, .. }] = self.0[..]
-            && part != Part::Postcode
+            && !matches!(part, Part::Postcode | Part::Town)
         {
             text.push_str(&value_of(index));
-            return None;
+            return default_country;
         }
-        let value_of_part = |part| {
-            let column = self.0.iter().find(|column| column.part == part)?;
-            Some(value_of(column.index)).filter(|value| !is_placeholder(value.trim()))
+        let first_filled = |part| {
+            let mut values =
+                self.0.iter().filter(|column| column.part == part).map(|column| value_of(column.index));
+            values.find(|value| !is_placeholder(value.trim())).unwrap_or_default()
         };
-        let country_name = value_of_part(Part::Country);
-        let country = country_name.as_deref().and_then(Country::from_name);
-        let postcode = value_of_part(Part::Postcode);
-        let town = value_of_part(Part::Town);
+        let [postcode, town, country] = [Part::Postcode, Part::Town, Part::Country].map(first_filled);
+        let place = Place {
+            postcode: &bare_postcode(postcode.trim()),
+            town: town.trim(),
+            country_name: country.trim(),
+        };
+        let country = place.country(default_country);
 
         let mut address =
             Joined { start: text.len(), first_cell: cells.len(), text, cells, open_piece: None };
+        let mut last_part = None;
         for column in &self.0 {
-            let value = value_of(column.index);
-            let value = without_zero_decimals(value.trim());
-            let value = match (column.part, &postcode) {
-                (Part::Line, Some(postcode)) => without_last_line(value, postcode.trim(), town.as_deref()),
-                _ => value,
+            let cell = value_of(column.index);
+            let value = match column.part {
+                Part::Postcode => bare_postcode(cell.trim()),
+                Part::Line => place.cut_from(without_zero_decimals(cell.trim())).into(),
+                _ => without_zero_decimals(cell.trim()).into(),
             };
-            if is_placeholder(value) {
+            let is_needless = (column.is_spare && last_part == Some(column.part))
+                || (column.part == Part::Locality && value.eq_ignore_ascii_case(place.town));
+            if is_needless || is_placeholder(&value) {
                 continue;
             }
-            let prefix = match column.part {
-                // What is left of 07300 once it has been stored as a number.
-                Part::Postcode if value.len() == 4 && is_digits(value) => {
-                    let is_french = match country_name {
-                        Some(_) => country == Some(Country::FRANCE),
-                        None => town.as_ref().is_none_or(|town| !is_abroad(value, town)),
-                    };
-                    if is_french { ["0", ""] } else { ["", ""] }
-                }
-                _ => column.keyword.filter(|_| is_bare(value)).map_or(["", ""], |keyword| [keyword, " "]),
+            last_part = Some(column.part);
+            let prefix = match column.keyword {
+                Some(keyword) if is_bare(&value) => [keyword, " "],
+                _ if column.part == Part::Postcode && place.has_lost_zero(country) => ["0", ""],
+                _ => ["", ""],
             };
-            address.push(column.part, prefix, value);
+            address.push(column.part, prefix, &value);
             if column.part == Part::Street {
                 address.drop_last_cell_if_repeated();
             }
         }
         country
+    }
+}
+
+/// What a row's columns of postcode, town and country hold. Any may be empty.
+struct Place<'a> {
+    postcode: &'a str,
+    town: &'a str,
+    country_name: &'a str,
+}
+
+impl Place<'_> {
+    fn country(&self, default: Option<Country>) -> Option<Country> {
+        if self.country_name.is_empty() {
+            // Four digits are a neighbour's postcode, or a French one without its zero.
+            return default.or_else(|| self.is_short().then(|| country_of(self.postcode, self.town))?);
+        }
+        // Beside a French town with its postcode, a name that we do not know is a slip or a region.
+        Country::from_name(self.country_name)
+            .or_else(|| country_of(self.postcode, self.town).filter(|&country| country == Country::FRANCE))
+    }
+
+    fn is_short(&self) -> bool {
+        self.postcode.len() == 4 && is_digits(self.postcode)
+    }
+
+    /// Whether the postcode is what is left of `07300` once it has been stored as a number.
+    fn has_lost_zero(&self, country: Option<Country>) -> bool {
+        let is_alone = self.town.is_empty() && self.country_name.is_empty();
+        self.is_short() && country.map_or(is_alone, |country| country.rules().postcode_digits == 5)
+    }
+
+    /// Cuts the postcode and town off a line, where they only repeat those of their own columns.
+    fn cut_from<'a>(&self, line: &'a str) -> &'a str {
+        let Self { postcode, town, .. } = *self;
+        let mut runs = line.as_bytes().windows(postcode.len().max(1));
+        let Some(start) = runs.rposition(|run| run[0].is_ascii_digit() && run == postcode.as_bytes()) else {
+            return line;
+        };
+        let before = &line[..start];
+        let after = &line[start + postcode.len()..];
+        // With its zero, if the column has lost it.
+        let before = before.strip_suffix('0').filter(|_| self.is_short()).unwrap_or(before);
+        let is_repeat =
+            !before.ends_with(char::is_alphanumeric) && !town.is_empty() && same_name(after, town);
+        if is_repeat { before.trim_end_matches([' ', ',', '-', '\n', '\r']) } else { line }
     }
 }
 
@@ -84,7 +135,9 @@ impl Joined<'_> {
             _ => false,
         };
         match self.open_piece.filter(|_| continues_street) {
-            // `12 | 12 rue Haute`, or `Rue | Rue Haute`.
+            // `12 | bis | 12 bis rue Haute`.
+            Some(_) if has_own_number(value) => self.text.truncate(self.last_cell_start()),
+            // `12 | Rue | Rue Haute`.
             Some(piece) if starts_with_word(value, &self.text[piece..]) => self.text.truncate(piece),
             Some(_) => self.text.push(' '),
             None => {
@@ -96,12 +149,16 @@ impl Joined<'_> {
             }
         }
         let is_open = matches!(part, Part::Number | Part::Suffix | Part::StreetType)
-            || (part == Part::Line && is_house_number(value));
+            || (part == Part::Line && (is_house_number(value) || is_unfinished_street(value)));
         self.open_piece = is_open.then_some(self.text.len());
         self.text.extend([prefix[0], prefix[1], value]);
         if let Some(cell) = self.cells.last_mut() {
             cell.bytes.end = self.text.len() - self.start;
         }
+    }
+
+    fn last_cell_start(&self) -> usize {
+        self.start + self.cells.last().map_or(0, |cell| cell.bytes.start)
     }
 
     /// Some tables have the street both in pieces and within a line.
@@ -117,21 +174,6 @@ impl Joined<'_> {
             self.cells.pop();
         }
     }
-}
-
-/// Cuts the postcode and town off a line, where they only repeat those of their own columns.
-fn without_last_line<'a>(line: &'a str, postcode: &str, town: Option<&str>) -> &'a str {
-    let mut runs = line.as_bytes().windows(postcode.len().max(1));
-    let Some(start) = runs.rposition(|run| run[0].is_ascii_digit() && run == postcode.as_bytes()) else {
-        return line;
-    };
-    let before = &line[..start];
-    let after = &line[start + postcode.len()..];
-    // With its zero, if the column has lost it.
-    let before = before.strip_suffix('0').filter(|_| postcode.len() == 4).unwrap_or(before);
-    let is_repeat =
-        !before.ends_with(char::is_alphanumeric) && town.is_some_and(|town| same_name(after, town));
-    if is_repeat { before.trim_end_matches([' ', ',', '-', '\n', '\r']) } else { line }
 }
 
 /// A column's kind, unless this value is plainly something else, as `75002 Paris` is under `Ville`.
@@ -153,14 +195,12 @@ fn is_bare(value: &str) -> bool {
     value.len() <= 6 && (is_ordinal || value.bytes().skip(1).all(|byte| byte.is_ascii_digit()))
 }
 
+/// Unlike `8 Mai 1945` and `2e avenue`.
+fn has_own_number(street: &str) -> bool {
+    street.split([' ', ',']).next().is_some_and(is_digits) && starts_with_house_number(street)
+}
+
 fn starts_with_word(text: &str, word: &str) -> bool {
     text.split_at_checked(word.len())
         .is_some_and(|(start, rest)| start.eq_ignore_ascii_case(word) && rest.starts_with([' ', ',']))
-}
-
-fn is_abroad(postcode: &str, town: &str) -> bool {
-    let gazetteer = Gazetteer::built_in();
-    (gazetteer.named(town)).any(|place| {
-        place.country != Country::FRANCE && gazetteer.served_by(place.country, postcode).next().is_some()
-    })
 }

@@ -2,16 +2,20 @@
 
 mod by_name;
 mod by_value;
+mod doubts;
 mod header;
 mod join;
 mod own;
+mod postcode;
+mod sample;
+mod table;
 
+use self::doubts::Named;
 pub use self::header::{Header, OPENING_ROWS, find_header, is_header_line};
 pub use self::own::{OwnNames, PARSE_COLUMNS, PREFIX};
-use super::error::FileError;
-use super::layout::{Layout, nameless};
-use super::read::ReadOptions;
-use crate::country::france::columns::{ColumnName, Part};
+pub use self::sample::Sample;
+pub use self::table::{columns_named, table_layout};
+use crate::country::france::columns::Part;
 use crate::tagging::plain_words;
 
 /// Of two that read a header equally well, the later wins.
@@ -28,18 +32,25 @@ struct AddressColumn {
     index: usize,
     part: Part,
     keyword: Option<&'static str>,
+    /// It is read only where the columns of the same part before it are empty.
+    is_spare: bool,
 }
 
-/// A table's names and its first rows of data, which may be none.
-#[derive(Clone, Copy)]
-pub struct Sample<'a> {
-    pub names: &'a [String],
-    pub rows: &'a [Vec<String>],
+impl AddressColumn {
+    fn new(index: usize, part: Part) -> Self {
+        Self { index, part, keyword: None, is_spare: false }
+    }
+}
+
+impl From<&Named> for AddressColumn {
+    fn from(Named { index, name }: &Named) -> Self {
+        Self { keyword: name.keyword, ..Self::new(*index, name.part) }
+    }
 }
 
 impl AddressColumns {
     pub fn only(index: usize) -> Self {
-        Self(vec![AddressColumn { index, part: Part::Line, keyword: None }])
+        Self(vec![AddressColumn::new(index, Part::Line)])
     }
 
     /// Finds them by their names, among all but the `stale` columns.
@@ -58,14 +69,13 @@ impl AddressColumns {
     /// The columns that the user chose. Their order is kept, unless each one's name says where it goes.
     pub fn chosen(sample: Sample, indexes: &[usize]) -> Self {
         let by_value = by_value::parts(sample);
-        let names: Vec<_> = indexes.iter().map(|&index| by_name::read(sample, index)).collect();
-        let column = |(&index, name): (&usize, &Option<ColumnName>)| AddressColumn {
-            index,
-            part: name.as_ref().map(|name| name.part).or(by_value[index]).unwrap_or(Part::Line),
-            keyword: name.as_ref().and_then(|name| name.keyword),
+        let names: Vec<_> = indexes.iter().map(|&index| Named::read(sample, index)).collect();
+        let column = |(&index, named): (&usize, &Option<Named>)| match named {
+            Some(named) => named.into(),
+            None => AddressColumn::new(index, by_value[index].unwrap_or(Part::Line)),
         };
         let columns = indexes.iter().zip(&names).map(column).collect();
-        if names.contains(&None) { Self(columns) } else { Self::in_postal_order(columns) }
+        if names.iter().all(Option::is_some) { Self::in_postal_order(columns) } else { Self(columns) }
     }
 
     fn in_postal_order(mut columns: Vec<AddressColumn>) -> Self {
@@ -89,6 +99,10 @@ impl AddressColumns {
         self.indexes().any(|own| own == index)
     }
 
+    pub fn has_street(&self) -> bool {
+        self.0.iter().any(|column| matches!(column.part, Part::Line | Part::Street))
+    }
+
     pub fn is_only(&self, index: usize) -> bool {
         self.indexes().eq([index])
     }
@@ -96,87 +110,6 @@ impl AddressColumns {
     pub fn remark(&self, names: &[String]) -> String {
         format!("reading the address from {}", listed(names, self.indexes()))
     }
-}
-
-/// The layout of a CSV file or a sheet, and what the user should know of how it is read.
-/// `opening` is its first rows, and `header_cells` the whole text of the one that `header` points to.
-pub fn table_layout(
-    opening: &[Vec<String>],
-    header: &Header,
-    header_cells: Vec<String>,
-    options: &ReadOptions,
-    own: OwnNames,
-) -> Result<(Layout, Vec<String>), FileError> {
-    let names =
-        if header.is_missing { (0..header_cells.len()).map(nameless).collect() } else { header_cells };
-    let sample = Sample { names: &names, rows: &opening[header.first_data_row()..] };
-    let stale = own.stale_columns(&names);
-    let address = match &options.columns[..] {
-        [] if header.is_missing => by_value::detect(sample).map(AddressColumns::in_postal_order),
-        [] => AddressColumns::detect(sample, &stale),
-        wanted => find_columns(&names, wanted).map(|indexes| AddressColumns::chosen(sample, &indexes)),
-    };
-    let address = address.map_err(|problem| {
-        FileError::Usage(match header.is_missing {
-            true => format!("{problem}; it has no header, so number its columns from 1 to {}", names.len()),
-            false => format!("{problem}; its columns are {}", listed(&names, 0..names.len())),
-        })
-    })?;
-
-    let mut remarks = Vec::new();
-    if header.index > 0 {
-        remarks.push(format!("rows above the header, which are left out: {}", header.index));
-    }
-    let is_by_number = options.columns.iter().any(|wanted| column_number(wanted).is_some());
-    if header.is_missing {
-        remarks.push("it has no header, so its columns are numbered".into());
-    } else if is_by_number && !header.merit.may_name_address {
-        remarks.push("taking the first row for a header; if it is not one, pass --no-header".into());
-    }
-    if options.columns.is_empty() || is_by_number {
-        remarks.push(address.remark(&names));
-    }
-    let layout = Layout::new(names, address, &stale, own);
-    if let replaced @ 1.. = layout.names.len() - layout.kept.len() {
-        remarks.push(format!("columns of an earlier run, which are replaced: {replaced}"));
-    }
-    Ok((layout, remarks))
-}
-
-/// The columns that `--column` means. A name that neighbouring columns share means them all.
-fn find_columns(names: &[String], wanted: &[String]) -> Result<Vec<usize>, String> {
-    let mut indexes = Vec::new();
-    for wanted in wanted {
-        let found = match (columns_named(names, wanted), column_number(wanted)) {
-            (found, _) if !found.is_empty() => found,
-            (_, Some(number)) if number <= names.len() => vec![number - 1],
-            _ => return Err(format!("it has no column {wanted:?}")),
-        };
-        if !are_neighbours(&found) {
-            let numbers: Vec<_> = found.iter().map(|index| format!("--column {}", index + 1)).collect();
-            return Err(format!("it has several columns {wanted:?}, so pass {}", numbers.join(" or ")));
-        }
-        for index in found {
-            if !indexes.contains(&index) {
-                indexes.push(index);
-            }
-        }
-    }
-    Ok(indexes)
-}
-
-/// Those with exactly this name, or else those with a name like it.
-pub fn columns_named(names: &[String], wanted: &str) -> Vec<usize> {
-    let exact: Vec<_> = (0..names.len()).filter(|&index| names[index] == wanted).collect();
-    if exact.is_empty() {
-        (0..names.len()).filter(|&index| same_name(&names[index], wanted)).collect()
-    } else {
-        exact
-    }
-}
-
-fn column_number(wanted: &str) -> Option<usize> {
-    wanted.parse().ok().filter(|&number| number > 0)
 }
 
 fn are_neighbours(indexes: &[usize]) -> bool {
@@ -190,10 +123,10 @@ pub fn same_name(a: &str, b: &str) -> bool {
 }
 
 /// Names for a message, which must stay short whatever the file holds.
-fn listed(names: &[String], indexes: impl Iterator<Item = usize>) -> String {
+fn listed(names: &[String], indexes: impl IntoIterator<Item = usize>) -> String {
     const MOST: usize = 100;
     let quoted = |index: usize| format!("{:?}", names[index].chars().take(MOST).collect::<String>());
-    let mut listed: Vec<_> = indexes.take(MOST + 1).map(quoted).collect();
+    let mut listed: Vec<_> = indexes.into_iter().take(MOST + 1).map(quoted).collect();
     if let Some(last) = listed.get_mut(MOST) {
         *last = "and more".into();
     }

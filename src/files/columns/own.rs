@@ -1,5 +1,7 @@
 //! The names of our own results, and how to recognise them when our output is read again.
 
+use std::cmp::Reverse;
+
 use crate::country::label;
 use crate::files::answer::Answer;
 use crate::parser::Parse;
@@ -46,17 +48,23 @@ impl OwnNames {
     pub fn stale_columns(self, names: &[String]) -> Vec<usize> {
         let find = |own: &str| {
             let matching = (0..names.len()).filter(|&at| names[at].trim_start_matches(PREFIX) == own);
-            matching.max_by_key(|&at| names[at].len())
+            matching.min_by_key(|&at| Reverse(names[at].len()))
         };
         let mut stale = Vec::new();
 
         let block: Option<Vec<_>> = FIRST_LABELS.iter().chain(&["query"]).map(|name| find(name)).collect();
         // The user may have put a few columns among ours.
         if let Some(block) = block.filter(|block| block.is_sorted() && block[7] - block[0] < 12) {
-            let labels = FIRST_LABELS.iter().chain(&OTHER_LABELS);
-            let normalized = labels.clone().filter_map(|label| find(&format!("normalized_{label}")));
-            let found = labels.chain(&PARSE_COLUMNS).filter_map(|name| find(name)).chain(normalized);
-            stale.extend(found.filter(|&at| at >= block[0]));
+            // Release 0.1 wrote fewer, so a `pays` or a `country` further on is the user's.
+            let other_labels = OTHER_LABELS.iter().filter_map(|name| find(name)).filter(|&at| at < block[8]);
+            let has_country = find("citycode").is_some_and(|at| find("country") == Some(at + 1));
+            let results =
+                PARSE_COLUMNS.iter().filter(|name| has_country || !["citycode", "country"].contains(name));
+            let normalized =
+                FIRST_LABELS.iter().chain(&OTHER_LABELS).map(|label| format!("normalized_{label}"));
+            let rest = results.filter_map(|name| find(name)).chain(normalized.filter_map(|name| find(&name)));
+            stale.extend(other_labels.chain(rest).filter(|&at| at > block[0]));
+            stale.extend(&block[..8]);
         }
 
         let answers: Vec<_> = self.columns.iter().filter_map(|name| find(name)).collect();

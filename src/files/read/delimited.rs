@@ -87,7 +87,7 @@ impl Delimited {
             let has_line_break = memchr::memchr2(b'\n', b'\r', text.as_bytes()).is_some();
             let fault = if matches!(record, Cow::Owned(_)) {
                 Some(not_utf8(line))
-            } else if has_line_break && texts.clone().any(|cell| self.holds_whole_rows(cell)) {
+            } else if has_line_break && texts.clone().any(|cell| self.holds_whole_rows(cell, cells.len())) {
                 Some(format!("a stray quote on line {line} has run the next lines into its cell"))
             } else {
                 (filled > width).then(|| {
@@ -100,14 +100,15 @@ impl Delimited {
         Ok(())
     }
 
-    /// Between two stray quotes lie line breaks, and a row's worth of separators for each, or else a quote left over.
-    fn holds_whole_rows(&self, cell: &str) -> bool {
+    /// Whether a `cell`, in a row of so many `cells`, is what lies between two stray quotes. Its separators and the
+    /// row's then make a whole row for each line, or else a quote is left over.
+    fn holds_whole_rows(&self, cell: &str, cells: usize) -> bool {
         let count = |wanted: u8| memchr::memchr_iter(wanted, cell.as_bytes()).count();
-        let breaks = count(b'\n').max(count(b'\r'));
-        let in_prose = || if self.separator == b',' { cell.matches(", ").count() } else { 0 };
-        let expected = breaks * (self.layout.names.len() - 1);
-        breaks > 0
-            && (count(b'"') % 2 == 1 || (expected > 1 && count(self.separator) - in_prose() == expected))
+        let lines = 1 + count(b'\n').max(count(b'\r'));
+        let in_prose = if self.separator == b',' { cell.matches(", ").count() } else { 0 };
+        let separators = count(self.separator) - in_prose;
+        let fills_rows = separators > 1 && separators + cells - 1 == lines * (self.layout.names.len() - 1);
+        lines > 1 && (fills_rows || count(b'"') % 2 == 1)
     }
 }
 

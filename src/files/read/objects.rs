@@ -62,8 +62,9 @@ impl Objects {
         let mut buffers = ObjectBuffers::default();
         buffers.read(first_line).ok()?;
         let Shape { layout, lack } = self.shape(&buffers.keys);
-        let is_detected =
-            self.wanted.is_empty() && lack.is_none() && !layout.names.iter().any(|key| key == "text");
+        let is_detected = self.wanted.is_empty()
+            && lack.is_none()
+            && layout.address.indexes().all(|at| layout.names[at] != "text");
         is_detected.then(|| layout.address.remark(&layout.names))
     }
 
@@ -142,11 +143,14 @@ impl Objects {
 
     fn address(&self, sample: Sample, stale: &[usize]) -> Result<AddressColumns, String> {
         if self.wanted.is_empty() {
-            return match sample.names.iter().rposition(|key| key == "text") {
-                Some(index) => Ok(AddressColumns::only(index)),
-                None => AddressColumns::detect(sample, stale)
-                    .map_err(|problem| format!("has no \"text\"; {problem}")),
+            let detected = || AddressColumns::detect(sample, stale);
+            let Some(text) = sample.names.iter().rposition(|key| key == "text") else {
+                return detected().map_err(|problem| format!("has no \"text\"; {problem}"));
             };
+            // In our own output, `text` was joined from the keys that the user may since have corrected.
+            let joined_from = (!stale.is_empty()).then(detected).and_then(Result::ok);
+            let joined_from = joined_from.filter(|keys| keys.has_street() && !keys.contains(text));
+            return Ok(joined_from.unwrap_or_else(|| AddressColumns::only(text)));
         }
         let mut indexes = Vec::new();
         for (wanted, seen) in self.wanted.iter().zip(&self.seen) {

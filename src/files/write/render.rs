@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use super::csv::CsvWriter;
 use super::format::Format;
 use super::table::Table;
-use super::xlsx::{Link, SheetWriter};
+use super::xlsx::{Link, Piece, SheetWriter};
 use super::{json, readable};
 use crate::files::answer::{Answer, RowError};
 use crate::files::layout::{distinct_keys, json_prefix, nameless};
@@ -29,6 +29,8 @@ impl<A: Answer> Answered<'_, A> {
 #[derive(Default)]
 pub struct Rendered {
     pub bytes: Vec<u8>,
+    /// The same, for a workbook.
+    pub compressed: Piece,
     /// A sheet lists these after all its rows.
     pub links: Vec<Link>,
 }
@@ -71,10 +73,18 @@ impl Renderer {
             Self::Xlsx(table, sheet) => sheet.header(&table.header, output)?,
             Self::GeoJson(..) => output.extend(b"{\"type\":\"FeatureCollection\",\"features\":[\n"),
         }
+        self.finish(rendered)
+    }
+
+    /// To call once a run of rows is rendered.
+    pub fn finish(&self, mut rendered: Rendered) -> io::Result<Rendered> {
+        if let Self::Xlsx(..) = self {
+            rendered.compressed = Piece::of(&rendered.bytes)?;
+        }
         Ok(rendered)
     }
 
-    /// What comes after the last.
+    /// What comes after the last row.
     pub fn closing(&self) -> &'static [u8] {
         if matches!(self, Self::GeoJson(..)) { b"]}\n" } else { b"" }
     }

@@ -32,6 +32,7 @@ pub struct Row {
     cells: Range<usize>,
 }
 
+#[derive(Clone, Copy)]
 pub struct Cell {
     pub column: usize,
     pub content: Content,
@@ -134,6 +135,12 @@ impl Cells {
         rows.first()
             .zip(rows.last())
             .map_or(&[], |(first, last)| &self.cells[first.cells.start..last.cells.end])
+    }
+
+    pub fn at(&self, line: usize, column: usize) -> Option<Cell> {
+        let row = self.rows.binary_search_by_key(&line, |row| row.line).ok()?;
+        let cells = self.of_rows(row..row + 1);
+        cells.binary_search_by_key(&column, |cell| cell.column).ok().map(|at| cells[at])
     }
 
     pub fn renumber_columns(&mut self, column_of: impl Fn(usize) -> Option<usize>) {

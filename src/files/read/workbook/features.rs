@@ -1,4 +1,4 @@
-//! A quick look at a workbook's archive, to spare most workbooks the slow passes for formulas and hyperlinks.
+//! A quick look at a workbook's archive, to spare most workbooks the slow passes for formulas, hyperlinks and merged cells.
 
 use std::fs::File;
 use std::io::{self, BufReader, Read};
@@ -12,6 +12,7 @@ use crate::files::error::FileError;
 pub struct Features {
     pub may_have_formulas: bool,
     pub may_have_links: bool,
+    pub may_have_merged_cells: bool,
     pub has_comments: bool,
     /// A program wrote it and left its formulas to be computed on opening. Some store a 0 meanwhile.
     pub awaits_computing: bool,
@@ -33,7 +34,9 @@ impl Features {
             } else if name.contains("comment") {
                 features.has_comments = true;
             } else if name.contains("sheet") && name.ends_with(".xml") {
-                let [formula, prefixed_formula, link] = contains(part, ["</f>", ":f>", "hyperlink"])?;
+                let [formula, prefixed_formula, link, merged] =
+                    contains(part, ["</f>", ":f>", "hyperlink", "mergeCell "])?;
+                features.may_have_merged_cells |= merged;
                 features.may_have_formulas |= formula || prefixed_formula;
                 features.may_have_links |= link;
             }

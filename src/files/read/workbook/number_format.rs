@@ -1,6 +1,6 @@
 //! How a workbook shows a number.
 
-use crate::files::value::MAX_DIGITS;
+use crate::files::value::{MAX_DIGITS, is_digits};
 
 /// From here on, a format's number means nothing without its code.
 const FIRST_CUSTOM_ID: u32 = 164;
@@ -29,29 +29,74 @@ impl NumberFormat {
     /// postcode, or `0#" "##" "##" "##" "##` for a phone number.
     pub(super) fn show_digits(&self, value: f64, text: &mut String) -> bool {
         let Self::Code(code) = self else { return false };
-        // Past any language tag, such as `[$-40C]`.
-        let code = code
-            .strip_prefix("[$-")
-            .and_then(|rest| rest.split_once(']'))
-            .map_or(&code[..], |(_, rest)| rest);
-        let code = code.split(';').next().unwrap_or(code);
-        let is_place = |c: char| c == '0' || c == '#';
-        let has_decimals = code.matches('.').count() == 1;
-        let places = code.matches(is_place).count();
-        let is_pattern = code.starts_with('0')
-            && code.ends_with(is_place)
-            && code.chars().all(|c| "0# -./\\\"".contains(c))
-            && !has_decimals;
-        if !is_pattern || !(2..=MAX_DIGITS).contains(&places) || value < 0.0 || value.fract() != 0.0 {
-            return false;
-        }
+        let Some(pattern) = digit_pattern(code) else { return false };
+        let places = pattern.iter().filter(|&&symbol| symbol == Symbol::Digit).count();
         let digits = format!("{value:0places$}");
-        if digits.len() > places || (code == "0".repeat(places) && !digits.starts_with('0')) {
+        if !(2..=MAX_DIGITS).contains(&places) || digits.len() > places || !is_digits(&digits) {
             return false;
         }
         let mut digits = digits.chars();
-        let shown = code.chars().filter(|c| !"\\\"".contains(*c));
-        text.extend(shown.filter_map(|c| if is_place(c) { digits.next() } else { Some(c) }));
+        text.extend(pattern.iter().filter_map(|symbol| match symbol {
+            Symbol::Digit => digits.next(),
+            Symbol::Literal(character) => Some(*character),
+        }));
         true
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Symbol {
+    Digit,
+    Literal(char),
+}
+
+/// `None` if `code` is the format of an amount.
+fn digit_pattern(code: &str) -> Option<Vec<Symbol>> {
+    // Past any language tag, such as `[$-40C]`.
+    let code = code.strip_prefix("[$-").and_then(|rest| rest.split_once(']')).map_or(code, |(_, rest)| rest);
+    let code = code.split(';').next()?;
+    let has_decimals = code.matches('.').count() == 1;
+    if has_decimals || !code.trim_start_matches(['"', '\\']).starts_with(['0', '+']) {
+        return None;
+    }
+    let mut pattern = Vec::new();
+    let mut is_quoted = false;
+    let mut characters = code.chars();
+    while let Some(character) = characters.next() {
+        match character {
+            '"' => is_quoted = !is_quoted,
+            _ if is_quoted => pattern.push(Symbol::Literal(character)),
+            '\\' => pattern.push(Symbol::Literal(characters.next()?)),
+            '0' | '#' => pattern.push(Symbol::Digit),
+            ' ' | '-' | '.' | '/' | '(' | ')' | '+' | '1'..='9' => pattern.push(Symbol::Literal(character)),
+            _ => return None,
+        }
+    }
+    (pattern.last() == Some(&Symbol::Digit)).then_some(pattern)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn shown(code: &str, value: f64) -> Option<String> {
+        let mut text = String::new();
+        NumberFormat::Code(code.into()).show_digits(value, &mut text).then_some(text)
+    }
+
+    #[test]
+    fn phone_numbers_are_shown_as_in_the_sheet_and_amounts_stay_numbers() {
+        for (code, expected) in [
+            ("0000000000", "0612345678"),
+            ("\"0\"#########", "0612345678"),
+            (r"0#\.##\.##\.##\.##", "06.12.34.56.78"),
+            (r#"[$-40C]"+33 "0\ 00\ 00\ 00\ 00;@"#, "+33 6 12 34 56 78"),
+        ] {
+            assert_eq!(shown(code, 612_345_678.0).unwrap(), expected);
+        }
+        for code in ["0", "00.00", "#,##0", "00%", "00\" km\"", "0.0E+00"] {
+            assert_eq!(shown(code, 7.0), None, "{code}");
+        }
+        assert_eq!([shown("00000", -7.0), shown("00000", 7.5)], [None, None]);
     }
 }

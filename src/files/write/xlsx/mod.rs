@@ -1,12 +1,14 @@
-//! Writes an xlsx workbook as a stream: rows become XML on any thread, and go straight into the archive.
+//! Writes an xlsx workbook as a stream: rows become compressed XML on any thread, and go straight into the archive.
 //!
 //! The usual library builds a sheet on one thread, through a temporary file, and panics when that is full.
 
+mod archive;
 mod package;
 
 use std::io::{self, Write};
 use std::sync::Arc;
 
+pub use self::archive::Piece;
 pub use self::package::Package;
 use super::render::{Answered, Rendered};
 use super::table::Table;
@@ -83,7 +85,7 @@ impl SheetWriter {
         answered: &Answered<A>,
         rendered: &mut Rendered,
     ) -> io::Result<()> {
-        let Rendered { bytes: output, links } = rendered;
+        let Rendered { bytes: output, links, .. } = rendered;
         let mut digits = itoa::Buffer::new();
         let row = digits.format(index + 2);
         write!(output, "<row r=\"{row}\">")?;

@@ -1,12 +1,11 @@
-//! The archive around a sheet's rows: the parts that ECMA-376 asks of a workbook of one sheet.
+//! What surrounds a sheet's rows: the parts that ECMA-376 asks of a workbook of one sheet.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter};
 
 use quick_xml::escape::escape;
-use zip::write::{SimpleFileOptions, StreamWriter};
-use zip::{CompressionMethod, ZipWriter};
 
 use super::Link;
+use super::archive::{Archive, Piece};
 use crate::files::read::{NumberFormat, Sheet};
 use crate::files::value::MAX_DIGITS;
 use crate::files::write::destination::Destination;
@@ -18,15 +17,14 @@ const PACKAGE: &str = "http://schemas.openxmlformats.org/package/2006";
 const FIRST_CUSTOM_FORMAT: usize = 164;
 
 pub struct Package {
-    archive: ZipWriter<StreamWriter<BufWriter<Destination>>>,
+    archive: Archive<BufWriter<Destination>>,
     links: Vec<Link>,
 }
 
 impl Package {
     /// Writes all that comes before the rows. The sheet's name and number formats are those of `input`.
     pub fn start(destination: Destination, input: Option<&Sheet>) -> io::Result<Self> {
-        let mut package =
-            Self { archive: ZipWriter::new_stream(BufWriter::new(destination)), links: Vec::new() };
+        let mut package = Self { archive: Archive::new(BufWriter::new(destination)), links: Vec::new() };
         let name = escape(input.map_or("Sheet1", |sheet| &sheet.name));
         package.part("[Content_Types].xml", &content_types())?;
         package.part("_rels/.rels", &relationships([("officeDocument", "xl/workbook.xml")]))?;
@@ -53,7 +51,7 @@ impl Package {
 
     pub fn write(&mut self, rendered: &Rendered) -> io::Result<()> {
         self.links.extend(rendered.links.iter().cloned());
-        self.archive.write_all(&rendered.bytes)
+        self.archive.append(&rendered.compressed)
     }
 
     pub fn finish(mut self) -> io::Result<Destination> {
@@ -62,23 +60,23 @@ impl Package {
             |(id, link): (usize, &Link)| format!("<hyperlink ref=\"{}\" r:id=\"rId{id}\"/>", link.cell);
         let list: String = links.iter().enumerate().map(link).collect();
         if links.is_empty() {
-            self.archive.write_all(b"</sheetData></worksheet>")?;
+            self.append("</sheetData></worksheet>")?;
         } else {
-            write!(self.archive, "</sheetData><hyperlinks>{list}</hyperlinks></worksheet>")?;
+            self.append(&format!("</sheetData><hyperlinks>{list}</hyperlinks></worksheet>"))?;
             let targets = links.iter().map(|link| ("hyperlink", &*link.target));
             self.part("xl/worksheets/_rels/sheet1.xml.rels", &relationships(targets))?;
         }
-        Ok(self.archive.finish()?.into_inner().into_inner()?)
+        Ok(self.archive.finish()?.into_inner()?)
     }
 
     /// Starts a part, to which more can then be written.
-    fn part(&mut self, name: &str, xml: &str) -> io::Result<()> {
-        // Compression is done by one thread at a time, so it is kept light.
-        let options = SimpleFileOptions::default()
-            .compression_method(CompressionMethod::Deflated)
-            .compression_level(Some(2));
-        self.archive.start_file(name, options)?;
-        write!(self.archive, "<?xml version=\"1.0\" encoding=\"UTF-8\" standalone=\"yes\"?>\n{xml}")
+    fn part(&mut self, name: &'static str, xml: &str) -> io::Result<()> {
+        self.archive.start_file(name)?;
+        self.append(&format!("<?xml version=\"1.0\" encoding=\"UTF-8\" standalone=\"yes\"?>\n{xml}"))
+    }
+
+    fn append(&mut self, xml: &str) -> io::Result<()> {
+        self.archive.append(&Piece::of(xml.as_bytes())?)
     }
 }
 

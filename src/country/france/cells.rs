@@ -1,0 +1,107 @@
+//! What the cells of French address files look like.
+
+use super::is_street_type;
+use super::names::is_link;
+use crate::tagging::plain_words;
+
+const SHORT_STREET_TYPES: [&str; 8] = ["av", "ave", "bd", "bld", "ch", "imp", "pl", "rte"];
+
+/// Whether a cell holds a street, or a postcode with its town.
+pub fn looks_like_address(value: &str) -> bool {
+    has_two_words(value, |first, second| is_type(first) || is_postcode_and_town(first, second))
+}
+
+pub fn holds_postcode_and_town(value: &str) -> bool {
+    has_two_words(value, is_postcode_and_town)
+}
+
+pub fn starts_with_house_number(value: &str) -> bool {
+    value.starts_with(|c: char| c.is_ascii_digit()) && looks_like_address(value)
+}
+
+pub fn is_street_type_alone(value: &str) -> bool {
+    let plain = plain_words(value);
+    plain == "r" || is_type(&plain)
+}
+
+/// Whether a line stops in the middle of a street's name, as `12 rue` and `12 avenue du Maréchal de` do.
+pub fn is_unfinished_street(line: &str) -> bool {
+    let Some((start, last)) = line.rsplit_once(' ') else { return false };
+    // `A` is a building more often than a preposition.
+    let is_article = (2..=3).contains(&last.len()) && is_link(&last.trim_end_matches('\'').to_lowercase());
+    if is_article { looks_like_address(line) } else { is_house_number(start) && is_street_type_alone(last) }
+}
+
+pub fn is_postcode(value: &str) -> bool {
+    value.len() == 5 && value.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// Whether a cell holds a house number alone, such as `12`, `12 bis` or `12-14`.
+pub fn is_house_number(value: &str) -> bool {
+    let rest = value.trim_start_matches(|c: char| c.is_ascii_digit());
+    let suffix =
+        rest.trim_start_matches(|c: char| c.is_ascii_digit() || " -/".contains(c)).trim_end_matches(',');
+    (1..=4).contains(&(value.len() - rest.len()))
+        && value.len() <= 10
+        && (suffix.is_empty() || is_suffix(suffix))
+}
+
+pub fn is_suffix(value: &str) -> bool {
+    value.len() == 1 || is_one_of(value, &["bis", "ter", "quater"])
+}
+
+/// Whether a cell says that there is no value.
+pub fn is_placeholder(value: &str) -> bool {
+    const WORDS: [&str; 18] = [
+        "99999",
+        "null",
+        "none",
+        "nan",
+        "n/a",
+        "na",
+        "\\n",
+        "nc",
+        "n.c.",
+        "n/c",
+        "nr",
+        "néant",
+        "neant",
+        "inconnu",
+        "inconnue",
+        "unknown",
+        "non renseigné",
+        "non renseignée",
+    ];
+    const SPREADSHEET_ERRORS: [&str; 6] = ["#n/a", "#ref!", "#value!", "#valeur!", "#name?", "#nom?"];
+    value.bytes().all(|byte| b"-.?0/*_".contains(&byte))
+        || is_one_of(value, &WORDS)
+        || is_one_of(value, &SPREADSHEET_ERRORS)
+}
+
+/// In local data, a `Pays` column may hold an area such as the `Pays de Brest`.
+pub fn is_local_area(value: &str) -> bool {
+    let plain = plain_words(value);
+    plain.starts_with("pays ") && !["pays bas", "pays de galles"].contains(&plain.as_str())
+}
+
+pub fn is_yes_or_no(value: &str) -> bool {
+    is_one_of(value, &["oui", "non", "vrai", "faux", "yes", "no", "true", "false"])
+}
+
+fn is_one_of(value: &str, words: &[&str]) -> bool {
+    words.iter().any(|word| value.eq_ignore_ascii_case(word))
+}
+
+fn is_type(word: &str) -> bool {
+    is_street_type(word) || SHORT_STREET_TYPES.contains(&word)
+}
+
+fn is_postcode_and_town(first: &str, second: &str) -> bool {
+    is_postcode(first) && second.starts_with(char::is_alphabetic)
+}
+
+/// Whether any plain word and the next pass `test`.
+fn has_two_words(value: &str, test: impl Fn(&str, &str) -> bool) -> bool {
+    let plain = plain_words(value);
+    plain.split(' ').zip(plain.split(' ').skip(1)).any(|(first, second)| test(first, second))
+}

@@ -1,0 +1,146 @@
+//! Sets a job up. All that can be refused is refused here, before any work.
+
+use std::io::{self, IsTerminal};
+use std::marker::PhantomData;
+use std::path::Path;
+use std::sync::Mutex;
+use std::time::Instant;
+
+use anyhow::{Context, bail, ensure};
+use same_file::Handle;
+
+use super::{Job, OnProgress};
+use crate::files::answer::Answer;
+use crate::files::columns::OwnNames;
+use crate::files::error::FileError;
+use crate::files::limits::CHUNK_CELLS;
+use crate::files::read::{ReadOptions, Reader, Source};
+use crate::files::write::{
+    CsvWriter, Destination, Format, InputColumns, Renderer, SheetWriter, Table, extension_of,
+};
+use crate::parser::Backend;
+
+pub struct Settings<'a> {
+    /// With none, `input` is read.
+    pub addresses: &'a [String],
+    /// `-` is standard input.
+    pub input: &'a Path,
+    pub options: ReadOptions,
+    /// `None` is standard output.
+    pub output: Option<&'a Path>,
+    pub format: Option<Format>,
+    /// Whether a table gets each label's normal form too.
+    pub with_normalized: bool,
+    /// Whether there will be a pass before the one that writes.
+    pub reads_twice: bool,
+    pub threads: usize,
+    /// Called as each pass starts, unless progress would be drawn among the results or over what is being typed.
+    pub progress: fn() -> OnProgress,
+}
+
+impl<A: Answer> Job<A> {
+    /// `load` is told about how many rows there are, if that is known.
+    pub fn open(
+        settings: Settings,
+        load: impl FnOnce(Option<usize>) -> anyhow::Result<Box<dyn Backend>>,
+    ) -> anyhow::Result<Self> {
+        let start = Instant::now();
+        let is_shown = settings.output.is_none() && io::stdout().is_terminal();
+        let requested = Format::requested(settings.format, settings.output)?;
+        let mut reader = open_input(&settings, requested, OwnNames::of::<A>())?;
+        let format =
+            requested.unwrap_or(if reader.is_table() && !is_shown { Format::Csv } else { Format::Table });
+        check_format(format, A::HAS_POINT, is_shown, settings.with_normalized)?;
+        if let Some(links @ 1..) = reader.sheet().map(|sheet| sheet.links.len())
+            && format != Format::Xlsx
+        {
+            reader.remarks.push(format!("hyperlinks, which only a workbook keeps: {links}"));
+        }
+        let destination = open_output(&reader, settings.output)?;
+        let InputColumns { names, is_numeric } = InputColumns::survey(&mut reader, format)
+            .with_context(|| format!("cannot use {}", reader.name()))?;
+        tracing::debug!(opening = start.elapsed().as_secs_f64(), "seconds before the first pass");
+
+        let backend = load(reader.expected_rows)?;
+        let table = Table::new::<A>(&names, backend.labels(), settings.with_normalized);
+        let separator = if extension_of(settings.output) == "tsv" { b'\t' } else { reader.separator() };
+        let sheet = SheetWriter { input: reader.sheet().cloned(), is_numeric };
+        let hides_progress = is_shown || reader.source().is_none_or(Source::is_terminal);
+        // Starting threads would only delay the answer to an address or two.
+        let is_few_arguments = (1..=backend.batch_texts()).contains(&settings.addresses.len());
+        Ok(Self {
+            max_chunk_rows: (CHUNK_CELLS / table.header.len()).max(1),
+            renderer: Renderer::new(format, table, CsvWriter::new(separator), sheet),
+            output_path: settings.output.map(Path::to_owned),
+            destination: Mutex::new(Some(destination)),
+            threads: if is_few_arguments { 1 } else { settings.threads },
+            progress: (!hides_progress).then_some(settings.progress),
+            answers: PhantomData,
+            reader,
+            backend,
+        })
+    }
+}
+
+fn open_input(settings: &Settings, format: Option<Format>, own: OwnNames) -> anyhow::Result<Reader> {
+    let is_file = |text: &&String| Path::new(text).extension().is_some() && Path::new(text).is_file();
+    if let Some(file) = settings.addresses.iter().find(is_file) {
+        bail!(FileError::Usage(format!("{file} is a file, and no address; pass --input {file}")));
+    }
+    if !settings.addresses.is_empty() {
+        return Ok(Reader::of_arguments(settings.addresses, settings.options.country, own));
+    }
+    let mut source =
+        Source::open(settings.input).with_context(|| format!("cannot read {}", settings.input.display()))?;
+    let cannot_read = format!("cannot read {}", source.name);
+    // The columns of a table may have to be surveyed first.
+    if settings.reads_twice || format.is_some_and(Format::has_columns) {
+        source.make_rereadable().context(cannot_read.clone())?;
+    }
+    Reader::open(source, &settings.options, own).context(cannot_read)
+}
+
+fn check_format(
+    format: Format,
+    has_point: bool,
+    is_shown: bool,
+    with_normalized: bool,
+) -> Result<(), FileError> {
+    let problem = match format {
+        Format::GeoJson if !has_point => "GeoJSON needs positions; use facteur geocode",
+        Format::Xlsx if is_shown => "a workbook cannot be shown; pass --output FILE.xlsx",
+        _ if with_normalized && !format.has_columns() => {
+            "--normalized has an effect only on csv, xlsx and geojson"
+        }
+        _ => return Ok(()),
+    };
+    Err(FileError::Usage(problem.into()))
+}
+
+fn open_output(reader: &Reader, path: Option<&Path>) -> anyhow::Result<Destination> {
+    if let Some(path) = path {
+        return create(reader, path);
+    }
+    refuse_if_input(reader, Handle::stdout(), "standard output")?;
+    Ok(Destination::standard_output())
+}
+
+pub fn create(reader: &Reader, path: &Path) -> anyhow::Result<Destination> {
+    refuse_path_if_input(reader, path)?;
+    Destination::create(path).with_context(|| format!("cannot write {}", path.display()))
+}
+
+pub fn refuse_path_if_input(reader: &Reader, path: &Path) -> anyhow::Result<()> {
+    // Opening a pipe would wait.
+    if path.is_file() {
+        refuse_if_input(reader, Handle::from_path(path), &path.display().to_string())
+    } else {
+        Ok(())
+    }
+}
+
+fn refuse_if_input(reader: &Reader, written: io::Result<Handle>, name: &str) -> anyhow::Result<()> {
+    let is_input = reader.source().zip(written.ok()).is_some_and(|(source, written)| source.is(&written));
+    ensure!(!is_input, FileError::Usage(format!("{name} is the input; write to another file")));
+    Ok(())
+}
