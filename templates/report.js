@@ -2,6 +2,7 @@
 addEventListener("DOMContentLoaded", () => {
   const PAGE = 200;
   const element = (id) => document.getElementById(id);
+  const create = (tag, text) => Object.assign(document.createElement(tag), { textContent: text });
   const fold = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
   const entries = element("rows").textContent.trim().split("\n").map((line) => JSON.parse(line));
   let matching = entries;
@@ -14,7 +15,8 @@ addEventListener("DOMContentLoaded", () => {
 
   function addCell(tableRow, text, note, className = "") {
     const cell = Object.assign(tableRow.insertCell(), { textContent: text, className });
-    if (note) cell.append(Object.assign(document.createElement("small"), { textContent: note }));
+    if (note) cell.append(create("small", note));
+    return cell;
   }
 
   function addRow({ row, output_line, reason, placed_at, candidates }) {
@@ -23,7 +25,8 @@ addEventListener("DOMContentLoaded", () => {
     addCell(tableRow, output_line, null, "number");
     addCell(tableRow, row.first_column);
     addCell(tableRow, row.text, row.query && "Read as: " + row.query);
-    addCell(tableRow, row.error ?? candidates.join("\n"), placed_at && "Placed at the centre of " + placed_at);
+    const found = addCell(tableRow, row.error, placed_at && "Placed at the centre of " + placed_at);
+    found.prepend(...candidates.map((label) => create("div", label)));
     addCell(tableRow, row.score, null, "number");
     addCell(tableRow, element("advice-" + reason).textContent, reason);
   }

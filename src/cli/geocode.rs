@@ -183,7 +183,7 @@ fn send(answers: &Answers, queries: QueryList, title: &str) -> anyhow::Result<()
         let share = done as f64 / total as f64;
         progress.advance(1, || Some(share));
         if duration.is_none() && done == FIRST_ANSWERS && done < total {
-            let duration = HumanDuration(start.elapsed().div_f64(share));
+            let duration = HumanDuration(start.elapsed().div_f64(share).max(Duration::from_secs(1)));
             progress.say(format_args!("at this speed it will take about {duration}"));
         }
     })

@@ -1,10 +1,11 @@
 //! What is sent, how fast, and what becomes of calls that fail.
 
 use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
 
 use serde_json::Value;
 
-use crate::common::{EXAMPLE, Finished, Folder, finish, json_lines};
+use crate::common::{EXAMPLE, Finished, Folder, copy_of, finish, json_lines};
 use crate::mock::{Mock, NOTHING};
 
 fn streets(count: usize) -> Folder {
@@ -32,6 +33,35 @@ fn only_the_query_is_sent_and_only_once() {
     let rows: Vec<Value> = json_lines(&folder.read("out.jsonl"));
     assert!(rows.len() == 3 && rows.iter().all(|row| row.get("geocode") == Some(&Value::Null)));
     assert_eq!(folder.names(), "in.txt out.jsonl");
+}
+
+#[test]
+fn the_raw_text_is_sent_only_on_request() {
+    let mock = Mock::start(|_, _| NOTHING);
+    let folder = Folder::with("in.txt", EXAMPLE);
+    let finished = geocode(&folder, &mock, "--report report.html --compare-raw");
+    assert!(finished.stderr.contains("names and all"), "{}", finished.stderr);
+    assert!(mock.queries().iter().any(|query| query.contains(EXAMPLE)));
+    assert!(folder.read("report.html").contains("Raw text"));
+}
+
+#[test]
+fn the_chosen_models_places_tell_a_town_from_a_persons_name() {
+    let model = copy_of(&Path::new(env!("CARGO_MANIFEST_DIR")).join("models/small"));
+    let gazetteer = model.path().join("gazetteer.safetensors");
+    // With tables of zeros, it knows no place.
+    let mut bytes = std::fs::read(&gazetteer).unwrap();
+    let header_length = u64::from_le_bytes(*bytes.first_chunk().unwrap()) as usize;
+    bytes[8 + header_length..].fill(0);
+    std::fs::write(gazetteer, bytes).unwrap();
+    std::fs::remove_file(model.path().join("SHA256SUMS")).unwrap();
+
+    let mock = Mock::start(|_, _| NOTHING);
+    let folder = Folder::with("in.txt", "Marseille\n");
+    let finished = geocode(&folder, &mock, &format!("--model {}", model.path().display()));
+    assert_eq!((finished.status, mock.queries().len()), (0, 0), "{}", finished.stderr);
+    geocode(&folder, &mock, "");
+    assert_eq!(mock.queries(), ["q=marseille&autocomplete=0&limit=10"]);
 }
 
 #[test]
@@ -106,10 +136,14 @@ fn an_outage_with_few_queries_leaves_the_old_output() {
 #[test]
 fn a_row_abroad_is_never_sent() {
     let mock = Mock::start(|_, _| NOTHING);
-    let folder = Folder::with("in.csv", "adresse;cp;ville;pays\nRue Haute 12;7000;Mons;Belgique\n");
+    let table = "adresse;pays\n12 rue Haute 7000 Mons;Belgique\nHauptstraße 5, 10827 Berlin;\n";
+    let folder = Folder::with("in.csv", table);
     let flags = "--input in.csv --format jsonl --report report.html --compare-raw";
-    let finished = folder.run(&format!("geocode --geocoder {} {flags}", mock.url));
-    assert_eq!(json_lines::<Value>(&finished.stdout)[0]["geocode"]["reason"], "abroad");
+    for model in ["small", "base"] {
+        let finished = folder.run(&format!("geocode --geocoder {} --model {model} {flags}", mock.url));
+        let rows: Vec<Value> = json_lines(&finished.stdout);
+        assert_eq!([&rows[0]["geocode"]["reason"], &rows[1]["geocode"]["reason"]], ["abroad"; 2], "{model}");
+    }
     assert_eq!(mock.queries(), [""; 0]);
 }
 

@@ -12,7 +12,7 @@ pub const ROMAN_NUMERALS: [&str; 20] = [
     "xvii", "xviii", "xix", "xx",
 ];
 
-const ORDINALS: [&str; 20] = [
+pub(super) const ORDINALS: [&str; 20] = [
     "premier",
     "deuxieme",
     "troisieme",

@@ -28,6 +28,7 @@ pub fn locate(wanted: &Wanted, answers: &Answers, cutoff: f64) -> Result<Locatio
     let follow_ups = [
         Search::in_each_commune,
         Search::in_the_whole_commune,
+        Search::in_the_former_commune,
         Search::without_suffix,
         Search::of_the_street_alone,
     ];
@@ -126,11 +127,20 @@ impl Search<'_> {
             return Vec::new();
         }
         let address = self.house_number(wanted.suffix) + &normalize(NOM_VOIE, &best.street);
-        // A merged commune can have more twins than addok gives hits.
-        let with_former_town =
-            wanted.lieu_dit.filter(|_| has_twins(best)).map(|name| format!("{address} {name}"));
-        let texts = [Some(address), with_former_town].into_iter().flatten();
-        texts.filter_map(|text| in_commune(&text, city.as_str())).collect()
+        Vec::from_iter(in_commune(&address, city.as_str()))
+    }
+
+    /// The twin in the former commune that the text names can be missing too: it may have another postcode, and a
+    /// merged commune can have more twins than addok gives hits.
+    fn in_the_former_commune(&self, location: &Location) -> Vec<Query> {
+        let wanted = self.wanted;
+        let (Some(_), Some(street), &[city]) = (location.reason, wanted.street, &wanted.communes()[..])
+        else {
+            return Vec::new();
+        };
+        let Some(former_town) = wanted.former_town_of(city) else { return Vec::new() };
+        let address = format!("{}{street} {former_town}", self.house_number(wanted.suffix));
+        Vec::from_iter(in_commune(&address, city.as_str()))
     }
 
     /// For a suffix that it lacks, addok gives the street, though it has the number.

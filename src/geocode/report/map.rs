@@ -43,7 +43,8 @@ struct Dot {
 
 /// The paths are SVG's.
 pub struct Panel {
-    pub title: String,
+    /// Its code, or nothing for mainland France.
+    pub overseas_department: String,
     pub outline: String,
     pub trusted: String,
     pub untrusted: String,
@@ -106,11 +107,7 @@ impl Territory {
         let units_per_km = view.units_per_degree[1] / KM_PER_DEGREE;
         let scale_km = 10f64.powf((WIDTH / 3.0 / units_per_km).log10().floor());
         Panel {
-            title: if department.is_empty() {
-                "Mainland France".into()
-            } else {
-                format!("Overseas, {department}")
-            },
+            overseas_department: department.to_owned(),
             outline,
             trusted: dots(true),
             untrusted: dots(false),

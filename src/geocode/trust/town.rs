@@ -89,12 +89,17 @@ impl Wanted<'_> {
         }
     }
 
-    /// Whether the lieu-dit is one of the commune's former communes, and the candidate is in another.
+    /// The lieu-dit beside the street, if it is one of the former communes of `city`.
+    pub fn former_town_of(&self, city: Citycode) -> Option<&str> {
+        let name = self.lieu_dit.filter(|_| self.street != self.lieu_dit)?;
+        let is_former = |place: Place| place.kind == PlaceKind::Former && city_of(&place) == Some(city);
+        self.gazetteer.named_plainly(name).any(is_former).then_some(name)
+    }
+
+    /// Whether the text names one former commune, and the candidate is in another.
     pub(super) fn names_another_former_town(&self, candidate: &Candidate) -> bool {
-        let Some(name) = self.lieu_dit.filter(|_| !candidate.former_town.is_empty()) else { return false };
-        let is_former = |place: Place| place.kind == PlaceKind::Former && city_of(&place) == candidate.city();
-        self.street != self.lieu_dit
-            && self.gazetteer.named_plainly(name).any(is_former)
+        !candidate.former_town.is_empty()
+            && candidate.city().is_some_and(|city| self.former_town_of(city).is_some())
             && !self.names_former_town(candidate)
     }
 

@@ -1,6 +1,7 @@
 //! A street's name, taken apart.
 
 use super::{is_link, is_title};
+use crate::country::france::normalize::ORDINALS;
 use crate::country::france::numbers::number_in_words;
 use crate::country::france::{ROMAN_NUMERALS, is_street_type};
 
@@ -61,6 +62,22 @@ impl<'a> Street<'a> {
     }
 }
 
+/// The name with no spaces, and its numbers in digits: the same for `2eme db` and `deuxieme d b`.
+pub fn with_numbers_in_digits(name: &str) -> String {
+    let words: Vec<_> = name.split(' ').collect();
+    let mut rest = &words[..];
+    let mut written = String::with_capacity(name.len());
+    while let Some(word) = rest.first() {
+        let number = leading_number(rest);
+        match number {
+            Some((number, _)) => written.push_str(itoa::Buffer::new().format(number)),
+            None => written.push_str(word),
+        }
+        rest = &rest[number.map_or(1, |(_, length)| length)..];
+    }
+    written
+}
+
 /// The number that `words` begin with, and how many of them spell it.
 fn leading_number(words: &[&str]) -> Option<(usize, usize)> {
     let first = *words.first()?;
@@ -70,8 +87,11 @@ fn leading_number(words: &[&str]) -> Option<(usize, usize)> {
         let is_number = ending.is_empty() || ORDINAL_ENDINGS.contains(&ending);
         return is_number.then_some((number, 1 + usize::from(has_ending_apart)));
     }
-    if first == "premier" {
+    if matches!(first, "ier" | "premiere") {
         return Some((1, 1));
+    }
+    if let Some(index) = ORDINALS.iter().position(|&ordinal| ordinal == first) {
+        return Some((index + 1, 1));
     }
     // Before a name, a single letter is an initial.
     let roman = ROMAN_NUMERALS.iter().position(|&numeral| numeral == first);

@@ -1,6 +1,6 @@
 //! Whether two names are those of one street.
 
-use super::parts::{Street, Word};
+use super::parts::{Street, Word, with_numbers_in_digits};
 use super::spelling::{
     differs_by_a_double_letter, is_abbreviation, is_contraction, is_initial_of, is_slip, is_typo, letters,
     singular,
@@ -38,7 +38,10 @@ pub struct StreetMatch<'a> {
 }
 
 pub fn compare_streets<'a>(asked: &'a str, found: &str, gazetteer: &Gazetteer) -> Option<StreetMatch<'a>> {
-    if letters(asked).eq(letters(found)) {
+    let has_digits = letters(asked).chain(letters(found)).any(|letter| letter.is_ascii_digit());
+    if letters(asked).eq(letters(found))
+        || (has_digits && with_numbers_in_digits(asked) == with_numbers_in_digits(found))
+    {
         return Some(StreetMatch::new(Likeness::Same));
     }
     compare_parts(asked, found, gazetteer)
@@ -225,6 +228,8 @@ mod tests {
             ("rue du 42 eme de ligne", "rue du 42e de ligne", Same),
             ("rue du dix huit juin", "rue du 18 juin", Same),
             ("avenue albert premier", "avenue albert 1er", Same),
+            ("avenue pierre 1er de serbie", "avenue pierre ier de serbie", Same),
+            ("allee de la 2eme db", "allee de la deuxieme d b", Same),
             ("quai henri 4", "quai henri iv", Same),
             ("rue grande rue", "grande rue", Same),
             ("rue du pt prince", "rue du petit prince", Same),
