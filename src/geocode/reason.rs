@@ -65,7 +65,7 @@ impl Reason {
     /// For the person who reviews the row.
     pub fn advice(self) -> &'static str {
         match self {
-            Self::Tie => "Add the postcode, the arrondissement or the former commune.",
+            Self::Tie => "Add what tells the candidates apart, such as the postcode.",
             Self::OtherDepartment => "Check the street's name, and that the postcode is the town's.",
             Self::OtherTown => "Check the town's name, and that the street is in that town.",
             Self::OtherStreet => "If a candidate is the street meant, copy its name.",

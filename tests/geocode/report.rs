@@ -59,7 +59,7 @@ fn external_browser_shows_and_filters_every_row_to_review() {
         ["13008", "13015"].iter().all(|postcode| first[4].as_str().unwrap().contains(postcode)),
         "{first}"
     );
-    assert!(first[6].as_str().unwrap().starts_with("Add the postcode"), "{first}");
+    assert!(first[6].as_str().unwrap().starts_with("Add what tells"), "{first}");
 
     assert_eq!(texts("#shown"), json!(["Showing 200 of 251"]));
     browser.click("#more");

@@ -2,7 +2,8 @@
 
 use super::{Wanted, is_plain_form_of};
 use crate::country::france::names::{
-    Likeness, StreetMatch, TownMatch, compare_streets, compare_towns, is_apart_from_street,
+    Likeness, StreetMatch, TownMatch, can_be_a_whole_name, compare_streets, compare_towns,
+    is_apart_from_street,
 };
 use crate::country::france::normalize;
 use crate::country::france::places::same_suffix;
@@ -51,10 +52,11 @@ impl<'a> Wanted<'a> {
         found: &str,
         candidate: &Candidate,
     ) -> Option<StreetMatch<'a>> {
-        let towns = [candidate.town, candidate.former_town].map(|name| normalize(NOM_COMMUNE, name));
         asked.rmatch_indices(' ').find_map(|(cut, _)| {
+            let name = Some(&asked[..cut]).filter(|name| can_be_a_whole_name(name))?;
             let rest = &asked[cut + 1..];
-            let matched = compare_streets(&asked[..cut], found, self.gazetteer)?;
+            let matched = compare_streets(name, found, self.gazetteer)?;
+            let towns = [candidate.town, candidate.former_town].map(|town| normalize(NOM_COMMUNE, town));
             if towns.iter().any(|town| compare_towns(rest, town) == Some(TownMatch::Same)) {
                 return Some(matched);
             }

@@ -35,8 +35,9 @@ impl Wanted<'_> {
         if is_plain_form_of(asked, candidate.town) {
             return Some(TownFit::Same);
         }
-        let matches = [candidate.town, candidate.former_town]
-            .map(|name| compare_towns(asked, &normalize(NOM_COMMUNE, name)).filter(|_| !name.is_empty()));
+        let matches = [candidate.town, candidate.former_town].map(|name| {
+            if name.is_empty() { None } else { compare_towns(asked, &normalize(NOM_COMMUNE, name)) }
+        });
         if matches.contains(&Some(TownMatch::Same)) {
             return Some(TownFit::Same);
         }

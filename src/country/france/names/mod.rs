@@ -5,7 +5,7 @@ mod spelling;
 mod streets;
 mod towns;
 
-pub use self::streets::{Likeness, StreetMatch, compare_streets, is_apart_from_street};
+pub use self::streets::{Likeness, StreetMatch, can_be_a_whole_name, compare_streets, is_apart_from_street};
 pub use self::towns::{TownMatch, compare_towns, is_town_link};
 
 /// An article or a preposition.

@@ -39,16 +39,26 @@ pub fn differs_by_a_double_letter(a: &str, b: &str) -> bool {
 
 /// A slip of the hand, or a word spelt by ear.
 pub fn is_typo(a: &str, b: &str) -> bool {
+    is_slip(a, b) || sounds_the_same(a, b)
+}
+
+fn sounds_the_same(a: &str, b: &str) -> bool {
     let [sound_a, sound_b] = [a, b].map(|word| {
-        let mut key = String::new();
+        let mut key = String::with_capacity(word.len());
         sound(word, &mut key);
         key
     });
-    is_slip(a, b) || (sound_a == sound_b && sound_a.len() > 2)
+    sound_a == sound_b && sound_a.len() > 2
 }
 
 /// One letter lost, added, changed or swapped. In a short word, a changed one makes another word: `gare` and `mare`.
 pub fn is_slip(a: &str, b: &str) -> bool {
+    // Most pairs differ in more than two neighbouring letters, which is quicker to see than their distance.
+    let same_start = a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count();
+    let same_end = a.bytes().rev().zip(b.bytes().rev()).take_while(|(a, b)| a == b).count();
+    if same_start + same_end + 2 < a.len().max(b.len()) {
+        return false;
+    }
     let sum = |word: &str| word.bytes().map(usize::from).sum::<usize>();
     let is_changed = a.len() == b.len() && sum(a) != sum(b);
     let digits = |word| letters(word).filter(u8::is_ascii_digit);

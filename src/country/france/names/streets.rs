@@ -49,6 +49,11 @@ pub fn compare_streets<'a>(asked: &'a str, found: &str, gazetteer: &Gazetteer) -
         .or_else(|| compare_letters(asked, found))
 }
 
+/// It cannot if it is only a street type, or ends with an article.
+pub fn can_be_a_whole_name(words: &str) -> bool {
+    !is_street_type(words) && !words.rsplit(' ').next().is_some_and(is_link)
+}
+
 /// Whether `rest`, which follows the whole name of `street`, is a person or a building, and not more of the name.
 pub fn is_apart_from_street(street: &str, rest: &str, gazetteer: &Gazetteer) -> bool {
     const OPENINGS: [&str; 20] = [
@@ -182,17 +187,22 @@ fn compare_types<'a>(asked: &mut Street<'a>, found: &Street) -> Option<StreetMat
 
 /// The name with its spaces anywhere, after a shortened type or none: `avdes tilleuls`, `victorhugo`.
 fn compare_glued<'a>(asked: &str, found: &str) -> Option<StreetMatch<'a>> {
+    if asked.split(' ').next().is_some_and(is_street_type) {
+        return None;
+    }
     let (kind, name) = found.split_once(' ').filter(|&(kind, _)| is_street_type(kind))?;
     let asked_letters = asked.replace(' ', "");
     let asked_kind = asked_letters.strip_suffix(&name.replace(' ', ""))?;
-    let has_own_type = asked.split(' ').next().is_some_and(is_street_type);
-    let is_same = !has_own_type && (asked_kind.is_empty() || is_abbreviation(asked_kind, kind));
+    let is_same = asked_kind.is_empty() || is_abbreviation(asked_kind, kind);
     is_same
         .then_some(StreetMatch { is_bare: asked_kind.is_empty(), ..StreetMatch::new(Likeness::Incomplete) })
 }
 
 /// One slip in an article, or beside a missing or added space.
 fn compare_letters<'a>(asked: &'a str, found: &str) -> Option<StreetMatch<'a>> {
+    if letters(asked).count().abs_diff(letters(found).count()) > 1 {
+        return None;
+    }
     let [asked_letters, found_letters] = [asked, found].map(|name| name.replace(' ', ""));
     let numbers = |name| Street::new(name).words.into_iter().filter(|word| matches!(word, Word::Number(_)));
     let last_word = asked.rsplit(' ').next();
