@@ -4,7 +4,8 @@
 '1 rue de la victoire paris'
 """
 
-from pkgutil import extend_path
+import os
+import sys
 
 from ._native import (
     Address,
@@ -33,4 +34,5 @@ __all__ = [
 ]
 
 # gRPC generates a client as `facteur.v1`, in a folder of the user's. This package must not hide it.
-__path__ = extend_path(__path__, __name__)
+# `pkgutil.extend_path` would do, but importing it takes nearly as long as loading the model.
+__path__ += [os.path.join(root, "facteur") for root in sys.path if os.path.isdir(os.path.join(root, "facteur", "v1"))]

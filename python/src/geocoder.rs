@@ -4,6 +4,7 @@ use std::ffi::OsStr;
 use std::path::PathBuf;
 
 use arrow_array::{BooleanArray, Float64Array};
+use facteur::Parse;
 use facteur::geocode::{self, DEFAULT_CUTOFF, Location, Position, Reason};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -47,11 +48,14 @@ impl Geocoder {
         &self,
         text: &Bound<'py, PyString>,
         country: Option<&str>,
-    ) -> PyResult<Option<Bound<'py, PyAny>>> {
+    ) -> PyResult<Bound<'py, PyAny>> {
         let parser = self.parser()?;
         let row = Row::new(Value::of_string(text), country_argument(country)?);
-        let found = text.py().detach(|| parser.map_row(row, |chunk| self.find_each(parser, chunk)))?;
-        found.into_iter().flatten().next().map(|found| found.into_location(text.py())).transpose()
+        let find = |chunk: &Chunk, parse: Parse| {
+            let location = self.geocoder.locate(&parser.parser, row.input(), parse).map_err(index_error)?;
+            Ok(Found::new(Address::of_first(chunk), &location))
+        };
+        text.py().detach(|| parser.map_row(row, find))?.into_location(text.py())
     }
 
     /// Geocodes texts, in order. A missing text gives `None`, and a refused one has the reason "error".
@@ -111,9 +115,8 @@ impl Geocoder {
     }
 
     fn find_each(&self, parser: &Parser, chunk: &Chunk) -> PyResult<Vec<Option<Found>>> {
-        let found = |(address, location): (Option<Address>, Option<Location>)| {
-            Some(Found { address: address?, location_json: serde_json::json!(location?).to_string() })
-        };
+        let found =
+            |(address, location): (Option<Address>, Option<Location>)| Some(Found::new(address?, &location?));
         Ok(Address::of_each(chunk).into_iter().zip(self.locate_each(parser, chunk)?).map(found).collect())
     }
 }
@@ -125,6 +128,10 @@ struct Found {
 }
 
 impl Found {
+    fn new(address: Address, location: &Location) -> Self {
+        Self { address, location_json: serde_json::to_string(location).expect("its keys are strings") }
+    }
+
     fn into_location(self, py: Python) -> PyResult<Bound<PyAny>> {
         static FROM_JSON: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
         FROM_JSON.import(py, "facteur.location", "_from_json")?.call1((self.address, self.location_json))

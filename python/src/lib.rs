@@ -22,6 +22,7 @@ mod _native {
     use std::process::ExitCode;
 
     use pyo3::prelude::*;
+    use pyo3::types::PyString;
 
     #[pymodule_export]
     use crate::address::{Address, Span};
@@ -43,7 +44,7 @@ mod _native {
     /// Parses one address with the default model. Raises `ParseError` if the text is refused.
     #[pyfunction]
     #[pyo3(signature = (text, *, country = None))]
-    fn parse(text: &Bound<pyo3::types::PyString>, country: Option<&str>) -> PyResult<Address> {
+    fn parse(text: &Bound<PyString>, country: Option<&str>) -> PyResult<Address> {
         Parser::small()?.parse(text, country)
     }
 

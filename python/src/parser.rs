@@ -1,6 +1,7 @@
 //! The `Parser` class, which runs the library without the GIL.
 
 use std::cell::RefCell;
+use std::ffi::OsStr;
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
@@ -8,7 +9,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use facteur::internal::{Backend, map_in_order};
-use facteur::{Device, Model, ModelError, Parses};
+use facteur::{Device, Model, ModelError, Parse, Parses};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyString, PyType};
@@ -66,7 +67,7 @@ impl Parser {
     #[pyo3(signature = (text, *, country = None))]
     pub fn parse(&self, text: &Bound<PyString>, country: Option<&str>) -> PyResult<Address> {
         let row = Row::new(Value::of_string(text), country_argument(country)?);
-        text.py().detach(|| self.map_row(row, |chunk| Ok(Address::of_first(chunk))))
+        text.py().detach(|| self.map_row(row, |chunk, _| Ok(Address::of_first(chunk))))
     }
 
     /// Parses texts, in order. A missing text gives `None`, and a refused one an address with an `error`.
@@ -119,10 +120,7 @@ impl Parser {
         format!("<facteur.Parser {} on {}>", self.model(), self.device())
     }
 
-    fn __reduce__<'py>(
-        &self,
-        py: Python<'py>,
-    ) -> (Bound<'py, PyType>, (&std::ffi::OsStr, &str, Option<usize>)) {
+    fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, (&OsStr, &str, Option<usize>)) {
         (py.get_type::<Self>(), (self.model.as_os_str(), &self.device, self.threads))
     }
 }
@@ -148,10 +146,11 @@ impl Parser {
     }
 
     /// Parses one row, and has `convert` read the result. A refused text is an error.
-    pub fn map_row<T>(&self, row: Row, convert: impl FnOnce(&Chunk) -> PyResult<T>) -> PyResult<T> {
+    pub fn map_row<T>(&self, row: Row, convert: impl FnOnce(&Chunk, Parse) -> PyResult<T>) -> PyResult<T> {
         self.map_chunk(&[row], |chunk| match chunk.outcome(0) {
+            Outcome::Parsed(parse) => convert(chunk, parse),
             Outcome::Refused(error) => Err(ParseError::new_err(error)),
-            _ => convert(chunk),
+            Outcome::Missing => Err(ParseError::new_err("the text is missing")),
         })
     }
 

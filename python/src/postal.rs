@@ -1,6 +1,6 @@
 //! pypostal's `parse_address`.
 
-use facteur::{Country, postal};
+use facteur::{Country, Parse, postal};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyString};
 
@@ -24,15 +24,11 @@ pub fn parse_address(
         Err(_) => Value::of_string(address.cast::<PyString>()?),
     };
     let row = Row::new(text, country.and_then(Country::from_name));
-    let components = |parser: &Parser, is_wanted: fn(facteur::Parse) -> bool| {
-        let convert = |chunk: &Chunk| {
-            Ok(chunk.outcome(0).parse().filter(|&parse| is_wanted(parse)).map(postal::components))
-        };
+    let read_with = |parser: &Parser| {
+        let convert = |_: &Chunk, parse: Parse| Ok((postal::components(parse), parse.is_abroad()));
         py.detach(|| parser.map_row(row, convert))
     };
-    // These pairs cannot say "abroad", so an address abroad goes to the model that can read it.
-    match components(Parser::small()?, |parse| !parse.is_abroad())? {
-        Some(french) => Ok(french),
-        None => Ok(components(Parser::base()?, |_| true)?.unwrap_or_default()),
-    }
+    let (components, is_abroad) = read_with(Parser::small()?)?;
+    // These pairs cannot say "abroad", so such an address goes to the model that can read it.
+    if is_abroad { Ok(read_with(Parser::base()?)?.0) } else { Ok(components) }
 }

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use arrow_array::builder::{ListBuilder, StringBuilder};
+use arrow_array::builder::{ArrayBuilder, ListBuilder, StringBuilder};
 use arrow_array::ffi::FFI_ArrowSchema;
 use arrow_array::ffi_stream::FFI_ArrowArrayStream;
-use arrow_array::{ArrayRef, BooleanArray, Float32Array, RecordBatch, RecordBatchIterator};
+use arrow_array::{Array, ArrayRef, BooleanArray, Float32Array, RecordBatch, RecordBatchIterator};
 use arrow_schema::SchemaRef;
 use facteur::{Country, Field, Parse};
 use pyo3::prelude::*;
@@ -86,11 +86,8 @@ impl Columns {
     pub fn of_parses(chunk: &Chunk, labels: &[String], with_normalized: bool) -> Self {
         let outcomes: Vec<_> = chunk.outcomes().collect();
         let parses = || outcomes.iter().map(Outcome::parse);
-        let fields = fields_by_label(parses(), labels);
         let mut columns = Self::default();
-        for (label, fields) in labels.iter().zip(&fields) {
-            columns.add_texts(label, fields.iter().map(|field| field.map(|field| field.text)));
-        }
+        columns.add_fields("", labels, parses(), |field| field.text);
         columns.add_texts("query", parses().map(|parse| parse.map(Parse::query)));
         columns
             .add("confidence", Float32Array::from_iter(parses().map(|parse| parse.map(Parse::confidence))));
@@ -98,14 +95,13 @@ impl Columns {
         columns.add_texts("citycode", parses().map(|parse| parse.map(Parse::citycode)));
         columns.add_texts("country", parses().map(|parse| parse?.country().map(Country::code)));
         columns.add("abroad", BooleanArray::from_iter(parses().map(|parse| parse.map(Parse::is_abroad))));
-        for (label, fields) in labels.iter().zip(&fields).filter(|_| with_normalized) {
-            let values = fields.iter().map(|field| field.map(|field| field.normalized));
-            columns.add_texts(&format!("normalized_{label}"), values);
+        if with_normalized {
+            columns.add_fields("normalized_", labels, parses(), |field| field.normalized);
         }
         columns
     }
 
-    pub fn add(&mut self, name: &str, array: impl arrow_array::Array + 'static) {
+    pub fn add(&mut self, name: &str, array: impl Array + 'static) {
         self.0.push((name.to_owned(), Arc::new(array)));
     }
 
@@ -131,24 +127,39 @@ impl Columns {
         self.add(name, builder.finish());
     }
 
+    /// Adds a column for each label, in one pass over the parses.
+    fn add_fields<'a>(
+        &mut self,
+        prefix: &str,
+        labels: &[String],
+        parses: impl ExactSizeIterator<Item = Option<Parse<'a>>>,
+        value: impl Fn(Field<'a>) -> &'a str,
+    ) {
+        let rows = parses.len();
+        let mut builders: Vec<_> = labels.iter().map(|_| StringBuilder::with_capacity(rows, 0)).collect();
+        for (row, parse) in parses.enumerate() {
+            for field in parse.into_iter().flat_map(Parse::fields).filter(|&field| !value(field).is_empty()) {
+                if let Some(label) = labels.iter().position(|label| label == field.label) {
+                    // Most columns are nearly empty, so their nulls are added in runs.
+                    pad_with_nulls(&mut builders[label], row);
+                    builders[label].append_value(value(field));
+                }
+            }
+        }
+        for (label, mut builder) in labels.iter().zip(builders) {
+            pad_with_nulls(&mut builder, rows);
+            self.add(&format!("{prefix}{label}"), builder.finish());
+        }
+    }
+
     pub fn into_batch(self) -> PyResult<RecordBatch> {
         let nullable_columns = self.0.into_iter().map(|(name, array)| (name, array, true));
         RecordBatch::try_from_iter_with_nullable(nullable_columns).map_err(arrow_error)
     }
 }
 
-/// For each label, each row's field.
-fn fields_by_label<'a>(
-    parses: impl ExactSizeIterator<Item = Option<Parse<'a>>>,
-    labels: &[String],
-) -> Vec<Vec<Option<Field<'a>>>> {
-    let mut fields = vec![vec![None; parses.len()]; labels.len()];
-    for (row, parse) in parses.enumerate() {
-        for field in parse.into_iter().flat_map(Parse::fields) {
-            if let Some(label) = labels.iter().position(|label| label == field.label) {
-                fields[label][row] = Some(field);
-            }
-        }
+fn pad_with_nulls(builder: &mut StringBuilder, rows: usize) {
+    if builder.len() < rows {
+        builder.append_nulls(rows - builder.len());
     }
-    fields
 }
