@@ -182,7 +182,17 @@ def roughened(args: argparse.Namespace, scratch: Path) -> list[tuple[str, str]]:
                     table.writerow([house["id"], *parts.groups(), name, street["postcode"], street["city"][0]])
                     street_ids[house["id"]] = street["id"]
     lists = [f"--lists={args.lists}"] if args.lists else []
-    rows = json_lines([str(args.facteur), "synth", str(path), "--faithful", f"--count={2 * args.roughened}", f"--seed={args.seed}", *lists])
+    rows = json_lines(
+        [
+            str(args.facteur),
+            "synth",
+            str(path),
+            "--faithful",
+            f"--count={2 * args.roughened}",
+            f"--seed={args.seed}",
+            *lists,
+        ]
+    )
     whole = (
         row for row in rows if "nom_voie" in row["fields"] and row["fields"].keys() & {"code_postal", "nom_commune"}
     )
