@@ -111,7 +111,7 @@ fn with_locality(writer: &mut Writer, street: Draft, rank: Rank) -> Draft {
 /// Runs a name on after the street, where it is hardest to keep out of the query.
 fn with_recipient(writer: &mut Writer, street: Draft, rank: Rank, has_postcode: bool) -> Draft {
     let chance = odds::RECIPIENT_AFTER_STREET * recipient_scale(has_postcode);
-    if rank == Rank::Street && writer.chance(chance) {
+    if rank >= Rank::Area && writer.chance(chance) {
         return street.join(" ", writer.spelled("recipient"));
     }
     street

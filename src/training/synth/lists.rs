@@ -92,14 +92,15 @@ fn add_words(sources: &mut Sources, folder: &mut Folder, split: Split) -> Result
     for region in folder.rows::<Name>("regions.csv")? {
         sources.phrases.add("region", 1.0, &region.name);
     }
-    for first_name in split.names(folder.rows::<Name>(france::FIRST_NAMES_FILE)?, |row| row.name.clone()) {
+    // First names are not split: one held out would still be seen in streets, and so be learnt as a street's alone.
+    for first_name in folder.rows::<Name>(france::FIRST_NAMES_FILE)? {
         sources.phrases.add(
             "first_name",
             first_name.count.unwrap_or(1.0).max(1.0).powf(0.6),
             &first_name.name,
         );
     }
-    for surname in split.names(folder.lines("surnames.txt")?, String::clone) {
+    for surname in split.surnames(folder.lines("surnames.txt")?) {
         sources.phrases.add("surname", 1.0, &surname);
     }
     for po_box in folder.lines("po_boxes.txt")? {

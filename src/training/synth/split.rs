@@ -1,11 +1,11 @@
-//! Keeps the streets, names and rows of validation apart from those of training.
+//! Keeps the streets, surnames and rows of validation apart from those of training.
 
 use sha2::{Digest, Sha256};
 
 use crate::tagging::plain_words;
 
 const STREETS_FOR_EACH_HELD_OUT: u8 = 32;
-const NAMES_FOR_EACH_HELD_OUT: u8 = 16;
+const SURNAMES_FOR_EACH_HELD_OUT: u8 = 16;
 const ROWS_FOR_EACH_HELD_OUT: u8 = 16;
 
 /// Which side of the split examples are drawn from. The split does not depend on the seed.
@@ -23,8 +23,8 @@ impl Split {
         self.side(streets, STREETS_FOR_EACH_HELD_OUT, place)
     }
 
-    pub(super) fn names<T>(self, names: Vec<T>, name: impl Fn(&T) -> String) -> Vec<T> {
-        self.side(names, NAMES_FOR_EACH_HELD_OUT, name)
+    pub(super) fn surnames(self, surnames: Vec<String>) -> Vec<String> {
+        self.side(surnames, SURNAMES_FOR_EACH_HELD_OUT, String::clone)
     }
 
     pub(super) fn rows<T>(self, rows: Vec<T>, text: impl Fn(&T) -> String) -> Vec<T> {
