@@ -41,6 +41,37 @@ fn typical_addresses_and_the_traps_of_other_parsers_parse() {
 }
 
 #[test]
+fn damaged_or_unusual_spellings_give_a_clean_query() {
+    for parser in parsers() {
+        for (text, query) in [
+            ("Vc N°17 Plouguerneau", "voie communale 17 plouguerneau"),
+            ("vingt-quatre rue des Tanneurs 21200 Beaune", "24 rue des tanneurs 21200 beaune"),
+            ("2 place de l'Ã‰glise 29100 Douarnenez", "2 place de l eglise 29100 douarnenez"),
+            ("8 rue des LilasBP 40 35400 Saint-Malo", "8 rue des lilas 35400 saint malo"),
+        ] {
+            assert_eq!(parser.parse(text).unwrap().query, query, "{}", parser.info().name);
+        }
+    }
+}
+
+/// There a postcode does not open with the number of its department.
+#[test]
+fn addresses_in_corsica_and_the_codes_in_977_and_978_get_their_commune() {
+    for parser in parsers() {
+        for (text, citycode) in [
+            ("3 cours Napoléon 20000 Ajaccio", "2A004"),
+            ("8 boulevard Paoli 20200 Bastia", "2B033"),
+            ("2 rue de la Paix 97133 Saint-Barthélemy", "97701"),
+            ("5 rue de la Liberté 97150 Saint-Martin", "97801"),
+            ("BP 40 97743 Saint-Denis Cedex 9", "97411"),
+            ("BP 40 97801 Saint-Denis Cedex 9", "97411"),
+        ] {
+            assert_eq!(parser.parse(text).unwrap().citycode, citycode, "{}: {text}", parser.info().name);
+        }
+    }
+}
+
+#[test]
 fn hard_rows_that_were_held_out_mostly_parse() {
     for parser in parsers() {
         let score = score(&parser, [common::fixture("held_out.jsonl")]);
