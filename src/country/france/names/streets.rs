@@ -116,19 +116,14 @@ fn compare_parts<'a>(
         outcome.lower_to(Likeness::Incomplete);
     }
 
-    let are_first_names = |words: &[Word]| {
-        words.iter().all(|word| matches!(word, Word::Text(text) if is_first_name(text, gazetteer)))
-    };
-    let is_year = |words: &[Word]| matches!(words, [Word::Number(1000..)]);
+    if !titles_agree(&asked.titles, &found.titles) {
+        return None;
+    }
     if asked.words.len() != found.words.len() {
-        // `rue Hugo` is named after someone, and `rue du Moulin` is not named after Jean Moulin.
-        let is_a_person =
-            (has_same_links || asked.links.is_empty() || !found.titles.is_empty()) && !asked.is_main_street();
-        let is_same = found.words.strip_suffix(&asked.words[..]).is_some_and(|rest| is_a_person && are_first_names(rest))
-            // As `Charles de Gaulle` is `Général de Gaulle`.
-            || (asked.words.strip_suffix(&found.words[..]).is_some_and(are_first_names) && !found.titles.is_empty())
-            || found.words.strip_prefix(&asked.words[..]).or(asked.words.strip_prefix(&found.words[..])).is_some_and(is_year);
         outcome.lower_to(Likeness::Incomplete);
+        let is_same = lacks_first_names(&asked, &found, gazetteer)
+            || has_first_name_for_title(&asked, &found)
+            || differs_by_a_year(&asked.words, &found.words);
         return is_same.then_some(outcome);
     }
 
@@ -139,8 +134,10 @@ fn compare_parts<'a>(
         if is_initial || (is_contraction(a, b) && (!is_last || a.len() > 2)) {
             continue;
         }
-        // With another article as well, it is another name: `rue de Poitiers` and `rue des Potiers`.
-        if outcome.likeness == Likeness::Misspelt || !(has_same_links || asked.links.is_empty()) {
+        // With another article or title as well, it is another name: `rue de Poitiers` and `rue des Potiers`.
+        let has_other_links = !has_same_links && !asked.links.is_empty();
+        let has_other_titles = asked.titles != found.titles && !asked.titles.is_empty();
+        if outcome.likeness == Likeness::Misspelt || has_other_links || has_other_titles {
             return None;
         }
         let is_cut_short =
@@ -156,6 +153,47 @@ fn compare_parts<'a>(
         outcome.typo = (!is_plural_slip && !is_name_variant).then_some(a);
     }
     Some(outcome)
+}
+
+/// Leclerc is both `général` and `maréchal`, but `docteur Roux` is not `abbé Roux`.
+fn titles_agree(asked: &[&str], found: &[&str]) -> bool {
+    const CAREERS: [[&str; 2]; 2] = [["general", "marechal"], ["docteur", "professeur"]];
+    let agree = |a, b| a == b || CAREERS.iter().any(|career| career.contains(a) && career.contains(b));
+    asked.is_empty() || found.is_empty() || asked.iter().any(|a| found.iter().any(|b| agree(a, b)))
+}
+
+/// `rue Hugo` is named after Victor Hugo, and `rue du Moulin` is not named after Jean Moulin.
+fn lacks_first_names(asked: &Street, found: &Street, gazetteer: &Gazetteer) -> bool {
+    let is_a_person = asked.links == found.links || asked.links.is_empty() || !found.titles.is_empty();
+    let are_first_names = |words: &[Word]| {
+        words.iter().all(|word| matches!(word, Word::Text(text) if is_first_name(text, gazetteer)))
+    };
+    is_a_person
+        && !asked.is_main_street()
+        && found.words.strip_suffix(&asked.words[..]).is_some_and(are_first_names)
+}
+
+/// `Charles de Gaulle` is `Général de Gaulle`, but `Léon Giraud` is not `Général Giraud`.
+fn has_first_name_for_title(asked: &Street, found: &Street) -> bool {
+    const PEOPLE: [[&str; 2]; 10] = [
+        ["albert", "calmette"],
+        ["albert", "schweitzer"],
+        ["alphonse", "juin"],
+        ["charles", "gaulle"],
+        ["ferdinand", "foch"],
+        ["franklin", "roosevelt"],
+        ["jean", "lattre"],
+        ["john", "kennedy"],
+        ["joseph", "joffre"],
+        ["philippe", "leclerc"],
+    ];
+    let [Word::Text(first_name), Word::Text(surname), ..] = asked.words[..] else { return false };
+    !found.titles.is_empty() && asked.words[1..] == found.words && PEOPLE.contains(&[first_name, surname])
+}
+
+/// As `8 mai` does from `8 mai 1945`.
+fn differs_by_a_year<'a>(a: &[Word<'a>], b: &[Word<'a>]) -> bool {
+    matches!(a.strip_prefix(b).or(b.strip_prefix(a)), Some([Word::Number(1000..)]))
 }
 
 /// `Saint` is given as a first name, but `rue Martin` is not `rue Saint-Martin`.
@@ -250,6 +288,7 @@ mod tests {
             ("victor hugo", "avenue victor hugo", Incomplete),
             ("aveue victor hugo", "avenue victor hugo", Incomplete),
             ("rue du 8 mai", "rue du 8 mai 1945", Incomplete),
+            ("rue du general leclerc", "rue du marechal leclerc", Incomplete),
             ("place charles de gaulle", "place du general de gaulle", Incomplete),
             ("rue de la vitcoire", "rue de la victoire", Misspelt),
             ("rue ed la gare", "rue de la gare", Misspelt),
@@ -303,6 +342,9 @@ mod tests {
             ("rue martin", "rue saint martin"),
             ("rue saint michel", "rue du docteur michel"),
             ("grand rue", "rue louis le grand"),
+            ("rue leon giraud", "rue du general giraud"),
+            ("rue docteur bardon", "rue baron"),
+            ("rue du docteur roux", "rue de l abbe roux"),
             ("rue du 8 mai", "rue du 1 mai"),
             ("rue du 42e de ligne", "rue du 43e de ligne"),
             ("rue du moulin", "rue du fer a moulin"),
