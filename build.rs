@@ -14,6 +14,11 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         .build_server(false)
         .btree_map(".")
         .compile_fds(compiler.file_descriptor_set())?;
-    pbjson_build::Builder::new().register_descriptors(&descriptors)?.btree_map(["."]).build(&[".facteur"])?;
+    // With zeros left out, a plain JSON client would find no `start` in the first span.
+    pbjson_build::Builder::new()
+        .register_descriptors(&descriptors)?
+        .emit_fields()
+        .btree_map(["."])
+        .build(&[".facteur"])?;
     Ok(())
 }

@@ -1,44 +1,67 @@
-"""Streams real texts through one server while clients that never read load it, one scenario after another.
+"""Streams real texts through one server while stalled clients load it, and prints the table of docs/operations.md.
 
-python benches/bad_clients.py --scenarios path/to/rude-clients directory.jsonl queries.jsonl typed.jsonl
+python benches/bad_clients.py directory.jsonl queries.jsonl typed.jsonl wild.jsonl
 
-Every answer must be the same as that of `facteur parse`. The server has one core and the clients share another.
+Fails if a call fails, or an answer is not that of `facteur parse`. The server has one core, and the clients another.
 """
 
 import argparse
 import json
 import os
-import runpy
+import resource
 import struct
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
 import grpc
+from google.protobuf.message import Message
 
-from harness import FACTEUR, ROOT, Server, bench, build, on_core, read_texts, serve, write_texts
+from harness import (
+    CLIENT_CORE,
+    CORES,
+    FACTEUR,
+    ROOT,
+    SERVER_CORE,
+    Server,
+    build,
+    load,
+    on_core,
+    read_texts,
+    serve,
+    write_texts,
+)
+from stalled_clients import scenarios
 
-sys.path.append(str(ROOT / "proto"))
 messages, services = grpc.protos_and_services("facteur/v1/facteur.proto")
 
-SERVER_CORE = 0
-CLIENT_CORE = 1
-SECONDS = 8
-TIMED_ROWS = 200_000
-STREAM = "--rpc stream --omit-tokens --concurrency 32 --timeout 1m"
+TIMED_ROWS = 250_000
+IDLE_SECONDS = 5
 SPAN_KEYS = ["label", "text", "start", "end", "byte_start", "byte_end"]
 
 
-def parse(texts: Path, output: int) -> subprocess.CompletedProcess[bytes]:
+def parse(texts: Path, output: int) -> bytes:
     flags = ["--device=cpu", "--threads=1", "--format=jsonl", f"--input={texts}"]
-    return subprocess.run([*on_core(SERVER_CORE), FACTEUR, "parse", *flags], stdout=output, check=True)
+    return subprocess.run([*on_core(SERVER_CORE), FACTEUR, "parse", *flags], stdout=output, check=True).stdout
 
 
-def is_same(address: Any, row: dict[str, Any]) -> bool:
+def parse_rate(texts: Path) -> float:
+    """Addresses for each second of CPU time, at best."""
+    seconds = []
+    for _ in range(2):
+        before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+        parse(texts, subprocess.DEVNULL)
+        seconds.append(sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before)
+    return TIMED_ROWS / min(seconds)
+
+
+def is_same(address: Message, row: dict[str, Any]) -> bool:
     spans = [[getattr(span, key) for key in SPAN_KEYS] for span in address.spans]
     return (
         spans == [[span[key] for key in SPAN_KEYS] for span in row["spans"]]
@@ -48,72 +71,80 @@ def is_same(address: Any, row: dict[str, Any]) -> bool:
     )
 
 
-def wrong_or_missing(server: Server, texts: list[str], expected: list[dict[str, Any]]) -> int:
-    """Streams every text once, with grpcio."""
-    with grpc.insecure_channel(server.address, [("grpc.enable_http_proxy", 0)]) as channel:
-        requests = (messages.ParseStreamRequest(id=str(index), text=text) for index, text in enumerate(texts))
-        answers = services.AddressParserStub(channel).ParseStream(requests)
-        right = sum(
-            answer.id == str(index) and is_same(answer.address, expected[index]) for index, answer in enumerate(answers)
-        )
-    return len(texts) - right
+def wrong_or_missing(channel: grpc.Channel, rows: list[dict[str, Any]]) -> int:
+    """Streams every text once."""
+    requests = (messages.ParseStreamRequest(id=str(index), text=row["text"]) for index, row in enumerate(rows))
+    answers = enumerate(services.AddressParserStub(channel).ParseStream(requests, timeout=60))
+    return len(rows) - sum(
+        answer.id == str(index) and is_same(answer.address, rows[index]) for index, answer in answers
+    )
 
 
-def misbehave(server: Server, script: dict[str, Any], scenario: str) -> None:
-    method, request, ends, connection_count, calls = script["SCENARIOS"][scenario]
-    port = int(server.address.split(":")[1])
-    connections = [script["Connection"](port, method, request, ends, calls) for _ in range(connection_count)]
-    end = time.monotonic() + SECONDS
-    while time.monotonic() < end:
-        for connection in connections:
-            connection.pump()
-        # The other clients share this core.
-        time.sleep(0.05)
-    for connection in connections:
-        connection.socket.close()
+@contextmanager
+def stalled(server: Server, scenario: str) -> Iterator[None]:
+    command = [
+        *on_core(CLIENT_CORE),
+        sys.executable,
+        str(ROOT / "benches/stalled_clients.py"),
+        server.address,
+        scenario,
+    ]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as clients:
+        try:
+            assert clients.stdout and clients.stdout.readline()
+            yield
+            assert clients.poll() is None, "the stalled clients lost a connection"
+        finally:
+            clients.kill()
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("files", type=Path, nargs="+", help='JSON Lines with a "text" key')
-    parser.add_argument("--scenarios", required=True, help="a script that defines SCENARIOS and Connection")
+    parser.add_argument("--seconds", type=int, default=8, help="for each scenario")
     args = parser.parse_args()
     build()
-    script = runpy.run_path(args.scenarios)
     texts = read_texts(args.files)
+    # The server's core is then free of this script's own calls.
+    os.sched_setaffinity(0, [CORES[CLIENT_CORE]])
     failures = 0
-    with tempfile.TemporaryDirectory() as folder, serve("", SERVER_CORE) as server, ThreadPoolExecutor() as pool:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        serve("", SERVER_CORE) as server,
+        grpc.insecure_channel(server.address, [("grpc.enable_http_proxy", 0)]) as channel,
+        ThreadPoolExecutor() as background,
+    ):
         once = write_texts(texts, Path(folder) / "once.jsonl")
-        expected = [json.loads(line) for line in parse(once, subprocess.PIPE).stdout.splitlines()]
         many = write_texts([texts[index % len(texts)] for index in range(TIMED_ROWS)], Path(folder) / "many.jsonl")
-        start = time.monotonic()
-        parse(many, subprocess.DEVNULL)
-        parse_rate = TIMED_ROWS / (time.monotonic() - start)
-        print(f"{len(texts):,} texts; parse does {parse_rate:,.0f}/s; the idle server has {server.mebibytes():.0f} MiB")
+        rows = [json.loads(line) for line in parse(once, subprocess.PIPE).splitlines()]
+        reference = parse_rate(many)
+        idle = server.mebibytes()
 
-        client_core = on_core(CLIENT_CORE)
-        for scenario in [None, *script["SCENARIOS"]]:
-            timed = pool.submit(bench, server.address, f"{STREAM} --duration {SECONDS}s", once, client_core)
-            checked = pool.submit(pinned, client_core, wrong_or_missing, server, texts, expected)
-            if scenario:
-                pool.submit(pinned, client_core, misbehave, server, script, scenario).result()
-            report = timed.result()
-            failures += checked.result() + sum(report["errors"].values())
+        print("| Stalled clients | Stream, against `parse` | Single calls, p99 | Wrong or missing | Peak memory |")
+        print("| --- | --- | --- | --- | --- |")
+        for scenario in [None, *scenarios()]:
+            server.reset_peak()
+            with stalled(server, scenario) if scenario else nullcontext():
+                duration = f"--duration {args.seconds}s --timeout 1m"
+                stream = f"--rpc stream --omit-tokens --concurrency 32 {duration}"
+                pending = [
+                    background.submit(load, server.address, flags, once) for flags in [stream, f"--rate 20 {duration}"]
+                ]
+                time.sleep(args.seconds / 2)
+                wrong = wrong_or_missing(channel, rows)
+                streamed, singles = (report.result() for report in pending)
+            wrong += sum(streamed["errors"].values()) + sum(singles["errors"].values())
+            failures += wrong
+            share = (streamed["addresses"] + len(rows)) / streamed["seconds"] / reference
+            p99 = singles["latency_ms"]["p99"]
             print(
-                f"{scenario or 'no bad client':26} stream at {report['addresses_per_second'] / parse_rate:4.0%} of parse,"
-                f" {checked.result()} wrong or missing, errors {report['errors']},"
-                f" peak so far {server.mebibytes('VmHWM'):.0f} MiB",
-                flush=True,
+                f"| {scenario or 'none'} | {share:.0%} | {p99:.0f} ms | {wrong} | {server.mebibytes('VmHWM'):.0f} MiB |"
             )
-        time.sleep(5)
-        print(f"five seconds later: {server.mebibytes():.0f} MiB")
+
+        time.sleep(IDLE_SECONDS)
+        print(f"\n`parse` does {reference:,.0f} addresses a second. Each row checks {len(rows):,} answers against it.")
+        print(f"The server began with {idle:.0f} MiB, and had {server.mebibytes():.0f} MiB {IDLE_SECONDS} s after.")
     sys.exit(failures > 0)
-
-
-def pinned(core: list[str], function: Any, *arguments: Any) -> Any:
-    """Runs `function` with this thread on the core that `on_core` named."""
-    os.sched_setaffinity(0, [int(core[-1])])
-    return function(*arguments)
 
 
 if __name__ == "__main__":

@@ -18,6 +18,10 @@ from matplotlib.ticker import NullFormatter, StrMethodFormatter
 
 ROOT = Path(__file__).resolve().parents[1]
 FACTEUR = ROOT / "target/release/facteur"
+CORES = sorted(os.sched_getaffinity(0))
+# Places in `CORES`.
+SERVER_CORE = 0
+CLIENT_CORE = -1
 
 
 def build(*targets: str) -> None:
@@ -34,7 +38,7 @@ def write_texts(texts: list[str], path: Path) -> Path:
 
 
 def on_core(core: int | None) -> list[str]:
-    return [] if core is None else ["taskset", "--cpu-list", str(sorted(os.sched_getaffinity(0))[core])]
+    return [] if core is None else ["taskset", "--cpu-list", str(CORES[core])]
 
 
 @dataclass
@@ -43,9 +47,14 @@ class Server:
     address: str
     monitoring: str
 
-    def cpu_seconds(self) -> float:
-        fields = Path(f"/proc/{self.pid}/stat").read_text().split()
-        return (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
+    def cpu_seconds(self, thread_prefix: str = "") -> float:
+        threads = Path(f"/proc/{self.pid}/task").iterdir()
+        chosen = (thread for thread in threads if (thread / "comm").read_text().startswith(thread_prefix))
+        return sum(int((thread / "schedstat").read_text().split()[0]) for thread in chosen) / 1e9
+
+    def reset_peak(self) -> None:
+        """Makes `VmHWM` start again from the present size."""
+        Path(f"/proc/{self.pid}/clear_refs").write_text("5")
 
     def mebibytes(self, kind: str = "VmRSS") -> float:
         return int(Path(f"/proc/{self.pid}/status").read_text().split(f"{kind}:")[1].split()[0]) / 1024
@@ -78,6 +87,10 @@ def bench(address: str, flags: str, texts: Path, prefix: Sequence[str] = ()) -> 
     command = [*prefix, str(FACTEUR), "bench", "--format=json", f"--server={address}", f"--input={texts}"]
     report: dict[str, Any] = json.loads(subprocess.run([*command, *flags.split()], stdout=subprocess.PIPE).stdout)
     return report
+
+
+def load(address: str, flags: str, texts: Path) -> dict[str, Any]:
+    return bench(address, flags, texts, on_core(CLIENT_CORE))
 
 
 def plot(path: Path, labels: tuple[str, str], curves: dict[str, dict[float, float]], log_x: bool) -> None:

@@ -13,7 +13,7 @@ use crate::client::proto::{
     Error, GeocodeRequest, ParseBatchRequest, ParseRequest, ParseStreamRequest, ParseStreamResponse,
     geocode_result, parse_result, parse_stream_response,
 };
-use crate::client::{Client, retry_after_goaway};
+use crate::client::{GrpcClient, retry_after_goaway};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Rpc {
@@ -28,7 +28,7 @@ pub type Outcome = Result<(), Failure>;
 
 /// One connection.
 pub struct Caller {
-    client: Client,
+    client: GrpcClient,
     stream: Mutex<Option<mpsc::Sender<Group>>>,
 }
 
@@ -40,7 +40,7 @@ struct Group {
 }
 
 impl Caller {
-    pub fn new(client: Client) -> Self {
+    pub fn new(client: GrpcClient) -> Self {
         Self { client, stream: Mutex::default() }
     }
 

@@ -15,7 +15,7 @@ use self::caller::Caller;
 pub use self::caller::Rpc;
 pub use self::report::Report;
 use self::report::{Failure, Tally};
-use crate::client::Client;
+use crate::client::GrpcClient;
 
 /// Each request that is out holds memory. Past this many, one that falls due is counted and not sent.
 const MAX_REQUESTS_OUT: usize = 20_000;
@@ -53,7 +53,7 @@ struct Run {
 }
 
 /// Shares the requests among `connections`, which is not empty.
-pub async fn run(connections: Vec<Client>, plan: Plan) -> Report {
+pub async fn run(connections: Vec<GrpcClient>, plan: Plan) -> Report {
     let callers = connections.into_iter().map(Caller::new).collect();
     let run = Arc::new(Run { plan, callers, start: Instant::now(), tally: Mutex::default() });
     let tasks = TaskTracker::new();

@@ -7,7 +7,6 @@ use tonic::transport::{Certificate, ClientTlsConfig, Identity};
 
 use super::Usage;
 use super::values::{TokenSource, read_text};
-pub use crate::client::cannot_use;
 use crate::client::{Remote, RemoteParser};
 
 #[derive(clap::Args)]

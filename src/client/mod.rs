@@ -23,7 +23,7 @@ use self::proto::{GetModelRequest, GetModelResponse, code_name};
 /// To connect, and to answer a ping.
 const TIMEOUT: Duration = Duration::from_secs(20);
 
-pub type Client = AddressParserClient<InterceptedService<Channel, Bearer>>;
+pub type GrpcClient = AddressParserClient<InterceptedService<Channel, Bearer>>;
 
 #[derive(Clone)]
 pub struct Bearer(Option<AsciiMetadataValue>);
@@ -67,7 +67,7 @@ impl Remote {
     }
 
     /// A new connection, which has answered one call.
-    pub async fn connect(&self) -> anyhow::Result<(Client, GetModelResponse)> {
+    pub async fn connect(&self) -> anyhow::Result<(GrpcClient, GetModelResponse)> {
         let connect = async {
             let channel = self.endpoint.connect().await.map_err(|error| explain_transport(&error))?;
             // A full batch of long texts is past the default.
@@ -82,7 +82,7 @@ impl Remote {
     }
 }
 
-pub fn cannot_use(server: &str) -> String {
+fn cannot_use(server: &str) -> String {
     format!("cannot use the server at {server}")
 }
 

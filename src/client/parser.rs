@@ -9,7 +9,7 @@ use tonic::{Code, Request, Status};
 
 use super::proto::parse_result::Outcome;
 use super::proto::{Hints, Limits, ParseBatchRequest, ParseResult, shorten_if_too_long};
-use super::{Client, Remote, cannot_use, explain, was_never_begun};
+use super::{GrpcClient, Remote, cannot_use, explain, was_never_begun};
 use crate::parser::{Backend, BackendError, Input, ParseError, Parses};
 
 const BATCH_TEXTS: usize = 500;
@@ -26,7 +26,7 @@ const RETRY_POLICY: ExponentialBuilder = ExponentialBuilder::new()
 pub struct RemoteParser {
     name: String,
     runtime: Runtime,
-    client: Client,
+    client: GrpcClient,
     labels: Vec<String>,
     limits: Limits,
 }

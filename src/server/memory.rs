@@ -1,7 +1,7 @@
 //! One memory budget for all requests and answers.
 //!
 //! Each call has an `Account`, and each buffer holds a `Charge` on it. Charging never waits, so calls
-//! cannot deadlock on each other's memory. When the total passes the limit, the calls that have held
+//! cannot deadlock on each other's memory. When the total nears the limit, the calls that have held
 //! the most bytes for the longest time are evicted. Those are the ones whose clients have stalled.
 
 use std::cmp::Reverse;
@@ -75,15 +75,16 @@ impl Budget {
     }
 
     fn enforce(&self) {
-        if self.used() <= self.limit {
+        // The last eighth is for evicted calls, which take a moment to free their memory.
+        if self.used() <= self.limit - self.limit / 8 {
             return;
         }
         let Ok(_evicting) = self.evicting.try_lock() else { return };
         let mut accounts: Vec<_> = lock(&self.accounts).values().filter_map(Weak::upgrade).collect();
         let now = Instant::now();
         accounts.sort_by_cached_key(|account| Reverse(account.byte_microseconds(now)));
-        // Going well under the limit makes this sort rare.
-        let target = self.limit - self.limit / 8;
+        // Freeing more than is needed makes this sort rare.
+        let target = self.limit - self.limit / 4;
         let calls =
             accounts.iter().take_while(|_| self.used() > target).filter(|account| account.evict()).count();
         self.evictions.inc_by(calls as u64);
@@ -266,12 +267,12 @@ pub mod tests {
         idle.iter().for_each(|account| lock(&account.balance).held_since -= Duration::from_secs(10));
         let busy = budget.open_account(10);
         let _charge = busy.charge(200);
-        assert!(!busy.is_evicted() && budget.used() <= 875);
+        assert!(!busy.is_evicted() && budget.used() <= 750);
     }
 
     #[test]
     fn the_stalled_call_is_evicted_and_not_the_idle_one_or_the_one_that_is_being_read() {
-        let budget = budget(1000);
+        let budget = budget(1200);
         let [idle, stalled, reading] = [(); 3].map(|()| budget.open_account(10));
         let charges = [stalled.charge(400), reading.charge(500)];
         for account in [&idle, &stalled, &reading] {

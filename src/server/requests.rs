@@ -149,10 +149,7 @@ impl Unchecked<'_> {
             // The parser refuses it, in the words that it uses everywhere.
             return Ok(Input::from(text));
         }
-        let country = str::from_utf8(self.country).ok().and_then(Country::from_code);
-        if country.is_none() && !self.country.is_empty() {
-            return Err(UNKNOWN_COUNTRY.as_str());
-        }
+        let country = if self.country.is_empty() { None } else { Some(read_country(self.country)?) };
         if self.cells.len() > MAX_CELLS {
             return Err(TOO_MANY_CELLS.as_str());
         }
@@ -162,6 +159,10 @@ impl Unchecked<'_> {
         }
         Ok(Input { text, country, cells: &self.cells })
     }
+}
+
+fn read_country(code: &[u8]) -> Result<Country, &'static str> {
+    str::from_utf8(code).ok().and_then(Country::from_code).ok_or_else(|| UNKNOWN_COUNTRY.as_str())
 }
 
 enum Value<'a> {

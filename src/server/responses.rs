@@ -4,7 +4,7 @@
 //! another, are the batch's response.
 
 use prost::Message;
-use prost::encoding::{WireType, encode_key, encode_varint};
+use prost::encoding::{WireType, encode_varint};
 use tonic::Status;
 
 use super::scheduler::{Answer, CallFailure, Overloaded, TextFailure};
@@ -115,7 +115,7 @@ fn write_position(position: &Position, output: &mut Vec<u8>) {
 /// A message within a message. Its length comes first, and is known only once it is written.
 #[inline]
 fn nested(field: u32, output: &mut Vec<u8>, write: impl FnOnce(&mut Vec<u8>)) {
-    encode_key(field, WireType::LengthDelimited, output);
+    key(field, WireType::LengthDelimited, output);
     output.push(0);
     let start = output.len();
     write(output);
@@ -124,14 +124,14 @@ fn nested(field: u32, output: &mut Vec<u8>, write: impl FnOnce(&mut Vec<u8>)) {
         output[start - 1] = length as u8;
         return;
     }
-    let mut varint = [0; 10];
-    encode_varint(length as u64, &mut &mut varint[..]);
-    output.splice(start - 1..start, varint[..prost::length_delimiter_len(length)].iter().copied());
+    let mut prefix = [0; 10];
+    encode_varint(length as u64, &mut &mut prefix[..]);
+    output.splice(start - 1..start, prefix[..prost::length_delimiter_len(length)].iter().copied());
 }
 
-fn map_entry(field: u32, key: &str, value: &str, output: &mut Vec<u8>) {
+fn map_entry(field: u32, label: &str, value: &str, output: &mut Vec<u8>) {
     nested(field, output, |output| {
-        string(1, key, output);
+        string(1, label, output);
         string(2, value, output);
     });
 }
@@ -139,8 +139,8 @@ fn map_entry(field: u32, key: &str, value: &str, output: &mut Vec<u8>) {
 #[inline]
 fn string(field: u32, text: &str, output: &mut Vec<u8>) {
     if !text.is_empty() {
-        encode_key(field, WireType::LengthDelimited, output);
-        encode_varint(text.len() as u64, output);
+        key(field, WireType::LengthDelimited, output);
+        varint(text.len(), output);
         output.extend_from_slice(text.as_bytes());
     }
 }
@@ -148,18 +148,35 @@ fn string(field: u32, text: &str, output: &mut Vec<u8>) {
 #[inline]
 fn integer(field: u32, value: usize, output: &mut Vec<u8>) {
     if value != 0 {
-        encode_key(field, WireType::Varint, output);
-        encode_varint(value as u64, output);
+        key(field, WireType::Varint, output);
+        varint(value, output);
     }
 }
 
 #[inline]
 fn float(field: u32, value: f32, output: &mut Vec<u8>) {
-    prost::encoding::float::encode(field, &value, output);
+    key(field, WireType::ThirtyTwoBit, output);
+    output.extend(value.to_le_bytes());
 }
 
 fn double(field: u32, value: f64, output: &mut Vec<u8>) {
-    prost::encoding::double::encode(field, &value, output);
+    key(field, WireType::SixtyFourBit, output);
+    output.extend(value.to_le_bytes());
+}
+
+#[inline]
+fn key(field: u32, wire_type: WireType, output: &mut Vec<u8>) {
+    varint((field as usize) << 3 | wire_type as usize, output);
+}
+
+/// Nearly every one is a single byte, which is too little work for a call.
+#[inline]
+fn varint(value: usize, output: &mut Vec<u8>) {
+    if value < 0x80 {
+        output.push(value as u8);
+    } else {
+        encode_varint(value as u64, output);
+    }
 }
 
 impl From<&TextFailure> for Status {

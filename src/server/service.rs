@@ -49,9 +49,9 @@ impl Service {
 
     /// The answers, end to end. If the method takes a single text, that text's failure is the call's.
     pub async fn answer(&self, call: &Call, texts: Texts, write: WriteAnswer) -> Result<Vec<u8>, Status> {
-        let request = Submission { texts, write, account: call.account.clone() };
+        let submission = Submission { texts, write, account: call.account.clone() };
         let answers =
-            self.scheduler.submit_call(&call.peer.client, request, call.deadline)?.answers().await?;
+            self.scheduler.submit_call(&call.peer.client, submission, call.deadline)?.answers().await?;
         call.trace_answers(&answers);
         match answers {
             Answers { first_failure: Some(failure), .. } if call.method.takes_one_text() => {

@@ -127,7 +127,9 @@ class StockClients(unittest.TestCase):
         self.server.wait()
 
         resources = [resource for export in receiver.exports for resource in export.resource_spans]
-        queue, compute, call = (span for resource in resources for scope in resource.scope_spans for span in scope.spans)
+        queue, compute, call = (
+            span for resource in resources for scope in resource.scope_spans for span in scope.spans
+        )
         self.assertEqual([queue.name, compute.name, call.name], ["queue", "compute", "facteur.v1.AddressParser/Parse"])
         self.assertEqual([call.trace_id.hex(), call.parent_span_id.hex()], ["a1" * 16, "c3" * 8])
         self.assertEqual({queue.parent_span_id, compute.parent_span_id}, {call.span_id})

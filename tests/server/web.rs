@@ -65,10 +65,7 @@ async fn connect_gives_the_answers_of_grpc_in_json_and_in_protobuf() {
     let expected = client.parse(single(EXAMPLE)).await.unwrap().into_inner();
     let body = json!({"text": EXAMPLE}).to_string();
     let reply = request(&server, PARSE, &[JSON], &body);
-    assert_eq!(
-        reply.json()["address"]["spans"][0]["byteStart"],
-        expected.address.as_ref().unwrap().spans[0].byte_start
-    );
+    assert_eq!(reply.json()["address"]["tokens"][0]["start"], 0);
     assert_eq!(serde_json::from_slice::<ParseResponse>(&reply.body).unwrap(), expected);
 
     let protobuf =

@@ -3,6 +3,7 @@
 
 mod framing;
 mod health;
+mod read_ahead;
 mod stream;
 
 use std::convert::Infallible;

@@ -8,21 +8,18 @@ use std::sync::Arc;
 use axum::body::Body;
 use bytes::Bytes;
 use futures::{FutureExt, Stream};
-use tokio::sync::{Semaphore, mpsc};
+use tokio::sync::mpsc;
 use tonic::Status;
 
 use super::framing::{self, MessageReader};
+use super::read_ahead::ReadAhead;
 use crate::server::call::Call;
 use crate::server::scheduler::{Answer, CallFailure, PendingAnswers, Submission, Texts, WriteAnswer};
 use crate::server::service::Service;
 use crate::server::{requests, responses};
 
-/// About 64 addresses.
-const CHUNK_COST: usize = 1024;
-/// A chunk also ends at this size, so that a stream of huge messages gives way to others.
+/// A chunk ends at this size, whatever its cost, so that a stream of huge messages gives way to others.
 const CHUNK_BYTES: usize = 64 << 10;
-/// How far a new stream reads ahead of its answers.
-const MIN_READ_AHEAD: usize = 2 * CHUNK_COST;
 
 struct Chunk {
     pending: PendingAnswers,
@@ -37,42 +34,23 @@ pub fn answers(
     body: Body,
     is_gzip: bool,
 ) -> impl Stream<Item = Result<Bytes, Status>> {
-    // The read-ahead bounds this channel.
-    let (sender, chunks) = mpsc::unbounded_channel();
-    let credit = Arc::new(Semaphore::new(MIN_READ_AHEAD));
-    let read_ahead =
-        ReadAhead { credit: credit.clone(), limit: MIN_READ_AHEAD, max: service.scheduler.saturating_cost() };
-    let messages = MessageReader::new(call.clone(), body, is_gzip);
+    // The read-ahead bounds both channels.
+    let (chunk_sender, chunks) = mpsc::unbounded_channel();
+    let (sent_cost_sender, sent_costs) = mpsc::unbounded_channel();
     let write = if is_gzip { write_compressed } else { write_framed };
-    tokio::spawn(Reader { service, call: call.clone(), write, credit, chunks: sender }.run(messages));
-    futures::stream::unfold(Writer { call, chunks, read_ahead }, async |mut writer| {
+    let messages = MessageReader::new(call.clone(), body, is_gzip);
+    let reader = Reader { service, call: call.clone(), write, chunks: chunk_sender };
+    tokio::spawn(reader.run(messages, sent_costs));
+    futures::stream::unfold(Writer { call, chunks, sent_costs: sent_cost_sender }, async |mut writer| {
         let chunk = writer.chunks.recv().await?;
         Some((writer.write(chunk).await, writer))
     })
 }
 
-/// How much may be read and not yet sent. It grows as the client takes answers, so that a client
-/// that never reads wastes little work.
-struct ReadAhead {
-    credit: Arc<Semaphore>,
-    limit: usize,
-    max: usize,
-}
-
-impl ReadAhead {
-    /// Returns the credit of a chunk that is being sent, and moves the limit.
-    fn give_back(&mut self, cost: usize, should_shrink: bool) {
-        let limit = if should_shrink { self.limit.saturating_sub(cost) } else { self.limit + cost / 4 };
-        let limit = limit.clamp(MIN_READ_AHEAD, self.max);
-        self.credit.add_permits(cost + limit - self.limit);
-        self.limit = limit;
-    }
-}
-
 struct Writer {
     call: Arc<Call>,
     chunks: mpsc::UnboundedReceiver<Result<Chunk, Status>>,
-    read_ahead: ReadAhead,
+    sent_costs: mpsc::UnboundedSender<usize>,
 }
 
 impl Writer {
@@ -80,7 +58,7 @@ impl Writer {
         let Chunk { pending, cost } = chunk?;
         let answers = pending.answers().await?;
         self.call.trace_answers(&answers);
-        self.read_ahead.give_back(cost, self.call.account.budget().is_half_used());
+        self.sent_costs.send(cost).ok();
         Ok(self.call.account.charge_until_sent(answers.bytes))
     }
 }
@@ -89,17 +67,16 @@ struct Reader {
     service: Arc<Service>,
     call: Arc<Call>,
     write: WriteAnswer,
-    credit: Arc<Semaphore>,
     chunks: mpsc::UnboundedSender<Result<Chunk, Status>>,
 }
 
 impl Reader {
-    async fn run(self, messages: MessageReader) {
+    async fn run(self, messages: MessageReader, sent_costs: mpsc::UnboundedReceiver<usize>) {
         let ending = tokio::select! {
             biased;
             () = self.chunks.closed() => Ok(()),
             fatal = self.service.scheduler.fatal() => Err(CallFailure::from(fatal).into()),
-            ending = self.read_chunks(messages) => ending,
+            ending = self.read_chunks(messages, sent_costs) => ending,
         };
         // An error takes its turn too, so that all before it are answered.
         if let Err(status) = ending {
@@ -107,21 +84,29 @@ impl Reader {
         }
     }
 
-    async fn read_chunks(&self, mut messages: MessageReader) -> Result<(), Status> {
+    async fn read_chunks(
+        &self,
+        mut messages: MessageReader,
+        mut sent_costs: mpsc::UnboundedReceiver<usize>,
+    ) -> Result<(), Status> {
+        let mut read_ahead = ReadAhead::new(self.service.scheduler.saturating_cost());
         let mut submitted = 0;
         loop {
-            let mut credit = self.credit.acquire_many(CHUNK_COST as u32).await.expect("it is never closed");
+            while read_ahead.is_full() {
+                let Some(cost) = sent_costs.recv().await else { return Ok(()) };
+                read_ahead.on_sent(cost, self.call.account.budget().is_half_used());
+            }
             let mut texts = Texts::default();
-            let read = self.service.closing.run_until_cancelled(read_chunk(&mut messages, &mut texts)).await;
+            let read = read_chunk(&mut messages, &mut texts, read_ahead.chunk_cost());
+            let read = self.service.closing.run_until_cancelled(read).await;
             let has_more = read.ok_or_else(|| resume_after(submitted))?;
             submitted += texts.len();
-            let cost = texts.cost().min(CHUNK_COST);
-            if let Some(used) = credit.split(cost) {
-                used.forget();
-            }
+            let cost = texts.cost().min(read_ahead.chunk_cost());
+            read_ahead.on_read(cost);
             if cost > 0 {
-                let request = Submission { texts, write: self.write, account: self.call.account.clone() };
-                let pending = self.service.scheduler.submit_streamed(&self.call.peer.client, request).await;
+                let submission = Submission { texts, write: self.write, account: self.call.account.clone() };
+                let pending =
+                    self.service.scheduler.submit_streamed(&self.call.peer.client, submission).await;
                 self.chunks.send(Ok(Chunk { pending, cost })).ok();
             }
             if !has_more? {
@@ -132,7 +117,11 @@ impl Reader {
 }
 
 /// Waits for one request, and adds those that have come with it. Returns false at the stream's end.
-async fn read_chunk(messages: &mut MessageReader, texts: &mut Texts) -> Result<bool, Status> {
+async fn read_chunk(
+    messages: &mut MessageReader,
+    texts: &mut Texts,
+    max_cost: usize,
+) -> Result<bool, Status> {
     // It is dropped before any long wait, since the budget does not count it.
     let mut message = Vec::new();
     let mut has_more = messages.read(&mut message).await?;
@@ -140,7 +129,7 @@ async fn read_chunk(messages: &mut MessageReader, texts: &mut Texts) -> Result<b
     while has_more {
         requests::read_streamed(&message, texts)?;
         bytes += message.len();
-        if texts.cost() >= CHUNK_COST || bytes >= CHUNK_BYTES {
+        if texts.cost() >= max_cost || bytes >= CHUNK_BYTES {
             break;
         }
         match messages.read(&mut message).now_or_never() {

@@ -61,7 +61,7 @@ impl Writer<'_> {
         parses: &mut impl Iterator<Item = Result<Parse<'p>, &'p ParseError>>,
         start: Instant,
     ) -> Output {
-        let request = &job.admitted.request;
+        let submission = &job.admitted.submission;
         let mut first_failure = None;
         self.bytes.clear();
         for (index, text) in job.range.clone().zip(job.texts()) {
@@ -80,14 +80,14 @@ impl Writer<'_> {
                 Err(_) => self.metrics.failed_items.inc(),
             }
             let answer = Answer { index, text, parse: parse.as_ref().copied(), location: location.as_ref() };
-            (request.write)(&answer, &mut self.bytes);
+            (submission.write)(&answer, &mut self.bytes);
             first_failure = first_failure.or(parse.err());
         }
         Output {
             bytes: self.bytes.clone(),
             first_failure,
             computed: start..Instant::now(),
-            _charge: request.account.charge(self.bytes.len()),
+            _charge: submission.account.charge(self.bytes.len()),
         }
     }
 }
@@ -95,7 +95,7 @@ impl Writer<'_> {
 /// `None` unless the task is to geocode.
 fn locate(admitted: &Admitted, input: Input, parse: Parse) -> Result<Option<Location>, TextFailure> {
     let Pipeline { parser, geocoder } = &*admitted.pipeline;
-    let geocoder = geocoder.as_ref().filter(|_| admitted.request.texts.task() == Task::Geocode);
+    let geocoder = geocoder.as_ref().filter(|_| admitted.submission.texts.task() == Task::Geocode);
     // The index's own error names a file, which is not for clients to see.
     geocoder.map(|geocoder| geocoder.locate(parser, input, parse)).transpose().map_err(|_| TextFailure::Index)
 }

@@ -70,9 +70,9 @@ pub struct Submission {
     pub account: Arc<Account>,
 }
 
-/// A request that has been admitted. Its jobs share it.
+/// A submission that has been admitted. Its jobs share it.
 pub struct Admitted {
-    pub request: Submission,
+    pub submission: Submission,
     /// Fixed now, so that a reload cannot give one call answers from two models.
     pub pipeline: Arc<Pipeline>,
     pub arrival: Instant,
@@ -108,7 +108,7 @@ impl Part for Job {
 
 impl Job {
     pub fn texts(&self) -> impl Iterator<Item = Text<'_>> + Clone {
-        self.range.clone().map(|index| self.admitted.request.texts.get(index))
+        self.range.clone().map(|index| self.admitted.submission.texts.get(index))
     }
 
     pub fn finish(self, output: Result<Output, CallFailure>) {
@@ -136,9 +136,11 @@ pub struct Answers {
 impl PendingAnswers {
     pub async fn answers(self) -> Result<Answers, CallFailure> {
         let mut outputs = Vec::with_capacity(self.replies.len());
-        for reply in self.replies {
+        // The last job first, so that this task is woken once and not for each.
+        for reply in self.replies.into_iter().rev() {
             outputs.push(reply.await.map_err(|_| Fatal::WorkerDied)??);
         }
+        outputs.reverse();
         let start = outputs.iter().map(|output| output.computed.start).min().unwrap_or(self.arrival);
         let end = outputs.iter().map(|output| output.computed.end).max().unwrap_or(self.arrival);
         let mut bytes = Vec::with_capacity(outputs.iter().map(|output| output.bytes.len()).sum());
@@ -151,17 +153,17 @@ impl PendingAnswers {
     }
 }
 
-/// Cuts `request` into jobs that cost up to `job_cost`.
+/// Cuts `submission` into jobs that cost up to `job_cost`.
 pub fn jobs(
-    request: Submission,
+    submission: Submission,
     pipeline: Arc<Pipeline>,
     room: Room,
     job_cost: usize,
 ) -> (VecDeque<Job>, PendingAnswers) {
-    let runs = request.texts.split(job_cost);
+    let runs = submission.texts.split(job_cost);
     let arrival = Instant::now();
-    let charge = request.account.charge(request.texts.allocated_bytes() + runs.len() * JOB_BYTES);
-    let admitted = Arc::new(Admitted { request, pipeline, arrival, _room: room, _charge: charge });
+    let charge = submission.account.charge(submission.texts.allocated_bytes() + runs.len() * JOB_BYTES);
+    let admitted = Arc::new(Admitted { submission, pipeline, arrival, _room: room, _charge: charge });
     let job = |(range, cost)| {
         let (reply, output) = oneshot::channel();
         (Job { admitted: admitted.clone(), range, cost, reply }, output)

@@ -98,37 +98,37 @@ impl Scheduler {
     pub fn submit_call(
         &self,
         client: &Arc<Client>,
-        request: Submission,
+        submission: Submission,
         deadline: Option<Instant>,
     ) -> Result<PendingAnswers, Overloaded> {
-        let room = self.admission.call(client, request.texts.cost())?;
-        Ok(self.submit(Lane::Calls, client, request, room, deadline))
+        let room = self.admission.call(client, submission.texts.cost())?;
+        Ok(self.submit(Lane::Calls, client, submission, room, deadline))
     }
 
     /// Admits texts of a stream, waiting while streams have filled their share.
-    pub async fn submit_streamed(&self, client: &Client, request: Submission) -> PendingAnswers {
-        let waiting = request.account.charge(request.texts.allocated_bytes());
-        let room = self.admission.stream(client, request.texts.cost()).await;
+    pub async fn submit_streamed(&self, client: &Client, submission: Submission) -> PendingAnswers {
+        let waiting = submission.account.charge(submission.texts.allocated_bytes());
+        let room = self.admission.stream(client, submission.texts.cost()).await;
         drop(waiting);
-        self.submit(Lane::Streams, client, request, room, None)
+        self.submit(Lane::Streams, client, submission, room, None)
     }
 
     fn submit(
         &self,
         bulk_lane: Lane,
         client: &Client,
-        request: Submission,
+        submission: Submission,
         room: Room,
         deadline: Option<Instant>,
     ) -> PendingAnswers {
-        let lane = match request.texts.len() {
+        let lane = match submission.texts.len() {
             1 => Lane::Single,
-            _ if request.texts.cost() <= SHORT_COST => Lane::Short,
+            _ if submission.texts.cost() <= SHORT_COST => Lane::Short,
             _ => bulk_lane,
         };
         // Each lane then finds a place in every batch.
         let job_cost = self.workers.settings.batch_tokens / LANES;
-        let (jobs, pending) = job::jobs(request, self.pipeline.load_full(), room, job_cost);
+        let (jobs, pending) = job::jobs(submission, self.pipeline.load_full(), room, job_cost);
         self.workers.push(lane, client.id, jobs, deadline);
         pending
     }

@@ -70,8 +70,8 @@ impl Workers {
     pub fn push(&self, lane: Lane, client: u64, parts: VecDeque<Job>, deadline: Option<Instant>) {
         let Some(admitted) = parts.front().map(|job| &job.admitted) else { return };
         let arrival = admitted.arrival;
-        let cost = admitted.request.texts.cost();
-        self.metrics.queue_addresses.add(admitted.request.texts.len() as i64);
+        let cost = admitted.submission.texts.cost();
+        self.metrics.queue_addresses.add(admitted.submission.texts.len() as i64);
 
         let mut state = lock(&self.state);
         let locked_at = Instant::now();
