@@ -6,14 +6,23 @@ use super::answer::NoAnswer;
 use super::columns::OwnNames;
 use super::error::FileError;
 use super::read::{ReadOptions, Reader, Source};
+use super::rows::Row;
 
 /// Fails at the first faulty row.
 pub fn read_addresses(path: &Path) -> anyhow::Result<Vec<String>> {
     let reader = Reader::open(Source::open(path)?, &ReadOptions::default(), OwnNames::of::<NoAnswer>())?;
     let mut addresses = Vec::new();
-    reader.for_each_row(|row| {
-        addresses.push(row.text().to_owned());
-        row.fault().map_or(Ok(()), |fault| Err(FileError::Content(fault.message.clone())))
-    })?;
+    let address_of = |row: Row| match row.fault() {
+        Some(fault) => Err(FileError::Content(fault.message.clone())),
+        None => Ok(row.text().to_owned()),
+    };
+    reader.map_chunks(
+        1,
+        |rows, _| rows.iter().map(address_of).collect(),
+        |chunk: Vec<_>| {
+            addresses.extend(chunk);
+            Ok(())
+        },
+    )?;
     Ok(addresses)
 }

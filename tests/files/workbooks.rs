@@ -55,6 +55,17 @@ fn a_column_of_a_csv_file_becomes_all_numbers_or_all_text() {
 }
 
 #[test]
+fn a_code_or_a_key_that_comes_late_still_shapes_its_column() {
+    let folder = Folder::with("a.csv", format!("code;adresse\n{}01053;\n", "14118;\n".repeat(5000)));
+    folder.run("parse --input a.csv --output b.xlsx --threads 3");
+    assert_eq!(cells(&folder, "b.xlsx")[1][0], Data::String("14118".into()));
+    let lines = format!("{}{{\"late\":1,\"text\":\"\"}}", "{\"text\":\"\"}\n".repeat(5000));
+    assert!(
+        parse("a.jsonl", lines, "--format csv --threads 3").stdout.starts_with("\u{feff}text,late,numero")
+    );
+}
+
+#[test]
 fn a_workbook_needs_no_temporary_folder() {
     let folder = Folder::with("a.csv", "adresse\nCaen\n");
     let mut command = folder.command("parse --input a.csv --output b.xlsx");

@@ -19,6 +19,15 @@ fn csv_keeps_its_separator_and_cells_and_defuses_formulas() {
 }
 
 #[test]
+fn a_table_has_a_column_for_each_part_of_the_envelope() {
+    let input = "Adresse 1;Adresse 2;Étage;CP;Ville;Pays\nBâtiment B;12 rue Lecourbe;3;75015;Paris;France\n";
+    let table = table(&parse("a.csv", input, "").stdout);
+    assert_eq!(table[0][14..19], ["destinataire", "appartement", "batiment", "lieu_dit", "facteur_pays"]);
+    let found = ["batiment", "facteur_pays", "citycode", "country"].map(|name| cell(&table, 1, name));
+    assert_eq!(found, ["Bâtiment B", "France", "75115", "FR"]);
+}
+
+#[test]
 fn a_table_can_carry_the_normal_forms() {
     let table = table(&parse("a.csv", "adresse\n4 bd St Michel Paris\n", "--normalized").stdout);
     let found = ["nom_voie", "normalized_nom_voie"].map(|name| cell(&table, 1, name));

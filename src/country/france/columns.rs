@@ -234,7 +234,8 @@ impl ColumnName {
             owner: usual.chain(unknown.iter().map(String::as_str)).collect::<Vec<_>>().join(" "),
             has_usual_owner: unknown.is_empty(),
             keyword: match part {
-                Part::Complement => building.or(has(Word::Mailbox).then_some("Boîte")),
+                Part::Complement if has(Word::Mailbox) => Some("Boîte"),
+                Part::Complement => Some(building.unwrap_or("Complément")),
                 Part::PostBox => Some("BP"),
                 Part::Cedex => Some("Cedex"),
                 _ => None,

@@ -29,9 +29,7 @@ impl Named {
             // `Code postal de la commune`.
             Part::PostcodeAndTown if values.mostly(is_number) => Part::Postcode,
             // Of the number, and not of the address.
-            Part::Complement if name.is_vague && name.keyword.is_none() && values.often(is_word) => {
-                Part::Suffix
-            }
+            Part::Complement if name.is_vague && values.often(is_word) => Part::Suffix,
             part => part,
         };
         Some(Self { index, name })

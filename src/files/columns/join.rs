@@ -41,6 +41,8 @@ impl AddressColumns {
             country_name: country.trim(),
         };
         let country = place.country(default_country);
+        let is_number_last = country.is_some_and(|country| !country.rules().number_before_street)
+            && !first_filled(Part::Street).is_empty();
 
         let mut address =
             Joined { start: text.len(), first_cell: cells.len(), text, cells, open_piece: None };
@@ -52,9 +54,10 @@ impl AddressColumns {
                 Part::Line => place.cut_from(without_zero_decimals(cell.trim())).into(),
                 _ => without_zero_decimals(cell.trim()).into(),
             };
-            let is_needless = (column.is_spare && last_part == Some(column.part))
+            let is_skipped = (is_number_last && matches!(column.part, Part::Number | Part::Suffix))
+                || (column.is_spare && last_part == Some(column.part))
                 || (column.part == Part::Locality && value.eq_ignore_ascii_case(place.town));
-            if is_needless || is_placeholder(&value) {
+            if is_skipped || is_placeholder(&value) {
                 continue;
             }
             last_part = Some(column.part);
@@ -65,6 +68,9 @@ impl AddressColumns {
             };
             address.push(column.part, prefix, &value);
             if column.part == Part::Street {
+                if is_number_last {
+                    address.end_street_with([Part::Number, Part::Suffix].map(first_filled));
+                }
                 address.drop_last_cell_if_repeated();
             }
         }
@@ -152,6 +158,21 @@ impl Joined<'_> {
             || (part == Part::Line && (is_house_number(value) || is_unfinished_street(value)));
         self.open_piece = is_open.then_some(self.text.len());
         self.text.extend([prefix[0], prefix[1], value]);
+        self.end_cell();
+    }
+
+    /// For a country that puts the number and its suffix last. The street may have them already.
+    fn end_street_with(&mut self, [number, suffix]: [Cow<str>; 2]) {
+        let number = without_zero_decimals(number.trim());
+        if !number.is_empty() && !self.text[self.last_cell_start()..].split(' ').any(|word| word == number) {
+            for piece in [number, suffix.trim()].into_iter().filter(|piece| !piece.is_empty()) {
+                self.text.extend([" ", piece]);
+            }
+            self.end_cell();
+        }
+    }
+
+    fn end_cell(&mut self) {
         if let Some(cell) = self.cells.last_mut() {
             cell.bytes.end = self.text.len() - self.start;
         }

@@ -48,6 +48,7 @@ impl<A: Answer> Job<A> {
         let is_shown = settings.output.is_none() && io::stdout().is_terminal();
         let requested = Format::requested(settings.format, settings.output)?;
         let mut reader = open_input(&settings, requested, OwnNames::of::<A>())?;
+        tracing::debug!(opening = start.elapsed().as_secs_f64(), "seconds before the first pass");
         let format =
             requested.unwrap_or(if reader.is_table() && !is_shown { Format::Csv } else { Format::Table });
         check_format(format, A::HAS_POINT, is_shown, settings.with_normalized)?;
@@ -57,9 +58,8 @@ impl<A: Answer> Job<A> {
             reader.remarks.push(format!("hyperlinks, which only a workbook keeps: {links}"));
         }
         let destination = open_output(&reader, settings.output)?;
-        let InputColumns { names, is_numeric } = InputColumns::survey(&mut reader, format)
+        let InputColumns { names, is_numeric } = InputColumns::survey(&mut reader, format, settings.threads)
             .with_context(|| format!("cannot use {}", reader.name()))?;
-        tracing::debug!(opening = start.elapsed().as_secs_f64(), "seconds before the first pass");
 
         let backend = load(reader.expected_rows)?;
         let table = Table::new::<A>(&names, backend.labels(), settings.with_normalized);

@@ -34,18 +34,19 @@ impl<A: Answer> Job<A> {
         let mut writing = Duration::ZERO;
 
         let chunks = iter::from_fn(|| {
-            let first_index = pass.rows;
+            let rows_before = pass.rows;
             let (chunk, time) = timed(|| pass.next(self.backend.batch_texts().min(self.max_chunk_rows)));
             reading += time;
             if let Some(progress) = &mut progress {
-                progress(pass.rows - first_index, &|| pass.share_read());
+                progress(pass.rows - rows_before, &|| pass.share_read());
             }
-            Some(chunk.with_context(|| self.cannot_read()).transpose()?.map(|chunk| (first_index, chunk)))
+            chunk.with_context(|| self.cannot_read()).transpose()
         });
         let spare_buffers = Mutex::new(Vec::new());
-        let work_on = |(first_index, chunk)| {
+        let work_on = |chunk: Chunk| {
             let mut buffers = lock(&spare_buffers).pop().unwrap_or_default();
-            let (done, time) = timed(|| self.parse(&chunk, &mut buffers, |parsed| work(first_index, parsed)));
+            let (done, time) =
+                timed(|| self.parse(&chunk, &mut buffers, |parsed| work(chunk.rows_before, parsed)));
             lock(&spare_buffers).push(buffers);
             Ok((done?, time))
         };

@@ -11,6 +11,7 @@ mod text;
 mod unsupported;
 mod workbook;
 
+use std::iter;
 use std::sync::Arc;
 
 use indexmap::IndexSet;
@@ -20,7 +21,7 @@ use self::delimited::{Delimited, Splitter};
 use self::objects::{ObjectBuffers, Objects};
 pub use self::options::{InputFormat, ReadOptions};
 pub use self::pass::Chunk;
-use self::pass::Pass;
+use self::pass::{Content, Pass};
 use self::records::Block;
 pub use self::source::Source;
 use self::text::{OpenedText, Text};
@@ -29,8 +30,10 @@ pub use self::workbook::{NumberFormat, Sheet};
 use super::columns::OwnNames;
 use super::error::FileError;
 use super::layout::Layout;
-use super::rows::{Kind, Row, Rows};
+use super::limits::CHUNK_CELLS;
+use super::rows::{Kind, Rows};
 use crate::country::Country;
+use crate::parser::map_in_order;
 
 pub struct Reader {
     origin: Origin,
@@ -169,24 +172,34 @@ impl Reader {
         let DecodeBuffers { rows, splitter, objects: object_buffers } = buffers;
         rows.clear();
         rows.default_country = self.country;
-        match (&self.decoder, chunk) {
-            (Decoder::Lines(layout), Chunk::Records(block)) => decode_lines(block, layout, rows),
-            (Decoder::Objects(objects), Chunk::Records(block)) => objects.decode(block, object_buffers, rows),
-            (Decoder::Delimited(table), Chunk::Records(block)) => table.decode(block, splitter, rows)?,
-            (Decoder::Sheet(sheet), Chunk::SheetRows(range)) => sheet.decode(range.clone(), rows),
+        match (&self.decoder, &chunk.content) {
+            (Decoder::Lines(layout), Content::Records(block)) => decode_lines(block, layout, rows),
+            (Decoder::Objects(objects), Content::Records(block)) => {
+                objects.decode(block, object_buffers, rows)
+            }
+            (Decoder::Delimited(table), Content::Records(block)) => table.decode(block, splitter, rows)?,
+            (Decoder::Sheet(sheet), Content::SheetRows(range)) => sheet.decode(range.clone(), rows),
             _ => unreachable!("a chunk is decoded by the reader that gave it"),
         }
         Ok(rows)
     }
 
-    /// A whole pass on this thread.
-    pub fn for_each_row(&self, mut visit: impl FnMut(Row) -> Result<(), FileError>) -> Result<(), FileError> {
-        const CHUNK_ROWS: usize = 64;
+    /// A whole pass with no parser. `work` is given a chunk's rows and how many came before, on any thread.
+    /// `collect` is given its results, in order.
+    pub fn map_chunks<Done>(
+        &self,
+        threads: usize,
+        work: impl Fn(&Rows, usize) -> Result<Done, FileError> + Sync,
+        collect: impl FnMut(Done) -> Result<(), FileError> + Send,
+    ) -> Result<(), FileError> {
+        const USUAL_CHUNK_ROWS: usize = 2048;
+        let chunk_rows =
+            USUAL_CHUNK_ROWS.min(CHUNK_CELLS / self.layout().map_or(1, |layout| layout.names.len()));
         let mut pass = self.pass()?;
-        let mut buffers = DecodeBuffers::default();
-        while let Some(chunk) = pass.next(CHUNK_ROWS)? {
-            self.decode(&chunk, &mut buffers)?.iter().try_for_each(&mut visit)?;
-        }
+        let chunks = iter::from_fn(|| pass.next(chunk_rows).transpose());
+        let work_on =
+            |chunk: Chunk| work(self.decode(&chunk, &mut DecodeBuffers::default())?, chunk.rows_before);
+        map_in_order(threads, chunks, work_on, collect)?;
         pass.finish().map(drop)
     }
 }

@@ -7,13 +7,18 @@ use super::{Decoder, Origin, Reader};
 use crate::files::error::FileError;
 
 /// Rows that are not yet decoded.
-pub enum Chunk {
+pub struct Chunk {
+    pub rows_before: usize,
+    pub(super) content: Content,
+}
+
+pub(super) enum Content {
     Records(Block),
     SheetRows(Range<usize>),
 }
 
-impl Chunk {
-    pub fn rows(&self) -> usize {
+impl Content {
+    fn rows(&self) -> usize {
         match self {
             Self::Records(block) => block.iter().len(),
             Self::SheetRows(range) => range.len(),
@@ -42,17 +47,18 @@ impl<'a> Pass<'a> {
 
     /// Up to `most` rows, and `None` at the end. From a pipe of lines, only those that have come.
     pub fn next(&mut self, most: usize) -> Result<Option<Chunk>, FileError> {
-        let chunk = match (&self.reader.origin, &mut self.records) {
-            (_, Some(records)) => records.next(most)?.map(Chunk::Records),
-            (Origin::Workbook(_, sheet), _) => Some(Chunk::SheetRows(sheet.chunk(self.rows, most))),
+        let content = match (&self.reader.origin, &mut self.records) {
+            (_, Some(records)) => records.next(most)?.map(Content::Records),
+            (Origin::Workbook(_, sheet), _) => Some(Content::SheetRows(sheet.chunk(self.rows, most))),
             (Origin::Arguments(texts), _) => texts[self.rows..]
                 .chunks(most)
                 .next()
-                .map(|texts| Chunk::Records(Block::of_texts(texts, self.rows + 1))),
+                .map(|texts| Content::Records(Block::of_texts(texts, self.rows + 1))),
             (Origin::Text(_), None) => None,
         };
-        self.rows += chunk.as_ref().map_or(0, Chunk::rows);
-        Ok(chunk.filter(|chunk| chunk.rows() > 0))
+        let rows_before = self.rows;
+        self.rows += content.as_ref().map_or(0, Content::rows);
+        Ok(content.filter(|_| self.rows > rows_before).map(|content| Chunk { rows_before, content }))
     }
 
     /// From 0 to 1, if that can be told.

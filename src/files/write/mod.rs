@@ -6,6 +6,7 @@ mod format;
 mod json;
 mod readable;
 mod render;
+mod survey;
 mod table;
 mod xlsx;
 
@@ -16,7 +17,8 @@ pub use self::destination::Destination;
 pub use self::format::{Format, extension_of};
 pub use self::readable::printable;
 pub use self::render::{Answered, Rendered, Renderer};
-pub use self::table::{InputColumns, Table};
+pub use self::survey::InputColumns;
+pub use self::table::Table;
 use self::xlsx::Package;
 pub use self::xlsx::SheetWriter;
 

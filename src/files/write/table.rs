@@ -2,75 +2,11 @@
 
 use std::io;
 
-use indexmap::IndexSet;
-
-use super::format::Format;
 use super::render::Answered;
-use super::xlsx;
-use crate::country::france::columns::{ColumnName, Part};
 use crate::files::answer::Answer;
 use crate::files::columns::{PARSE_COLUMNS, PREFIX};
-use crate::files::error::FileError;
-use crate::files::layout::{Layout, prefixed};
-use crate::files::limits::MAX_COLUMNS;
-use crate::files::read::Reader;
-use crate::files::value::{Value, decimals_of_exact_number};
-
-/// The input's share of an output table.
-#[derive(Default)]
-pub struct InputColumns {
-    pub names: Vec<String>,
-    /// For each, whether a workbook stores its untyped cells as numbers.
-    pub is_numeric: Vec<bool>,
-}
-
-impl InputColumns {
-    /// Reads the whole input if the table's shape depends on it: for the keys of JSON Lines, and before a
-    /// workbook is written, to type its columns and to refuse now what would not fit later.
-    pub fn survey(reader: &mut Reader, format: Format) -> Result<Self, FileError> {
-        let names = reader.layout().map(Layout::kept_names);
-        let is_for_sheet = format == Format::Xlsx;
-        if !(is_for_sheet || (format.has_columns() && names.is_none())) {
-            return Ok(Self { names: names.unwrap_or_default(), is_numeric: Vec::new() });
-        }
-        let has_decimal_comma = reader.separator() == b';';
-        let mut is_numeric = reader.layout().map_or_else(Vec::new, may_be_numeric);
-        let mut keys = IndexSet::new();
-        let mut rows = 0;
-        reader.for_each_row(|row| {
-            rows += 1;
-            for column in &row.layout().kept {
-                if names.is_none() && !keys.contains(&column.key) {
-                    keys.insert(column.key.clone());
-                }
-                if let Some(is_numeric @ true) = is_numeric.get_mut(column.position)
-                    && let Value::Untyped(text) = row.value(column.index)
-                {
-                    *is_numeric = decimals_of_exact_number(text, has_decimal_comma).is_some();
-                }
-            }
-            if keys.len() > MAX_COLUMNS {
-                return Err(FileError::Content(format!(
-                    "its rows have more than {MAX_COLUMNS} keys; write .jsonl"
-                )));
-            }
-            if is_for_sheet { xlsx::check_fit(row, rows) } else { Ok(()) }
-        })?;
-        let names = names.unwrap_or_else(|| keys.iter().cloned().collect());
-        reader.set_columns(keys);
-        Ok(Self { names, is_numeric })
-    }
-}
-
-/// Digits in an address or a postcode are never a number.
-fn may_be_numeric(layout: &Layout) -> Vec<bool> {
-    let is_postcode = |name| ColumnName::read(name).is_some_and(|name| name.part == Part::Postcode);
-    layout
-        .kept
-        .iter()
-        .map(|column| !layout.address.contains(column.index) && !is_postcode(&column.key))
-        .collect()
-}
+use crate::files::layout::prefixed;
+use crate::files::value::Value;
 
 pub struct Table {
     pub header: Vec<String>,
