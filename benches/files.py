@@ -69,7 +69,7 @@ def write_inputs(texts: list[str], rows: int, stem: Path) -> None:
     write_csv([header, *records], stem.with_suffix(".csv"))
     split = [[*record[:2], *split_address(str(record[2])), *record[3:]] for record in records]
     write_csv([[*header[:3], "cp", "ville", *header[3:]], *split], stem.with_suffix(".split.csv"))
-    write_workbook(header, records, stem.with_suffix(".xlsx"))
+    write_workbook([header, *records], stem.with_suffix(".xlsx"))
 
 
 def split_address(text: str) -> list[str]:
@@ -82,10 +82,10 @@ def write_csv(rows: Sequence[Sequence[object]], path: Path) -> None:
         csv.writer(file, delimiter=";").writerows(rows)
 
 
-def write_workbook(header: list[str], records: list[list[object]], path: Path) -> None:
+def write_workbook(rows: Sequence[Sequence[object]], path: Path) -> None:
     with xlsxwriter.Workbook(path) as workbook:
         sheet = workbook.add_worksheet()
-        for row, record in enumerate([header, *records]):
+        for row, record in enumerate(rows):
             for column, value in enumerate(record):
                 (sheet.write_string if isinstance(value, str) else sheet.write_number)(row, column, value)
 
