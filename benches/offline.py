@@ -1,7 +1,7 @@
 """Measures the offline geocoder, and prints the figures of docs/offline-geocoding.md.
 
 python benches/offline.py build adresses.csv.gz WORK
-python benches/offline.py speed adresses.csv.gz WORK
+python benches/offline.py speed adresses.csv.gz WORK --addok http://127.0.0.1:7878/search
 python benches/offline.py accuracy adresses.csv.gz WORK --addok http://127.0.0.1:7878/search --rows real.jsonl
 """
 
@@ -17,20 +17,36 @@ import subprocess
 import time
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
+from operator import itemgetter
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from harness import FACTEUR, build, on_core
 
 Json = dict[str, Any]
-COLUMNS = ["id", "numero", "rep", "nom_voie", "code_postal", "code_insee", "nom_commune"]
 SAMPLED_ADDRESSES = 200_000
-SCORED_ROWS = 5000
-ABSENT_ROWS = 2000
+ABSENT_ROWS = 20_000
+ROWS_TIMED_ON_ADDOK = 500
 TIMED_RUNS = 3
+OWN_SETS = ["clean", "roughened", "absent", "absent-roughened"]
+
+
+class Address(NamedTuple):
+    """Named as the BAN's columns are."""
+
+    id: str
+    numero: str
+    rep: str
+    nom_voie: str
+    code_postal: str
+    code_insee: str
+    nom_commune: str
+
+    def text(self) -> str:
+        town = re.sub(r" [0-9].*", "", self.nom_commune)
+        return f"{self.numero}{self.rep} {self.nom_voie} {self.code_postal} {town}"
 
 
 @dataclass
@@ -47,7 +63,9 @@ def arguments() -> argparse.Namespace:
     parser.add_argument("work", type=Path, help="a folder that keeps the index and the rows between runs")
     parser.add_argument("--addok", help="the URL of an addok of your own that holds the same addresses")
     parser.add_argument("--rows", type=Path, nargs="+", default=[], help="JSON lines with a text and its right id")
-    parser.add_argument("--facteur", type=Path, help="a binary to measure, in place of a fresh release build")
+    parser.add_argument("--sets", choices=OWN_SETS, nargs="*", default=OWN_SETS, help="drawn from the addresses")
+    parser.add_argument("--count", type=int, default=5000, help="the most rows of each set to score")
+    parser.add_argument("--facteur", type=Path, help="the binary to measure; by default a release one is built")
     return parser.parse_args()
 
 
@@ -73,13 +91,37 @@ def write_rows(rows: list[Json], path: Path) -> None:
     path.write_text("".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows))
 
 
-def read_addresses(path: Path) -> Iterator[list[str]]:
-    """The cells of COLUMNS, for each row."""
+def write_table(rows: list[Json], path: Path) -> Path:
+    with path.open("w") as file:
+        csv.writer(file, quoting=csv.QUOTE_ALL).writerows([["adresse"], *([row["text"]] for row in rows)])
+    return path
+
+
+def read_base(path: Path) -> tuple[list[Address], dict[str, set[str]]]:
+    """Random addresses in random order, and the names of each city's streets."""
+    dice = random.Random(0)
+    sample: list[tuple[str, ...]] = []
+    streets = defaultdict(set)
     with gzip.open(path, "rt", encoding="utf-8") if path.suffix == ".gz" else path.open(encoding="utf-8") as file:
-        table = csv.reader(file, delimiter=";")
-        header = next(table)
-        places = [header.index(column) for column in COLUMNS]
-        yield from ([row[place] for place in places] for row in table)
+        header = next(file).rstrip().split(";")
+        places = [header.index(column) for column in Address._fields]
+        pick = itemgetter(*places)
+        # Three times as fast as the csv module, and the BAN seldom quotes.
+        splits = max(places) + 1
+        for count, line in enumerate(file, start=1):
+            cells = pick(line.split(";", splits))
+            streets[cells[5]].add(cells[3])
+            if count <= SAMPLED_ADDRESSES:
+                sample.append(cells)
+            elif (place := int(dice.random() * count)) < SAMPLED_ADDRESSES:
+                sample[place] = cells
+    dice.shuffle(sample)
+    by_city: dict[str, set[str]] = defaultdict(set)
+    for citycode, names in streets.items():
+        by_city[city(citycode)].update(map(letters, names))
+    addresses = map(Address._make, sample)
+    # Higher numbers are the land registry's, and are not written on houses.
+    return [address for address in addresses if address.numero.isdigit() and 0 < int(address.numero) < 5000], by_city
 
 
 @cache
@@ -93,110 +135,97 @@ def city(citycode: str) -> str:
     return next((start for start in ("751", "6938", "132") if citycode.startswith(start)), citycode)
 
 
+def outcome(row: Json, place: Json) -> str:
+    """`right`, `wrong`, or the reason why it is not trusted. A row with no id has no right position."""
+    if not place.get("trusted"):
+        return str(place.get("reason", "not_found"))
+    is_right = place["id"] == row.get("id") and set(row.get("changes", [])) <= set(place["changes"])
+    return "right" if is_right else "wrong"
+
+
 class Bench:
     def __init__(self, args: argparse.Namespace) -> None:
         self.args = args
+        self.work: Path = args.work
         self.facteur = str(args.facteur or FACTEUR)
-        self.index: Path = args.work / "addresses.index"
+        self.index = self.work / "addresses.index"
 
     def build_index(self) -> None:
         cost = cost_of([self.facteur, "index", str(self.args.addresses), f"--output={self.index}"])
         print(f"index: {self.index.stat().st_size / 1e6:.0f} MB, built in {cost.seconds:.1f} s", end=" ")
         print(f"({cost.cpu_seconds:.1f} s of CPU) within {cost.mebibytes:.0f} MiB")
 
-    def rows(self, name: str) -> Path:
-        if not (self.args.work / "absent-roughened.jsonl").exists():
-            self.write_all_rows()
-        path: Path = self.args.work / f"{name}.jsonl"
+    def own_set(self, name: str) -> Path:
+        path = self.work / f"{name}.jsonl"
+        if not path.exists():
+            self.write_own_sets()
         return path
 
-    def write_all_rows(self) -> None:
+    def write_own_sets(self) -> None:
         """Random addresses of the base, and others whose street was taken from another town."""
-        dice = random.Random(0)
-        sample: list[list[str]] = []
-        streets = defaultdict(set)
-        for count, address in enumerate(read_addresses(self.args.addresses), start=1):
-            streets[address[5]].add(letters(address[3]))
-            if len(sample) < SAMPLED_ADDRESSES:
-                sample.append(address)
-            elif (place := int(dice.random() * count)) < SAMPLED_ADDRESSES:
-                sample[place] = address
-        sample = [address for address in sample if 0 < int(address[1]) < 5000]
-        dice.shuffle(sample)
-        in_city = defaultdict(set)
-        for citycode, names in streets.items():
-            in_city[city(citycode)] |= names
-        moved = ([*a[:3], b[3], *a[4:]] for a, b in zip(sample, reversed(sample), strict=True))
-        absent = [address for address in moved if letters(address[3]) not in in_city[city(address[5])]][:ABSENT_ROWS]
-
-        def clean(address: list[str]) -> str:
-            _, number, suffix, street, postcode, _, town = address
-            return f"{number}{suffix} {street} {postcode} {re.sub(r' [0-9].*', '', town)}"
-
+        sample, streets = read_base(self.args.addresses)
+        moved = (a._replace(nom_voie=b.nom_voie) for a, b in zip(sample, reversed(sample), strict=True))
+        absent = [a for a in moved if letters(a.nom_voie) not in streets[city(a.code_insee)]][:ABSENT_ROWS]
         for name, rows in {
-            "clean": [{"text": clean(address), "id": address[0]} for address in sample],
+            "clean": [{"text": address.text(), "id": address.id} for address in sample],
             "roughened": self.roughened(sample),
-            "absent": [{"text": clean(address), "id": None} for address in absent],
-            "absent-roughened": [row | {"id": None} for row in self.roughened(absent)],
+            "absent": [{"text": address.text()} for address in absent],
+            "absent-roughened": [{"text": row["text"]} for row in self.roughened(absent)],
         }.items():
-            write_rows(rows, self.args.work / f"{name}.jsonl")
+            write_rows(rows, self.work / f"{name}.jsonl")
 
-    def roughened(self, addresses: list[list[str]]) -> list[Json]:
+    def roughened(self, addresses: list[Address]) -> list[Json]:
         """Texts with a street and a town or postcode, and the id of their house, or of their street if they lack it."""
-        path = self.args.work / "sample.csv"
+        path = self.work / "sample.csv"
         with path.open("w") as file:
-            csv.writer(file, delimiter=";").writerows([COLUMNS, *addresses])
-        rows = json_lines([self.facteur, "synth", str(path), "--faithful", "--seed=1", f"--count={len(addresses)}"])
+            csv.writer(file, delimiter=";").writerows([Address._fields, *addresses])
+        rows = json_lines([self.facteur, "synth", str(path), "--faithful", "--seed=1"])
+        random.Random(0).shuffle(rows)
         return [
             {"text": row["text"], "id": row["id"] if "numero" in row["fields"] else "_".join(row["id"].split("_")[:2])}
             for row in rows
             if "nom_voie" in row["fields"] and row["fields"].keys() & {"code_postal", "nom_commune"}
         ]
 
+    def geocode(self, geocoder: Path | str) -> list[str]:
+        return [self.facteur, "geocode", f"--geocoder={geocoder}", "--device=cpu"]
+
     def speed(self) -> None:
-        geocode = [self.facteur, "geocode", f"--geocoder={self.index}", "--device=cpu"]
-        first = [cost_of([*geocode, read_rows(self.rows("absent"))[0]["text"]]) for _ in range(9)]
+        text = read_rows(self.own_set("absent"))[0]["text"]
+        first = [cost_of([*self.geocode(self.index), text]) for _ in range(9)]
         print(f"first answer: {1000 * statistics.median(cost.seconds for cost in first):.0f} ms", end=" ")
         print(f"({1000 * statistics.median(cost.cpu_seconds for cost in first):.0f} ms of CPU)")
         for name in ("clean", "roughened"):
-            path = self.args.work / f"{name}.csv"
-            texts = [[row["text"]] for row in read_rows(self.rows(name))]
-            with path.open("w") as file:
-                csv.writer(file, quoting=csv.QUOTE_ALL).writerows([["adresse"], *texts])
-            flags = ["--threads=1", f"--input={path}", "--format=csv"]
-            commands = [[self.facteur, "parse", "--device=cpu", *flags], [*geocode, *flags]]
+            rows = read_rows(self.own_set(name))
+            flags = ["--threads=1", f"--input={write_table(rows, self.work / 'texts.csv')}", "--format=csv"]
+            commands = [[self.facteur, "parse", "--device=cpu", *flags], [*self.geocode(self.index), *flags]]
             runs = [[cost_of([*on_core(0), *command]).cpu_seconds for command in commands] for _ in range(TIMED_RUNS)]
-            parse, locate = (min(seconds) for seconds in zip(*runs, strict=True))
-            print(f"{len(texts):,} {name} rows, per CPU second: parse {len(texts) / parse:,.0f},", end=" ")
-            print(f"geocode {len(texts) / locate:,.0f}, which takes {locate / parse:.2f} times as long")
+            parse, geocode = (len(rows) / min(seconds) for seconds in zip(*runs, strict=True))
+            print(f"{len(rows):,} {name} rows, per CPU second: parse {parse:,.0f},", end=" ")
+            print(f"geocode {geocode:,.0f}, which takes {parse / geocode:.2f} times as long")
+            if self.args.addok:
+                table = write_table(rows[:ROWS_TIMED_ON_ADDOK], self.work / "texts.csv")
+                addok = ROWS_TIMED_ON_ADDOK / cost_of([*self.geocode(self.args.addok), f"--input={table}"]).seconds
+                print(f"  through addok: {addok:,.0f} a second, so the index is {geocode / addok:,.0f} times as fast")
 
     def accuracy(self) -> None:
         geocoders = {"index": str(self.index)} | ({"addok": self.args.addok} if self.args.addok else {})
-        own = [self.rows(name) for name in ("clean", "roughened", "absent", "absent-roughened")]
         print(f"{'':33}trusted and right, trusted and wrong")
-        for path in [*self.args.rows, *own]:
-            rows = read_rows(path)[:SCORED_ROWS]
-            texts = self.args.work / "texts.jsonl"
+        for path in [*self.args.rows, *map(self.own_set, self.args.sets)]:
+            rows = read_rows(path)[: self.args.count]
+            texts = self.work / "texts.jsonl"
             write_rows([{"text": row["text"]} for row in rows], texts)
             for name, geocoder in geocoders.items():
-                answers = json_lines([self.facteur, "geocode", f"--geocoder={geocoder}", f"--input={texts}"])
-                places = [answer.get("geocode") or {} for answer in answers]
-                outcomes = [outcome(row, place) for row, place in zip(rows, places, strict=True)]
-                counts = Counter(outcomes)
+                answers = json_lines([*self.geocode(geocoder), f"--input={texts}"])
+                scored = [
+                    answer | {"id": row.get("id"), "outcome": outcome(row, answer.get("geocode") or {})}
+                    for row, answer in zip(rows, answers, strict=True)
+                ]
+                counts = Counter(row["outcome"] for row in scored)
                 shares = [f"{counts.pop(kind, 0) / len(rows):16.2%}" for kind in ("right", "wrong")]
                 print(f"{path.stem:18}{len(rows):6} {name:8}", *shares, "", dict(counts.most_common()))
-                missed = zip(rows, outcomes, places, strict=True)
-                write_rows(
-                    [row | {"outcome": kind, "geocode": place} for row, kind, place in missed if kind != "right"],
-                    self.args.work / f"missed-{path.stem}-{name}.jsonl",
-                )
-
-
-def outcome(row: Json, place: Json) -> str:
-    """`right`, `wrong`, or the reason why it is not trusted. A row with no id has no right position."""
-    if not place.get("trusted"):
-        return str(place.get("reason", "error"))
-    return "right" if place["id"] == row.get("id") else "wrong"
+                missed = [row for row in scored if row["outcome"] != "right"]
+                write_rows(missed, self.work / f"missed-{path.stem}-{name}.jsonl")
 
 
 def main() -> None:

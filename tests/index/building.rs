@@ -17,13 +17,14 @@ fn gzipped(text: &str) -> Vec<u8> {
 
 #[test]
 fn a_file_gives_the_same_index_however_it_was_saved() {
-    let windows = format!("\u{feff}{};;;;;;;;;;;;\r\n\r\n", BASE.replace('\n', "\r\n"));
+    let windows = format!("\u{feff}{};;;;;;;;;;;;\r\n  \r\n", BASE.replace('\n', "\r\n"));
     let (start, end) = BASE.split_at(BASE.find("Caen").unwrap());
     for bytes in [
         gzipped(BASE),
         [gzipped(start), gzipped(end)].concat(),
         windows.into_bytes(),
         BASE.replace(';', ",").into_bytes(),
+        BASE.replace(";06", ";6").replace(";12;", ";12.0;").into_bytes(),
         BASE.replace('.', ",").into_bytes(),
         BASE.replace(
             "Église;49500;49331;Segré-en-Anjou Bleu;49187",
@@ -76,8 +77,8 @@ fn bad_rows_are_counted_by_cause_and_the_rest_is_kept() {
         (";1;", ";un;"),
         ("Rue Neuve", "-"),
         ("Rue Neuve", "Rue\tNeuve"),
-        (";14118;", ";1411;"),
-        ("14000", "1400"),
+        (";14118;", ";141;"),
+        ("14000", "140"),
         ("14118_0090_00001", "7"),
         ("Caen;", ""),
     ] {

@@ -1,5 +1,6 @@
 //! Reads the CSV files of the Base Adresse Nationale, for addresses or for lieux-dits, and of a Base Adresse Locale.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
@@ -69,28 +70,29 @@ pub fn read_rows(
     let unreadable = |cause: io::Error| IndexError::Read { path: path.to_owned(), cause };
     let mut input = decompressed(input).map_err(unreadable)?;
     let delimiter = delimiter(input.fill_buf().map_err(unreadable)?);
-    let mut reader = csv::ReaderBuilder::new().delimiter(delimiter).from_reader(input);
+    let mut reader = csv::ReaderBuilder::new().delimiter(delimiter).flexible(true).from_reader(input);
     let header = reader.byte_headers().map_err(|error| unreadable(error.into()))?;
     let columns = Columns::find(&StringRecord::from_byte_record_lossy(header.clone()))
         .map_err(|column| IndexError::MissingColumn { path: path.to_owned(), column })?;
+    let width = header.len();
     let mut record = StringRecord::new();
     loop {
         let line = reader.position().line();
-        match reader.read_record(&mut record) {
+        let fault = match reader.read_record(&mut record) {
             Ok(false) => return Ok(()),
-            Ok(true) if record.as_slice().is_empty() => {}
-            Ok(true) => take(line, columns.row(&record)),
-            Err(error) => {
-                let fault = match error.kind() {
-                    ErrorKind::Utf8 { .. } => RowFault::Encoding,
-                    ErrorKind::UnequalLengths { .. } => RowFault::Columns,
-                    _ => return Err(unreadable(error.into())),
-                };
-                // An unclosed quote takes the next lines with it, and each of them is a lost row.
-                for lost in line..reader.position().line().max(line + 1) {
-                    take(lost, Err(fault));
-                }
+            Ok(true) if record.as_slice().trim_ascii().is_empty() => continue,
+            Ok(true) if record.len() == width => {
+                let postcode = with_leading_zero(cell(&record, columns.postcode));
+                take(line, columns.row(&record, &postcode));
+                continue;
             }
+            Ok(true) => RowFault::Columns,
+            Err(error) if matches!(error.kind(), ErrorKind::Utf8 { .. }) => RowFault::Encoding,
+            Err(error) => return Err(unreadable(error.into())),
+        };
+        // An unclosed quote takes the next lines with it, and each of them is a lost row.
+        for lost in line..reader.position().line().max(line + 1) {
+            take(lost, Err(fault));
         }
     }
 }
@@ -155,10 +157,9 @@ impl Columns {
         })
     }
 
-    fn row<'a>(&self, record: &'a StringRecord) -> Result<Row<'a>, RowFault> {
-        let cell = |column: usize| record.get(column).unwrap_or_default().trim_ascii();
+    fn row<'a>(&self, record: &'a StringRecord, postcode: &'a str) -> Result<Row<'a>, RowFault> {
         let text = |column: Option<usize>| {
-            let text = column.map_or("", cell);
+            let text = cell(record, column);
             let is_valid = text.len() <= MAX_FIELD_BYTES && text.bytes().all(|byte| byte >= b' ');
             if is_valid { Ok(text) } else { Err(RowFault::Text) }
         };
@@ -172,19 +173,37 @@ impl Columns {
             street: StreetFields {
                 id: street_id(id).ok_or(RowFault::Id)?,
                 name: without_former_town(name(self.street, RowFault::Street)?, former_town),
-                postcode: postcode(text(self.postcode)?).ok_or(RowFault::Postcode)?,
+                postcode: Some(postcode).filter(|code| is_postcode(code)).ok_or(RowFault::Postcode)?,
                 former_town,
                 former_citycode: text(self.former_citycode)?,
                 hamlet: text(self.hamlet)?,
             },
-            number: self.number.map_or(Ok(None), |column| number(cell(column)))?,
+            number: if self.number.is_some() { number(cell(record, self.number))? } else { None },
             suffix: text(self.suffix)?,
-            citycode: citycode(cell(self.citycode)).ok_or(RowFault::Town)?,
+            citycode: citycode(&with_leading_zero(cell(record, Some(self.citycode))))
+                .ok_or(RowFault::Town)?,
             town: name(self.town, RowFault::Town)?,
             postal_town: text(self.postal_town)?,
-            position: point(cell(self.lon), cell(self.lat)).ok_or(RowFault::Position)?,
+            position: point(cell(record, Some(self.lon)), cell(record, Some(self.lat)))
+                .ok_or(RowFault::Position)?,
         })
     }
+}
+
+/// Empty if the file lacks the column.
+fn cell(record: &StringRecord, column: Option<usize>) -> &str {
+    column.and_then(|column| record.get(column)).unwrap_or_default().trim_ascii()
+}
+
+/// pandas writes `12.0` in a column of whole numbers that has a gap.
+fn without_decimal(text: &str) -> &str {
+    text.strip_suffix(".0").unwrap_or(text)
+}
+
+/// A spreadsheet reads a code as a number, and drops its first zero.
+fn with_leading_zero(code: &str) -> Cow<'_, str> {
+    let code = without_decimal(code);
+    if code.len() == 4 { format!("0{code}").into() } else { code.into() }
 }
 
 /// An address's id up to its second `_`.
@@ -201,7 +220,7 @@ fn without_former_town<'a>(street: &'a str, former_town: &str) -> &'a str {
 }
 
 fn number(text: &str) -> Result<Option<u32>, RowFault> {
-    match text.parse() {
+    match without_decimal(text).parse() {
         Ok(NO_NUMBER) => Ok(None),
         Ok(number @ ..NO_NUMBER) => Ok(Some(number)),
         _ => Err(RowFault::Number),
@@ -209,8 +228,8 @@ fn number(text: &str) -> Result<Option<u32>, RowFault> {
 }
 
 /// A Base Adresse Locale has none, so it may be empty.
-fn postcode(code: &str) -> Option<&str> {
-    (matches!(code.len(), 0 | 5) && code.bytes().all(|byte| byte.is_ascii_digit())).then_some(code)
+fn is_postcode(code: &str) -> bool {
+    matches!(code.len(), 0 | 5) && code.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 fn citycode(text: &str) -> Option<[u8; 5]> {
