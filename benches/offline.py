@@ -216,7 +216,7 @@ class Bench:
             texts = self.work / "texts.jsonl"
             write_rows([{"text": row["text"]} for row in rows], texts)
             for name, geocoder in geocoders.items():
-                answers = json_lines([*self.geocode(geocoder), f"--input={texts}"])
+                answers = json_lines([*self.geocode(geocoder), f"--input={texts}", "--format=jsonl"])
                 scored = [
                     answer | {"id": row.get("id"), "outcome": outcome(row, answer.get("geocode") or {})}
                     for row, answer in zip(rows, answers, strict=True)
