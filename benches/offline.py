@@ -45,7 +45,7 @@ class Address(NamedTuple):
     nom_commune: str
 
     def text(self) -> str:
-        town = re.sub(r" [0-9].*", "", self.nom_commune)
+        town = without_arrondissement(self.nom_commune)
         return f"{self.numero}{self.rep} {self.nom_voie} {self.code_postal} {town}"
 
 
@@ -98,7 +98,7 @@ def write_table(rows: list[Json], path: Path) -> Path:
 
 
 def read_base(path: Path) -> tuple[list[Address], dict[str, set[str]]]:
-    """Random addresses in random order, and the names of each city's streets."""
+    """Random addresses in random order, and the names of the streets of each postcode and town's name."""
     dice = random.Random(0)
     sample: list[tuple[str, ...]] = []
     streets = defaultdict(set)
@@ -110,18 +110,19 @@ def read_base(path: Path) -> tuple[list[Address], dict[str, set[str]]]:
         splits = max(places) + 1
         for count, line in enumerate(file, start=1):
             cells = pick(line.split(";", splits))
-            streets[cells[5]].add(cells[3])
+            streets[cells[4:]].add(cells[3])
             if count <= SAMPLED_ADDRESSES:
                 sample.append(cells)
             elif (place := int(dice.random() * count)) < SAMPLED_ADDRESSES:
                 sample[place] = cells
     dice.shuffle(sample)
-    by_city: dict[str, set[str]] = defaultdict(set)
-    for citycode, names in streets.items():
-        by_city[city(citycode)].update(map(letters, names))
+    by_place: dict[str, set[str]] = defaultdict(set)
+    for (postcode, _, town), names in streets.items():
+        for key in place_keys(postcode, town):
+            by_place[key].update(map(letters, names))
     addresses = map(Address._make, sample)
     # Higher numbers are the land registry's, and are not written on houses.
-    return [address for address in addresses if address.numero.isdigit() and 0 < int(address.numero) < 5000], by_city
+    return [address for address in addresses if address.numero.isdigit() and 0 < int(address.numero) < 5000], by_place
 
 
 @cache
@@ -130,9 +131,13 @@ def letters(name: str) -> str:
     return re.sub(r"\W", "", re.sub(r"\bst(e?)\b", r"saint\1", plain))
 
 
-def city(citycode: str) -> str:
-    """The same for all the arrondissements of Paris, of Lyon and of Marseille."""
-    return next((start for start in ("751", "6938", "132") if citycode.startswith(start)), citycode)
+def without_arrondissement(town: str) -> str:
+    return re.sub(r" [0-9].*", "", town)
+
+
+def place_keys(postcode: str, town: str) -> list[str]:
+    """A roughened text may keep only one of the two."""
+    return [postcode, letters(without_arrondissement(town))]
 
 
 def outcome(row: Json, place: Json) -> str:
@@ -165,7 +170,11 @@ class Bench:
         """Random addresses of the base, and others whose street was taken from another town."""
         sample, streets = read_base(self.args.addresses)
         moved = (a._replace(nom_voie=b.nom_voie) for a, b in zip(sample, reversed(sample), strict=True))
-        absent = [a for a in moved if letters(a.nom_voie) not in streets[city(a.code_insee)]][:ABSENT_ROWS]
+        absent = [
+            a
+            for a in moved
+            if not any(letters(a.nom_voie) in streets[key] for key in place_keys(a.code_postal, a.nom_commune))
+        ][:ABSENT_ROWS]
         for name, rows in {
             "clean": [{"text": address.text(), "id": address.id} for address in sample],
             "roughened": self.roughened(sample),

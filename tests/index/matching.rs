@@ -35,6 +35,8 @@ fn a_street_is_found_however_it_is_written() {
         &[
             ("1 rue des Tileuls 14000 Caen", "14118_0010_00001"),
             ("1 rue des Tillueuls 14000 Caen", "14118_0010_00001"),
+            ("1 rue des Tilluels 14000 Caen", "14118_0010_00001"),
+            ("7 rue de la Grae 14000 Caen", "14118_0050_00007"),
             ("1 rue Tilleuls 14000 Caen", "14118_0010_00001"),
             ("3 rue Philippe Rousso 14000 Caen", "14118_0040_00003"),
             ("12 bd du Mal Leclerc 14000 Caen", "14118_0030_00012"),
@@ -59,6 +61,7 @@ fn a_town_is_found_however_it_is_written() {
             ("6 rue des Potiers 14200 Hérouville", "14327_0010_00006"),
             ("41 rue des Tours 92400 Courbevoi", "92026_0010_00041"),
             ("41 rue des Tours, Courbevoiie", "92026_0010_00041"),
+            ("20 cours des Fontaines, Aix-Provence", "13001_0010_00020"),
             ("20 cours des Fontaines 13100 Aix", "13001_0010_00020"),
             ("1 rue des Tilleuls 14076 Caen Cedex 5", "14118_0010_00001"),
             ("41 rue des Tours 92925 Paris La Défense Cedex", "92026_0010_00041"),
@@ -145,14 +148,15 @@ fn another_street_is_not_trusted_and_scores_under_the_cutoff() {
 }
 
 #[test]
-fn a_department_that_the_index_lacks_is_said_to_be_missing() {
+fn a_department_or_a_commune_that_the_index_lacks_is_said_to_be_missing() {
     assert_verdicts(
         &GEOCODER,
         &[
             ("3 rue de Siam 29200 Brest", "not_indexed"),
             ("3 rue de Siam Brest", "not_indexed"),
             ("4 rue de la Liberté 11310 Saint-Denis", "not_indexed"),
-            ("3 rue Haute 14400 Bayeux", "not_found"),
+            ("3 rue Haute 14400 Bayeux", "not_indexed"),
+            ("3 rue Haute 29200 Xqzwk", "not_indexed"),
             ("1 rue des Tilleuls", "no_town"),
         ],
     );

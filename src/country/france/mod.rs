@@ -10,6 +10,7 @@ mod communes;
 pub mod departments;
 #[cfg(feature = "training")]
 pub mod lists;
+pub mod main_words;
 pub mod names;
 mod normalize;
 mod numbers;

@@ -1,5 +1,6 @@
 //! An open index file, read in place. Nothing is handed out of it before its checksum has been verified.
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{self, Read, Seek};
 use std::ops::Range;
@@ -15,11 +16,15 @@ use super::format::{
     unpack_postings, write_regular_id,
 };
 use super::keys::word_key;
+use crate::country::france::departments::department_of_citycode;
 
 pub struct IndexFile {
     path: PathBuf,
     bytes: Mmap,
     header: Header,
+    /// In all towns.
+    streets: u64,
+    departments: BTreeSet<String>,
     /// Whether each town's block has been found to match its checksum.
     verified: Box<[AtomicBool]>,
 }
@@ -96,9 +101,16 @@ impl IndexFile {
         {
             return Err(IndexError::Damaged { path });
         }
-        let mut file = Self { path, bytes, header, verified: Box::default() };
-        file.verified = file.directory()?.towns.iter().map(|_| AtomicBool::new(false)).collect();
-        Ok(file)
+        let file =
+            Self { path, bytes, header, streets: 0, departments: BTreeSet::new(), verified: Box::default() };
+        let towns = file.directory()?.towns;
+        let streets = towns.iter().map(|town| u64::from(town.streets)).sum();
+        let mut departments: Vec<_> =
+            towns.iter().filter_map(|town| department_of_citycode(town.citycode())).collect();
+        departments.dedup();
+        let departments = departments.into_iter().map(str::to_owned).collect();
+        let verified = towns.iter().map(|_| AtomicBool::new(false)).collect();
+        Ok(Self { streets, departments, verified, ..file })
     }
 
     pub fn directory(&self) -> Result<Directory<'_>, IndexError> {
@@ -170,13 +182,18 @@ impl<'a> Directory<'a> {
         self.lookup.get(key).and_then(|value| self.postings.get(unpack_postings(value))).unwrap_or_default()
     }
 
-    pub fn has_street_word(&self, word: &str) -> bool {
-        self.lookup.contains_key(word_key(word))
+    /// The share of all streets that have `word` in their name.
+    pub fn word_frequency(&self, word: &str) -> f64 {
+        self.lookup.get(word_key(word)).map_or(0.0, |count| count as f64 / self.file.streets as f64)
     }
 
     pub fn with_citycode(&self, citycode: &str) -> Option<u32> {
         let citycode: [u8; 5] = citycode.as_bytes().try_into().ok()?;
         self.towns.binary_search_by_key(&citycode, |town| town.citycode).ok().map(|number| number as u32)
+    }
+
+    pub fn has_department(&self, department: &str) -> bool {
+        self.file.departments.contains(department)
     }
 
     pub fn citycode(&self, town: u32) -> &'a str {

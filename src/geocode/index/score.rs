@@ -4,7 +4,8 @@
 //! over the usual cutoff of 0.7 whatever was, and is under it for another street or another town.
 
 use super::reader::Directory;
-use crate::country::france::names::Likeness;
+use crate::country::france::main_words::street_words;
+use crate::country::france::names::{Likeness, is_title};
 use crate::country::france::places::same_suffix;
 use crate::geocode::candidate::Candidate;
 use crate::geocode::trust::{TownFit, Wanted};
@@ -19,6 +20,7 @@ const CORRECTED_TOWN: f64 = 0.95;
 const OTHER_POSTCODE: f64 = 0.95;
 const MISSING_NUMBER: f64 = 0.95;
 const OTHER_SUFFIX: f64 = 0.98;
+const COMMON_WORD_FREQUENCY: f64 = 1.0 / 20_000.0;
 
 /// `normal_form` is that of the candidate's street.
 pub fn street_factor(
@@ -31,14 +33,25 @@ pub fn street_factor(
     if asked == normal_form {
         return 1.0;
     }
-    let is_real_word = |typo| directory.has_street_word(typo);
-    let matched = wanted.street_match(candidate).filter(|matched| !matched.typo.is_some_and(is_real_word));
+    let is_real = |typo| is_real_word(directory, wanted, typo);
+    let matched = wanted.street_match(candidate).filter(|matched| !matched.typo.is_some_and(is_real));
     match matched.map(|matched| matched.likeness) {
         Some(Likeness::Same) => 1.0,
         Some(Likeness::Incomplete) => INCOMPLETE_STREET,
         Some(Likeness::Misspelt | Likeness::Extended) => MISSPELT_STREET,
         None => MISMATCH * strsim::normalized_levenshtein(asked, normal_form),
     }
+}
+
+/// Whether a word of the wanted street is one in its own right, and so no typo of another.
+///
+/// If it is the whole name, one street with that word is enough: `rue Balard` is not `rue Bayard`. Beside other words
+/// that match, it must be common: `rue Prim Levi` is `rue Primo Levi`, though some street is named Prim.
+pub fn is_real_word(directory: &Directory, wanted: &Wanted, word: &str) -> bool {
+    let is_whole_name =
+        street_words(wanted.street.unwrap_or_default()).filter(|word| !is_title(word)).count() == 1;
+    let least = if is_whole_name { 0.0 } else { COMMON_WORD_FREQUENCY };
+    word.len() > 1 && directory.word_frequency(word) > least
 }
 
 /// Of the town and the postcode.

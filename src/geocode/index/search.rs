@@ -1,19 +1,16 @@
 //! Finds the candidates for an address: the town, then the street among that town's own, then the number.
 
 use super::error::IndexError;
-use super::keys::{street_key, street_signature};
+use super::keys::street_key;
 use super::reader::{Directory, House, Street, Town};
 use super::score::{MISMATCH, TOWN_ONLY, number_factor, rounded, street_factor, town_factor};
-use super::towns::{likely_towns, other_towns};
+use super::similar::similar_streets;
+use super::towns::other_towns;
 use crate::country::france::Citycode;
 use crate::country::france::places::same_suffix;
 use crate::geocode::candidate::{Candidate, Kind};
 use crate::geocode::trust::Wanted;
 
-/// How many names are compared in full when no street has the very name that was asked for.
-const SIMILAR_NAMES: usize = 6;
-/// A typo changes three pairs of letters at most, and an abbreviation one more.
-const MAX_CHANGED_PAIRS: u32 = 4;
 /// Candidates that are not the address are kept only to be shown.
 const SHOWN_MISMATCHES: usize = 3;
 const LEAST_SHOWN_SCORE: f64 = 0.3;
@@ -22,25 +19,24 @@ const LEAST_SHOWN_SCORE: f64 = 0.3;
 pub fn candidates<'a>(
     directory: &Directory<'a>,
     wanted: &Wanted,
+    likely: &[u32],
     cutoff: f64,
 ) -> Result<Vec<Candidate<'a>>, IndexError> {
     let mut search = Search { directory, wanted, found: Vec::new(), has_same_street: false };
-    let likely = likely_towns(directory, wanted);
     let asked = wanted.street.map(|street| (street, street_key(street)));
     if let Some((_, key)) = asked {
-        search.add_streets(key, &likely)?;
+        search.add_streets(key, likely)?;
         if search.sole_match().is_some_and(|only| only.score == 1.0) {
             return Ok(search.found);
         }
     }
     let is_in_likely_town = search.has_same_street;
-    let others = other_towns(directory, wanted, &likely);
-    let towns = [&likely[..], &others].concat();
+    let others = other_towns(directory, wanted, likely);
+    let towns = [likely, &others].concat();
     if let Some((street, key)) = asked {
         search.add_streets(key, &others)?;
         if !(is_in_likely_town || likely.is_empty() && search.has_same_street) {
-            for similar in similar_keys(directory, street, &towns)?.into_iter().filter(|&other| other != key)
-            {
+            for similar in similar_streets(directory, street, likely, &others)? {
                 search.add_streets(similar, &towns)?;
             }
         }
@@ -168,32 +164,4 @@ fn centre_of<'a>(town: &Town<'a>) -> Candidate<'a> {
         district: town.district,
         ..Candidate::default()
     }
-}
-
-/// The keys of the streets whose names are most like `street`, judged by their signatures alone.
-fn similar_keys(directory: &Directory, street: &str, towns: &[u32]) -> Result<Vec<u32>, IndexError> {
-    let asked = street_signature(street);
-    let asked_pairs = asked.count_ones();
-    let mut similar = Vec::new();
-    for &town in towns {
-        let streets = directory.streets(town)?;
-        for (number, signature) in streets.signatures.iter().enumerate() {
-            let shared = (signature & asked).count_ones();
-            let lost = asked_pairs - shared;
-            let added = signature.count_ones() - shared;
-            // One name may have whole words more than the other, but must hold nearly all of it.
-            let changed = lost.min(added);
-            if changed <= MAX_CHANGED_PAIRS && changed < shared {
-                similar.push((3 * changed + lost.max(added), streets.key(number)));
-            }
-        }
-    }
-    similar.sort_unstable();
-    let mut keys = Vec::new();
-    for (_, key) in similar {
-        if keys.len() < SIMILAR_NAMES && !keys.contains(&key) {
-            keys.push(key);
-        }
-    }
-    Ok(keys)
 }

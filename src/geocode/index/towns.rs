@@ -4,7 +4,7 @@ use super::keys::{TownKey, typo_keys};
 use super::reader::Directory;
 use crate::country::france::Citycode;
 use crate::country::france::departments::department_of_citycode;
-use crate::country::gazetteer::Place;
+use crate::country::gazetteer::{Place, PlaceKind};
 use crate::geocode::trust::Wanted;
 
 /// Those that agree with all that the text says of its town. Most addresses need no other.
@@ -28,7 +28,9 @@ pub fn likely_towns(directory: &Directory, wanted: &Wanted) -> Vec<u32> {
 /// code or wrong. None of them is in `likely`.
 pub fn other_towns(directory: &Directory, wanted: &Wanted, likely: &[u32]) -> Vec<u32> {
     let number_of = |place: Place| directory.with_citycode(place.citycode?.as_str());
-    let mut towns: Vec<_> = wanted.places_named().filter_map(number_of).collect();
+    // `Rennes Cedex` also serves the communes around Rennes, and plain `35000 Rennes` does not.
+    let is_meant = |place: &Place| place.kind != PlaceKind::Postal || wanted.is_cedex || likely.is_empty();
+    let mut towns: Vec<_> = wanted.places_named().filter(is_meant).filter_map(number_of).collect();
     if let Some(name) = wanted.town {
         towns.extend(directory.filed_under(&TownKey::Name.of(name)));
         if likely.is_empty() && !towns.iter().any(|&town| is_in_department(directory, wanted, town)) {
@@ -51,6 +53,14 @@ pub fn other_towns(directory: &Directory, wanted: &Wanted, likely: &[u32]) -> Ve
     towns.dedup();
     towns.retain(|town| !likely.contains(town));
     towns
+}
+
+/// Whether the text points to communes, or to a department, of which the index holds nothing.
+pub fn lacks_town(directory: &Directory, wanted: &Wanted) -> bool {
+    match &wanted.communes()[..] {
+        [] => wanted.department.is_some_and(|code| !directory.has_department(code)),
+        communes => communes.iter().all(|code| directory.with_citycode(code.as_str()).is_none()),
+    }
 }
 
 /// A street of Paris, Lyon or Marseille may be in any of the city's arrondissements.

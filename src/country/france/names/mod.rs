@@ -13,7 +13,7 @@ pub fn is_link(word: &str) -> bool {
     matches!(word, "a" | "au" | "aux" | "d" | "de" | "des" | "du" | "en" | "et" | "l" | "la" | "le" | "les")
 }
 
-fn is_title(word: &str) -> bool {
+pub fn is_title(word: &str) -> bool {
     const TITLES: [&str; 14] = [
         "abbe",
         "amiral",
