@@ -144,3 +144,30 @@ fn a_directory_of_format_1_gives_the_answers_that_it_gave() {
         common::assert_close(&[address.confidence], &[row["confidence"].as_f64().unwrap() as f32], 0.01);
     }
 }
+
+#[test]
+fn the_library_calls_of_release_0_1_still_work() {
+    use facteur::{Address, ModelError, ModelInfo, ParseError, Span, TextError, Token};
+
+    let models: [Result<Model, ModelError>; 3] =
+        [Model::small(), Model::base(), Model::from_directory(&common::fixture("format-1"))];
+    for model in models {
+        let parser = Parser::new(&model.unwrap()).unwrap();
+        let ModelInfo { name, weights_sha256, labels, device, max_characters, max_tokens, .. } =
+            parser.info();
+        assert!(!name.is_empty() && labels.len() >= 8 && device.starts_with("cpu"));
+        assert_eq!([weights_sha256.len(), *max_characters, *max_tokens], [64, 1000, 512]);
+
+        let Address { tokens, spans, fields, normalized, query, confidence, .. } =
+            parser.parse("4 allée des Lilas 29200 Brest").unwrap();
+        assert_eq!(tokens[0], Token { tag: "B-numero".into(), start: 0, end: 1 });
+        let Span { label, text, start, end, byte_start, byte_end, confidence: _ } = &spans[1];
+        assert_eq!([*start, *end, *byte_start, *byte_end], [2, 17, 2, 18]);
+        assert_eq!([&fields[label], &normalized[label]], [text, "allee des lilas"]);
+        assert!(query == "4 allee des lilas 29200 brest" && confidence > 0.9);
+        assert_eq!(
+            parser.parse_batch(&["x".repeat(1001)]),
+            [Err(ParseError::Text(TextError::TooManyCharacters))]
+        );
+    }
+}

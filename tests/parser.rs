@@ -135,6 +135,11 @@ fn a_postcode_or_town_cell_is_that_field() {
     let address = parse_row(&["4 rue Haute, 60500 Chantilly"], &["32000", "Rue"]);
     assert_eq!([&address.fields["code_postal"], &address.fields["nom_commune"]], ["32000", "Rue"]);
     assert_eq!(parse_row(&[], &["", "Xqzwk-les-Bains"]).fields["nom_commune"], "Xqzwk-les-Bains");
+    for last in [["38860", "Les Deux Alpes"], ["14170", "ST PIERRE EN AUGE"], ["02130", "Fère en Tardenois"]]
+    {
+        assert_eq!(parse_row(&["Mairie"], &last).fields["nom_commune"], last[1]);
+    }
+    assert_eq!(parse_row(&[], &["75015", "PARIS 15"]).fields["nom_commune"], "PARIS");
     assert_eq!(parse_row(&[], &["F-14076", "Caen Cedex 5"]).citycode, "14118");
 }
 

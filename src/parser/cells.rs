@@ -6,6 +6,7 @@ use super::input::{CellKind, Input};
 use super::outputs::Origin;
 use crate::country::Country;
 use crate::country::france::NO_COUNTRY;
+use crate::country::gazetteer::Gazetteer;
 use crate::country::label::{
     ARRONDISSEMENT, BP, CEDEX, CODE_POSTAL, NOM_COMMUNE, NOM_VOIE, NUMERO, PAYS, REP,
 };
@@ -24,18 +25,19 @@ pub struct WordCell {
     opens_cell: bool,
     /// It is the first number of a postcode cell, or the first letters of a town or country cell.
     opens_field: bool,
-    /// It is a hyphen between letters, or the letters after one.
-    is_hyphenated: bool,
+    /// It cannot end a name that has begun: a hyphen joins it to the name, or its whole cell is a known town.
+    continues_name: bool,
 }
 
 /// Appends the place of each of `words`, or nothing if the text is no row.
-pub fn place_words(input: Input, words: &[Word], places: &mut Vec<WordCell>) {
+pub fn place_words(gazetteer: &Gazetteer, input: Input, words: &[Word], places: &mut Vec<WordCell>) {
     if input.cells.is_empty() {
         return;
     }
     let mut cells = input.cells.iter().enumerate().peekable();
     let mut last_opened = None;
     let mut last_with_field = None;
+    let mut is_known_town = None;
     for word in words {
         let start = word.extent.bytes().start;
         while cells.next_if(|(_, cell)| cell.bytes.end <= start).is_some() {}
@@ -54,10 +56,22 @@ pub fn place_words(input: Input, words: &[Word], places: &mut Vec<WordCell>) {
                 && rest[1..].starts_with(char::is_alphabetic)
                 && before.ends_with(char::is_alphabetic)
         };
+        let opens_cell = last_opened.replace(cell) != Some(cell);
+        if opens_cell {
+            is_known_town = None;
+        }
+        // Looked up once for a cell, and only if it has a second word.
+        let is_in_known_town = match cell {
+            Some((index, CellKind::Town)) if !opens_cell => *is_known_town.get_or_insert_with(|| {
+                let name = input.text.get(input.cells[index].bytes.clone()).unwrap_or_default();
+                gazetteer.named(name).next().is_some()
+            }),
+            _ => false,
+        };
         places.push(WordCell {
-            is_hyphenated: joins_letters(start) || joins_letters(start.wrapping_sub(1)),
+            continues_name: is_in_known_town || joins_letters(start) || joins_letters(start.wrapping_sub(1)),
             cell,
-            opens_cell: last_opened.replace(cell) != Some(cell),
+            opens_cell,
             opens_field: could_open_field && last_with_field.replace(cell) != Some(cell),
         });
     }
@@ -89,7 +103,7 @@ impl<'a> Row<'a> {
 
     /// Changes the probabilities of a word's tags to those that its place allows.
     pub fn restrict(&self, word: usize, probabilities: &mut [f32], tags: &TagSet) {
-        let Some(&WordCell { cell, opens_cell, opens_field, is_hyphenated }) = self.words.get(word) else {
+        let Some(&WordCell { cell, opens_cell, opens_field, continues_name }) = self.words.get(word) else {
             return;
         };
         if opens_cell {
@@ -119,7 +133,7 @@ impl<'a> Row<'a> {
                 let mut name: f32 =
                     others.map(|label| replace(&mut probabilities[label.inside], RULED_OUT)).sum();
                 rule_out(|name| !LAST_LINE.contains(&name), probabilities, tags);
-                if is_hyphenated {
+                if continues_name {
                     name += replace(&mut probabilities[tags.outside], RULED_OUT);
                 }
                 probabilities[tags.label(NOM_COMMUNE).map_or(tags.outside, |town| town.inside)] += name;

@@ -54,7 +54,7 @@ impl Pass {
         let first_word_cell = self.word_cells.len();
         self.batch.push(self.encoded.sequence());
         self.first_tokens.extend(self.encoded.first_tokens().iter().map(|token| first_token + token));
-        cells::place_words(input, words, &mut self.word_cells);
+        cells::place_words(&parser.gazetteer, input, words, &mut self.word_cells);
         parses.words.extend_from_slice(words);
         self.texts.push(Ok(Pending {
             text: append(&mut parses.texts, input.text),
