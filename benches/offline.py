@@ -53,6 +53,7 @@ class Address(NamedTuple):
 class Cost:
     seconds: float
     cpu_seconds: float
+    # Linux starts a child's peak at its parent's, so this is never less than this script's own memory.
     mebibytes: float
 
 
@@ -213,8 +214,9 @@ class Bench:
             print(f"{len(rows):,} {name} rows, per CPU second: parse {parse:,.0f},", end=" ")
             print(f"geocode {geocode:,.0f}, which takes {parse / geocode:.2f} times as long")
             if self.args.addok:
-                table = write_table(rows[:ROWS_TIMED_ON_ADDOK], self.work / "texts.csv")
-                addok = ROWS_TIMED_ON_ADDOK / cost_of([*self.geocode(self.args.addok), f"--input={table}"]).seconds
+                few = rows[:ROWS_TIMED_ON_ADDOK]
+                table = write_table(few, self.work / "texts.csv")
+                addok = len(few) / cost_of([*self.geocode(self.args.addok), f"--input={table}"]).seconds
                 print(f"  through addok: {addok:,.0f} a second, so the index is {geocode / addok:,.0f} times as fast")
 
     def accuracy(self) -> None:
