@@ -76,7 +76,9 @@ class Packing(unittest.TestCase):
         model = network.load(ROOT / "models/small")
         (batch,) = batches(self.examples([7, 12, 10]), 32)
         own = batch.owners[0] == 2
-        alone = model(batch.ids[:, own], token_type_ids=batch.types[:, own], position_ids=batch.positions[:, own])
+        ids = batch.ids[:, own]
+        # With no mask, `transformers` takes a jump in the positions for the start of another text.
+        alone = model(ids, torch.ones_like(ids), batch.types[:, own], batch.positions[:, own])
         torch.testing.assert_close(logits(model, batch, bf16=False)[own], alone.logits[0], atol=1e-3, rtol=0)
 
 

@@ -16,7 +16,6 @@ from start import load_tokenizer
 TEACHERS_SHARE = 0.5
 # Of the loss for telling the secondary labels and `O` apart. The primary labels come first.
 SECONDARY_WEIGHT = 0.5
-EXCUSED_SHARE = 0.8
 WIDEST_COMPILED_LANE = 64
 
 
@@ -27,10 +26,7 @@ class TagLoss:
         tags = network.tags(student)
         secondary = getattr(student.config, "secondary_labels", [])
         is_outside = [tag == "O" or tag[2:] in secondary for tag in tags]
-        is_users = [tag[:2] in ("B-", "I-") and tag[2:] not in network.LABELS for tag in tags]
         self.is_outside = torch.tensor(is_outside, device=student.device)
-        self.is_users = torch.tensor(is_users, device=student.device)
-        self.has_users_labels = any(is_users)
 
     def __call__(self, scores: torch.Tensor, batch: Batch) -> torch.Tensor:
         """For each token."""
@@ -39,16 +35,7 @@ class TagLoss:
         outside = group_loss(scores, self.is_outside)
         losses = torch.where(self.is_outside[tags.clamp(min=0)], outside.lerp(exact, SECONDARY_WEIGHT), exact)
         losses = torch.where(tags == UNMARKED, outside, losses)
-        if self.has_users_labels:
-            losses = self.excuse_users_labels(losses, scores, batch)
         return losses * (tags != IGNORED)
-
-    def excuse_users_labels(self, losses: torch.Tensor, scores: torch.Tensor, batch: Batch) -> torch.Tensor:
-        """The generator never writes a user's own label, so in its examples that may stand outside the fields."""
-        tags = batch.tags.clamp(min=0)
-        same_example = batch.owners[:, :, None] == batch.owners[:, None, :]
-        is_doubtful = self.is_outside[tags] & ~(same_example & self.is_users[tags][:, None, :]).any(-1)
-        return losses.lerp(group_loss(scores, self.is_outside | self.is_users), EXCUSED_SHARE * is_doubtful.flatten())
 
     def mistakes(self, scores: torch.Tensor, batch: Batch) -> torch.Tensor:
         """Which tokens have a wrong primary tag or country."""

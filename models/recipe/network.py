@@ -13,7 +13,7 @@ from transformers import RobertaForTokenClassification as Network
 from batches import FIRST_POSITION, MAX_TOKENS
 from vocabulary import PADDING, SPECIAL_TOKENS
 
-__all__ = ["LABELS", "Network", "add_labels", "load", "new", "save", "save_weights", "tags", "upgrade"]
+__all__ = ["Network", "add_labels", "load", "new", "save", "save_weights", "tags", "upgrade"]
 
 PRIMARY_LABELS = ["numero", "rep", "nom_voie", "code_postal", "nom_commune", "cedex", "arrondissement", "bp"]
 SECONDARY_LABELS = ["destinataire", "appartement", "batiment", "lieu_dit", "pays"]
@@ -79,12 +79,13 @@ def add_labels(network: Network, labels: list[str]) -> list[str]:
 
 
 def set_tags(network: Network, wanted: list[str]) -> None:
-    """Known tags keep their weights. The countries go last, where the engine expects them."""
+    """Known tags keep their weights, and new ones start as a less likely `O`. Countries must come last."""
     ordered = sorted(dict.fromkeys(wanted), key=lambda tag: tag.startswith("C-"))
+    known = tags(network)
+    rows = [known.index(tag if tag in known else "O") for tag in ordered]
     head = torch.nn.Linear(network.config.hidden_size, len(ordered))
-    rows = [ordered.index(tag) for tag in tags(network)]
-    head.weight.data[rows] = network.classifier.weight.data
-    head.bias.data[rows] = network.classifier.bias.data
+    head.weight.data = network.classifier.weight.data[rows]
+    head.bias.data = network.classifier.bias.data[rows] - torch.tensor([float(tag not in known) for tag in ordered])
     network.classifier = head
     network.config.id2label = dict(enumerate(ordered))
     network.config.label2id = {tag: index for index, tag in enumerate(ordered)}

@@ -16,7 +16,7 @@ SHAPES = {
     "base": {"layers": 6, "heads": 8, "hidden": 128, "feed_forward": 256, "learning_rate": 1.5e-3},
     "wide": {"layers": 6, "heads": 8, "hidden": 128, "feed_forward": 3072, "learning_rate": 8e-4},
 }
-FINE_TUNING = {"steps": 600, "validate_every": 50, "rows_rate": 0.2, "learning_rate": 3e-4}
+FINE_TUNING = {"steps": 600, "validate_every": 50, "rows_rate": 0.2, "learning_rate": 5e-4}
 
 
 def positive(text: str) -> int:
