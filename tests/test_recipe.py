@@ -119,7 +119,8 @@ class WarmStart(unittest.TestCase):
 
 class Stopping(unittest.TestCase):
     def test_a_run_ends_when_validations_stop_gaining(self):
-        args, progress = Namespace(steps=100, minutes=10, patience=2), Progress(step=10)
+        args = Namespace(steps=100, minutes=10, patience=2)
+        progress = Progress(step=10)
         self.assertEqual([progress.note_validation(loss) for loss in (3, 4, 2, 2.5)], [True, False, True, False])
         self.assertEqual(progress.share_done(args), 0.1)
         progress.note_validation(2.1)
