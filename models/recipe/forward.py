@@ -1,7 +1,10 @@
 """RoBERTa's forward pass over packed lanes. It computes what `transformers` does, in less time on a CPU."""
 
+from typing import cast
+
 import torch
 from torch.nn.functional import gelu, linear
+from transformers.models.roberta.modeling_roberta import RobertaLayer
 
 from batches import Batch
 from network import Network
@@ -19,7 +22,7 @@ def logits(network: Network, batch: Batch, bf16: bool) -> torch.Tensor:
             + embeddings.token_type_embeddings(batch.types)
             + embeddings.position_embeddings(batch.positions)
         )
-        for layer in network.roberta.encoder.layer:
+        for layer in cast(list[RobertaLayer], network.roberta.encoder.layer):
             states = layer.attention.output(attend(layer.attention.self, heads, states, mask), states)
             states = layer.output(activation(layer.intermediate.dense(states)), states)
         scores: torch.Tensor = network.classifier(states)
