@@ -36,6 +36,13 @@ fn only_the_query_is_sent_and_only_once() {
 }
 
 #[test]
+fn a_name_beside_a_number_is_not_sent() {
+    let mock = Mock::start(|_, _| NOTHING);
+    let folder = Folder::with("in.txt", "Dupont Jean 1985\nDupont Marie 45 ans\n12 Jean Dupont\n");
+    assert_eq!((geocode(&folder, &mock, "").status, mock.queries()), (0, vec![]));
+}
+
+#[test]
 fn the_raw_text_is_sent_only_on_request() {
     let mock = Mock::start(|_, _| NOTHING);
     let folder = Folder::with("in.txt", EXAMPLE);

@@ -5,6 +5,7 @@ mod common;
 mod failures;
 mod mock;
 mod places;
+mod release_0_1;
 mod report;
 mod trust;
 mod webdriver;

@@ -100,6 +100,28 @@ fn external_addok_fills_a_table_with_the_official_address_and_the_candidates() {
 }
 
 #[test]
+fn a_row_is_not_trusted_if_its_columns_disagree_or_its_street_is_unknown() {
+    let cases = [
+        ("10 boulevard des Pins 13008 Marseille;13015;Marseille;", false),
+        ("4 rue de la Gare 97400 Saint-Denis;93200;Saint-Denis;", false),
+        ("12 rue Lecourbe 75015 Paris;75009;Paris;", true),
+        ("12 rue Lecourbe 75015 Paris;75725;Paris cedex 15;", true),
+        ("12 rue Lecourbe;75015;Paris;Canada", false),
+        ("12 rue Lecourbe;75015;Paris;Île-de-France", true),
+        ("inconnue;24100;Bergerac;", false),
+        ("???;24100;Bergerac;", false),
+        (";24100;Bergerac;", true),
+    ];
+    let folder =
+        Folder::with("in.csv", format!("adresse;cp;ville;pays\n{}", cases.map(|(row, _)| row).join("\n")));
+    build_index(&folder);
+    let rows: Vec<Value> = json_lines(&geocode(&folder, "places.index", "--input in.csv --format jsonl"));
+    for (at, (cells, is_trusted)) in cases.into_iter().enumerate() {
+        assert_eq!(rows[at]["geocode"]["trusted"], is_trusted, "{cells}: {}", rows[at]);
+    }
+}
+
+#[test]
 fn an_index_needs_no_journal_and_says_which_rows_it_cannot_hold() {
     let folder = Folder::with("in.txt", "3 rue Haute 14000 Caen\n");
     build_index(&folder);

@@ -52,30 +52,19 @@ pub fn is_suffix(value: &str) -> bool {
 
 /// Whether a cell says that there is no value.
 pub fn is_placeholder(value: &str) -> bool {
-    const WORDS: [&str; 18] = [
-        "99999",
-        "null",
-        "none",
-        "nan",
-        "n/a",
-        "na",
-        "\\n",
-        "nc",
-        "n.c.",
-        "n/c",
-        "nr",
-        "néant",
-        "neant",
-        "inconnu",
-        "inconnue",
-        "unknown",
-        "non renseigné",
-        "non renseignée",
-    ];
+    const WORDS: [&str; 9] = ["99999", "null", "none", "nan", "n/a", "na", "\\n", "néant", "neant"];
     const SPREADSHEET_ERRORS: [&str; 6] = ["#n/a", "#ref!", "#value!", "#valeur!", "#name?", "#nom?"];
     value.bytes().all(|byte| b"-.?0/*_".contains(&byte))
         || is_one_of(value, &WORDS)
         || is_one_of(value, &SPREADSHEET_ERRORS)
+        || says_unknown(value)
+}
+
+/// Whether a cell says that there is a value, and that nobody knows it.
+pub fn says_unknown(value: &str) -> bool {
+    const WORDS: [&str; 9] =
+        ["nc", "n.c.", "n/c", "nr", "inconnu", "inconnue", "unknown", "non renseigné", "non renseignée"];
+    is_one_of(value, &WORDS) || (!value.is_empty() && value.bytes().all(|byte| byte == b'?'))
 }
 
 /// In local data, a `Pays` column may hold an area such as the `Pays de Brest`.

@@ -11,6 +11,9 @@ use super::short_forms::is_street_type;
 /// A town that any French geocoder knows.
 pub const CAPITAL: &str = "paris";
 
+/// In full, and short.
+const SUFFIXES: [(&str, &str); 3] = [("bis", "b"), ("ter", "t"), ("quater", "q")];
+
 /// In French and in English, in plain words, parted by commas. None has more than three words.
 const OTHER_COUNTRIES: &str = "afrique du sud,algeria,algerie,allemagne,andorra,andorre,angleterre,argentina,\
     argentine,australia,australie,austria,autriche,belgie,belgique,belgium,benin,brazil,bresil,bulgaria,bulgarie,\
@@ -30,9 +33,15 @@ pub fn same_suffix(a: &str, b: &str) -> bool {
     short_suffix(a).eq_ignore_ascii_case(short_suffix(b))
 }
 
+/// The suffix of a range's first number, as in `1bis-3`.
+pub fn suffix_within_range(range: &str) -> Option<&'static str> {
+    let after_number = range.trim_start_matches(|c: char| c.is_ascii_digit()).trim_start();
+    let word = after_number.split(|c: char| !c.is_alphabetic()).next()?;
+    SUFFIXES.iter().map(|&(long, _)| long).find(|long| long.eq_ignore_ascii_case(word))
+}
+
 fn short_suffix(suffix: &str) -> &str {
-    let forms = [("bis", "b"), ("ter", "t"), ("quater", "q")];
-    forms.iter().find(|(long, _)| long.eq_ignore_ascii_case(suffix)).map_or(suffix, |(_, short)| short)
+    SUFFIXES.iter().find(|(long, _)| long.eq_ignore_ascii_case(suffix)).map_or(suffix, |(_, short)| short)
 }
 
 /// No two streets of Paris have the same name: one that is in two arrondissements runs through both.
@@ -71,12 +80,17 @@ fn is_town_filler(word: &str) -> bool {
         )
 }
 
+/// Whether plain words are the name of a country other than France.
+pub fn is_another_country(words: &str) -> bool {
+    static COUNTRIES: LazyLock<HashSet<&str>> = LazyLock::new(|| OTHER_COUNTRIES.split(',').collect());
+    COUNTRIES.contains(words)
+}
+
 /// Whether plain words end with another country, as `berne suisse` does, and `rue de suisse` does not.
 pub fn ends_with_another_country(words: &str) -> bool {
-    static COUNTRIES: LazyLock<HashSet<&str>> = LazyLock::new(|| OTHER_COUNTRIES.split(',').collect());
     words.rmatch_indices(' ').take(3).any(|(space, _)| {
         let previous = words[..space].rsplit(' ').next().unwrap_or_default();
-        COUNTRIES.contains(&words[space + 1..]) && !is_link(previous) && !is_street_type(previous)
+        is_another_country(&words[space + 1..]) && !is_link(previous) && !is_street_type(previous)
     })
 }
 

@@ -6,9 +6,11 @@ use super::postcode::{bare_postcode, country_of};
 use super::{AddressColumn, AddressColumns, same_name};
 use crate::country::Country;
 use crate::country::france::cells::{
-    is_house_number, is_placeholder, is_unfinished_street, looks_like_address, starts_with_house_number,
+    is_house_number, is_placeholder, is_unfinished_street, looks_like_address, says_unknown,
+    starts_with_house_number,
 };
 use crate::country::france::columns::Part;
+use crate::country::france::places::is_another_country;
 use crate::files::value::{is_digits, without_zero_decimals};
 use crate::parser::{Cell, CellKind};
 use crate::tagging::plain_words;
@@ -57,7 +59,11 @@ impl AddressColumns {
             let is_skipped = (is_number_last && matches!(column.part, Part::Number | Part::Suffix))
                 || (column.is_spare && last_part == Some(column.part))
                 || (column.part == Part::Locality && value.eq_ignore_ascii_case(place.town));
-            if is_skipped || is_placeholder(&value) {
+            // Without its `inconnue`, the row would pass for a town alone, and be trusted at the centre.
+            let is_unknown_street = matches!(column.part, Part::Line | Part::Street)
+                && says_unknown(&value)
+                && [Part::Line, Part::Street].into_iter().all(|part| first_filled(part).is_empty());
+            if is_skipped || (is_placeholder(&value) && !is_unknown_street) {
                 continue;
             }
             last_part = Some(column.part);
@@ -91,9 +97,12 @@ impl Place<'_> {
             // Four digits are a neighbour's postcode, or a French one without its zero.
             return default.or_else(|| self.is_short().then(|| country_of(self.postcode, self.town))?);
         }
-        // Beside a French town with its postcode, a name that we do not know is a slip or a region.
-        Country::from_name(self.country_name)
-            .or_else(|| country_of(self.postcode, self.town).filter(|&country| country == Country::FRANCE))
+        Country::from_name(self.country_name).or_else(|| {
+            // Beside a French town with its postcode, a name that is no country's is a slip or a region.
+            let is_french = country_of(self.postcode, self.town) == Some(Country::FRANCE)
+                && !is_another_country(&plain_words(self.country_name));
+            is_french.then_some(Country::FRANCE)
+        })
     }
 
     fn is_short(&self) -> bool {

@@ -21,7 +21,9 @@ pub fn locate(wanted: &Wanted, answers: &Answers, cutoff: f64) -> Result<Locatio
     if let Some(reason) = wanted.refusal() {
         return Ok(Location::nowhere(reason));
     }
-    let Some(query) = Query::new(wanted.parse.query()) else { return Ok(Location::nowhere(Reason::NoQuery)) };
+    // What could be somebody's name must not leave the machine.
+    let query = Query::new(wanted.parse.query()).filter(|_| wanted.has_known_place_or_street_type());
+    let Some(query) = query else { return Ok(Location::nowhere(Reason::NoQuery)) };
     let mut search = Search { wanted, answers, cutoff, hits: Vec::new() };
     let mut location = search.add_hits_of(&[query])?;
 

@@ -5,7 +5,7 @@ use super::{TownFit, Wanted};
 use crate::country::france::names::{Likeness, compare_streets};
 use crate::country::france::normalize;
 use crate::country::france::places::has_unique_street_names;
-use crate::country::label::NOM_VOIE;
+use crate::country::label::{NOM_VOIE, NUMERO};
 use crate::geocode::candidate::{Candidate, Kind};
 use crate::geocode::{Change, Location, Position, Reason};
 
@@ -102,7 +102,7 @@ impl<'a> Fit<'a> {
         let is_in_other_arrondissement = wanted.arrondissement.is_some()
             && candidate.is_in_an_arrondissement()
             && !candidate.is_in_arrondissement(wanted.arrondissement);
-        let has_no_house = wanted.number.is_some() && candidate.number.is_none();
+        let has_no_house = wanted.parse.field(NUMERO).is_some() && candidate.number.is_none();
         let changes = [
             (Change::Number, has_no_house),
             (
@@ -110,7 +110,7 @@ impl<'a> Fit<'a> {
                 self.number == NumberFit::OtherSuffix || (has_no_house && wanted.suffix.is_some()),
             ),
             (Change::Street, self.street != Likeness::Same || (is_centre && wanted.street.is_some())),
-            (Change::Postcode, !has_postcode),
+            (Change::Postcode, !has_postcode || wanted.has_other_malformed_postcode(candidate.postcode)),
             (Change::Town, self.town != TownFit::Same || is_in_other_arrondissement),
         ];
         let changes = changes.into_iter().filter_map(|(change, applies)| applies.then_some(change)).collect();

@@ -95,7 +95,7 @@ fn doubt(wanted: &Wanted, best: &Candidate, cutoff: f64, is_tied: bool) -> Optio
         (Reason::NoTown, wanted.town.is_none() && wanted.postcode.is_none()),
         (Reason::Tie, is_tied),
         (Reason::LowScore, best.score < cutoff),
-        (Reason::UnsureParse, wanted.is_unsure),
+        (Reason::UnsureParse, wanted.is_unsure || wanted.also_names_another_place(best)),
     ];
     doubts.into_iter().find_map(|(reason, applies)| applies.then_some(reason))
 }

@@ -73,6 +73,21 @@ fn the_suffix_of_a_ranges_last_number_is_not_the_firsts() {
 }
 
 #[test]
+fn the_suffix_of_a_ranges_first_number_is_kept() {
+    let found = locate("1bis-3||rue Haute||Beaune", 1.0, &[house(1, ""), house(1, "bis")], &[]);
+    assert_eq!(found.position.unwrap().id, "1bis");
+}
+
+#[test]
+fn a_number_or_a_postcode_that_cannot_be_one_is_a_change() {
+    let changes = |fields, candidate| locate(fields, 1.0, &[candidate], &[]).changes;
+    let street = Candidate { kind: Kind::Street, number: None, ..house(1, "") };
+    assert_eq!(changes("99999999999||rue Haute||Beaune", street), [Change::Number]);
+    assert_eq!(changes("1||rue Haute|33|Beaune", house(1, "")), [Change::Postcode]);
+    assert_eq!(changes("1||rue Haute|21|Beaune", house(1, "")), []);
+}
+
+#[test]
 fn a_high_score_does_not_excuse_a_missing_town_or_an_unsure_parse() {
     assert_eq!(reason("12||rue Haute||", house(12, "")), Some(Reason::NoTown));
     let with_confidence =

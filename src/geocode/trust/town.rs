@@ -2,12 +2,15 @@
 
 use super::{Wanted, is_plain_form_of};
 use crate::country::Country;
+use crate::country::france::cells::is_postcode;
 use crate::country::france::departments::{department_of_citycode, department_of_postcode};
 use crate::country::france::names::{TownMatch, compare_towns};
 use crate::country::france::{Citycode, normalize};
 use crate::country::gazetteer::{Place, PlaceKind};
 use crate::country::label::{NOM_COMMUNE, NOM_VOIE};
 use crate::geocode::candidate::Candidate;
+
+const MOST_WORDS_IN_A_TOWN: usize = 9;
 
 /// How the town that was asked for is a candidate's, from worst to best.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -116,6 +119,24 @@ impl Wanted<'_> {
         let in_street = occurrences(&former, &normalize(NOM_VOIE, candidate.street));
         let is_misspelt = |town| town != present && compare_towns(town, &former) == Some(TownMatch::Misspelt);
         occurrences(&former, &text) > in_present + in_street || self.town.is_some_and(is_misspelt)
+    }
+
+    /// Whether the text has a second postcode with its town, and the candidate is not there. An address line can
+    /// disagree so with the postcode and town columns. A cedex code says only where the mail is sorted.
+    pub(super) fn also_names_another_place(&self, candidate: &Candidate) -> bool {
+        let text = self.parse.text();
+        let is_second_postcode =
+            |code: &&str| is_postcode(code) && Some(*code) != self.postcode && !self.gazetteer.is_cedex(code);
+        let has_candidate = |place: &Place| {
+            place.citycode == Citycode::new(candidate.citycode) || place.citycode == candidate.city()
+        };
+        text.split(|c: char| !c.is_ascii_digit()).filter(is_second_postcode).any(|code| {
+            let after = normalize(NOM_COMMUNE, text.split_once(code).unwrap_or_default().1) + " ";
+            let names = after.match_indices(' ').take(MOST_WORDS_IN_A_TOWN).map(|(end, _)| &after[..end]);
+            let places: Vec<_> =
+                names.flat_map(|name| self.gazetteer.named_in(name, Country::FRANCE, code)).collect();
+            !places.is_empty() && !places.iter().any(has_candidate)
+        })
     }
 
     /// Whether the postcode or cedex code is one of the candidate's commune.

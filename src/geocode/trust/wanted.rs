@@ -1,8 +1,11 @@
 //! What a parsed text asks for.
 
 use crate::country::Country;
+use crate::country::france::cells::says_unknown;
 use crate::country::france::departments::{department_named, department_of_citycode, department_of_postcode};
-use crate::country::france::places::{ends_with_another_country, only_situate_a_town, without_france};
+use crate::country::france::places::{
+    ends_with_another_country, only_situate_a_town, suffix_within_range, without_france,
+};
 use crate::country::france::{Citycode, is_street_type, normalize};
 use crate::country::gazetteer::{Gazetteer, Place, PlaceKind};
 use crate::country::label::{
@@ -54,7 +57,10 @@ impl<'a> Wanted<'a> {
         for field in parse.fields().filter(|field| !field.normalized.is_empty()) {
             let value = field.normalized;
             match field.label {
-                NUMERO => wanted.number = value.parse().ok(),
+                NUMERO => {
+                    wanted.number = value.parse().ok();
+                    wanted.suffix = wanted.suffix.or(suffix_within_range(field.text));
+                }
                 REP if !suffix_ends_a_range(parse) => wanted.suffix = Some(value),
                 NOM_VOIE => wanted.street = Some(value),
                 LIEU_DIT => wanted.lieu_dit = Some(value),
@@ -83,9 +89,18 @@ impl<'a> Wanted<'a> {
         // Anything less could be somebody's name.
         let is_a_place = self.number.is_some()
             || self.postcode.is_some()
-            || self.street.is_some_and(|street| street.split(' ').any(is_street_type))
+            || self.has_street_type()
             || (self.places_named().next().is_some() && !self.is_town_in_a_link());
         (!is_a_place).then_some(Reason::NoQuery)
+    }
+
+    /// Whether some word shows that this is a place. A number does not: `Marie Dupont, 45 ans` has one.
+    pub fn has_known_place_or_street_type(&self) -> bool {
+        self.has_street_type() || self.places_served().chain(self.places_named()).next().is_some()
+    }
+
+    fn has_street_type(&self) -> bool {
+        self.street.is_some_and(|street| street.split(' ').any(is_street_type))
     }
 
     /// The communes that the town and the postcode can stand for, according to the gazetteer.
@@ -141,12 +156,28 @@ impl<'a> Wanted<'a> {
         self.parse.field(CEDEX)?.normalized.rsplit(' ').next()?.parse().ok()
     }
 
+    /// Whether a postcode was written that is too short or too long to be one, and is not the start of `official`.
+    pub(super) fn has_other_malformed_postcode(&self, official: &str) -> bool {
+        let written = self.parse.field(CODE_POSTAL).filter(|_| self.postcode.is_none());
+        written.is_some_and(|code| !official.starts_with(code.normalized))
+    }
+
     /// Whether the text holds nothing but a town, with its postcode, arrondissement, department, region or country.
     pub(super) fn is_only_a_town(&self, citycode: &str) -> bool {
-        if self.street.is_some() || self.parse.field(NUMERO).is_some() {
+        let lacks_a_part = self.parse.text().split([' ', ',', '\n']).any(says_unknown);
+        if self.street.is_some() || self.parse.field(NUMERO).is_some() || lacks_a_part {
             return false;
         }
-        let rest = self.words_outside(&[CODE_POSTAL, NOM_COMMUNE, CEDEX, ARRONDISSEMENT]);
+        // The parser can take any number after a town for an arrondissement, as in `Paris 2024`.
+        let city = Citycode::new(citycode).map(Citycode::city);
+        let rest = match self.arrondissement.and_then(|number| city?.arrondissement(number)) {
+            Some(_) => self.words_outside(&[CODE_POSTAL, NOM_COMMUNE, CEDEX, ARRONDISSEMENT]),
+            None => self.words_outside(&[CODE_POSTAL, NOM_COMMUNE, CEDEX]),
+        };
+        // In `Nancy F.` the letter is an initial, and in `F-54000 Nancy` it is the country.
+        if rest.len() == 1 && self.postcode.is_none() {
+            return false;
+        }
         let repeats_the_town = self.town == Some(&rest);
         repeats_the_town || only_situate_a_town(&rest, department_of_citycode(citycode).unwrap_or_default())
     }
@@ -180,8 +211,7 @@ impl<'a> Wanted<'a> {
     fn ends_with_another_country(&self) -> bool {
         let text = self.parse.text().trim_end_matches(|c: char| !c.is_alphanumeric());
         let ends_a_name = |label| self.parse.field(label).is_some_and(|field| text.ends_with(field.text));
-        let is_in_a_name = (ends_a_name(NOM_VOIE)
-            && self.street.is_some_and(|name| name.split(' ').any(is_street_type)))
+        let is_in_a_name = (ends_a_name(NOM_VOIE) && self.has_street_type())
             || (ends_a_name(NOM_COMMUNE)
                 && self.town.is_some_and(|name| name.contains(' '))
                 && self.places_named().next().is_some());

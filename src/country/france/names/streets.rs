@@ -33,7 +33,7 @@ pub struct StreetMatch<'a> {
     pub likeness: Likeness,
     /// What was taken for a typo. If it is a real word, it is not one, and there is no match.
     pub typo: Option<&'a str>,
-    /// What was asked has no street type, and could be any name: `Chantilly` for `Rue de Chantilly`, or `Martin`.
+    /// What was asked has no street type, and could be any name: `Chantilly` for `Rue de Chantilly`, or `Paul Martin`.
     pub is_bare: bool,
 }
 
@@ -79,15 +79,20 @@ pub fn is_apart_from_street(street: &str, rest: &str, gazetteer: &Gazetteer) -> 
         "zone",
     ];
     let last = street.rsplit(' ').next().unwrap_or(street);
+    // `rue Jean` may go on, but `rue des Lilas`, `rue Sainte-Catherine` and `rue Blaise Pascal` are whole.
+    let parts = Street::new(street);
+    let is_one_word = parts.words.len() == 1 && (parts.links.is_empty() || !parts.titles.is_empty());
     let awaits_a_name = is_title(last)
-        || gazetteer.is_first_name(last)
+        || (is_one_word && gazetteer.is_first_name(last))
         || matches!(last, "pasteur" | "freres" | "saint" | "sainte" | "pont" | "porte" | "mont");
     match rest.split(' ').collect::<Vec<_>>()[..] {
         [first, _, ..] if OPENINGS.contains(&first) => true,
         [first, second] | [first, _, second]
             if !awaits_a_name && !is_link(first) && !first.starts_with("saint") =>
         {
-            is_first_name(first, gazetteer) || is_first_name(second, gazetteer)
+            // After `rue Jean-Pierre`, a surname is the rest of the street's name.
+            let may_be_surname_first = !gazetteer.is_first_name(last);
+            is_first_name(first, gazetteer) || (may_be_surname_first && is_first_name(second, gazetteer))
         }
         _ => false,
     }
@@ -215,8 +220,8 @@ fn compare_types<'a>(asked: &mut Street<'a>, found: &Street) -> Option<StreetMat
             if is_slip(first, kind) { Likeness::Incomplete } else { Likeness::Same }
         }
         (None, Some(_), _) => {
-            let is_one_word = asked.links.is_empty() && asked.titles.is_empty() && asked.words.len() == 1;
-            let is_bare = is_one_word || asked.links != found.links;
+            let may_be_a_person = asked.links.is_empty() && asked.titles.is_empty();
+            let is_bare = may_be_a_person || asked.links != found.links;
             return Some(StreetMatch { is_bare, ..StreetMatch::new(Likeness::Incomplete) });
         }
     };
@@ -319,9 +324,25 @@ mod tests {
             ("la villette", "boulevard de la villette", true),
             ("martin", "rue martin", true),
             ("de la gare", "rue de la gare", false),
-            ("victor hugo", "avenue victor hugo", false),
+            ("paul martin", "rue paul martin", true),
+            ("general leclerc", "avenue general leclerc", false),
         ] {
             assert_eq!(compare(asked, found).unwrap().is_bare, is_bare, "{asked}");
+        }
+    }
+
+    #[test]
+    fn a_person_can_follow_a_street_unless_its_name_may_go_on() {
+        for (street, rest, is_apart) in [
+            ("rue blaise pascal", "julie roux", true),
+            ("rue sainte catherine", "marc petit", true),
+            ("rue des lilas", "claire fontaine", true),
+            ("rue jean", "pierre timbaud", false),
+            ("rue du docteur pierre", "marie roux", false),
+            ("rue jean pierre", "timbaud marie", false),
+            ("rue ledru", "rollin", false),
+        ] {
+            assert_eq!(is_apart_from_street(street, rest, Gazetteer::built_in()), is_apart, "{street}");
         }
     }
 
