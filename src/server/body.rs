@@ -1,10 +1,9 @@
 //! Reads a request's body within the limits, and compresses a response.
 
-use std::io::{Read, Write};
+use std::io::Write;
 
 use axum::body::Body;
 use flate2::Compression;
-use flate2::bufread::MultiGzDecoder;
 use flate2::write::GzEncoder;
 use http::HeaderMap;
 use http_body::Body as _;
@@ -13,6 +12,7 @@ use tonic::Status;
 
 use super::buffer::Buffer;
 use super::call::{Call, out_of_memory};
+use super::message::Message;
 use crate::client::proto::MAX_REQUEST_BYTES;
 
 /// Adds the body's next bytes to `buffer`. Returns false at its end.
@@ -24,7 +24,7 @@ pub async fn read_more(call: &Call, body: &mut Body, buffer: &mut Buffer) -> Res
 }
 
 /// A whole body: one message, after a prefix of `prefix_bytes`.
-pub async fn read_all(call: &Call, mut body: Body, prefix_bytes: usize) -> Result<Vec<u8>, Status> {
+pub async fn read_all(call: &Call, mut body: Body, prefix_bytes: usize) -> Result<Message, Status> {
     let limit = MAX_REQUEST_BYTES + prefix_bytes;
     let mut buffer = Buffer::new(&call.account);
     let read = async {
@@ -36,9 +36,9 @@ pub async fn read_all(call: &Call, mut body: Body, prefix_bytes: usize) -> Resul
         Err(too_large())
     };
     call.wait_for_client(read).await??;
-    let mut bytes = Vec::new();
-    buffer.take(limit, &mut bytes);
-    Ok(bytes)
+    let mut message = Message::new(&call.account);
+    message.update(|bytes| buffer.take(limit, bytes));
+    Ok(message)
 }
 
 pub fn too_large() -> Status {
@@ -52,13 +52,6 @@ pub fn is_gzip(headers: &HeaderMap, name: &str) -> Result<bool, Status> {
         Some(b"gzip") => Ok(true),
         Some(_) => Err(Status::unimplemented("the only compression that this server reads is gzip")),
     }
-}
-
-pub fn inflate(compressed: &[u8]) -> Result<Vec<u8>, Status> {
-    let mut bytes = Vec::new();
-    let mut decoder = MultiGzDecoder::new(compressed).take(MAX_REQUEST_BYTES as u64 + 1);
-    decoder.read_to_end(&mut bytes).map_err(|_| Status::invalid_argument("the request is not valid gzip"))?;
-    if bytes.len() > MAX_REQUEST_BYTES { Err(too_large()) } else { Ok(bytes) }
 }
 
 /// Appends `bytes` to `output`, compressed.

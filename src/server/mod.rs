@@ -9,6 +9,7 @@ mod call;
 mod grpc;
 mod headers;
 mod memory;
+mod message;
 mod method;
 mod metrics;
 mod record;

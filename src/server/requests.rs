@@ -31,7 +31,7 @@ struct Unchecked<'a> {
     text: &'a [u8],
     omit_tokens: bool,
     country: &'a [u8],
-    /// One past the limit at most.
+    /// At most one more than the limit, which is enough to refuse them.
     cells: Vec<Cell>,
 }
 

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use prost::Message;
+use prost::Message as _;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 use tonic::Status;
 
 use super::call::Call;
+use super::message::Message;
 use super::method::Method;
 use super::scheduler::{Answers, Scheduler, Submission, Task, Texts, WriteAnswer};
 use super::{requests, responses};
@@ -25,7 +26,7 @@ pub struct Service {
 
 impl Service {
     /// From a request to its response, both in protobuf.
-    pub async fn unary(&self, call: &Call, request: Vec<u8>) -> Result<Vec<u8>, Status> {
+    pub async fn unary(&self, call: &Call, request: Message) -> Result<Vec<u8>, Status> {
         let write = match call.method {
             Method::GetModel => return Ok(self.model().encode_to_vec()),
             Method::Parse => responses::write_single,
@@ -36,7 +37,7 @@ impl Service {
     }
 
     /// Takes the request, so that it is freed before the wait for a batch.
-    pub fn read(&self, call: &Call, request: Vec<u8>) -> Result<Texts, Status> {
+    pub fn read(&self, call: &Call, request: Message) -> Result<Texts, Status> {
         match call.method {
             Method::Parse => requests::read_single(&request),
             Method::Geocode if self.scheduler.pipeline.load().geocoder.is_none() => {

@@ -4,11 +4,12 @@ use std::time::Duration;
 
 use facteur::internal::server::proto::{ParseBatchRequest, ParseStreamRequest, ParseStreamResponse};
 use futures::future::select_all;
+use prost::Message;
 use tonic::Code;
 
 use crate::common::EXAMPLE;
 use crate::process::Server;
-use crate::raw::{RawClient, framed, read};
+use crate::raw::{RawClient, frame, framed, gzip, read};
 use crate::{batch, client, single, soon, streamed, until};
 
 const LIMIT: f64 = (16 << 20) as f64;
@@ -53,6 +54,25 @@ async fn unfinished_uploads_on_many_connections_share_one_budget() {
     let mut upload = framed(&batch(&[&"a".repeat(3 << 20)]));
     upload.pop();
     assert_bounded("ParseBatch", 8, upload, false).await;
+}
+
+#[tokio::test]
+async fn a_request_counts_against_the_budget_at_its_inflated_size() {
+    let large = batch(&[&"a".repeat(7 << 20)]);
+    let mut upload = framed(&large);
+    upload.pop();
+    for method in ["ParseBatch", "ParseStream"] {
+        let server = Server::start(&["--max-memory", "16MiB"]);
+        let mut raw = RawClient::connect(&server.address).await;
+        let (stalled, mut request) = raw.open("ParseBatch", &[]).await;
+        request.send_data(upload.clone().into(), false).unwrap();
+        until(|| server.metric("memory_used_bytes") > upload.len() as f64).await;
+
+        let compressed = frame(true, &gzip(&large.encode_to_vec()));
+        let reply = raw.call(method, &[("grpc-encoding", "gzip")], compressed).await;
+        assert_eq!(reply.status.code(), Code::Ok);
+        assert_eq!(read(stalled).await.status.code(), Code::ResourceExhausted);
+    }
 }
 
 #[tokio::test]

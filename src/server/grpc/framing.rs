@@ -6,9 +6,10 @@ use axum::body::Body;
 use tonic::Status;
 
 use crate::client::proto::MAX_REQUEST_BYTES;
-use crate::server::body::{self, deflate, inflate};
+use crate::server::body::{self, deflate};
 use crate::server::buffer::Buffer;
 use crate::server::call::Call;
+use crate::server::message::Message;
 
 const PREFIX_BYTES: usize = 5;
 
@@ -34,14 +35,14 @@ impl Prefix {
 }
 
 /// The request of a unary call.
-pub async fn read_only_message(call: &Call, body: Body, is_gzip: bool) -> Result<Vec<u8>, Status> {
-    let mut bytes = body::read_all(call, body, PREFIX_BYTES).await?;
-    let prefix = Prefix::read(bytes.get(..PREFIX_BYTES).ok_or_else(cut_short)?).check(is_gzip)?;
-    bytes.drain(..PREFIX_BYTES);
-    if bytes.len() != prefix.length {
+pub async fn read_only_message(call: &Call, body: Body, is_gzip: bool) -> Result<Message, Status> {
+    let mut message = body::read_all(call, body, PREFIX_BYTES).await?;
+    let prefix = Prefix::read(message.get(..PREFIX_BYTES).ok_or_else(cut_short)?).check(is_gzip)?;
+    message.update(|bytes| drop(bytes.drain(..PREFIX_BYTES)));
+    if message.len() != prefix.length {
         return Err(Status::invalid_argument("the call must hold exactly one whole message"));
     }
-    if prefix.is_compressed { inflate(&bytes) } else { Ok(bytes) }
+    if prefix.is_compressed { message.inflate(&call.account) } else { Ok(message) }
 }
 
 /// The requests of a stream.
@@ -60,23 +61,23 @@ impl MessageReader {
     }
 
     /// Puts the next message in `message`, if it has been read whole.
-    fn take(&mut self, message: &mut Vec<u8>) -> Result<bool, Status> {
+    fn take(&mut self, message: &mut Message) -> Result<bool, Status> {
         if self.prefix.is_none() && self.buffer.len() >= PREFIX_BYTES {
-            self.buffer.take(PREFIX_BYTES, message);
+            message.update(|bytes| self.buffer.take(PREFIX_BYTES, bytes));
             self.prefix = Some(Prefix::read(message).check(self.is_gzip)?);
         }
         let Some(prefix) = self.prefix.take_if(|prefix| prefix.length <= self.buffer.len()) else {
             return Ok(false);
         };
-        self.buffer.take(prefix.length, message);
+        message.update(|bytes| self.buffer.take(prefix.length, bytes));
         if prefix.is_compressed {
-            *message = inflate(message)?;
+            *message = message.inflate(&self.call.account)?;
         }
         Ok(true)
     }
 
     /// Waits for the next message, and returns false at the stream's end. It can be cancelled and called again.
-    pub async fn read(&mut self, message: &mut Vec<u8>) -> Result<bool, Status> {
+    pub async fn read(&mut self, message: &mut Message) -> Result<bool, Status> {
         // Between messages, a stream may be silent for as long as it likes.
         let is_between_messages = self.prefix.is_none() && self.buffer.is_empty();
         if is_between_messages && !self.read_more().await? {

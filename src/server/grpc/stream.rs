@@ -14,6 +14,7 @@ use tonic::Status;
 use super::framing::{self, MessageReader};
 use super::read_ahead::ReadAhead;
 use crate::server::call::Call;
+use crate::server::message::Message;
 use crate::server::scheduler::{Answer, CallFailure, PendingAnswers, Submission, Texts, WriteAnswer};
 use crate::server::service::Service;
 use crate::server::{requests, responses};
@@ -97,7 +98,7 @@ impl Reader {
                 read_ahead.on_sent(cost, self.call.account.budget().is_half_used());
             }
             let mut texts = Texts::default();
-            let read = read_chunk(&mut messages, &mut texts, read_ahead.chunk_cost());
+            let read = read_chunk(&self.call, &mut messages, &mut texts, read_ahead.chunk_cost());
             let read = self.service.closing.run_until_cancelled(read).await;
             let has_more = read.ok_or_else(|| resume_after(submitted))?;
             submitted += texts.len();
@@ -118,12 +119,12 @@ impl Reader {
 
 /// Waits for one request, and adds those that have come with it. Returns false at the stream's end.
 async fn read_chunk(
+    call: &Call,
     messages: &mut MessageReader,
     texts: &mut Texts,
     max_cost: usize,
 ) -> Result<bool, Status> {
-    // It is dropped before any long wait, since the budget does not count it.
-    let mut message = Vec::new();
+    let mut message = Message::new(&call.account);
     let mut has_more = messages.read(&mut message).await?;
     let mut bytes = 0;
     while has_more {

@@ -8,7 +8,6 @@ use axum::Extension;
 use axum::extract::{Request, State};
 use axum::response::{IntoResponse, Response};
 use http::StatusCode;
-use prost::Message;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tonic::Status;
@@ -19,6 +18,7 @@ use crate::client::proto::{
     ParseRequest, ParseResponse,
 };
 use crate::server::call::Call;
+use crate::server::message::Message;
 use crate::server::method::Method;
 use crate::server::scheduler::{Answer, WriteAnswer};
 use crate::server::service::Service;
@@ -53,7 +53,7 @@ pub async fn stream() -> Error {
     Status::unimplemented("ParseStream needs gRPC; over HTTP, use ParseBatch").into()
 }
 
-async fn unary_json(service: &Service, call: &Call, json: Vec<u8>) -> Result<Vec<u8>, Status> {
+async fn unary_json(service: &Service, call: &Call, json: Message) -> Result<Vec<u8>, Status> {
     const BATCH_EXAMPLE: &str = r#"{"texts": ["29200 Brest"]}"#;
     let (request, write): (_, WriteAnswer) = match call.method {
         Method::GetModel => {
@@ -73,13 +73,20 @@ async fn unary_json(service: &Service, call: &Call, json: Vec<u8>) -> Result<Vec
     })
 }
 
-fn to_protobuf<Request: DeserializeOwned + Message>(json: Vec<u8>, example: &str) -> Result<Vec<u8>, Status> {
+fn to_protobuf<Request: DeserializeOwned + prost::Message>(
+    mut message: Message,
+    example: &str,
+) -> Result<Message, Status> {
     // Millions of empty values would take many times their size, before any other limit applied.
-    if json.len() > MAX_JSON_VALUES && count_separators(&json) > MAX_JSON_VALUES {
+    if message.len() > MAX_JSON_VALUES && count_separators(&message) > MAX_JSON_VALUES {
         return Err(requests::too_many_texts());
     }
-    let request: Request = serde_json::from_slice(&json).map_err(|error| invalid_json(&error, example))?;
-    Ok(request.encode_to_vec())
+    let request: Request = serde_json::from_slice(&message).map_err(|error| invalid_json(&error, example))?;
+    message.update(|bytes| {
+        bytes.clear();
+        request.encode_raw(bytes);
+    });
+    Ok(message)
 }
 
 /// The commas that are outside strings.
@@ -110,7 +117,7 @@ fn write_geocoded(answer: &Answer, output: &mut Vec<u8>) {
     write_element(answer, &decode::<GeocodeResponse>(answer, responses::write_batched).results[0], output);
 }
 
-fn decode<Response: Message + Default>(answer: &Answer, write: WriteAnswer) -> Response {
+fn decode<Response: prost::Message + Default>(answer: &Answer, write: WriteAnswer) -> Response {
     let mut protobuf = Vec::with_capacity(1024);
     write(answer, &mut protobuf);
     Response::decode(&protobuf[..]).expect("we have just encoded it")

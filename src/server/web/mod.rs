@@ -17,6 +17,7 @@ use tonic::{Code, Status};
 
 use super::body;
 use super::call::Call;
+use super::message::Message;
 use super::method::Method;
 use super::service::Service;
 use crate::client::proto::code_name;
@@ -80,10 +81,10 @@ fn http_status(code: Code) -> StatusCode {
 }
 
 /// The whole body, inflated, and whether it was compressed.
-async fn read_body(call: &Call, request: Request) -> Result<(Vec<u8>, bool), Status> {
+async fn read_body(call: &Call, request: Request) -> Result<(Message, bool), Status> {
     let is_gzip = body::is_gzip(request.headers(), CONTENT_ENCODING.as_str())?;
-    let bytes = body::read_all(call, request.into_body(), 0).await?;
-    Ok((if is_gzip { body::inflate(&bytes)? } else { bytes }, is_gzip))
+    let message = body::read_all(call, request.into_body(), 0).await?;
+    Ok((if is_gzip { message.inflate(&call.account)? } else { message }, is_gzip))
 }
 
 fn response(call: &Call, content_type: &'static str, mut bytes: Vec<u8>, compress: bool) -> Response {
