@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use facteur::internal::encoder::cpu;
 use facteur::internal::training::LabelledRow;
-use facteur::{Address, Cell, CellKind, Country, Input, Model, ParseError, Parser, Parses, TextError};
+use facteur::{Address, Cell, CellKind, Country, Input, Model, ParseError, Parser, Parses, Span, TextError};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use unicode_normalization::UnicodeNormalization;
@@ -131,6 +131,54 @@ fn a_house_number_is_in_its_streets_cell_or_in_one_of_its_own() {
 }
 
 #[test]
+fn text_outside_the_listed_cells_is_read_as_a_line() {
+    let cells = [Cell { bytes: 21..26, kind: CellKind::Postcode }];
+    let address =
+        PARSER.parse_input(Input { cells: &cells, ..Input::from("12 rue Saint-Jacques\n29200\nBrest") });
+    assert_eq!(address.unwrap().query, "12 rue saint jacques 29200 brest");
+}
+
+#[test]
+fn two_addresses_in_a_text_are_not_mixed_into_a_third() {
+    let streets = ["2 rue victor hugo", "25bis avenue foch", "1 rue basse", "12 boulevard voltaire"];
+    let mut with_both = 0;
+    for first in streets {
+        for second in streets.into_iter().filter(|&second| second != first) {
+            let address = PARSER.parse(&format!("{first} / {second} 69002 Lyon")).unwrap();
+            let count = |label| address.spans.iter().filter(|span| span.label == label).count();
+            if count("numero") == 2 && count("nom_voie") == 2 {
+                with_both += 1;
+                let street = address.query.trim_end_matches(" 69002 lyon");
+                assert!([first, second].contains(&street), "{first} / {second}: {street}");
+            }
+        }
+    }
+    assert!(with_both > 0);
+}
+
+#[test]
+fn libpostals_components_hold_the_chosen_number_and_every_repeatable_span() {
+    let text = "12 1 A B";
+    let mut address = Address::default();
+    for (label, start, end) in [("numero", 0, 2), ("numero", 3, 4), ("batiment", 5, 6), ("batiment", 7, 8)] {
+        address.spans.push(Span {
+            label: label.into(),
+            text: text[start..end].into(),
+            start,
+            end,
+            byte_start: start,
+            byte_end: end,
+            confidence: 1.0,
+        });
+    }
+    address.fields = [("numero".into(), "1".into()), ("batiment".into(), "A, B".into())].into();
+    let mut parses = Parses::default();
+    parses.push(text, &address);
+    let components = facteur::postal::components(parses.get(0).unwrap());
+    assert_eq!(components, [("1".into(), "house_number"), ("a b".into(), "house")]);
+}
+
+#[test]
 fn a_postcode_or_town_cell_is_that_field() {
     let address = parse_row(&["4 rue Haute, 60500 Chantilly"], &["32000", "Rue"]);
     assert_eq!([&address.fields["code_postal"], &address.fields["nom_commune"]], ["32000", "Rue"]);
@@ -219,7 +267,7 @@ proptest! {
         let address = PARSER.parse(&text).unwrap();
         let characters: Vec<char> = text.chars().collect();
         let mut previous_end = 0;
-let mut previous_tag = "O";
+        let mut previous_tag = "O";
         let mut tagged_spans = Vec::new();
         for token in &address.tokens {
             prop_assert!(previous_end <= token.start && token.start < token.end && token.end <= characters.len());

@@ -39,7 +39,7 @@ impl Files {
         self.0.remove(name)
     }
 
-    /// Holds every file to the checksums in `directory`, if it has any.
+    /// Checks every file against the checksums in `directory`, if it has any.
     pub fn verify(&self, directory: &Path) -> Result<(), ModelError> {
         let Some(list) = read_optional(directory, CHECKSUMS)? else { return Ok(()) };
         let list = String::from_utf8_lossy(&list);

@@ -5,7 +5,7 @@ use super::{Input, ParseError, Parser, Parses};
 /// The model's tokens in a typical address.
 const TYPICAL_TOKENS: usize = 16;
 /// Fewer texts at a time would spend too much on sharing them among threads.
-const LEAST_BATCH_TEXTS: usize = 256;
+const MIN_BATCH_TEXTS: usize = 256;
 
 /// The device or the server failed, which fails the run and not a row.
 #[derive(Debug, thiserror::Error)]
@@ -33,7 +33,7 @@ impl Backend for Parser {
     }
 
     fn batch_texts(&self) -> usize {
-        (self.batch_tokens() / TYPICAL_TOKENS).max(LEAST_BATCH_TEXTS)
+        (self.batch_tokens() / TYPICAL_TOKENS).max(MIN_BATCH_TEXTS)
     }
 
     fn parse_many(&self, inputs: &[Input], parses: &mut Parses) -> Result<(), BackendError> {

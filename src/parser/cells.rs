@@ -1,8 +1,8 @@
-//! Holds the model to what a table's columns say.
+//! Restricts the model's tags to those that a table's columns allow.
 
 use std::mem::replace;
 
-use super::input::{CellKind, Input};
+use super::input::{Cell, CellKind, Input};
 use super::outputs::Origin;
 use crate::country::Country;
 use crate::country::france::NO_COUNTRY;
@@ -12,7 +12,7 @@ use crate::country::label::{
 };
 use crate::tagging::{TagSet, Tagged, Text, Word, WordKind, plain_words};
 
-/// What is left of a probability that a column rules out. The search needs more than nothing.
+/// The probability of a tag that a column rules out. It is not zero, since the search divides by it.
 const RULED_OUT: f32 = 1e-12;
 /// What a postcode or town cell may hold, since people also write the rest of the last line there.
 const LAST_LINE: [&str; 5] = [CODE_POSTAL, NOM_COMMUNE, CEDEX, ARRONDISSEMENT, BP];
@@ -20,7 +20,7 @@ const LAST_LINE: [&str; 5] = [CODE_POSTAL, NOM_COMMUNE, CEDEX, ARRONDISSEMENT, B
 /// Where a word stands in its row.
 #[derive(Clone, Copy)]
 pub struct WordCell {
-    /// The cell's index and kind. `None` for the line break between two.
+    /// Where its cell starts in the text, and the cell's kind. `None` for a line break between two cells.
     cell: Option<(usize, CellKind)>,
     opens_cell: bool,
     /// It is the first number of a postcode cell, or the first letters of a town or country cell.
@@ -29,47 +29,52 @@ pub struct WordCell {
     continues_name: bool,
 }
 
-/// Appends the place of each of `words`, or nothing if the text is no row.
+/// Appends the place of each of `words`, or nothing if the input has no cells.
 pub fn place_words(gazetteer: &Gazetteer, input: Input, words: &[Word], places: &mut Vec<WordCell>) {
     if input.cells.is_empty() {
         return;
     }
-    let mut cells = input.cells.iter().enumerate().peekable();
+    let text = Text { text: input.text, words };
+    let mut cells = input.cells.iter().peekable();
+    let mut last_cell_end = 0;
     let mut last_opened = None;
     let mut last_with_field = None;
     let mut is_known_town = None;
-    for word in words {
+    for (index, word) in words.iter().enumerate() {
         let start = word.extent.bytes().start;
-        while cells.next_if(|(_, cell)| cell.bytes.end <= start).is_some() {}
-        let cell = cells
-            .peek()
-            .filter(|(_, cell)| cell.bytes.start <= start)
-            .map(|&(index, cell)| (index, cell.kind));
+        while let Some(passed) = cells.next_if(|cell| cell.bytes.end <= start) {
+            last_cell_end = passed.bytes.end;
+        }
+        let listed = cells.peek().copied().filter(|cell| cell.bytes.start <= start);
+        let cell = match listed {
+            Some(cell) => Some((cell.bytes.start, cell.kind)),
+            None if text.word(index).trim().is_empty() => None,
+            // A caller may list only the cells that it knows something about.
+            None => Some((last_cell_end, CellKind::Line)),
+        };
         let could_open_field = match cell {
             Some((_, CellKind::Postcode)) => word.kind == WordKind::Digits && word.extent.bytes().len() > 1,
             Some((_, CellKind::Town | CellKind::Country)) => word.kind == WordKind::Letters,
             _ => false,
-        };
-        let joins_letters = |hyphen: usize| {
-            let (before, rest) = input.text.split_at_checked(hyphen).unwrap_or_default();
-            rest.starts_with('-')
-                && rest[1..].starts_with(char::is_alphabetic)
-                && before.ends_with(char::is_alphabetic)
         };
         let opens_cell = last_opened.replace(cell) != Some(cell);
         if opens_cell {
             is_known_town = None;
         }
         // Looked up once for a cell, and only if it has a second word.
-        let is_in_known_town = match cell {
-            Some((index, CellKind::Town)) if !opens_cell => *is_known_town.get_or_insert_with(|| {
-                let name = input.text.get(input.cells[index].bytes.clone()).unwrap_or_default();
-                gazetteer.named(name).next().is_some()
-            }),
+        let is_in_known_town = match listed {
+            Some(Cell { bytes, kind: CellKind::Town }) if !opens_cell => {
+                *is_known_town.get_or_insert_with(|| {
+                    let name = input.text.get(bytes.clone()).unwrap_or_default();
+                    gazetteer.named(name).next().is_some()
+                })
+            }
             _ => false,
         };
         places.push(WordCell {
-            continues_name: is_in_known_town || joins_letters(start) || joins_letters(start.wrapping_sub(1)),
+            continues_name: is_in_known_town
+                || text.is_hyphen_in_name(index)
+                || text.is_hyphen_in_name(index.wrapping_sub(1)),
             cell,
             opens_cell,
             opens_field: could_open_field && last_with_field.replace(cell) != Some(cell),
@@ -94,7 +99,7 @@ pub struct Row<'a> {
 }
 
 impl<'a> Row<'a> {
-    /// `words` is empty for a text that is no row, and then nothing is changed.
+    /// `words` is empty for a text with no cells, and then nothing is changed.
     pub fn new(words: &'a [WordCell]) -> Self {
         let has =
             |kind| words.iter().any(|word| word.opens_field && word.cell.is_some_and(|(_, own)| own == kind));
@@ -143,7 +148,7 @@ impl<'a> Row<'a> {
         }
     }
 
-    /// Removes a house number that shares its cell with other words, when the street is in another cell.
+    /// Removes a house number whose cell holds other words but no street, such as `Century 21`.
     pub fn drop_stray_numbers(&self, text: Text, tags: &TagSet, spans: &mut Vec<Tagged>) {
         if self.words.is_empty() {
             return;

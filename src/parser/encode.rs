@@ -8,7 +8,7 @@ use crate::country::gazetteer::Hints;
 use crate::encoder::Sequence;
 use crate::tagging::{TextError, Tokenized, Word};
 
-/// Its buffers serve for one text after another.
+/// Its buffers are reused for each text.
 #[derive(Default)]
 pub struct Encoded {
     tokenized: Tokenized,

@@ -6,11 +6,11 @@ use super::outputs::Origin;
 use super::parses::{FieldRecord, Parses, Record, SpanRecord, append};
 use super::{Parser, pass::Pending};
 use crate::country::france::settle_citycode;
-use crate::country::label::{ARRONDISSEMENT, CODE_POSTAL, NOM_COMMUNE, NUMERO, REP};
+use crate::country::label::{ARRONDISSEMENT, CODE_POSTAL, NOM_COMMUNE, NOM_VOIE, NUMERO, REP};
 use crate::country::{Country, write_plain_form};
-use crate::tagging::{Tagged, Text};
+use crate::tagging::{TagSet, Tagged, Text};
 
-/// Its buffers serve for one text after another.
+/// Its buffers are reused for each text.
 #[derive(Default)]
 pub struct FieldWriter {
     /// The spans in the order of their labels' names.
@@ -46,6 +46,7 @@ impl FieldWriter {
         sorted.clear();
         sorted.extend_from_slice(spans);
         sorted.sort_by_key(|span| parser.label_ranks[span.stretch.label]);
+        let street_number = number_of_likeliest_street(spans, &parser.outputs.tags, country);
         let first_field = fields.len();
         for same_label in sorted.chunk_by(|a, b| a.stretch.label == b.stretch.label) {
             let label = same_label[0].stretch.label;
@@ -61,9 +62,10 @@ impl FieldWriter {
                 fields.push(FieldRecord { label, text, normalized });
                 continue;
             }
-            let chosen = same_label.iter().fold(&same_label[0], |best, next| {
-                if next.confidence > best.confidence { next } else { best }
-            });
+            let allowed = street_number.filter(|_| matches!(&*labels[label].name, NUMERO | REP));
+            let is_allowed =
+                |span: &&Tagged| allowed.is_none_or(|own| own.iter().any(|own| own.stretch == span.stretch));
+            let Some(chosen) = likeliest(same_label.iter().filter(is_allowed)) else { continue };
             let text = append(values, written(chosen));
             write_normal_form(written(chosen), values);
             let normalized = text.end..values.len();
@@ -74,15 +76,16 @@ impl FieldWriter {
                     write_normal_form(written(span), scratch);
                     *scratch != values[normalized.clone()]
                 });
-                let rivalry: f32 = rivals.map(|span| span.confidence).sum();
-                probability *= chosen.confidence / (chosen.confidence + rivalry).max(f32::MIN_POSITIVE);
+                let rival_confidence: f32 = rivals.map(|span| span.confidence).sum();
+                probability *=
+                    chosen.confidence / (chosen.confidence + rival_confidence).max(f32::MIN_POSITIVE);
             }
             fields.push(FieldRecord { label, text, normalized });
         }
 
         let field = |name: &str| fields[first_field..].iter().find(|field| labels[field.label].name == name);
         let normalized = |name: &str| field(name).map(|field| &values[field.normalized.clone()]);
-        // The query has a range's first number, and the suffix of `63-65ter` is the last one's.
+        // The query takes the 63 of `63-65ter`, and the suffix belongs to 65.
         let is_range = || field(NUMERO).is_some_and(|field| has_two_numbers(&values[field.text.clone()]));
         let for_query = |name: &str| normalized(name).filter(|_| name != REP || !is_range());
         scratch.clear();
@@ -108,6 +111,34 @@ impl FieldWriter {
             origin,
         }
     }
+}
+
+/// The first, if several tie.
+fn likeliest<'a>(spans: impl Iterator<Item = &'a Tagged>) -> Option<&'a Tagged> {
+    spans.reduce(|best, next| if next.confidence > best.confidence { next } else { best })
+}
+
+/// In a text with several streets and several house numbers: the number and suffix beside the likeliest street.
+/// Choosing each field on its own would make up an address, from one's number and another's street.
+fn number_of_likeliest_street<'a>(
+    spans: &'a [Tagged],
+    tags: &TagSet,
+    country: Option<Country>,
+) -> Option<&'a [Tagged]> {
+    let name = |span: &Tagged| tags.labels[span.stretch.label].name.as_str();
+    let streets = || spans.iter().filter(|span| name(span) == NOM_VOIE);
+    if streets().count() < 2 || spans.iter().filter(|span| name(span) == NUMERO).count() < 2 {
+        return None;
+    }
+    let street = likeliest(streets())?;
+    let at = spans.iter().position(|span| span.stretch == street.stretch)?;
+    let is_other = |span: &Tagged| !matches!(name(span), NUMERO | REP);
+    let beside = if country?.rules().number_before_street {
+        spans[..at].rsplit(is_other).next()?
+    } else {
+        spans[at + 1..].split(is_other).next()?
+    };
+    beside.iter().any(|span| name(span) == NUMERO).then_some(beside)
 }
 
 /// Has `write` append each span's value, with commas between them, and returns where they lie.

@@ -15,7 +15,7 @@ pub struct Input<'a> {
     pub text: &'a str,
     /// Overrules what the model would guess.
     pub country: Option<Country>,
-    /// If the text is a table's cells joined by line breaks: those cells, in order.
+    /// If the text is a table's cells joined by line breaks: those cells, in order. Text outside them is read as a line.
     pub cells: &'a [Cell],
 }
 

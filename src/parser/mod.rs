@@ -257,9 +257,9 @@ impl Parser {
         }
         let mut pass = IDLE_PASS.take().unwrap_or_default();
         // Callers size their batches by a guess, which must not cost them a second, tiny pass.
-        let most_tokens = 2 * self.batch_tokens.max(CPU_BATCH_TOKENS);
+        let max_tokens = 2 * self.batch_tokens.max(CPU_BATCH_TOKENS);
         for input in inputs {
-            if pass.tokens() > most_tokens {
+            if pass.tokens() > max_tokens {
                 pass.run(self, readings, parses)?;
             }
             pass.add(self, input, parses);

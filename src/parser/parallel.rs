@@ -25,7 +25,7 @@ pub fn map_in_order<Chunk, Done, Error: Send>(
             (chunk, std::mem::replace(last_turn, next_turn), to_next)
         };
         let done = chunk.and_then(&work);
-        // A thread that fails passes on no turn, and that one reports why.
+        // An earlier chunk failed, and its thread returns the error.
         let Ok(mut write) = turn.recv() else { return Ok(()) };
         write(done?)?;
         to_next.send(write).ok();

@@ -1,4 +1,4 @@
-//! The results of a batch, in a few flat buffers that serve for one batch after another.
+//! The results of a batch, in a few flat buffers that are reused for each batch.
 
 use std::ops::Range;
 use std::sync::Arc;

@@ -11,7 +11,7 @@ use super::{Input, ParseError, Parser, Parses};
 use crate::encoder::{Batch, DeviceError};
 use crate::tagging::{Decoder, Stretch, Tagged, Text, TextError};
 
-/// Its buffers serve for one pass after another.
+/// Its buffers are reused for each pass.
 #[derive(Default)]
 pub struct Pass {
     batch: Batch,
@@ -27,14 +27,14 @@ pub struct Pass {
 
 /// A text that waits for its logits.
 pub struct Pending {
-    /// Into the buffers of `Parses`.
+    /// Ranges in the buffers of `Parses`.
     pub text: Range<usize>,
     pub words: Range<usize>,
-    /// Into those of the pass.
+    /// Ranges in the buffers of the pass.
     tokens: Range<usize>,
     first_tokens: Range<usize>,
     word_cells: Range<usize>,
-    /// What the caller knows.
+    /// Set if the caller gave a country, or a country cell.
     origin: Option<Origin>,
 }
 
@@ -91,7 +91,7 @@ impl Pass {
         parser: &Parser,
         pending: &Pending,
         logits: &[f32],
-        most_readings: usize,
+        max_readings: usize,
         parses: &mut Parses,
     ) -> Result<(), ParseError> {
         let Parser { outputs, communes, .. } = parser;
@@ -118,7 +118,7 @@ impl Pass {
                 communes.plausibility(&tags.labels[*label].name, text.slice(words))
             }
         });
-        for rank in 0..self.decoder.read(text, tags, plausibility).min(most_readings) {
+        for rank in 0..self.decoder.read(text, tags, plausibility).min(max_readings) {
             let text = pending.text(parses);
             let probability = self.decoder.spans(rank, text, tags, &mut self.spans);
             row.drop_stray_numbers(text, tags, &mut self.spans);

@@ -1,6 +1,6 @@
 //! An address in libpostal's labels, for programs that were written for it.
 
-use super::Parse;
+use super::{Parse, SpanRef};
 use crate::country::label::{
     APPARTEMENT, ARRONDISSEMENT, BATIMENT, BP, CEDEX, CODE_POSTAL, DESTINATAIRE, LIEU_DIT, NOM_COMMUNE,
     NOM_VOIE, NUMERO, PAYS, REP,
@@ -24,12 +24,9 @@ pub fn components(parse: Parse) -> Vec<(String, &'static str)> {
     let mut previous_end = 0;
     for (index, span) in parse.spans().enumerate() {
         let Some(label) = libpostal_label(span.label) else { continue };
-        let is_in_field = parse
-            .field(span.label)
-            .is_some_and(|field| field.text.split(", ").any(|part| span.text.starts_with(part)));
         let is_repeated =
             parse.spans().take(index).any(|earlier| earlier.label == span.label && earlier.text == span.text);
-        if !is_in_field || is_repeated {
+        if is_repeated || !is_in_field(parse, span) {
             continue;
         }
         match components.iter_mut().find(|(_, known)| *known == label) {
@@ -42,6 +39,14 @@ pub fn components(parse: Parse) -> Vec<(String, &'static str)> {
         previous_end = span.end;
     }
     components
+}
+
+/// A field is one of its label's spans or, if the label may repeat, all of them joined.
+fn is_in_field(parse: Parse, span: SpanRef) -> bool {
+    parse.field(span.label).is_some_and(|field| {
+        let is_joined = || !parse.spans().any(|other| other.label == span.label && other.text == field.text);
+        field.text == span.text || is_joined()
+    })
 }
 
 fn libpostal_label(label: &str) -> Option<&'static str> {

@@ -2,7 +2,7 @@
 //!
 //! Folding has already split the text, so this is all that is left of a tokenizer. The `tokenizers`
 //! crate would take half of the time that an address has outside the encoder; `tests/transformers.rs`
-//! holds this to what Python gives.
+//! checks this against what Python gives.
 
 use std::borrow::Cow;
 use std::iter::successors;

@@ -7,7 +7,7 @@ use super::readings::Readings;
 use super::stretch::{Stretch, Text};
 use super::tags::TagSet;
 
-// Shares of the best tagging's probability. Further back, no rule brings a tagging to the front.
+// A tagging is dropped under this share of the best one's probability, since no rule could make it win.
 /// Six nats.
 const CUTOFF: f32 = 2.5e-3;
 /// Nine nats.
@@ -23,7 +23,7 @@ pub struct Tagged {
     pub confidence: f32,
 }
 
-/// Its buffers serve for one text after another.
+/// Its buffers are reused for each text.
 #[derive(Default)]
 pub struct Decoder {
     pub probabilities: Probabilities,

@@ -2,7 +2,7 @@
 //!
 //! Case, accents and spacing go, and each word gets one space before it, so that `l'Église`,
 //! `L EGLISE` and `église` share a token. `models/recipe/folding.json` says the same as a
-//! `tokenizers` normaliser, for training; `tests/transformers.rs` holds the two together.
+//! `tokenizers` normaliser, for training; `tests/transformers.rs` checks that the two agree.
 
 use std::ops::Range;
 
@@ -49,7 +49,7 @@ pub enum WordKind {
     Punctuation,
 }
 
-/// A folded text. Its buffers serve for one text after another.
+/// A folded text. Its buffers are reused for each text.
 #[derive(Debug, Default)]
 pub struct Folded {
     text: String,
@@ -65,7 +65,7 @@ pub struct Folded {
 
 impl Folded {
     /// `text` is at most `MAX_CHARACTERS` long.
-    pub fn set(&mut self, text: &str, parts_glued_words: bool) {
+    pub fn set(&mut self, text: &str, splits_glued_words: bool) {
         self.text.clear();
         self.run_bounds.clear();
         self.words.clear();
@@ -75,7 +75,7 @@ impl Folded {
         let mut rest = text;
         while let Some(original) = rest.chars().next() {
             let byte = text.len() - rest.len();
-            if parts_glued_words && self.previous.is_some() && starts_glued_word(&text[..byte], rest) {
+            if splits_glued_words && self.previous.is_some() && starts_glued_word(&text[..byte], rest) {
                 self.previous = None;
             }
             let extent = Extent {
@@ -255,7 +255,7 @@ mod tests {
     }
 
     #[test]
-    fn a_word_is_parted_from_the_number_before_it_and_long_numbers_are_blanked() {
+    fn a_word_is_split_from_the_number_before_it_and_long_numbers_are_blanked() {
         assert_eq!(fold("12B rue Haute38200 Vienne").text, " 12 b rue haute00000 vienne");
     }
 
@@ -273,7 +273,7 @@ mod tests {
     }
 
     #[test]
-    fn words_glued_by_a_lost_line_break_are_parted() {
+    fn words_glued_by_a_lost_line_break_are_split() {
         assert_eq!(words("LibertéRennes LILASBP 40"), ["Liberté", "Rennes", "LILAS", "BP", "40"]);
         assert_eq!(words("McDonald LeClerc bp4"), ["McDonald", "LeClerc", "bp", "4"]);
     }

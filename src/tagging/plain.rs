@@ -2,7 +2,7 @@
 
 use unicode_normalization::char::{decompose_compatible, is_combining_mark};
 
-/// `text` without case, accents or punctuation: its words, parted by single spaces.
+/// `text` without case, accents or punctuation: its words, separated by single spaces.
 pub fn plain_words(text: &str) -> String {
     let mut plain = String::with_capacity(text.len());
     write_plain_words(text, &mut plain);

@@ -3,7 +3,7 @@
 use super::tags::TagSet;
 use crate::encoder::cpu::{LANES, Softmax};
 
-/// Its buffer serves for one text after another.
+/// Its buffer is reused for each text.
 #[derive(Default)]
 pub struct Probabilities {
     /// `[word][tag]`. After a word's tags comes the probability that it has no primary label.

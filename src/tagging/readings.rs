@@ -11,7 +11,7 @@ use super::tags::{Grammar, TagSet};
 const CUT_NAME_PENALTY: f32 = 2.0;
 const REPEATED_LABEL_PENALTY: f32 = 3.0;
 
-/// Its buffers serve for one text after another.
+/// Its buffers are reused for each text.
 #[derive(Default)]
 pub struct Readings {
     search: Search,
@@ -49,7 +49,7 @@ impl Readings {
                 let inside = tagging[first + 1..].iter().take_while(|&&tag| tag == tags.labels[label].inside);
                 let first = words.start + first;
                 stretches.extend(
-                    text.tidied(first..first + 1 + inside.count()).map(|words| Stretch { label, words }),
+                    text.trimmed(first..first + 1 + inside.count()).map(|words| Stretch { label, words }),
                 );
             }
             // Taggings that differ only in their punctuation are one reading.

@@ -16,7 +16,7 @@ struct Step {
     previous: usize,
 }
 
-/// A beam search in which `I-label` follows only `B-label` or itself. Its buffers serve for one text after another.
+/// A beam search in which `I-label` follows only `B-label` or itself. Its buffers are reused for each text.
 #[derive(Default)]
 pub struct Search {
     steps: Vec<Step>,

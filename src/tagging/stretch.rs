@@ -1,4 +1,4 @@
-//! Labelled stretches of words, with edges that make sense.
+//! Labelled ranges of words, and the rules for their first and last word.
 
 use std::ops::Range;
 
@@ -32,7 +32,7 @@ impl<'a> Text<'a> {
         &self.text[self.extent(words).bytes()]
     }
 
-    fn word(self, index: usize) -> &'a str {
+    pub fn word(self, index: usize) -> &'a str {
         &self.text[self.words[index].extent.bytes()]
     }
 
@@ -40,30 +40,32 @@ impl<'a> Text<'a> {
         self.words[index].kind == WordKind::Punctuation
     }
 
+    /// Whether the word at `index` is a hyphen between letters, as in `Saint-Malo`. Any index is allowed.
+    pub fn is_hyphen_in_name(self, index: usize) -> bool {
+        let Some([before, hyphen, after]) =
+            self.words.get(index.wrapping_sub(1)..).and_then(<[_]>::first_chunk)
+        else {
+            return false;
+        };
+        let is_letters = |word| self.word(word).starts_with(char::is_alphabetic);
+        before.extent.end == hyphen.extent.start
+            && hyphen.extent.end == after.extent.start
+            && self.word(index) == "-"
+            && is_letters(index - 1)
+            && is_letters(index + 1)
+    }
+
     /// How many of the two ends of `words` fall inside a hyphenated name.
     pub(super) fn cut_names(self, words: &Range<usize>) -> usize {
-        let joins_letters = |hyphen: usize| {
-            let Some([before, dash, after]) =
-                self.words.get(hyphen.wrapping_sub(1)..).and_then(<[_]>::first_chunk)
-            else {
-                return false;
-            };
-            let is_letters = |word| self.word(word).starts_with(char::is_alphabetic);
-            before.extent.end == dash.extent.start
-                && dash.extent.end == after.extent.start
-                && self.word(hyphen) == "-"
-                && is_letters(hyphen - 1)
-                && is_letters(hyphen + 1)
-        };
-        [words.start.wrapping_sub(1), words.end].into_iter().filter(|&at| joins_letters(at)).count()
+        [words.start.wrapping_sub(1), words.end].into_iter().filter(|&at| self.is_hyphen_in_name(at)).count()
     }
 
     /// Whatever the model thinks, punctuation at either end belongs between the parts, unless it closes
     /// what the stretch opened. A bracket with no partner ends the stretch.
-    pub(super) fn tidied(self, run: Range<usize>) -> Option<Range<usize>> {
-        let mut solid = run.filter(|&word| !self.is_punctuation(word));
-        let first = solid.next()?;
-        let mut end = solid.next_back().unwrap_or(first) + 1;
+    pub(super) fn trimmed(self, run: Range<usize>) -> Option<Range<usize>> {
+        let mut alphanumeric = run.filter(|&word| !self.is_punctuation(word));
+        let first = alphanumeric.next()?;
+        let mut end = alphanumeric.next_back().unwrap_or(first) + 1;
 
         let mut unclosed: Vec<(usize, &str)> = Vec::new();
         let mut quotes = 0;
@@ -74,7 +76,7 @@ impl<'a> Text<'a> {
             } else if BRACKETS.iter().any(|[_, closer]| *closer == word)
                 && unclosed.pop_if(|(_, awaited)| *awaited == word).is_none()
             {
-                return self.tidied(first..at);
+                return self.trimmed(first..at);
             }
             quotes += usize::from(QUOTES.contains(&word));
         }
@@ -83,7 +85,7 @@ impl<'a> Text<'a> {
             end += 1;
         }
         if let Some(&(stray, _)) = unclosed.first() {
-            return self.tidied(first..stray);
+            return self.trimmed(first..stray);
         }
         Some(first..end + usize::from(quotes % 2 == 1 && is_next(end, &QUOTES)))
     }

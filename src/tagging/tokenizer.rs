@@ -24,7 +24,7 @@ pub enum TextError {
     Tokenizer,
 }
 
-/// A text that is within the limits. Its buffers serve for one text after another.
+/// A text that is within the limits. Its buffers are reused for each text.
 #[derive(Default)]
 pub struct Tokenized {
     pub folded: Folded,
@@ -37,7 +37,7 @@ pub struct Tokenized {
 
 pub struct Tokenizer {
     bpe: Bpe,
-    parts_glued_words: bool,
+    splits_glued_words: bool,
     begin_id: u32,
     end_id: u32,
     max_tokens: usize,
@@ -57,10 +57,10 @@ impl Tokenizer {
         let Description { normalizer, pre_tokenizer, model } =
             serde_json::from_slice(json).map_err(|error| error.to_string())?;
         // `Folded` does the normaliser's work, so the file must ask for the very same. Its first step,
-        // which parts glued words, may be left out.
+        // which splits glued words, may be left out.
         let mut folding: Value = serde_json::from_str(FOLDING).map_err(|error| error.to_string())?;
-        let parts_glued_words = normalizer == folding;
-        if !parts_glued_words && let Some(steps) = folding["normalizers"].as_array_mut() {
+        let splits_glued_words = normalizer == folding;
+        if !splits_glued_words && let Some(steps) = folding["normalizers"].as_array_mut() {
             steps.remove(0);
         }
         if normalizer != folding || pre_tokenizer["type"] != "ByteLevel" || pre_tokenizer["use_regex"] != true
@@ -69,7 +69,7 @@ impl Tokenizer {
         }
         Ok(Self {
             bpe: Bpe::new(&model, config.vocab_size)?,
-            parts_glued_words,
+            splits_glued_words,
             begin_id: config.bos_token_id,
             end_id: config.eos_token_id,
             max_tokens: config.max_tokens(),
@@ -85,7 +85,7 @@ impl Tokenizer {
             return Err(TextError::TooManyCharacters);
         }
         let Tokenized { folded, ids, first_tokens, scratch } = output;
-        folded.set(text, self.parts_glued_words);
+        folded.set(text, self.splits_glued_words);
         ids.clear();
         first_tokens.clear();
         ids.push(self.begin_id);
