@@ -9,6 +9,12 @@
 //! assert_eq!(address.query, "1 rue de la victoire paris");
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! With `default-features = false` it is the parser alone. The feature `geocode` adds the offline geocoder, and
+//! `cuda` NVIDIA GPUs.
+
+// Only the command uses all of every module, so it is the full build that finds dead code.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 #[cfg(feature = "server")]
 mod bench;

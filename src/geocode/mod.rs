@@ -4,13 +4,11 @@
 //! [`Location`]. `report` sums up a run.
 
 // Only the file pipeline uses these two.
-#[cfg_attr(not(feature = "files"), allow(dead_code, unused_imports))]
 pub(crate) mod addok;
 mod candidate;
 mod index;
 mod location;
 mod reason;
-#[cfg_attr(not(feature = "files"), allow(dead_code))]
 pub(crate) mod report;
 mod temporary;
 mod trust;

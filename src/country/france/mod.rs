@@ -10,13 +10,18 @@ mod communes;
 pub mod departments;
 #[cfg(feature = "training")]
 pub mod lists;
+#[cfg(feature = "geocode")]
 pub mod main_words;
+#[cfg(feature = "geocode")]
 pub mod names;
 mod normalize;
 mod numbers;
+#[cfg(feature = "geocode")]
 pub mod outline;
+#[cfg(feature = "geocode")]
 pub mod places;
 mod short_forms;
+#[cfg(feature = "geocode")]
 pub mod sounds;
 #[cfg(feature = "training")]
 pub mod synth;

@@ -109,6 +109,11 @@ pub fn unglued(word: &str) -> Option<[&str; 2]> {
     ["rue", "avenue", "boulevard", "impasse"].into_iter().find_map(split).filter(|_| !is_one_word)
 }
 
+/// An article, preposition or conjunction.
+pub fn is_link(word: &str) -> bool {
+    matches!(word, "a" | "au" | "aux" | "d" | "de" | "des" | "du" | "en" | "et" | "l" | "la" | "le" | "les")
+}
+
 /// Written out.
 pub fn is_street_type(word: &str) -> bool {
     const TYPES: [&str; 31] = [

@@ -7,11 +7,7 @@ mod towns;
 
 pub use self::streets::{Likeness, StreetMatch, can_be_a_whole_name, compare_streets, is_apart_from_street};
 pub use self::towns::{TownMatch, compare_towns, is_town_link};
-
-/// An article or a preposition.
-pub fn is_link(word: &str) -> bool {
-    matches!(word, "a" | "au" | "aux" | "d" | "de" | "des" | "du" | "en" | "et" | "l" | "la" | "le" | "les")
-}
+pub use super::short_forms::is_link;
 
 pub fn is_title(word: &str) -> bool {
     const TITLES: [&str; 14] = [
