@@ -20,7 +20,7 @@ FILES = 8
 def test_the_manual_shows_real_output(root, index, tmp_path, monkeypatch):
     shutil.copy(index, tmp_path)
     monkeypatch.chdir(tmp_path)
-    manual = (root / "docs/python.md").read_text("utf-8")
+    manual = "".join((root / page).read_text("utf-8") for page in ["README.md", "docs/python.md"])
     session = "\n".join(re.findall(r"^```pycon\n(.*?)^```", manual, re.MULTILINE | re.DOTALL))
 
     class IgnoringConfidences(doctest.OutputChecker):
