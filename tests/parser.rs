@@ -198,6 +198,8 @@ fn a_country_cell_says_whether_the_row_is_abroad() {
         ("Canada", "", true),
         ("FRANCE (métropole)", "FR", false),
         ("La Réunion", "FR", false),
+        ("99100", "FR", false),
+        ("fr_FR", "FR", false),
     ] {
         let address = parse_row(&["4 rue Haute"], &["3000", "Berne", cell]);
         assert_eq!(

@@ -41,6 +41,8 @@ pub const RULES: Rules = Rules {
         "fra",
         "f",
         "250",
+        "99100",
+        "fr fr",
         "france metropolitaine",
         "france metropole",
         "metropole",
