@@ -88,6 +88,8 @@ fn names_of_formats_that_we_do_not_write_are_refused() {
 fn an_interrupted_run_leaves_nothing_behind() {
     use std::io::Write;
 
+    // A shell's background job ignores SIGINT, and so do its children, unless it has a handler.
+    ctrlc::set_handler(|| std::process::exit(130)).unwrap();
     let folder = Folder::with("out.jsonl", "before");
     let mut child = folder.command("parse --output out.jsonl").spawn().unwrap();
     // More than a pipe and the reader's buffers hold, so some of it has been answered.
