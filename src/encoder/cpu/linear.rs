@@ -56,9 +56,11 @@ pub struct PackedLinear<S: Simd> {
     /// `[panel][pair of inputs][output in the panel]`, with zeros past the last output.
     weights: Vec<S::Weights>,
     pairs: usize,
+    /// Filled up to whole panels.
     outputs: Vec<Output>,
 }
 
+#[derive(Clone, Copy)]
 struct Output {
     /// What one unit of its weights stands for.
     unit: f32,
@@ -79,6 +81,7 @@ impl<S: Simd> PackedLinear<S> {
             row.iter_mut().for_each(|weight| *weight /= unit);
             outputs.push(Output { unit: unit * factor, bias: bias * factor });
         }
+        outputs.resize(rows.len(), Output { unit: 0.0, bias: 0.0 });
         let mut weights = Vec::with_capacity(rows.len() * pairs);
         for panel in rows.chunks(S::PANEL_OUTPUTS) {
             for pair in 0..pairs {
@@ -105,21 +108,20 @@ impl<S: Simd> PackedLinear<S> {
                 let token_unit = input.unit;
                 let mut places = places;
                 let finish = finish;
-                for (panel, outputs) in panels.zip(self.outputs.chunks(S::PANEL_OUTPUTS)) {
+                for (panel, outputs) in panels.zip(self.outputs.chunks_exact(S::PANEL_OUTPUTS)) {
                     let mut sums = [simd.no_sums(); 16];
                     for (&inputs, weights) in input.pairs.iter().zip(panel.chunks_exact(S::PANEL_OUTPUTS)) {
                         for output in 0..S::PANEL_OUTPUTS {
                             sums[output] = simd.dot(sums[output], inputs, &weights[output]);
                         }
                     }
-                    for ((&sum, output), place) in
-                        sums[..S::PANEL_OUTPUTS].iter().zip(outputs).zip(&mut places)
-                    {
-                        let product = simd.mul(simd.floats(sum), token_unit);
-                        finish(
-                            place,
-                            simd.mul_add(product, simd.splat(output.unit), simd.splat(output.bias)),
-                        );
+                    // With a fixed count this loop is unrolled, and the sums never leave their registers.
+                    for output in 0..S::PANEL_OUTPUTS {
+                        let Output { unit, bias } = outputs[output];
+                        let product = simd.mul(simd.floats(sums[output]), token_unit);
+                        if let Some(place) = places.next() {
+                            finish(place, simd.mul_add(product, simd.splat(unit), simd.splat(bias)));
+                        }
                     }
                 }
             },
