@@ -1,7 +1,6 @@
 //! All that is French: normal forms, and the words that addresses and address files use.
 
 mod accents;
-#[cfg(feature = "files")]
 pub mod cells;
 mod citycode;
 #[cfg(feature = "files")]
@@ -18,7 +17,6 @@ mod normalize;
 mod numbers;
 #[cfg(feature = "geocode")]
 pub mod outline;
-#[cfg(feature = "geocode")]
 pub mod places;
 mod short_forms;
 #[cfg(feature = "geocode")]

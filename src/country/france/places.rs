@@ -5,8 +5,7 @@ use std::sync::LazyLock;
 
 use super::Citycode;
 use super::departments::{department_named, region_names};
-use super::names::is_link;
-use super::short_forms::is_street_type;
+use super::short_forms::{is_link, is_street_type};
 
 /// A town that any French geocoder knows.
 pub const CAPITAL: &str = "paris";
