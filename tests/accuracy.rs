@@ -205,3 +205,11 @@ fn real_addresses_abroad_parse_with_base_and_get_no_query_with_small() {
         assert!(percent(without_query.count(), addresses.len()) >= 97.0, "{}", path.display());
     }
 }
+
+#[test]
+fn a_common_name_after_the_street_stays_out_of_the_query() {
+    for parser in parsers() {
+        let address = parser.parse("12 rue Lecourbe Jean Dupont 75015 Paris").unwrap();
+        assert_eq!(address.query, "12 rue lecourbe 75015 paris");
+    }
+}

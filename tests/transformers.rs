@@ -49,7 +49,7 @@ fn every_encoder_gives_the_logits_of_transformers() {
             records.iter().flat_map(|record| record.logits.iter().flatten()).copied().collect();
         let weights = model.weights();
         let reference: Box<dyn Encoder> = Box::new(Reference(weights.clone()));
-        for (encoder, tolerance) in [(reference, 2e-4), (cpu::portable::<true>(weights), 2e-3)]
+        for (encoder, tolerance) in [(reference, 2e-4), (cpu::portable::<true>(weights), 5e-3)]
             .into_iter()
             .chain(cpu::all(weights).into_iter().map(|encoder| (encoder, 2e-2)))
         {

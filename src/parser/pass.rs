@@ -8,8 +8,10 @@ use super::fields::FieldWriter;
 use super::outputs::Origin;
 use super::parses::append;
 use super::{Input, ParseError, Parser, Parses};
+use crate::country::Country;
+use crate::country::france::people;
 use crate::encoder::{Batch, DeviceError};
-use crate::tagging::{Decoder, Stretch, Tagged, Text, TextError};
+use crate::tagging::{CUTOFF, Decoder, LOW_CUTOFF, Stretch, Tagged, Text, TextError};
 
 /// Its buffers are reused for each pass.
 #[derive(Default)]
@@ -113,12 +115,20 @@ impl Pass {
             .probabilities
             .set(words, tags, |word, probabilities| row.restrict(word, probabilities, tags));
         let text = pending.text(parses);
-        let plausibility = communes.as_ref().map(|communes| {
-            move |Stretch { label, words }: &Stretch| {
-                communes.plausibility(&tags.labels[*label].name, text.slice(words))
+        let is_french = origin.read_as() == Some(Country::FRANCE);
+        let plausibility = |Stretch { label, words }: &Stretch| {
+            let label = &tags.labels[*label].name;
+            match communes {
+                Some(communes) => communes.plausibility(label, text.slice(words)),
+                None if parser.takes_hints && is_french && words.end < text.words.len() => {
+                    let next = text.slice(&(words.end..text.words.len().min(words.end + 3)));
+                    people::plausibility(&parser.gazetteer, label, text.slice(words), next)
+                }
+                None => 0.0,
             }
-        });
-        for rank in 0..self.decoder.read(text, tags, plausibility).min(max_readings) {
+        };
+        let cutoff = if communes.is_some() { LOW_CUTOFF } else { CUTOFF };
+        for rank in 0..self.decoder.read(text, tags, cutoff, plausibility).min(max_readings) {
             let text = pending.text(parses);
             let probability = self.decoder.spans(rank, text, tags, &mut self.spans);
             row.drop_stray_numbers(text, tags, &mut self.spans);

@@ -9,9 +9,9 @@ use super::tags::TagSet;
 
 // A tagging is dropped under this share of the best one's probability, since no rule could make it win.
 /// Six nats.
-const CUTOFF: f32 = 2.5e-3;
-/// Nine nats.
-const CUTOFF_WITH_PLAUSIBILITY: f32 = 1.234e-4;
+pub const CUTOFF: f32 = 2.5e-3;
+/// Nine nats, for stronger rules.
+pub const LOW_CUTOFF: f32 = 1.234e-4;
 /// No rule weighs secondary labels, so their other taggings only refine a span's confidence.
 const SECONDARY_CUTOFF: f32 = 0.05;
 
@@ -33,17 +33,16 @@ pub struct Decoder {
 
 impl Decoder {
     /// Weighs the likely readings of `text`, whose `probabilities` must be set, and returns their number.
-    /// `plausibility`, if there is one, gives in nats what is known of a stretch besides the model.
+    /// `plausibility` gives in nats what is known of a stretch besides the model.
     pub fn read(
         &mut self,
         text: Text,
         tags: &TagSet,
-        plausibility: Option<impl Fn(&Stretch) -> f32>,
+        cutoff: f32,
+        plausibility: impl Fn(&Stretch) -> f32,
     ) -> usize {
-        let cutoff = if plausibility.is_some() { CUTOFF_WITH_PLAUSIBILITY } else { CUTOFF };
         self.primary.list(text, 0..text.words.len(), &self.probabilities, tags, &tags.primary, cutoff);
-        self.primary
-            .reweigh(text, |stretch| plausibility.as_ref().map_or(0.0, |plausibility| plausibility(stretch)));
+        self.primary.reweigh(text, plausibility);
         self.primary.count()
     }
 
@@ -116,11 +115,7 @@ mod tests {
 
         let mut decoder = Decoder::default();
         decoder.probabilities.set(logits.iter().map(|word| &word[..]), &tags, |_, _| {});
-        decoder.read(
-            words,
-            &tags,
-            Some(|stretch: &Stretch| f32::from(words.slice(&stretch.words) == "Le Mans")),
-        );
+        decoder.read(words, &tags, LOW_CUTOFF, |stretch| f32::from(words.slice(&stretch.words) == "Le Mans"));
         let mut spans = Vec::new();
         let confidence = decoder.spans(0, words, &tags, &mut spans);
         let spans =

@@ -11,7 +11,7 @@ mod stretch;
 mod tags;
 mod tokenizer;
 
-pub use self::decode::{Decoder, Tagged};
+pub use self::decode::{CUTOFF, Decoder, LOW_CUTOFF, Tagged};
 pub use self::fold::{Extent, Folded, Word, WordKind};
 pub use self::plain::{plain_words, simplify, write_plain_words};
 pub use self::stretch::{Stretch, Text};

@@ -17,6 +17,7 @@ mod normalize;
 mod numbers;
 #[cfg(feature = "geocode")]
 pub mod outline;
+pub mod people;
 pub mod places;
 mod short_forms;
 #[cfg(feature = "geocode")]

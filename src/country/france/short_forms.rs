@@ -114,6 +114,27 @@ pub fn is_link(word: &str) -> bool {
     matches!(word, "a" | "au" | "aux" | "d" | "de" | "des" | "du" | "en" | "et" | "l" | "la" | "le" | "les")
 }
 
+/// A rank or title before a name, written out.
+pub fn is_title(word: &str) -> bool {
+    const TITLES: [&str; 14] = [
+        "abbe",
+        "amiral",
+        "capitaine",
+        "colonel",
+        "commandant",
+        "docteur",
+        "general",
+        "lieutenant",
+        "marechal",
+        "monseigneur",
+        "pere",
+        "president",
+        "professeur",
+        "sergent",
+    ];
+    TITLES.contains(&word)
+}
+
 /// Written out.
 pub fn is_street_type(word: &str) -> bool {
     const TYPES: [&str; 31] = [

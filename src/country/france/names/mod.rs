@@ -7,24 +7,4 @@ mod towns;
 
 pub use self::streets::{Likeness, StreetMatch, can_be_a_whole_name, compare_streets, is_apart_from_street};
 pub use self::towns::{TownMatch, compare_towns, is_town_link};
-pub use super::short_forms::is_link;
-
-pub fn is_title(word: &str) -> bool {
-    const TITLES: [&str; 14] = [
-        "abbe",
-        "amiral",
-        "capitaine",
-        "colonel",
-        "commandant",
-        "docteur",
-        "general",
-        "lieutenant",
-        "marechal",
-        "monseigneur",
-        "pere",
-        "president",
-        "professeur",
-        "sergent",
-    ];
-    TITLES.contains(&word)
-}
+pub use super::short_forms::{is_link, is_title};
