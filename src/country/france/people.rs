@@ -1,7 +1,7 @@
 //! Tells a person's name after a street from a street that is named after a person.
 
 use super::normalize;
-use super::short_forms::{is_link, is_street_type, is_title};
+use super::short_forms::{is_link, is_street_type, is_title, title};
 use crate::country::gazetteer::Gazetteer;
 use crate::country::label::NOM_VOIE;
 
@@ -32,6 +32,8 @@ fn is_a_whole_street(gazetteer: &Gazetteer, text: &str) -> bool {
 }
 
 fn is_name_word(word: &str) -> bool {
+    // The normal form leaves a title short when it is the last word.
+    let word = title(word, "");
     let is_other = is_link(word) || is_title(word) || is_street_type(word) || word.starts_with("saint");
     word.len() > 2 && word.chars().all(char::is_alphabetic) && !is_other
 }
