@@ -2,6 +2,8 @@
 
 mod common;
 
+use std::io::{BufRead, BufReader};
+
 use common::random::{POSITIONS, Random};
 use common::{EXAMPLE, Finished, emulated, finish};
 use facteur::internal::encoder::cuda::CudaEncoder;
@@ -66,12 +68,27 @@ fn parse(flags: &[&str], fault: &str) -> Finished {
     finish(emulated(&["parse", EXAMPLE], fault).args(flags).env("RUST_LOG", "info"), b"")
 }
 
+/// What a server with `--device auto` logs, up to the line that says on which device it listens.
+fn start_up_log(model: &str, fault: &str) -> String {
+    let mut server =
+        emulated(&["serve", "--listen", "127.0.0.1:0", "--model", model], fault).spawn().unwrap();
+    let mut stderr = BufReader::new(server.stderr.take().unwrap());
+    let mut log = String::new();
+    while !log.contains("listening on") && stderr.read_line(&mut log).unwrap() > 0 {}
+    server.kill().unwrap();
+    server.wait().unwrap();
+    log
+}
+
 #[test]
 #[ignore = "kernels/check runs it"]
-fn emulated_auto_takes_a_gpu_that_passes_its_check() {
-    let finished = parse(&[], "");
-    assert!(finished.stdout.contains("1 rue de la victoire paris"));
-    assert!(finished.stderr.contains("using cuda:0 (Emulated"), "{}", finished.stderr);
+fn emulated_auto_takes_a_gpu_that_passes_its_check_unless_the_job_is_small() {
+    let log = start_up_log("small", "");
+    assert!(log.contains("using cuda:0 (Emulated") && log.contains("device=\"cuda:0"), "{log}");
+    let small_job = parse(&[], "");
+    assert!(small_job.stdout.contains("1 rue de la victoire paris"));
+    assert!(!small_job.stderr.contains("cuda"), "{}", small_job.stderr);
+    assert!(parse(&["--device", "cuda"], "").stdout.contains("1 rue de la victoire paris"));
     assert!(parse(&["--device", "cuda:1"], "").stderr.contains("no device with that number"));
 }
 
@@ -92,9 +109,11 @@ fn emulated_faults_at_start_up_send_auto_to_the_cpu_and_stop_cuda() {
         ("wrong-results", "small", "differ from the CPU's"),
         ("poisoned:1", "small", "illegal address"),
     ] {
-        let auto = parse(&["--model", model], fault);
-        assert_eq!((auto.status, auto.stdout), (0, parse(&["--model", model, "--device", "cpu"], "").stdout));
-        assert!(auto.stderr.contains("using the CPU") && auto.stderr.contains(cause), "{}", auto.stderr);
+        let log = start_up_log(model, fault);
+        assert!(
+            log.contains("using the CPU") && log.contains(cause) && log.contains("device=\"cpu"),
+            "{log}"
+        );
         let forced = parse(&["--model", model, "--device", "cuda"], fault);
         assert_eq!((forced.status, forced.stdout.as_str()), (1, ""), "{fault}");
         assert!(forced.stderr.starts_with("error: cannot use the GPU") && forced.stderr.contains(cause));
@@ -104,7 +123,7 @@ fn emulated_faults_at_start_up_send_auto_to_the_cpu_and_stop_cuda() {
 #[test]
 #[ignore = "kernels/check runs it"]
 fn emulated_faults_while_parsing_fail_the_run() {
-    let finished = parse(&[], "poisoned:3");
+    let finished = parse(&["--device", "cuda"], "poisoned:3");
     assert_eq!((finished.status, finished.stdout.as_str()), (1, ""));
     assert!(finished.stderr.contains("error: the device failed"), "{}", finished.stderr);
 }
