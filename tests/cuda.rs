@@ -101,11 +101,7 @@ fn emulated_faults_at_start_up_send_auto_to_the_cpu_and_stop_cuda() {
         ("no-device", "small", "finds no device"),
         ("old-device", "small", "7.5"),
         ("", "odd", "hidden size"),
-        // Among the weights, the first slot's buffers, its pinned memory, and the second slot's buffers.
         ("out-of-memory:3", "small", "out of memory"),
-        ("out-of-memory:30", "small", "out of memory"),
-        ("out-of-memory:35", "small", "out of memory"),
-        ("out-of-memory:38", "small", "out of memory"),
         ("wrong-results", "small", "differ from the CPU's"),
         ("poisoned:1", "small", "illegal address"),
     ] {
@@ -126,4 +122,17 @@ fn emulated_faults_while_parsing_fail_the_run() {
     let finished = parse(&["--device", "cuda"], "poisoned:3");
     assert_eq!((finished.status, finished.stdout.as_str()), (1, ""));
     assert!(finished.stderr.contains("error: the device failed"), "{}", finished.stderr);
+}
+
+#[test]
+#[ignore = "kernels/check runs it"]
+fn emulated_lack_of_memory_at_any_allocation_is_an_error() {
+    let runs =
+        (1..100).map(|allocation| parse(&["--device", "cuda"], &format!("out-of-memory:{allocation}")));
+    let failures: Vec<_> = runs.take_while(|finished| finished.status != 0).collect();
+    // The weights, then each slot's buffers and pinned memory.
+    assert!((20..99).contains(&failures.len()), "{} allocations", failures.len());
+    for finished in failures {
+        assert!(finished.status == 1 && finished.stderr.contains("out of memory"), "{}", finished.stderr);
+    }
 }

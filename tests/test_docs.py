@@ -23,7 +23,7 @@ def examples(page):
 
 
 def comparable(text):
-    return " ".join(re.sub(r"\d+[.,]\d+(e-?\d+)?", "0.0", text).split())
+    return " ".join(re.sub(r"\d+\.\d+(e-?\d+)?", "0.0", text).split())
 
 
 def matches(shown, output):
