@@ -9,7 +9,6 @@ import json
 import re
 import shelve
 import shlex
-import subprocess
 import tempfile
 import unicodedata
 from collections import Counter, defaultdict
@@ -25,7 +24,7 @@ from urllib.request import ProxyHandler, build_opener
 
 import matplotlib.pyplot as plt
 
-from harness import FACTEUR, build, save_plot, write_texts
+from harness import FACTEUR, build, json_lines, save_plot, write_texts
 
 Json = dict[str, Any]
 CUTOFF = 0.7
@@ -99,10 +98,6 @@ def best_of(location: Json | None) -> Found:
         return Found()
     best = next(iter(location["candidates"]), location)
     return Found(best["id"] or "", best["score"] or 0, location["trusted"], location["reason"])
-
-
-def json_lines(command: list[str]) -> list[Json]:
-    return [json.loads(line) for line in subprocess.run(command, stdout=subprocess.PIPE).stdout.splitlines()]
 
 
 def query_of(fields: dict[str, str]) -> str:

@@ -37,6 +37,10 @@ def write_texts(texts: list[str], path: Path) -> Path:
     return path
 
 
+def json_lines(command: list[str]) -> list[dict[str, Any]]:
+    return [json.loads(line) for line in subprocess.run(command, stdout=subprocess.PIPE).stdout.splitlines()]
+
+
 def on_core(core: int | None) -> list[str]:
     return [] if core is None else ["taskset", "--cpu-list", str(CORES[core])]
 

@@ -23,7 +23,7 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from harness import FACTEUR, build, on_core
+from harness import FACTEUR, build, json_lines, on_core
 
 Json = dict[str, Any]
 SAMPLED_ADDRESSES = 200_000
@@ -78,10 +78,6 @@ def cost_of(command: list[str]) -> Cost:
     if os.waitstatus_to_exitcode(status) not in (0, 3):
         raise SystemExit(f"failed: {' '.join(command)}")
     return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
-
-
-def json_lines(command: list[str]) -> list[Json]:
-    return [json.loads(line) for line in subprocess.run(command, stdout=subprocess.PIPE).stdout.splitlines()]
 
 
 def read_rows(path: Path) -> list[Json]:

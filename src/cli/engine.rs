@@ -48,11 +48,9 @@ impl Engine {
         Ok(Box::new(self.load(expected_texts)?))
     }
 
-    /// The parser, and the tokens in a batch: `batch_tokens`, or what suits its device.
-    pub fn load_for_batches(&self, batch_tokens: Option<usize>) -> anyhow::Result<(Parser, usize)> {
-        let parser = load(&self.model, self.device, batch_tokens)?;
-        let batch_tokens = parser.batch_tokens();
-        Ok((parser, batch_tokens))
+    /// With passes of `batch_tokens`, or of the size that suits the device.
+    pub fn load_for_batches(&self, batch_tokens: Option<usize>) -> anyhow::Result<Parser> {
+        load(&self.model, self.device, batch_tokens)
     }
 }
 

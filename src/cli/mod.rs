@@ -19,7 +19,7 @@ mod synth;
 mod values;
 
 use std::ffi::OsString;
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
@@ -27,7 +27,7 @@ use clap_complete::Shell;
 
 use self::log::LogFormat;
 use self::progress::say;
-use crate::files::FileError;
+use crate::files::{FileError, is_broken_pipe};
 
 const WRONG_USAGE: u8 = 2;
 /// The status of a run that finished, but in which some rows or requests failed.
@@ -98,8 +98,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
         Command::Completions { shell } => completions(shell),
     };
     outcome.unwrap_or_else(|error| {
-        // The reader has had enough, as `head` does.
-        if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) {
+        if is_broken_pipe(&error) {
             return ExitCode::SUCCESS;
         }
         match format {

@@ -105,7 +105,7 @@ struct Security {
 
 impl Sources for Args {
     fn parser(&self) -> anyhow::Result<Parser> {
-        Ok(self.engine.load_for_batches(self.batching.batch_tokens)?.0)
+        self.engine.load_for_batches(self.batching.batch_tokens)
     }
 
     fn geocoder(&self) -> anyhow::Result<Option<Geocoder>> {

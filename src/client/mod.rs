@@ -1,6 +1,5 @@
 //! Connects our own commands to a server.
 
-pub mod cryptography;
 mod parser;
 pub mod proto;
 

@@ -39,3 +39,8 @@ impl From<zip::result::ZipError> for FileError {
         Self::Workbook(error.to_string())
     }
 }
+
+/// Whether the output's reader has stopped reading, as `head` does.
+pub fn is_broken_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}

@@ -21,7 +21,7 @@ mod write;
 pub use self::addresses::read_addresses;
 pub use self::answer::{Answer, NoAnswer, RowError};
 pub use self::deferred_gpu::DeferredGpu;
-pub use self::error::FileError;
+pub use self::error::{FileError, is_broken_pipe};
 pub use self::job::{Counts, Job, OnProgress, Settings};
 pub use self::read::{InputFormat, ReadOptions};
 pub use self::rows::Row;

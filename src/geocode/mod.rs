@@ -6,6 +6,7 @@
 // Only the file pipeline uses these two.
 pub(crate) mod addok;
 mod candidate;
+pub(crate) mod cryptography;
 mod index;
 mod location;
 mod reason;

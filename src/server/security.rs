@@ -63,7 +63,7 @@ pub struct Tls {
 impl Tls {
     /// From PEM. With `client_authorities`, every client must show a certificate that one of them signed.
     pub fn new(chain: &str, key: &str, client_authorities: Option<&str>) -> anyhow::Result<Self> {
-        let provider = Arc::new(crate::client::cryptography::provider());
+        let provider = Arc::new(crate::geocode::cryptography::provider());
         let verifier = match client_authorities {
             Some(pem) => {
                 let mut roots = RootCertStore::empty();

@@ -5,14 +5,13 @@
 mod answer;
 mod paths;
 
-use std::io::{self, ErrorKind};
 use std::path::Path;
 
 use anyhow::{Context, anyhow};
 
 pub use self::answer::Geocoded;
 pub use self::paths::{create_report, journal_path, open_journal, refuse_if_index};
-use super::{Counts, Destination, Job, Row, RowError, Value};
+use super::{Counts, Destination, Job, Row, RowError, Value, is_broken_pipe};
 use crate::country::gazetteer::Gazetteer;
 use crate::geocode::addok::{self, Answers, NoHits, QueryList};
 use crate::geocode::report::{Report, RowToReview};
@@ -190,8 +189,4 @@ fn fatal(no_hits: NoHits) -> anyhow::Error {
         NoHits::Failed(failure) => failure.into(),
         NoHits::Journal(error) => anyhow!(error).context("cannot read the journal"),
     }
-}
-
-fn is_broken_pipe(error: &anyhow::Error) -> bool {
-    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe)
 }

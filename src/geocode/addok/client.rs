@@ -11,6 +11,7 @@ use ureq::{Agent, Body, Proxy};
 use super::hit::{Hit, hits};
 use super::query::Query;
 use super::rate_limit::RateLimit;
+use crate::geocode::cryptography;
 
 pub const NATIONAL_URL: &str = "https://data.geopf.fr/geocodage/search";
 const NATIONAL_HOSTS: [&str; 2] = ["data.geopf.fr", "api-adresse.data.gouv.fr"];
@@ -81,7 +82,7 @@ impl Client {
         let is_local = host == "localhost" || host.parse().is_ok_and(|address: IpAddr| address.is_loopback());
         let tls = TlsConfig::builder()
             .root_certs(RootCerts::PlatformVerifier)
-            .unversioned_rustls_crypto_provider(cryptography().into());
+            .unversioned_rustls_crypto_provider(cryptography::provider().into());
         let agent = Agent::config_builder()
             .tls_config(tls.build())
             .proxy(Proxy::try_from_env().filter(|_| !is_local))
@@ -157,11 +158,6 @@ impl Client {
             (status, _) => Err(Failure::Status(status)),
         }
     }
-}
-
-#[expect(deprecated, reason = "it has no post-quantum key exchange, but builds far sooner than the other")]
-fn cryptography() -> rustls::crypto::CryptoProvider {
-    rustls::crypto::ring::default_provider()
 }
 
 fn retry_after(response: &Response<Body>) -> Option<Duration> {

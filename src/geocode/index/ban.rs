@@ -11,6 +11,7 @@ use flate2::bufread::MultiGzDecoder;
 use super::error::IndexError;
 use super::format::{Point, StreetFields};
 use crate::country::france::Citycode;
+use crate::country::france::cells::is_postcode;
 
 /// The BAN's number for a place that has no numbers.
 const NO_NUMBER: u32 = 99_999;
@@ -173,7 +174,10 @@ impl Columns {
             street: StreetFields {
                 id: street_id(id).ok_or(RowFault::Id)?,
                 name: without_former_town(name(self.street, RowFault::Street)?, former_town),
-                postcode: Some(postcode).filter(|code| is_postcode(code)).ok_or(RowFault::Postcode)?,
+                // A Base Adresse Locale has none.
+                postcode: Some(postcode)
+                    .filter(|code| code.is_empty() || is_postcode(code))
+                    .ok_or(RowFault::Postcode)?,
                 former_town,
                 former_citycode: text(self.former_citycode)?,
                 hamlet: text(self.hamlet)?,
@@ -225,11 +229,6 @@ fn number(text: &str) -> Result<Option<u32>, RowFault> {
         Ok(number @ ..NO_NUMBER) => Ok(Some(number)),
         _ => Err(RowFault::Number),
     }
-}
-
-/// A Base Adresse Locale has none, so it may be empty.
-fn is_postcode(code: &str) -> bool {
-    matches!(code.len(), 0 | 5) && code.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 fn citycode(text: &str) -> Option<[u8; 5]> {

@@ -1,6 +1,6 @@
-//! The cryptography behind all of our TLS.
+//! The cryptography behind all of our TLS: the addok client's, and the server's.
 
-use tokio_rustls::rustls::crypto::{CryptoProvider, ring};
+use rustls::crypto::{CryptoProvider, ring};
 
 #[expect(deprecated, reason = "it has no post-quantum key exchange, but builds far sooner than the other")]
 pub fn provider() -> CryptoProvider {
