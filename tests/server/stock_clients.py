@@ -4,6 +4,7 @@ python tests/server/stock_clients.py target/debug/facteur
 """
 
 import json
+import os
 import re
 import signal
 import subprocess
@@ -59,6 +60,8 @@ class StockClients(unittest.TestCase):
         stub = self.serve()
         check = self.open_stream(stub)
         self.server.send_signal(signal.SIGSTOP)
+        # The signal takes a moment to reach every thread, and until then the server answers.
+        os.waitpid(self.server.pid, os.WUNTRACED)
         calls = [stub.Parse.future(messages.ParseRequest(text=ADDRESS), timeout=0.1) for _ in range(200)]
         self.assertEqual({call.code() for call in calls}, {grpc.StatusCode.DEADLINE_EXCEEDED})
         self.server.send_signal(signal.SIGCONT)
