@@ -23,6 +23,8 @@ mod cli;
 #[cfg(feature = "server")]
 mod client;
 mod country;
+#[cfg(any(feature = "files", feature = "geocode"))]
+mod draft;
 mod encoder;
 #[cfg(feature = "files")]
 mod files;

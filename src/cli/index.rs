@@ -11,6 +11,7 @@ use indicatif::HumanCount;
 
 use super::progress::{Progress, say};
 use super::{SOME_FAILED, Usage};
+use crate::draft::Draft;
 use crate::geocode::{BadRows, IndexBuilder};
 
 #[derive(clap::Args)]
@@ -60,9 +61,7 @@ fn check_output(args: &Args) -> anyhow::Result<()> {
     if args.files.iter().any(|file| same_file::is_same_file(file, &args.output).unwrap_or(false)) {
         return Err(Usage(format!("{output} is one of the files to read; choose another --output")).into());
     }
-    let path = std::path::absolute(&args.output)?;
-    tempfile::tempfile_in(path.parent().unwrap_or(&path))
-        .with_context(|| format!("cannot write {output}"))?;
+    Draft::create(&args.output).with_context(|| format!("cannot write {output}"))?;
     Ok(())
 }
 

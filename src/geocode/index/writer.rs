@@ -1,7 +1,6 @@
 //! Writes the index file: the towns' blocks, then the directory that finds them.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
 use std::io::{self, BufWriter, Seek, Write};
 use std::path::Path;
 
@@ -14,6 +13,7 @@ use super::keys::{TownKey, town_keys, word_key};
 use crate::country::france::places::without_arrondissement;
 use crate::country::france::{Citycode, normalize};
 use crate::country::label::NOM_COMMUNE;
+use crate::draft::Draft;
 
 /// What an index holds.
 #[derive(Debug, Clone, Copy, Default)]
@@ -43,21 +43,9 @@ pub fn write_index(
     variants: &Variants,
     path: &Path,
 ) -> io::Result<IndexContents> {
-    // Through a link, and not over it.
-    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    // With the permissions of any new file, and not private as temporary ones are.
-    let draft = tempfile::Builder::new()
-        .prefix(".facteur")
-        .make_in(path.parent().unwrap_or(&path), |path| File::create_new(path))?;
-    if let Ok(replaced) = fs::metadata(&path) {
-        if !replaced.is_file() {
-            return Err(io::Error::other("it is not a regular file"));
-        }
-        draft.as_file().set_permissions(replaced.permissions())?;
-    }
-    let contents = write_contents(towns, variants, &mut BufWriter::new(draft.as_file()))?;
-    draft.as_file().sync_all()?;
-    draft.persist(path)?;
+    let draft = Draft::create(path)?;
+    let contents = write_contents(towns, variants, &mut BufWriter::new(&draft.file))?;
+    draft.finish()?;
     Ok(contents)
 }
 
