@@ -267,3 +267,10 @@ fn a_file_in_another_format_is_refused_with_the_column_it_lacks() {
     assert_eq!(finished.status, 1);
     assert!(finished.stderr.contains("nom_voie"), "{}", finished.stderr);
 }
+
+#[test]
+fn faithful_examples_need_a_house_number() {
+    let folder = common::Folder::with("a.csv", "numero;nom_voie;nom_commune\n1.0;Rue Haute;Brest\n");
+    let finished = folder.run("synth a.csv --faithful");
+    assert!(finished.status == 1 && finished.stderr.contains("house number"), "{}", finished.stderr);
+}

@@ -95,7 +95,7 @@ fn examples(args: &Args) -> anyhow::Result<Box<dyn Iterator<Item = Example>>> {
     Ok(match &args.judge {
         Some(judge) => Box::new(focus(generator, load_on_cpu(judge)?, args.seed).map(anonymous)),
         None if args.faithful => {
-            Box::new(generator.faithful().map(|(id, row)| Example { id: Some(id), row }))
+            Box::new(generator.faithful()?.map(|(id, row)| Example { id: Some(id), row }))
         }
         None => Box::new(generator.map(anonymous)),
     })

@@ -22,6 +22,8 @@ pub enum DataError {
     NoRows(PathBuf),
     #[error("the address files hold no row with both a street and a town")]
     NoAddresses,
+    #[error("the address files hold no row whose house number is a whole number from 1 to 4999")]
+    NoHouseNumbers,
     #[error("{0} holds no word list; expected files such as communes.csv or surnames.txt")]
     NoLists(PathBuf),
     #[error("{0} holds no country; expected files such as be/addresses.csv or be/towns.csv")]

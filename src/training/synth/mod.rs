@@ -140,16 +140,19 @@ impl Generator {
     }
 
     /// Examples that still stand for a real address, with the id of its row: one for each street, in a random order.
-    pub fn faithful(mut self) -> impl Iterator<Item = (Box<str>, LabelledRow)> {
+    pub fn faithful(mut self) -> Result<impl Iterator<Item = (Box<str>, LabelledRow)>, DataError> {
         let entries = &mut self.corpus.france.entries;
         entries.retain(Entry::has_real_number);
+        if entries.is_empty() {
+            return Err(DataError::NoHouseNumbers);
+        }
         entries.shuffle(&mut self.dice);
-        (0..entries.len()).map(move |index| {
+        Ok((0..entries.len()).map(move |index| {
             let entry = &self.corpus.france.entries[index];
             let mut writer = Writer::new(&self.corpus, &self.corpus.france, &mut self.dice);
             writer.is_faithful = true;
             (entry.id.clone(), layout::example(&mut writer, entry).into_row())
-        })
+        }))
     }
 
     fn given_example(&mut self) -> Option<LabelledRow> {
