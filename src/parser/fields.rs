@@ -6,7 +6,7 @@ use super::outputs::Origin;
 use super::parses::{FieldRecord, Parses, Record, SpanRecord, append};
 use super::{Parser, pass::Pending};
 use crate::country::france::settle_citycode;
-use crate::country::label::{ARRONDISSEMENT, CODE_POSTAL, NOM_COMMUNE, NOM_VOIE, NUMERO, REP};
+use crate::country::label::{ARRONDISSEMENT, CEDEX, CODE_POSTAL, NOM_COMMUNE, NOM_VOIE, NUMERO, REP};
 use crate::country::{Country, write_plain_form};
 use crate::tagging::{TagSet, Tagged, Text};
 
@@ -47,6 +47,7 @@ impl FieldWriter {
         sorted.extend_from_slice(spans);
         sorted.sort_by_key(|span| parser.label_ranks[span.stretch.label]);
         let street_number = number_of_likeliest_street(spans, &parser.outputs.tags, country);
+        let street_place = place_of_likeliest_street(spans, &parser.outputs.tags);
         let first_field = fields.len();
         for same_label in sorted.chunk_by(|a, b| a.stretch.label == b.stretch.label) {
             let label = same_label[0].stretch.label;
@@ -62,7 +63,11 @@ impl FieldWriter {
                 fields.push(FieldRecord { label, text, normalized });
                 continue;
             }
-            let allowed = street_number.filter(|_| matches!(&*labels[label].name, NUMERO | REP));
+            let allowed = match &*labels[label].name {
+                NUMERO | REP => street_number,
+                CODE_POSTAL | NOM_COMMUNE | CEDEX | ARRONDISSEMENT => street_place,
+                _ => None,
+            };
             let is_allowed =
                 |span: &&Tagged| allowed.is_none_or(|own| own.iter().any(|own| own.stretch == span.stretch));
             let Some(chosen) = likeliest(same_label.iter().filter(is_allowed)) else { continue };
@@ -139,6 +144,22 @@ fn number_of_likeliest_street<'a>(
         spans[at + 1..].split(is_other).next()?
     };
     beside.iter().any(|span| name(span) == NUMERO).then_some(beside)
+}
+
+/// In a text with several streets, each followed by its postcode or town: the spans from the likeliest street up to
+/// the next.
+fn place_of_likeliest_street<'a>(spans: &'a [Tagged], tags: &TagSet) -> Option<&'a [Tagged]> {
+    let name = |span: &Tagged| tags.labels[span.stretch.label].name.as_str();
+    let is_street = |span: &Tagged| name(span) == NOM_VOIE;
+    let streets = || spans.iter().filter(|span| is_street(span));
+    let after_each_street = || spans.split(is_street).skip(1);
+    let has_place =
+        |after: &[Tagged]| after.iter().any(|span| matches!(name(span), CODE_POSTAL | NOM_COMMUNE));
+    if streets().count() < 2 || !after_each_street().all(has_place) {
+        return None;
+    }
+    let chosen = likeliest(streets())?;
+    after_each_street().nth(streets().position(|street| street.stretch == chosen.stretch)?)
 }
 
 /// Has `write` append each span's value, with commas between them, and returns where they lie.
