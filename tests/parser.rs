@@ -157,6 +157,26 @@ fn two_addresses_in_a_text_are_not_mixed_into_a_third() {
 }
 
 #[test]
+fn a_street_keeps_its_own_town_in_a_text_with_two_addresses() {
+    let addresses = [
+        "4 allee des lilas 29200 brest",
+        "1 rue haute 14000 caen",
+        "3 rue bayard 31000 toulouse",
+        "12 rue lecourbe paris",
+    ];
+    for first in addresses {
+        for second in addresses.into_iter().filter(|&second| second != first) {
+            let query = PARSER.parse(&format!("{first} / {second}")).unwrap().query;
+            let is_from = |address: &str| query.split(' ').all(|word| address.contains(word));
+            assert!(
+                query.contains(' ') && (is_from(first) || is_from(second)),
+                "{first} / {second}: {query}"
+            );
+        }
+    }
+}
+
+#[test]
 fn libpostals_components_hold_the_chosen_number_and_every_repeatable_span() {
     let text = "12 1 A B";
     let mut address = Address::default();
@@ -257,8 +277,8 @@ proptest! {
     }
 
     #[test]
-    fn cells_that_lie_anywhere_cause_no_panic(text in awkward_text(), bounds in vec((0..60_usize, 0..60_usize, 0..4_usize), 0..5)) {
-        let kinds = [CellKind::Line, CellKind::Postcode, CellKind::Town, CellKind::Country];
+    fn cells_that_lie_anywhere_cause_no_panic(text in awkward_text(), bounds in vec((0..60_usize, 0..60_usize, 0..5_usize), 0..5)) {
+        let kinds = [CellKind::Line, CellKind::Postcode, CellKind::Town, CellKind::Department, CellKind::Country];
         let cells: Vec<_> = bounds.into_iter().map(|(start, end, kind)| Cell { bytes: start..end, kind: kinds[kind] }).collect();
         let address = PARSER.parse_input(Input { text: &text, cells: &cells, country: None }).unwrap();
         prop_assert!((0.0..=1.0).contains(&address.confidence));

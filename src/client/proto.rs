@@ -45,6 +45,7 @@ impl From<&parser::Cell> for Cell {
             parser::CellKind::Line => CellKind::Unspecified,
             parser::CellKind::Postcode => CellKind::Postcode,
             parser::CellKind::Town => CellKind::Town,
+            parser::CellKind::Department => CellKind::Department,
             parser::CellKind::Country => CellKind::Country,
         };
         Self { byte_start: cell.bytes.start as u32, byte_end: cell.bytes.end as u32, kind: kind.into() }
@@ -59,6 +60,7 @@ impl TryFrom<Cell> for parser::Cell {
             CellKind::Unspecified => parser::CellKind::Line,
             CellKind::Postcode => parser::CellKind::Postcode,
             CellKind::Town => parser::CellKind::Town,
+            CellKind::Department => parser::CellKind::Department,
             CellKind::Country => parser::CellKind::Country,
         };
         Ok(Self { bytes: cell.byte_start as usize..cell.byte_end as usize, kind })

@@ -34,6 +34,8 @@ pub enum CellKind {
     Line,
     Postcode,
     Town,
+    /// It gives no field. After the town, it tells a geocoder which of several namesakes is meant.
+    Department,
     Country,
 }
 

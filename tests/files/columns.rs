@@ -26,7 +26,10 @@ fn every_part_of_the_address_is_found_and_put_in_postal_order() {
             "NUMVOI;TYPVOI;ADRVOIENOM;ADRBP;ADRCPOST;ADRLIBCOM\n4;R;HAUTE;12;14000;CAEN",
             "4 R HAUTE | BP 12 | 14000 | CAEN",
         ),
-        ("numero;rep;nom_voie;code_insee;nom_commune\n4;bis;Rue Haute;14118;Caen", "4 bis Rue Haute | Caen"),
+        (
+            "numero;rep;nom_voie;code_insee;nom_commune\n4;bis;Rue Haute;14118;Caen",
+            "4 bis Rue Haute | Caen | 14",
+        ),
         ("N°;Adresse;Ville\n12;rue Haute;Caen\n4;rue Basse;Caen", "12 rue Haute | Caen"),
         ("Rue;Complément;Ville\nRue Haute;3;Caen", "Complément 3 | Rue Haute | Caen"),
         ("Street;Number;Country\nRing 4;4;DE", "Ring 4 | DE"),
@@ -64,6 +67,34 @@ fn a_postcode_and_its_town_are_found_under_any_name() {
     // A number and a surname are no such pair, and a birthplace is not the address's.
     for (header, row) in [("Réf;Contact", "32000;Nancy"), ("Code naissance;Lieu naissance", "32000;Auch")] {
         assert_eq!(text(&format!("Adresse;{header}\nChantilly;{row}"), ""), "Chantilly", "{header}");
+    }
+}
+
+#[test]
+fn a_department_is_read_only_beside_a_town_with_no_postcode() {
+    for (name, value, expected) in [
+        ("Département", "Drôme", "26"),
+        ("Dept", "7", "07"),
+        ("N° département", "2A", "20"),
+        ("Département", "26 - Drôme", "26"),
+        ("Code INSEE", "2B033", "20"),
+        ("codeInsee", "7186", "07"),
+        ("INSEE commune", "97411", "974"),
+    ] {
+        let table = format!("Adresse;Ville;{name}\nRue Haute;Valence;{value}");
+        assert_eq!(text(&table, ""), format!("Rue Haute | Valence | {expected}"), "{name} {value}");
+    }
+    for (name, value) in [("Département", "Achats"), ("Département de naissance", "26")] {
+        assert_eq!(
+            text(&format!("Adresse;Ville;{name}\nRue Haute;Valence;{value}"), ""),
+            "Rue Haute | Valence"
+        );
+    }
+    assert_eq!(text("CP;Ville;Département\n26000;Valence;26", ""), "26000 | Valence");
+    assert_eq!(rows("a.jsonl", r#"{"ville": "Valence", "departement": 26}"#, "")[0]["text"], "Valence\n26");
+    for flags in ["", "--column 1 --column 2 --column 3"] {
+        let fields = &rows("a.csv", "Adresse;Ville;Dept\nRue Haute;Marseille;13", flags)[0]["fields"];
+        assert_eq!(*fields, json!({"nom_voie": "Rue Haute", "nom_commune": "Marseille"}));
     }
 }
 

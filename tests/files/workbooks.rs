@@ -128,9 +128,10 @@ fn an_address_that_was_never_computed_is_an_error_and_losses_are_told() {
     let finished = parse("a.xlsx", bytes, "");
     let table = table(&finished.stdout);
     assert!(cell(&table, 1, "error").contains("never computed") && cell(&table, 1, "confidence").is_empty());
+    assert_eq!(cell(&table, 1, "Adresse"), "#N/A");
     assert_eq!(cell(&table, 2, "query"), "4 rue haute");
     assert!(cell(&table, 3, "error").contains("a formula's error"), "{:?}", table[3]);
-    for loss in ["only the values are kept: 2", "which are left empty: 1", "comments are left out"] {
+    for loss in ["only the values are kept: 2", "which have no value: 1", "comments are left out"] {
         assert_refused(&finished, 3, loss);
     }
 }

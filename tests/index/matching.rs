@@ -2,9 +2,10 @@ use std::sync::LazyLock;
 
 use facteur::geocode::{Geocoder, Kind};
 use proptest::prelude::*;
+use serde_json::Value;
 
-use crate::common::seeded;
-use crate::{BASE, PARSER, assert_verdicts, geocoder, locate};
+use crate::common::{Folder, json_lines, seeded};
+use crate::{BASE, PARSER, assert_verdicts, geocoder, index_bytes, locate};
 
 static GEOCODER: LazyLock<Geocoder> = LazyLock::new(|| geocoder(BASE));
 
@@ -99,6 +100,7 @@ fn a_number_is_the_exact_one_or_the_bare_one_or_the_street() {
             ("4 bis rue des Tilleuls Caen", "14118_0010_00004_b"),
             ("4 ter rue des Tilleuls Caen", "14118_0010"),
             ("3 rue des Tilleuls Caen", "14118_0010"),
+            ("2 rue des Tilleuls, bis, 14000 Caen", "14118_0010_00002_bis"),
         ],
     );
 }
@@ -160,6 +162,70 @@ fn a_department_or_a_commune_that_the_index_lacks_is_said_to_be_missing() {
             ("1 rue des Tilleuls", "no_town"),
         ],
     );
+}
+
+/// The base, with a `1 Rue Haute` in each of these communes.
+fn base_with(communes: &[[&str; 3]]) -> String {
+    let row = |[citycode, postcode, name]: &[&str; 3]| {
+        format!("{citycode}_0010_00001;1;;Rue Haute;{postcode};{citycode};{name};;;1.0;45.0;;\n")
+    };
+    BASE.to_owned() + &communes.iter().map(row).collect::<String>()
+}
+
+#[test]
+fn a_village_does_not_stand_in_for_a_city_of_its_name_that_the_index_lacks() {
+    assert_verdicts(
+        &geocoder(&base_with(&[["16392", "16460", "Valence"]])),
+        &[
+            ("1 rue Haute Valence", "not_indexed"),
+            ("1 rue Haute 16460 Valence", "16392_0010_00001"),
+            ("1 rue Haute Valence (Charente)", "16392_0010_00001"),
+        ],
+    );
+    let with_the_city = geocoder(&base_with(&[["26362", "26000", "Valence"]]));
+    assert_verdicts(&with_the_city, &[("1 rue Haute Valence", "26362_0010_00001")]);
+}
+
+#[test]
+fn a_word_from_a_form_is_a_commune_only_with_more_to_show_it() {
+    assert_verdicts(
+        &geocoder(&base_with(&[
+            ["65045", "65400", "Aucun"],
+            ["80829", "80190", "Y"],
+            ["76255", "76260", "Eu"],
+        ])),
+        &[
+            ("Aucun", "unsure_parse"),
+            ("Y", "unsure_parse"),
+            ("Eu", "76255"),
+            ("65400 Aucun", "65045"),
+            ("1 rue Haute Aucun", "65045_0010_00001"),
+        ],
+    );
+}
+
+/// The id of each row of `table` that is trusted, and the reason of each that is not.
+fn table_verdicts(table: &str) -> Vec<String> {
+    let folder = Folder::with("base.index", index_bytes(BASE));
+    std::fs::write(folder.path("a.csv"), table).unwrap();
+    let rows: Vec<Value> =
+        json_lines(&folder.run("geocode --geocoder base.index --input a.csv --format jsonl").stdout);
+    rows.iter()
+        .map(|row| row["geocode"]["reason"].as_str().or(row["geocode"]["id"].as_str()).unwrap().to_owned())
+        .collect()
+}
+
+#[test]
+fn a_column_of_departments_tells_namesakes_apart() {
+    let table = "Adresse;Ville;Département\n4 rue de la Liberté;Saint-Denis;Seine-Saint-Denis\n\
+                 4 rue de la Liberté;Saint-Denis;974\n8 rue des Tanneurs;Saint-Denis;11\n;Caen;14\n";
+    assert_eq!(table_verdicts(table), ["93066_0010_00004", "97411_0010_00004", "not_indexed", "14118"]);
+}
+
+#[test]
+fn a_failed_formula_in_place_of_the_street_does_not_leave_a_town_alone() {
+    let table = "Adresse;CP;Ville\n#N/A;14000;Caen\n#REF!;14000;Caen\n;14000;Caen\n";
+    assert_eq!(table_verdicts(table), ["town_only", "town_only", "14118"]);
 }
 
 #[test]

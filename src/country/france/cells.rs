@@ -1,7 +1,8 @@
 //! What the cells of French address files look like.
 
-use super::is_street_type;
+use super::departments::{department_named, department_of_citycode};
 use super::short_forms::is_link;
+use super::{Citycode, is_street_type};
 use crate::tagging::plain_words;
 
 const SHORT_STREET_TYPES: [&str; 8] = ["av", "ave", "bd", "bld", "ch", "imp", "pl", "rte"];
@@ -53,18 +54,36 @@ pub fn is_suffix(value: &str) -> bool {
 /// Whether a cell says that there is no value.
 pub fn is_placeholder(value: &str) -> bool {
     const WORDS: [&str; 9] = ["99999", "null", "none", "nan", "n/a", "na", "\\n", "néant", "neant"];
-    const SPREADSHEET_ERRORS: [&str; 6] = ["#n/a", "#ref!", "#value!", "#valeur!", "#name?", "#nom?"];
-    value.bytes().all(|byte| b"-.?0/*_".contains(&byte))
-        || is_one_of(value, &WORDS)
-        || is_one_of(value, &SPREADSHEET_ERRORS)
-        || says_unknown(value)
+    value.bytes().all(|byte| b"-.?0/*_".contains(&byte)) || is_one_of(value, &WORDS) || says_unknown(value)
 }
 
 /// Whether a cell says that there is a value, and that nobody knows it.
 pub fn says_unknown(value: &str) -> bool {
     const WORDS: [&str; 9] =
         ["nc", "n.c.", "n/c", "nr", "inconnu", "inconnue", "unknown", "non renseigné", "non renseignée"];
-    is_one_of(value, &WORDS) || (!value.is_empty() && value.bytes().all(|byte| byte == b'?'))
+    const SPREADSHEET_ERRORS: [&str; 6] = ["#n/a", "#ref!", "#value!", "#valeur!", "#name?", "#nom?"];
+    is_one_of(value, &WORDS)
+        || is_one_of(value, &SPREADSHEET_ERRORS)
+        || (!value.is_empty() && value.bytes().all(|byte| byte == b'?'))
+}
+
+/// Whether a plain word is more likely an answer on a form, or the start of a street, than the commune of that name.
+/// `Aucun`, `Faux`, `Y` and `Chemin` are all communes.
+pub fn is_form_word(word: &str) -> bool {
+    word.len() == 1 || word == "aucun" || is_yes_or_no(word) || is_type(word)
+}
+
+/// The department that a cell gives by its name or number, or by the INSEE code of one of its communes.
+pub fn department_in(value: &str) -> Option<&'static str> {
+    let words = match value.len() {
+        // A spreadsheet drops the zero of `01` and of `01053`.
+        1 | 4 if value.bytes().all(|byte| byte.is_ascii_digit()) => format!("0{value}"),
+        _ => plain_words(value),
+    };
+    match Citycode::new(&words.to_uppercase()) {
+        Some(code) => department_named(department_of_citycode(code.as_str())?),
+        None => department_named(&words),
+    }
 }
 
 /// In local data, a `Pays` column may hold an area such as the `Pays de Brest`.

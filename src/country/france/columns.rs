@@ -24,6 +24,8 @@ pub enum Part {
     Postcode,
     Town,
     Cedex,
+    /// It tells namesakes apart, in a table with no postcodes.
+    Department,
     Country,
 }
 
@@ -200,6 +202,17 @@ impl Words {
 /// Whether a name says that its column is no part of a postal address, whatever it holds.
 pub fn is_unrelated(name: &str) -> bool {
     Words::of(name).known.contains(&Word::Unrelated)
+}
+
+/// Whether a name is that of a column of departments or of INSEE codes, and says nothing else, as `Département de
+/// naissance` does.
+pub fn names_department(name: &str) -> bool {
+    const NOUNS: [&str; 6] = ["departement", "department", "dep", "dept", "dpt", "insee"];
+    const QUALIFIERS: [&str; 12] =
+        ["code", "n", "no", "num", "numero", "nom", "libelle", "de", "du", "la", "commune", "com"];
+    let plain = plain_words(&spaced(name));
+    let mut others = plain.split(' ').filter(|word| !QUALIFIERS.contains(word)).peekable();
+    others.peek().is_some() && others.all(|word| NOUNS.contains(&word))
 }
 
 impl ColumnName {

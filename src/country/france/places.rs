@@ -34,8 +34,12 @@ pub fn same_suffix(a: &str, b: &str) -> bool {
 
 /// The suffix of a range's first number, as in `1bis-3`.
 pub fn suffix_within_range(range: &str) -> Option<&'static str> {
-    let after_number = range.trim_start_matches(|c: char| c.is_ascii_digit()).trim_start();
-    let word = after_number.split(|c: char| !c.is_alphabetic()).next()?;
+    leading_suffix(range.trim_start_matches(|c: char| c.is_ascii_digit()))
+}
+
+/// The first word of `text`, if it is a suffix in full.
+pub fn leading_suffix(text: &str) -> Option<&'static str> {
+    let word = text.trim_start_matches([' ', ',']).split(|c: char| !c.is_alphabetic()).next()?;
     SUFFIXES.iter().map(|&(long, _)| long).find(|long| long.eq_ignore_ascii_case(word))
 }
 

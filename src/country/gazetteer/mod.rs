@@ -82,6 +82,17 @@ impl Gazetteer {
         self.entries(NameHash::of(name)).filter_map(|index| self.entry(index).place())
     }
 
+    /// The communes with this name in plain words that are of a larger class (village, town or city) than `commune`.
+    pub(crate) fn larger_namesakes(&self, name: &str, commune: Citycode) -> impl Iterator<Item = Citycode> {
+        let entries = self.entries(NameHash::of(name)).map(|index| self.entry(index));
+        let own_size = entries.clone().find(|entry| entry.citycode() == Some(commune)).map(Entry::size);
+        let is_larger = move |entry: &Entry| own_size.is_some_and(|own| entry.size() > own);
+        entries
+            .filter(is_larger)
+            .filter(|entry| entry.kind() == Some(PlaceKind::Current))
+            .filter_map(Entry::citycode)
+    }
+
     /// The places that a postcode or a cedex code serves. A commune comes once for each of its names.
     pub fn served_by(
         &self,

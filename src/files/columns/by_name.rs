@@ -47,6 +47,7 @@ pub fn detect(sample: Sample, stale: &[usize]) -> Result<Vec<AddressColumn>, Str
     }
     drop_fallbacks(sample, &mut group);
     drop_vague_names(sample, &mut group);
+    add_department(sample, &mut group);
     if has_repeats(sample, &group) {
         return Err(several_addresses(sample, &[group]));
     }
@@ -152,6 +153,15 @@ fn add_unnamed_street(sample: Sample, group: &mut Group, unnamed: &[usize]) -> R
     }
     group.extend(streets.into_iter().map(|index| told_by_values(index, Part::Line)));
     Ok(())
+}
+
+/// With a town and no postcode, only the department says which `Saint-Denis` is meant.
+fn add_department(sample: Sample, group: &mut Group) {
+    if !has(group, &[Part::Town]) || has(group, &[Part::Postcode, Part::PostcodeAndTown]) {
+        return;
+    }
+    let column = (0..sample.names.len()).find(|&index| sample.holds_departments(index));
+    group.extend(column.map(|index| told_by_values(index, Part::Department)));
 }
 
 fn told_by_values(index: usize, part: Part) -> Named {

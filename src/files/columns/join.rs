@@ -6,7 +6,7 @@ use super::postcode::{bare_postcode, country_of};
 use super::{AddressColumn, AddressColumns, same_name};
 use crate::country::Country;
 use crate::country::france::cells::{
-    is_house_number, is_placeholder, is_unfinished_street, looks_like_address, says_unknown,
+    department_in, is_house_number, is_placeholder, is_unfinished_street, looks_like_address, says_unknown,
     starts_with_house_number,
 };
 use crate::country::france::columns::Part;
@@ -53,6 +53,9 @@ impl AddressColumns {
             let cell = value_of(column.index);
             let value = match column.part {
                 Part::Postcode => bare_postcode(cell.trim()),
+                Part::Department => {
+                    department_in(without_zero_decimals(cell.trim())).unwrap_or_default().into()
+                }
                 Part::Line => place.cut_from(without_zero_decimals(cell.trim())).into(),
                 _ => without_zero_decimals(cell.trim()).into(),
             };
@@ -214,6 +217,7 @@ fn kind_of(part: Part, value: &str) -> CellKind {
         Part::Town if !value.as_bytes().windows(4).any(|run| run.iter().all(u8::is_ascii_digit)) => {
             CellKind::Town
         }
+        Part::Department => CellKind::Department,
         Part::Country => CellKind::Country,
         _ => CellKind::Line,
     }

@@ -72,6 +72,7 @@ impl AddressColumns {
         let names: Vec<_> = indexes.iter().map(|&index| Named::read(sample, index)).collect();
         let column = |(&index, named): (&usize, &Option<Named>)| match named {
             Some(named) => named.into(),
+            None if sample.holds_departments(index) => AddressColumn::new(index, Part::Department),
             None => AddressColumn::new(index, by_value[index].unwrap_or(Part::Line)),
         };
         let columns = indexes.iter().zip(&names).map(column).collect();

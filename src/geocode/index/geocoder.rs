@@ -8,7 +8,7 @@ use super::readings::{self, MOST_READINGS};
 use super::score::is_real_word;
 use super::search::candidates;
 use super::street_name::street_in_base;
-use super::towns::{lacks_town, likely_towns};
+use super::towns::{lacks_larger_namesake, lacks_town, likely_towns};
 use crate::country::gazetteer::Gazetteer;
 use crate::geocode::trust::{Wanted, judge};
 use crate::geocode::{DEFAULT_CUTOFF, Location, Reason};
@@ -101,11 +101,11 @@ impl Geocoder {
         let wanted = &Wanted { street, ..*wanted };
         let candidates = candidates(directory, wanted, &likely, self.cutoff)?;
         let location = judge(wanted, &candidates, self.cutoff, |word| is_real_word(directory, wanted, word));
-        let found_its_town = location.position.is_some() || location.reason == Some(Reason::Tie);
-        if !found_its_town && lacks_town(directory, wanted) {
-            return Ok(Location::nowhere(Reason::NotIndexed));
-        }
-        Ok(location)
+        let is_not_indexed = match &location.position {
+            Some(position) => lacks_larger_namesake(directory, wanted, &position.citycode),
+            None => location.reason != Some(Reason::Tie) && lacks_town(directory, wanted),
+        };
+        Ok(if is_not_indexed { Location::nowhere(Reason::NotIndexed) } else { location })
     }
 
     pub(super) fn settle(

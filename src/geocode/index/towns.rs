@@ -63,6 +63,18 @@ pub fn lacks_town(directory: &Directory, wanted: &Wanted) -> bool {
     }
 }
 
+/// Whether only its name points to the commune that was `found`, and the index lacks a much larger one of that name.
+/// With an index of the Charente alone, `rue Victor Hugo, Valence` is still more likely in the Drôme.
+pub fn lacks_larger_namesake(directory: &Directory, wanted: &Wanted, found: &str) -> bool {
+    let (Some(name), None, Some(found)) = (wanted.town, wanted.department, Citycode::new(found)) else {
+        return false;
+    };
+    wanted
+        .gazetteer
+        .larger_namesakes(name, found)
+        .any(|code| directory.with_citycode(code.as_str()).is_none())
+}
+
 /// A street of Paris, Lyon or Marseille may be in any of the city's arrondissements.
 fn add_whole_cities(directory: &Directory, likely: &[u32], towns: &mut Vec<u32>) {
     let codes = likely.iter().chain(&*towns).filter_map(|&town| Citycode::new(directory.citycode(town)));

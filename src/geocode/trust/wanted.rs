@@ -1,10 +1,10 @@
 //! What a parsed text asks for.
 
 use crate::country::Country;
-use crate::country::france::cells::says_unknown;
+use crate::country::france::cells::{is_form_word, says_unknown};
 use crate::country::france::departments::{department_named, department_of_citycode, department_of_postcode};
 use crate::country::france::places::{
-    ends_with_another_country, only_situate_a_town, suffix_within_range, without_france,
+    ends_with_another_country, leading_suffix, only_situate_a_town, suffix_within_range, without_france,
 };
 use crate::country::france::{Citycode, is_street_type, normalize};
 use crate::country::gazetteer::{Gazetteer, Place, PlaceKind};
@@ -30,7 +30,8 @@ pub struct Wanted<'a> {
     pub arrondissement: Option<u32>,
     /// Whether the text has a cedex, or the postcode is a cedex code.
     pub is_cedex: bool,
-    /// Whether the parse is more likely wrong than right, or the text holds several addresses.
+    /// Whether the parse is more likely wrong than right, or the text holds several addresses, or only a word such as
+    /// `Aucun`.
     pub is_unsure: bool,
     /// The postcode's, or else the one that follows the town, as in `Saint-Denis (93)`.
     pub department: Option<&'a str>,
@@ -71,12 +72,17 @@ impl<'a> Wanted<'a> {
                 _ => {}
             }
         }
+        if wanted.number.is_some() && wanted.suffix.is_none() {
+            wanted.suffix = suffix_after_street(parse);
+        }
         wanted.street = wanted.street.or(wanted.lieu_dit);
         wanted.is_cedex = wanted.is_cedex || wanted.postcode.is_some_and(|code| gazetteer.is_cedex(code));
         wanted.department = match wanted.postcode {
             Some(postcode) => department_of_postcode(postcode),
             None => wanted.department_after_town(),
         };
+        wanted.is_unsure |=
+            wanted.street.is_none() && wanted.department.is_none() && wanted.town.is_some_and(is_form_word);
         wanted
     }
 
@@ -237,6 +243,14 @@ fn has_two_streets(parse: Parse) -> bool {
     let mut streets = parse.spans().filter(|span| span.label == NOM_VOIE).map(|span| span.text);
     let Some(first) = streets.next() else { return false };
     streets.any(|other| normalize(NOM_VOIE, other) != normalize(NOM_VOIE, first))
+}
+
+/// As in `1 rue Arago bis`, where the parser gives it no label.
+fn suffix_after_street(parse: Parse) -> Option<&'static str> {
+    let mut spans = parse.spans().skip_while(|span| span.label != NOM_VOIE);
+    let start = spans.next()?.byte_end;
+    let end = spans.next().map_or(parse.text().len(), |next| next.byte_start);
+    leading_suffix(parse.text().get(start..end)?)
 }
 
 /// In `63-65ter` the suffix is that of 65, and the address is looked up at 63.

@@ -86,7 +86,7 @@ impl Sheet {
         let losses = [
             ("empty rows, which are left out", last_line.saturating_sub(header_line + rows_below_header)),
             ("formulas, of which only the values are kept", cells.formulas - cells.uncomputed_formulas),
-            ("formulas that were never computed, which are left empty", cells.uncomputed_formulas),
+            ("formulas that were never computed, which have no value", cells.uncomputed_formulas),
             ("hyperlinks within the workbook, which are left out", links.internal),
             ("merged cells, whose value stays in the first", other_merged),
         ];
@@ -130,14 +130,17 @@ impl Sheet {
                     continue;
                 };
                 let kind = self.cells.show(cell, &mut text);
-                rows.push_value(&text, kind);
+                let is_address = self.layout.address.contains(column);
+                // Left empty, the street would seem absent when the output is read again.
+                let is_unknown = is_address && matches!(cell.content, Content::Uncomputed);
+                rows.push_value(if is_unknown { "#N/A" } else { &text }, kind);
                 let cause = match cell.content {
                     Content::Uncomputed => "a formula that was never computed; open the workbook and save it",
                     Content::Error(_) => "a formula's error",
                     Content::Date(..) => "a date, as spreadsheets make of 12-14 or 8 mai; retype it as text",
                     _ => continue,
                 };
-                if self.layout.address.contains(column) {
+                if is_address {
                     fault = Some(format!("the address on line {line} holds {cause}"));
                 }
             }
