@@ -4,8 +4,8 @@ import importlib.metadata
 import json
 import multiprocessing
 import os
+import re
 import signal
-import socket
 import subprocess
 import sys
 import threading
@@ -126,12 +126,11 @@ def test_ctrl_c_stops_the_command(command):
 
 @unix_only
 def test_the_command_serves_a_grpc_client_generated_as_facteur_v1(command, root):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        address = f"127.0.0.1:{free.getsockname()[1]}"
-    arguments = [command, "serve", "--listen", address, "--metrics-listen", "127.0.0.1:0"]
+    arguments = [command, "serve", "--listen", "127.0.0.1:0", "--metrics-listen", "127.0.0.1:0"]
     with subprocess.Popen(arguments, stderr=subprocess.PIPE) as server:
         try:
-            assert any(address.encode() in line for line in server.stderr)
+            line = next(line for line in server.stderr if b"listening on" in line)
+            address = re.search(r"127\.0\.0\.1:\d+", line.decode())[0]
             client = [sys.executable, root / "examples/python/stream.py", address]
             assert b'"nom_commune": "Brest"' in subprocess.check_output(client, input=b"29200 Brest\n")
         finally:

@@ -50,10 +50,12 @@ async fn all_that_was_accepted_is_answered_and_a_stream_is_told_where_to_resume(
     let mut client = client(&server.address).await;
     let mut caller = client.clone();
     let call = tokio::spawn(async move { caller.parse_batch(batch(&["Brest"; 1000])).await });
-    until(|| server.metric("queue_addresses") + server.metric("batch_addresses_sum") >= 1000.0).await;
+    // A running batch counts in both, so they cannot be added.
+    let accepted = || server.metric("queue_addresses").max(server.metric("batch_addresses_sum"));
+    until(|| accepted() >= 1000.0).await;
     let endless = stream::iter(0..).map(|id| streamed(id, "Caen"));
     let answers = client.parse_stream(endless).await.unwrap().into_inner();
-    until(|| server.metric("queue_addresses") + server.metric("batch_addresses_sum") > 1000.0).await;
+    until(|| accepted() > 1000.0).await;
     server.signal("TERM");
 
     assert_eq!(soon(call).await.unwrap().unwrap().into_inner().results.len(), 1000);

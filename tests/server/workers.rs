@@ -1,6 +1,6 @@
 //! Compute threads that fail or are slow. The server runs in this process, on an encoder that does so on demand.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::Duration;
 
 use facteur::internal::encoder::{Batch, DeviceError, Encoder, cpu};
@@ -14,7 +14,7 @@ use tonic_health::pb::health_check_response::ServingStatus;
 use tonic_health::pb::health_client::HealthClient;
 
 use crate::raw::{RawClient, framed};
-use crate::{batch, client, connect, single, soon};
+use crate::{batch, client, connect, single, soon, until};
 
 /// Calls the function with each batch's count of tokens.
 struct Faulty(Box<dyn Encoder>, fn(usize));
@@ -125,8 +125,11 @@ async fn a_model_that_fails_its_warm_up_is_never_served() {
 #[tokio::test]
 async fn a_call_that_recent_batches_say_cannot_finish_is_failed_before_its_deadline() {
     static IS_SLOW: AtomicBool = AtomicBool::new(true);
-    let slow =
-        |_| std::thread::sleep(Duration::from_millis(if IS_SLOW.load(Ordering::Relaxed) { 500 } else { 1 }));
+    static BATCHES: AtomicUsize = AtomicUsize::new(0);
+    let slow = |_| {
+        BATCHES.fetch_add(1, Ordering::Relaxed);
+        std::thread::sleep(Duration::from_millis(if IS_SLOW.load(Ordering::Relaxed) { 500 } else { 1 }));
+    };
     let (address, _) = serve(Config { queue_size: 100_000, ..config() }, slow).await;
     let mut raw = RawClient::connect(&address).await;
     // After this, the server expects a batch of 1,000 to take minutes.
@@ -134,8 +137,9 @@ async fn a_call_that_recent_batches_say_cannot_finish_is_failed_before_its_deadl
 
     // The thread is busy with the first call while the two batches are queued.
     let request = framed(&batch(&["12 rue de la Paix 75002 Paris"; 1000]));
+    let before = BATCHES.load(Ordering::Relaxed);
     let _busy = raw.send("Parse", &[], framed(&single(""))).await;
-    tokio::time::sleep(Duration::from_millis(50)).await;
+    until(|| BATCHES.load(Ordering::Relaxed) > before).await;
     let hurried = raw.send("ParseBatch", &[("grpc-timeout", "50S")], request.clone()).await;
     let patient = raw.send("ParseBatch", &[("grpc-timeout", "9H")], request).await;
     let refusal = crate::raw::read(hurried).await.status;

@@ -1,8 +1,7 @@
 //! A table's first rows, which tell what its columns hold.
 
 use super::postcode::{bare_postcode, country_of};
-use crate::country::france::cells::{department_in, is_placeholder};
-use crate::country::france::columns::names_department;
+use crate::country::france::cells::is_placeholder;
 use crate::country::gazetteer::Gazetteer;
 use crate::files::value::is_digits;
 
@@ -26,12 +25,6 @@ pub struct PostcodeAndTown {
 impl<'a> Sample<'a> {
     pub fn values(self, column: usize) -> Values<'a> {
         Values(self.rows.iter().filter_map(|row| filled(row, column)).collect())
-    }
-
-    /// The name alone is not enough: a firm has departments too.
-    pub fn holds_departments(self, column: usize) -> bool {
-        names_department(&self.names[column])
-            && !self.values(column).mostly(|value| department_in(value).is_none())
     }
 
     /// The columns of postcodes that serve the towns in a column close by. Neither says much alone, since
