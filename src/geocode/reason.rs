@@ -46,7 +46,7 @@ impl Reason {
     pub fn meaning(self) -> &'static str {
         match self {
             Self::Tie => "Several places fit the text equally well",
-            Self::OtherDepartment => "The best candidate is outside the postcode's department",
+            Self::OtherDepartment => "The best candidate is outside the address's department",
             Self::OtherTown => "The best candidate is in another town",
             Self::OtherStreet => "The best candidate is another street",
             Self::OtherNumber => "The best candidate has another house number",

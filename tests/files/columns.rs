@@ -71,30 +71,28 @@ fn a_postcode_and_its_town_are_found_under_any_name() {
 }
 
 #[test]
-fn a_department_is_read_only_beside_a_town_with_no_postcode() {
-    for (name, value, expected) in [
-        ("Département", "Drôme", "26"),
-        ("Dept", "7", "07"),
-        ("N° département", "2A", "20"),
-        ("Département", "26 - Drôme", "26"),
-        ("Code INSEE", "2B033", "20"),
-        ("codeInsee", "7186", "07"),
-        ("INSEE commune", "97411", "974"),
+fn a_department_is_read_only_beside_one_of_its_towns_and_with_no_postcode() {
+    for (name, row, expected) in [
+        ("Département", "Valence;Drôme", "Valence | 26"),
+        ("Département", "Valence;26 - Drôme", "Valence | 26"),
+        ("Dept", "Privas;7", "Privas | 07"),
+        ("N° département", "Ajaccio;2A", "Ajaccio | 20"),
+        ("Code INSEE", "Bastia;2B033", "Bastia | 20"),
+        ("codeInsee", "Privas;7186", "Privas | 07"),
+        ("INSEE commune", "Saint-Denis;97411", "Saint-Denis | 974"),
+        ("Département", "Valence;Achats", "Valence"),
+        ("Department", "Valence;10", "Valence"),
+        ("Code INSEE", "Valence;82121", "Valence"),
+        ("Département de naissance", "Valence;26", "Valence"),
     ] {
-        let table = format!("Adresse;Ville;{name}\nRue Haute;Valence;{value}");
-        assert_eq!(text(&table, ""), format!("Rue Haute | Valence | {expected}"), "{name} {value}");
-    }
-    for (name, value) in [("Département", "Achats"), ("Département de naissance", "26")] {
-        assert_eq!(
-            text(&format!("Adresse;Ville;{name}\nRue Haute;Valence;{value}"), ""),
-            "Rue Haute | Valence"
-        );
+        assert_eq!(text(&format!("Ville;{name}\n{row}"), ""), expected, "{name} {row}");
     }
     assert_eq!(text("CP;Ville;Département\n26000;Valence;26", ""), "26000 | Valence");
     assert_eq!(rows("a.jsonl", r#"{"ville": "Valence", "departement": 26}"#, "")[0]["text"], "Valence\n26");
     for flags in ["", "--column 1 --column 2 --column 3"] {
-        let fields = &rows("a.csv", "Adresse;Ville;Dept\nRue Haute;Marseille;13", flags)[0]["fields"];
-        assert_eq!(*fields, json!({"nom_voie": "Rue Haute", "nom_commune": "Marseille"}));
+        let row = &rows("a.csv", "Dept;Adresse;Ville\n13;Rue Haute;Marseille", flags)[0];
+        assert_eq!(row["text"], "Rue Haute\nMarseille\n13");
+        assert_eq!(row["fields"], json!({"nom_voie": "Rue Haute", "nom_commune": "Marseille"}));
     }
 }
 

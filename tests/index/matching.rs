@@ -101,6 +101,7 @@ fn a_number_is_the_exact_one_or_the_bare_one_or_the_street() {
             ("4 ter rue des Tilleuls Caen", "14118_0010"),
             ("3 rue des Tilleuls Caen", "14118_0010"),
             ("2 rue des Tilleuls, bis, 14000 Caen", "14118_0010_00002_bis"),
+            ("2 rue des Tilleuls, ter.dupont@example.org, 14000 Caen", "14118_0010_00002"),
         ],
     );
 }
@@ -220,6 +221,9 @@ fn a_column_of_departments_tells_namesakes_apart() {
     let table = "Adresse;Ville;Département\n4 rue de la Liberté;Saint-Denis;Seine-Saint-Denis\n\
                  4 rue de la Liberté;Saint-Denis;974\n8 rue des Tanneurs;Saint-Denis;11\n;Caen;14\n";
     assert_eq!(table_verdicts(table), ["93066_0010_00004", "97411_0010_00004", "not_indexed", "14118"]);
+    let table = "Adresse;Ville;Dept;Pays\n4 rue de la Liberté;Saint-Denis (93);93;\n4 rue de la Liberté;Saint-Denis;93;FR\n\
+                 ;Caen;14;FR\n;Caen;10;\n";
+    assert_eq!(table_verdicts(table), ["93066_0010_00004", "93066_0010_00004", "14118", "14118"]);
 }
 
 #[test]

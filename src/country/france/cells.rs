@@ -1,8 +1,7 @@
 //! What the cells of French address files look like.
 
-use super::departments::{department_named, department_of_citycode};
+use super::is_street_type;
 use super::short_forms::is_link;
-use super::{Citycode, is_street_type};
 use crate::tagging::plain_words;
 
 const SHORT_STREET_TYPES: [&str; 8] = ["av", "ave", "bd", "bld", "ch", "imp", "pl", "rte"];
@@ -71,19 +70,6 @@ pub fn says_unknown(value: &str) -> bool {
 /// `Aucun`, `Faux`, `Y` and `Chemin` are all communes.
 pub fn is_form_word(word: &str) -> bool {
     word.len() == 1 || word == "aucun" || is_yes_or_no(word) || is_type(word)
-}
-
-/// The department that a cell gives by its name or number, or by the INSEE code of one of its communes.
-pub fn department_in(value: &str) -> Option<&'static str> {
-    let words = match value.len() {
-        // A spreadsheet drops the zero of `01` and of `01053`.
-        1 | 4 if value.bytes().all(|byte| byte.is_ascii_digit()) => format!("0{value}"),
-        _ => plain_words(value),
-    };
-    match Citycode::new(&words.to_uppercase()) {
-        Some(code) => department_named(department_of_citycode(code.as_str())?),
-        None => department_named(&words),
-    }
 }
 
 /// In local data, a `Pays` column may hold an area such as the `Pays de Brest`.

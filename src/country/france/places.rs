@@ -34,12 +34,12 @@ pub fn same_suffix(a: &str, b: &str) -> bool {
 
 /// The suffix of a range's first number, as in `1bis-3`.
 pub fn suffix_within_range(range: &str) -> Option<&'static str> {
-    leading_suffix(range.trim_start_matches(|c: char| c.is_ascii_digit()))
+    let after_number = range.trim_start_matches(|c: char| c.is_ascii_digit()).trim_start();
+    full_suffix(after_number.split(|c: char| !c.is_alphabetic()).next()?)
 }
 
-/// The first word of `text`, if it is a suffix in full.
-pub fn leading_suffix(text: &str) -> Option<&'static str> {
-    let word = text.trim_start_matches([' ', ',']).split(|c: char| !c.is_alphabetic()).next()?;
+/// `word` in lower case, if it is a suffix in full.
+pub fn full_suffix(word: &str) -> Option<&'static str> {
     SUFFIXES.iter().map(|&(long, _)| long).find(|long| long.eq_ignore_ascii_case(word))
 }
 
@@ -71,7 +71,7 @@ pub fn only_situate_a_town(words: &str, department: &str) -> bool {
 }
 
 pub fn without_france(words: &str) -> &str {
-    words.strip_suffix("france").unwrap_or(words).trim()
+    ["france", " fra", " fr"].iter().find_map(|name| words.strip_suffix(name)).unwrap_or(words).trim()
 }
 
 /// Whether a word beside a town's name leaves the text meaning that town and nothing more precise.

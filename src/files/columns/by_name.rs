@@ -7,7 +7,7 @@ use super::doubts::{Named, drop_vague_names};
 use super::sample::{PostcodeAndTown, Sample, is_town};
 use super::{ADVICE, AddressColumn, are_neighbours, listed};
 use crate::country::france::cells::{holds_postcode_and_town, looks_like_address};
-use crate::country::france::columns::{ColumnName, Part, is_unrelated};
+use crate::country::france::columns::{ColumnName, Part, is_unrelated, names_department};
 
 /// With more columns named like parts of an address, there are several addresses.
 const MAX_CANDIDATES: usize = 100;
@@ -160,7 +160,7 @@ fn add_department(sample: Sample, group: &mut Group) {
     if !has(group, &[Part::Town]) || has(group, &[Part::Postcode, Part::PostcodeAndTown]) {
         return;
     }
-    let column = (0..sample.names.len()).find(|&index| sample.holds_departments(index));
+    let column = sample.names.iter().position(|name| names_department(name));
     group.extend(column.map(|index| told_by_values(index, Part::Department)));
 }
 

@@ -2,11 +2,12 @@
 
 use std::borrow::Cow;
 
+use super::department::department_of;
 use super::postcode::{bare_postcode, country_of};
 use super::{AddressColumn, AddressColumns, same_name};
 use crate::country::Country;
 use crate::country::france::cells::{
-    department_in, is_house_number, is_placeholder, is_unfinished_street, looks_like_address, says_unknown,
+    is_house_number, is_placeholder, is_unfinished_street, looks_like_address, says_unknown,
     starts_with_house_number,
 };
 use crate::country::france::columns::Part;
@@ -53,9 +54,7 @@ impl AddressColumns {
             let cell = value_of(column.index);
             let value = match column.part {
                 Part::Postcode => bare_postcode(cell.trim()),
-                Part::Department => {
-                    department_in(without_zero_decimals(cell.trim())).unwrap_or_default().into()
-                }
+                Part::Department => department_of(place.town, &cell).unwrap_or_default().into(),
                 Part::Line => place.cut_from(without_zero_decimals(cell.trim())).into(),
                 _ => without_zero_decimals(cell.trim()).into(),
             };

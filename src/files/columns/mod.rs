@@ -2,6 +2,7 @@
 
 mod by_name;
 mod by_value;
+mod department;
 mod doubts;
 mod header;
 mod join;
@@ -15,7 +16,7 @@ pub use self::header::{Header, OPENING_ROWS, find_header, is_header_line};
 pub use self::own::{OwnNames, PARSE_COLUMNS, PREFIX};
 pub use self::sample::Sample;
 pub use self::table::{columns_named, table_layout};
-use crate::country::france::columns::Part;
+use crate::country::france::columns::{ColumnName, Part, names_department};
 use crate::tagging::plain_words;
 
 /// Of two that read a header equally well, the later wins.
@@ -69,10 +70,14 @@ impl AddressColumns {
     /// The columns that the user chose. Their order is kept, unless each one's name says where it goes.
     pub fn chosen(sample: Sample, indexes: &[usize]) -> Self {
         let by_value = by_value::parts(sample);
-        let names: Vec<_> = indexes.iter().map(|&index| Named::read(sample, index)).collect();
+        let mut names: Vec<_> = indexes.iter().map(|&index| Named::read(sample, index)).collect();
+        if names.iter().flatten().any(|named| named.is(&[Part::Town]))
+            && let Some(at) = indexes.iter().position(|&index| names_department(&sample.names[index]))
+        {
+            names[at] = Some(Named { index: indexes[at], name: ColumnName::of(Part::Department) });
+        }
         let column = |(&index, named): (&usize, &Option<Named>)| match named {
             Some(named) => named.into(),
-            None if sample.holds_departments(index) => AddressColumn::new(index, Part::Department),
             None => AddressColumn::new(index, by_value[index].unwrap_or(Part::Line)),
         };
         let columns = indexes.iter().zip(&names).map(column).collect();

@@ -4,7 +4,7 @@ use crate::country::Country;
 use crate::country::france::cells::{is_form_word, says_unknown};
 use crate::country::france::departments::{department_named, department_of_citycode, department_of_postcode};
 use crate::country::france::places::{
-    ends_with_another_country, leading_suffix, only_situate_a_town, suffix_within_range, without_france,
+    ends_with_another_country, full_suffix, only_situate_a_town, suffix_within_range, without_france,
 };
 use crate::country::france::{Citycode, is_street_type, normalize};
 use crate::country::gazetteer::{Gazetteer, Place, PlaceKind};
@@ -245,12 +245,12 @@ fn has_two_streets(parse: Parse) -> bool {
     streets.any(|other| normalize(NOM_VOIE, other) != normalize(NOM_VOIE, first))
 }
 
-/// As in `1 rue Arago bis`, where the parser gives it no label.
+/// A suffix that stands alone after the street, and that the parser left with no label.
 fn suffix_after_street(parse: Parse) -> Option<&'static str> {
     let mut spans = parse.spans().skip_while(|span| span.label != NOM_VOIE);
     let start = spans.next()?.byte_end;
     let end = spans.next().map_or(parse.text().len(), |next| next.byte_start);
-    leading_suffix(parse.text().get(start..end)?)
+    full_suffix(parse.text().get(start..end)?.trim_matches(|c: char| !c.is_alphanumeric()))
 }
 
 /// In `63-65ter` the suffix is that of 65, and the address is looked up at 63.
