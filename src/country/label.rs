@@ -15,7 +15,6 @@ pub const APPARTEMENT: &str = "appartement";
 pub const BATIMENT: &str = "batiment";
 pub const LIEU_DIT: &str = "lieu_dit";
 pub const PAYS: &str = "pays";
-#[cfg(feature = "training")]
 pub const SECONDARY: [&str; 5] = [DESTINATAIRE, APPARTEMENT, BATIMENT, LIEU_DIT, PAYS];
 
 /// The four parts that locate an address. The first has two labels.

@@ -84,6 +84,11 @@ pub fn write_plain_form(text: &str, output: &mut String) {
     write_plain_words(&mended(text), output);
 }
 
+/// Whether a house number, as it was written, is a range such as `63-65`.
+pub fn is_range(number: &str) -> bool {
+    number.split(|c: char| !c.is_ascii_digit()).filter(|run| !run.is_empty()).count() > 1
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -7,7 +7,7 @@ use super::parses::{FieldRecord, Parses, Record, SpanRecord, append};
 use super::{Parser, pass::Pending};
 use crate::country::france::settle_citycode;
 use crate::country::label::{ARRONDISSEMENT, CEDEX, CODE_POSTAL, NOM_COMMUNE, NOM_VOIE, NUMERO, REP};
-use crate::country::{Country, write_plain_form};
+use crate::country::{Country, is_range, write_plain_form};
 use crate::tagging::{TagSet, Tagged, Text};
 
 /// Its buffers are reused for each text.
@@ -32,7 +32,8 @@ impl FieldWriter {
     ) -> Record {
         let Parses { texts, words, values, spans: span_records, fields, .. } = parses;
         let text = Text { text: &texts[pending.text.clone()], words: &words[pending.words.clone()] };
-        let labels = &parser.outputs.tags.labels;
+        let tags = &parser.outputs.tags;
+        let labels = &tags.labels;
         let country = origin.read_as();
 
         let first_span = span_records.len();
@@ -46,8 +47,9 @@ impl FieldWriter {
         sorted.clear();
         sorted.extend_from_slice(spans);
         sorted.sort_by_key(|span| parser.label_ranks[span.stretch.label]);
-        let street_number = number_of_likeliest_street(spans, &parser.outputs.tags, country);
-        let street_place = place_of_likeliest_street(spans, &parser.outputs.tags);
+        let street = likeliest_of_several_streets(spans, tags);
+        let street_number = street.and_then(|street| number_of_street(spans, street, tags, country));
+        let street_place = street.and_then(|street| place_of_street(spans, street, tags));
         let first_field = fields.len();
         for same_label in sorted.chunk_by(|a, b| a.stretch.label == b.stretch.label) {
             let label = same_label[0].stretch.label;
@@ -91,8 +93,8 @@ impl FieldWriter {
         let field = |name: &str| fields[first_field..].iter().find(|field| labels[field.label].name == name);
         let normalized = |name: &str| field(name).map(|field| &values[field.normalized.clone()]);
         // The query takes the 63 of `63-65ter`, and the suffix belongs to 65.
-        let is_range = || field(NUMERO).is_some_and(|field| has_two_numbers(&values[field.text.clone()]));
-        let for_query = |name: &str| normalized(name).filter(|_| name != REP || !is_range());
+        let has_range = || field(NUMERO).is_some_and(|field| is_range(&values[field.text.clone()]));
+        let for_query = |name: &str| normalized(name).filter(|_| name != REP || !has_range());
         scratch.clear();
         if let Some(country) = country.filter(|country| parser.query_countries.contains(country)) {
             country.rules().write_query(for_query, scratch);
@@ -123,43 +125,47 @@ fn likeliest<'a>(spans: impl Iterator<Item = &'a Tagged>) -> Option<&'a Tagged> 
     spans.reduce(|best, next| if next.confidence > best.confidence { next } else { best })
 }
 
-/// In a text with several streets and several house numbers: the number and suffix beside the likeliest street.
-/// Choosing each field on its own would make up an address, from one's number and another's street.
-fn number_of_likeliest_street<'a>(
+/// In a text with several streets: the index of the likeliest one's span. Choosing each field on its own would make
+/// up an address, from one's number and another's street.
+fn likeliest_of_several_streets(spans: &[Tagged], tags: &TagSet) -> Option<usize> {
+    let streets = spans.iter().filter(|span| label_of(span, tags) == NOM_VOIE);
+    if streets.clone().count() < 2 {
+        return None;
+    }
+    let street = likeliest(streets)?;
+    spans.iter().position(|span| span.stretch == street.stretch)
+}
+
+/// The number and suffix beside the street at index `street`, if the text has several house numbers.
+fn number_of_street<'a>(
     spans: &'a [Tagged],
+    street: usize,
     tags: &TagSet,
     country: Option<Country>,
 ) -> Option<&'a [Tagged]> {
-    let name = |span: &Tagged| tags.labels[span.stretch.label].name.as_str();
-    let streets = || spans.iter().filter(|span| name(span) == NOM_VOIE);
-    if streets().count() < 2 || spans.iter().filter(|span| name(span) == NUMERO).count() < 2 {
+    let is_number = |span: &Tagged| label_of(span, tags) == NUMERO;
+    if spans.iter().filter(|span| is_number(span)).count() < 2 {
         return None;
     }
-    let street = likeliest(streets())?;
-    let at = spans.iter().position(|span| span.stretch == street.stretch)?;
-    let is_other = |span: &Tagged| !matches!(name(span), NUMERO | REP);
+    let is_other = |span: &Tagged| !matches!(label_of(span, tags), NUMERO | REP);
     let beside = if country?.rules().number_before_street {
-        spans[..at].rsplit(is_other).next()?
+        spans[..street].rsplit(is_other).next()?
     } else {
-        spans[at + 1..].split(is_other).next()?
+        spans[street + 1..].split(is_other).next()?
     };
-    beside.iter().any(|span| name(span) == NUMERO).then_some(beside)
+    beside.iter().any(is_number).then_some(beside)
 }
 
-/// In a text with several streets, each followed by its postcode or town: the spans from the likeliest street up to
-/// the next.
-fn place_of_likeliest_street<'a>(spans: &'a [Tagged], tags: &TagSet) -> Option<&'a [Tagged]> {
-    let name = |span: &Tagged| tags.labels[span.stretch.label].name.as_str();
-    let is_street = |span: &Tagged| name(span) == NOM_VOIE;
-    let streets = || spans.iter().filter(|span| is_street(span));
-    let after_each_street = || spans.split(is_street).skip(1);
-    let has_place =
-        |after: &[Tagged]| after.iter().any(|span| matches!(name(span), CODE_POSTAL | NOM_COMMUNE));
-    if streets().count() < 2 || !after_each_street().all(has_place) {
-        return None;
-    }
-    let chosen = likeliest(streets())?;
-    after_each_street().nth(streets().position(|street| street.stretch == chosen.stretch)?)
+/// The spans from the street at index `street` up to the next, if every street is followed by its postcode or town.
+fn place_of_street<'a>(spans: &'a [Tagged], street: usize, tags: &TagSet) -> Option<&'a [Tagged]> {
+    let is_street = |span: &Tagged| label_of(span, tags) == NOM_VOIE;
+    let is_place = |span: &Tagged| matches!(label_of(span, tags), CODE_POSTAL | NOM_COMMUNE);
+    let each_has_place = spans.split(is_street).skip(1).all(|after| after.iter().any(is_place));
+    spans[street + 1..].split(is_street).next().filter(|_| each_has_place)
+}
+
+fn label_of<'a>(span: &Tagged, tags: &'a TagSet) -> &'a str {
+    &tags.labels[span.stretch.label].name
 }
 
 /// Has `write` append each span's value, with commas between them, and returns where they lie.
@@ -170,8 +176,4 @@ fn join(spans: &[Tagged], values: &mut String, mut write: impl FnMut(&Tagged, &m
         write(span, values);
     }
     start..values.len()
-}
-
-fn has_two_numbers(text: &str) -> bool {
-    text.split(|c: char| !c.is_ascii_digit()).filter(|number| !number.is_empty()).count() > 1
 }

@@ -7,7 +7,7 @@ use super::doubts::{Named, drop_vague_names};
 use super::sample::{PostcodeAndTown, Sample, is_town};
 use super::{ADVICE, AddressColumn, are_neighbours, listed};
 use crate::country::france::cells::{holds_postcode_and_town, looks_like_address};
-use crate::country::france::columns::{ColumnName, Part, is_unrelated, names_department};
+use crate::country::france::columns::{Part, is_unrelated, names_department};
 
 /// With more columns named like parts of an address, there are several addresses.
 const MAX_CANDIDATES: usize = 100;
@@ -136,14 +136,14 @@ fn add_unnamed_place(sample: Sample, group: &mut Group, unnamed: &[usize]) {
     if !(has(group, &[Part::Postcode]) && has(group, &[Part::Town]))
         && let Some(PostcodeAndTown { postcode, town }) = sample.postcodes_with_towns().find(is_own)
     {
-        add_missing(group, vec![told_by_values(postcode, Part::Postcode), told_by_values(town, Part::Town)]);
+        add_missing(group, vec![Named::of(postcode, Part::Postcode), Named::of(town, Part::Town)]);
     }
 }
 
 /// It may be under `text`, as in our own output. In `Localisation;CP;Ville`, only the values tell where it is.
 fn add_unnamed_street(sample: Sample, group: &mut Group, unnamed: &[usize]) -> Result<(), String> {
     if let Some(index) = sample.names.iter().position(|name| name == "text") {
-        group.push(told_by_values(index, Part::Line));
+        group.push(Named::of(index, Part::Line));
         return Ok(());
     }
     let streets: Vec<_> =
@@ -151,7 +151,7 @@ fn add_unnamed_street(sample: Sample, group: &mut Group, unnamed: &[usize]) -> R
     if !has(group, PLACE) || streets.len() > 1 {
         return Err(ADVICE.into());
     }
-    group.extend(streets.into_iter().map(|index| told_by_values(index, Part::Line)));
+    group.extend(streets.into_iter().map(|index| Named::of(index, Part::Line)));
     Ok(())
 }
 
@@ -161,11 +161,7 @@ fn add_department(sample: Sample, group: &mut Group) {
         return;
     }
     let column = sample.names.iter().position(|name| names_department(name));
-    group.extend(column.map(|index| told_by_values(index, Part::Department)));
-}
-
-fn told_by_values(index: usize, part: Part) -> Named {
-    Named { index, name: ColumnName::of(part) }
+    group.extend(column.map(|index| Named::of(index, Part::Department)));
 }
 
 fn drop_fallbacks(sample: Sample, group: &mut Group) {

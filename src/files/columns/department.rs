@@ -8,7 +8,7 @@ use crate::tagging::plain_words;
 
 /// The code of the department that `cell` gives, if `town` is there. Otherwise the column is about something else,
 /// such as a firm's numbered departments or a place of birth.
-pub fn department_of(town: &str, cell: &str) -> Option<&'static str> {
+pub fn stated_department(town: &str, cell: &str) -> Option<&'static str> {
     let cell = without_zero_decimals(cell.trim());
     // A spreadsheet drops the zero of `01` and of `01053`.
     let has_lost_zero = matches!(cell.len(), 1 | 4) && is_digits(cell);

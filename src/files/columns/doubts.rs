@@ -19,6 +19,11 @@ pub struct Named {
 }
 
 impl Named {
+    /// For a column whose part was told by other means than `read`, such as its values.
+    pub fn of(index: usize, part: Part) -> Self {
+        Self { index, name: ColumnName::of(part) }
+    }
+
     pub fn read(sample: Sample, index: usize) -> Option<Self> {
         let mut name = ColumnName::read(&sample.names[index])?;
         let values = sample.values(index);

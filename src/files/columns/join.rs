@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::department::department_of;
+use super::department::stated_department;
 use super::postcode::{bare_postcode, country_of};
 use super::{AddressColumn, AddressColumns, same_name};
 use crate::country::Country;
@@ -54,7 +54,7 @@ impl AddressColumns {
             let cell = value_of(column.index);
             let value = match column.part {
                 Part::Postcode => bare_postcode(cell.trim()),
-                Part::Department => department_of(place.town, &cell).unwrap_or_default().into(),
+                Part::Department => stated_department(place.town, &cell).unwrap_or_default().into(),
                 Part::Line => place.cut_from(without_zero_decimals(cell.trim())).into(),
                 _ => without_zero_decimals(cell.trim()).into(),
             };

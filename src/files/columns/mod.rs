@@ -16,7 +16,7 @@ pub use self::header::{Header, OPENING_ROWS, find_header, is_header_line};
 pub use self::own::{OwnNames, PARSE_COLUMNS, PREFIX};
 pub use self::sample::Sample;
 pub use self::table::{columns_named, table_layout};
-use crate::country::france::columns::{ColumnName, Part, names_department};
+use crate::country::france::columns::{Part, names_department};
 use crate::tagging::plain_words;
 
 /// Of two that read a header equally well, the later wins.
@@ -74,7 +74,7 @@ impl AddressColumns {
         if names.iter().flatten().any(|named| named.is(&[Part::Town]))
             && let Some(at) = indexes.iter().position(|&index| names_department(&sample.names[index]))
         {
-            names[at] = Some(Named { index: indexes[at], name: ColumnName::of(Part::Department) });
+            names[at] = Some(Named::of(indexes[at], Part::Department));
         }
         let column = |(&index, named): (&usize, &Option<Named>)| match named {
             Some(named) => named.into(),

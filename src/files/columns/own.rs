@@ -22,8 +22,6 @@ const FIRST_LABELS: [&str; 8] = [
     label::ARRONDISSEMENT,
     label::BP,
 ];
-const OTHER_LABELS: [&str; 5] =
-    [label::DESTINATAIRE, label::APPARTEMENT, label::BATIMENT, label::LIEU_DIT, label::PAYS];
 
 /// The names that a command's answer adds to those of the parse.
 #[derive(Clone, Copy)]
@@ -56,12 +54,13 @@ impl OwnNames {
         // The user may have put a few columns among ours.
         if let Some(block) = block.filter(|block| block.is_sorted() && block[7] - block[0] < 12) {
             // Release 0.1 wrote fewer, so a `pays` or a `country` further on is the user's.
-            let other_labels = OTHER_LABELS.iter().filter_map(|name| find(name)).filter(|&at| at < block[8]);
+            let other_labels =
+                label::SECONDARY.iter().filter_map(|name| find(name)).filter(|&at| at < block[8]);
             let has_country = find("citycode").is_some_and(|at| find("country") == Some(at + 1));
             let results =
                 PARSE_COLUMNS.iter().filter(|name| has_country || !["citycode", "country"].contains(name));
             let normalized =
-                FIRST_LABELS.iter().chain(&OTHER_LABELS).map(|label| format!("normalized_{label}"));
+                FIRST_LABELS.iter().chain(&label::SECONDARY).map(|label| format!("normalized_{label}"));
             let rest = results.filter_map(|name| find(name)).chain(normalized.filter_map(|name| find(&name)));
             stale.extend(other_labels.chain(rest).filter(|&at| at > block[0]));
             stale.extend(&block[..8]);

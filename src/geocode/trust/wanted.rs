@@ -1,6 +1,5 @@
 //! What a parsed text asks for.
 
-use crate::country::Country;
 use crate::country::france::cells::{is_form_word, says_unknown};
 use crate::country::france::departments::{department_named, department_of_citycode, department_of_postcode};
 use crate::country::france::places::{
@@ -11,6 +10,7 @@ use crate::country::gazetteer::{Gazetteer, Place, PlaceKind};
 use crate::country::label::{
     ARRONDISSEMENT, CEDEX, CODE_POSTAL, LIEU_DIT, NOM_COMMUNE, NOM_VOIE, NUMERO, REP,
 };
+use crate::country::{Country, is_range};
 use crate::geocode::Reason;
 use crate::parser::Parse;
 
@@ -255,7 +255,5 @@ fn suffix_after_street(parse: Parse) -> Option<&'static str> {
 
 /// In `63-65ter` the suffix is that of 65, and the address is looked up at 63.
 fn suffix_ends_a_range(parse: Parse) -> bool {
-    let numbers =
-        |text: &str| text.split(|c: char| !c.is_ascii_digit()).filter(|run| !run.is_empty()).count();
-    parse.field(NUMERO).is_some_and(|number| numbers(number.text) > 1)
+    parse.field(NUMERO).is_some_and(|number| is_range(number.text))
 }
