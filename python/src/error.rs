@@ -29,6 +29,7 @@ pub fn model_error(error: &ModelError) -> PyErr {
 pub fn index_error(error: IndexError) -> PyErr {
     match &error {
         IndexError::Read { cause, .. } => io::Error::new(cause.kind(), error.to_string()).into(),
+        IndexError::NoIndex { .. } => io::Error::new(io::ErrorKind::NotFound, error.to_string()).into(),
         _ => PyValueError::new_err(error.to_string()),
     }
 }

@@ -20,6 +20,7 @@ use crate::table::{Columns, Table};
 
 /// Finds addresses in an index that `facteur index` built. Any number of threads can share one.
 ///
+/// `index` is by default the file that `FACTEUR_INDEX` names, or else your own index.
 /// `parser` is by default the one that `facteur.parse` uses. `cutoff` is the least score to trust.
 #[pyclass(frozen, module = "facteur")]
 pub struct Geocoder {
@@ -33,11 +34,12 @@ pub struct Geocoder {
 #[pymethods]
 impl Geocoder {
     #[new]
-    #[pyo3(signature = (index, parser = None, cutoff = DEFAULT_CUTOFF))]
-    fn new(index: PathBuf, parser: Option<Py<Parser>>, cutoff: f64) -> PyResult<Self> {
+    #[pyo3(signature = (index = None, parser = None, cutoff = DEFAULT_CUTOFF))]
+    fn new(index: Option<PathBuf>, parser: Option<Py<Parser>>, cutoff: f64) -> PyResult<Self> {
         if !(0.0..=1.0).contains(&cutoff) {
             return Err(PyValueError::new_err("cutoff must be from 0 to 1"));
         }
+        let index = index.map_or_else(geocode::default_index, Ok).map_err(index_error)?;
         let geocoder = geocode::Geocoder::open(&index).map_err(index_error)?.with_cutoff(cutoff);
         Ok(Self { geocoder, index, parser, cutoff })
     }

@@ -1,5 +1,6 @@
 import json
 import pickle
+import shutil
 
 import pyarrow as pa
 import pytest
@@ -66,3 +67,15 @@ def test_wrong_arguments_say_what_is_expected(index):
         facteur.Geocoder(index, cutoff=70)
     with pytest.raises(facteur.ParseError):
         facteur.Geocoder(index).geocode("x" * 1001)
+
+
+def test_with_no_argument_it_finds_the_index_that_the_command_does(index, monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+    monkeypatch.delenv("FACTEUR_INDEX", raising=False)
+    with pytest.raises(FileNotFoundError, match="facteur index --download"):
+        facteur.Geocoder()
+    (tmp_path / "facteur").mkdir()
+    shutil.copy(index, tmp_path / "facteur/addresses.index")
+    assert facteur.Geocoder().geocode(TEXTS[0]).trusted
+    monkeypatch.setenv("FACTEUR_INDEX", str(index))
+    assert str(index) in repr(facteur.Geocoder())

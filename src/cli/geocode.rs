@@ -17,8 +17,9 @@ use crate::files::geocode::{
     Geocoding, Source, Summary, create_report, journal_path, open_journal, refuse_if_index,
 };
 use crate::geocode::addok::{Answers, Client, NATIONAL_URL, QueryList, RetryPolicy};
-use crate::geocode::{DEFAULT_CUTOFF, Geocoder};
+use crate::geocode::{DEFAULT_CUTOFF, Geocoder, default_index};
 
+const NATIONAL: &str = "national";
 /// With no rate limit, a run's duration is estimated from this many answers.
 const FIRST_ANSWERS: usize = 32;
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -28,12 +29,13 @@ const DEFAULT_RETRIES: usize = 4;
 #[group(skip)]
 #[command(after_help = "Examples:
   facteur geocode --input clients.xlsx --output located.xlsx --report report.html
-  facteur geocode --geocoder france.index --input clients.csv --output located.geojson")]
+  facteur geocode --geocoder bretagne.index --input clients.csv --output located.geojson\n
+Both use an index, and send nothing. To get your own: facteur index --download france")]
 pub struct Args {
-    /// An addok service, up to and including /search, which is sent each row's query. Or a file from `facteur index`,
-    /// with which nothing is sent
-    #[arg(long, default_value = NATIONAL_URL, value_name = "URL|FILE", value_parser = url_or_file)]
-    geocoder: UrlOrFile,
+    /// A file from `facteur index`. Or a service, which is sent each row's query: `national`, or the URL of an addok
+    /// up to and including /search [default: the file that FACTEUR_INDEX names, or else your own index]
+    #[arg(long, value_name = "FILE|URL|national", value_parser = url_or_file)]
+    geocoder: Option<UrlOrFile>,
     /// The least score to trust
     #[arg(long, default_value_t = DEFAULT_CUTOFF, value_name = "SCORE", value_parser = share)]
     cutoff: f64,
@@ -64,16 +66,27 @@ enum UrlOrFile {
 
 fn url_or_file(text: &str) -> Result<UrlOrFile, &'static str> {
     match text.parse::<Uri>() {
+        // Someone who means their file must not have addresses sent away.
+        _ if text == NATIONAL && Path::new(text).is_file() => Err(
+            "a file here has that name; write ./national for it, or run from another folder for the service",
+        ),
+        _ if text == NATIONAL => Ok(UrlOrFile::Url(Uri::from_static(NATIONAL_URL))),
         Ok(url) if matches!(url.scheme_str(), Some("http" | "https")) => Ok(UrlOrFile::Url(url)),
         _ if Path::new(text).exists() => Ok(UrlOrFile::File(text.into())),
-        _ => Err("there is no such file, and it is not a URL such as http://127.0.0.1:7878/search"),
+        _ => Err(
+            "there is no such file, and it is neither `national` nor a URL such as http://127.0.0.1:7878/search",
+        ),
     }
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     match &args.geocoder {
-        UrlOrFile::Url(url) => with_service(&args, url),
-        UrlOrFile::File(path) => with_index(&args, path),
+        Some(UrlOrFile::Url(url)) => with_service(&args, url),
+        Some(UrlOrFile::File(path)) => with_index(&args, path),
+        None => {
+            let hint = "To send the addresses to the national service instead, add --geocoder national";
+            with_index(&args, &default_index().map_err(|error| Usage(format!("{error}. {hint}")))?)
+        }
     }
 }
 
@@ -148,7 +161,7 @@ fn send_all(geocoding: &Geocoding, answers: &Answers) -> anyhow::Result<()> {
     let sent = if geocoding.compares_raw {
         "each row's query and its raw text, names and all,"
     } else {
-        "only the number, street, postcode and town"
+        "each row's number, street, postcode and town, with any name that the parser takes for part of them,"
     };
     say(format_args!("sending {sent} to {}", geocoding.source_name));
     if answers.count() > 0 {

@@ -12,7 +12,7 @@ use indicatif::HumanCount;
 use super::progress::{Progress, say};
 use super::{SOME_FAILED, Usage};
 use crate::draft::Draft;
-use crate::geocode::{BadRows, IndexBuilder};
+use crate::geocode::{BadRows, IndexBuilder, default_index, own_index};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  facteur index adresses-*.csv.gz --output france.index")]
@@ -20,13 +20,14 @@ pub struct Args {
     /// CSV files of the Base Adresse Nationale, or Bases Adresses Locales, plain or gzipped
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
-    /// The index to write. An existing one is replaced only when the new one is complete
+    /// The index to write. An existing one is replaced only when the new one is complete [default: your own index]
     #[arg(short, long, value_name = "FILE")]
-    output: PathBuf,
+    output: Option<PathBuf>,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    check_output(&args)?;
+    let output = args.output.map_or_else(prepare_own_index, Ok)?;
+    check_output(&output, &args.files)?;
     let mut builder = IndexBuilder::default();
     read_files(&args.files, &mut builder)?;
     let mut status = ExitCode::SUCCESS;
@@ -38,7 +39,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         ));
         status = SOME_FAILED.into();
     }
-    let contents = builder.write(&args.output)?;
+    let contents = builder.write(&output)?;
     if contents.repeats > 0 {
         say(format_args!(
             "rows that repeat an address, whose first position is kept: {}",
@@ -47,7 +48,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
     say(format_args!(
         "wrote {} ({}); addresses: {}, towns: {}",
-        args.output.display(),
+        output.display(),
         ByteSize(contents.bytes).display().si(),
         HumanCount(contents.addresses),
         HumanCount(contents.towns),
@@ -55,13 +56,33 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     Ok(status)
 }
 
+/// For the commands that read an index.
+pub fn named_or_default(named: Option<&Path>) -> Result<PathBuf, Usage> {
+    named.map_or_else(default_index, |path| Ok(path.to_owned())).map_err(|error| Usage(error.to_string()))
+}
+
+/// Its path, in a folder that exists.
+fn prepare_own_index() -> anyhow::Result<PathBuf> {
+    let path = own_index().map_err(|error| Usage(error.to_string()))?;
+    if let Some(folder) = path.parent() {
+        fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
+    }
+    if let Some(other) = default_index().ok().filter(|default| *default != path) {
+        say(format_args!(
+            "FACTEUR_INDEX names {}, which commands will use in place of this index",
+            other.display()
+        ));
+    }
+    Ok(path)
+}
+
 /// Fails now, and not after all the reading.
-fn check_output(args: &Args) -> anyhow::Result<()> {
-    let output = args.output.display();
-    if args.files.iter().any(|file| same_file::is_same_file(file, &args.output).unwrap_or(false)) {
+fn check_output(path: &Path, files: &[PathBuf]) -> anyhow::Result<()> {
+    let output = path.display();
+    if files.iter().any(|file| same_file::is_same_file(file, path).unwrap_or(false)) {
         return Err(Usage(format!("{output} is one of the files to read; choose another --output")).into());
     }
-    Draft::create(&args.output).with_context(|| format!("cannot write {output}"))?;
+    Draft::create(path).with_context(|| format!("cannot write {output}"))?;
     Ok(())
 }
 

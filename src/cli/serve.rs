@@ -31,9 +31,9 @@ pub struct Args {
     /// Also answer /metrics and /health here, in plain HTTP
     #[arg(long, env = "FACTEUR_METRICS_LISTEN", value_name = "HOST:PORT", value_parser = host_and_port)]
     metrics_listen: Option<String>,
-    /// An index that `facteur index` built, for the Geocode RPC. It is read into memory
+    /// An index that `facteur index` built, for the Geocode RPC. It is read into memory. With no FILE, your own
     #[arg(long, env = "FACTEUR_INDEX", value_name = "FILE")]
-    index: Option<PathBuf>,
+    index: Option<Option<PathBuf>>,
     /// The budget for all requests and answers, of all clients together
     #[arg(long, env = "FACTEUR_MAX_MEMORY", default_value = "256MiB", value_name = "SIZE", value_parser = memory_size)]
     max_memory: usize,
@@ -109,8 +109,8 @@ impl Sources for Args {
     }
 
     fn geocoder(&self) -> anyhow::Result<Option<Geocoder>> {
-        // Not mapped, since copying a new index over a mapped one would crash the server.
-        Ok(self.index.as_ref().map(Geocoder::load).transpose()?)
+        let Some(named) = &self.index else { return Ok(None) };
+        Ok(Some(Geocoder::load(super::index::named_or_default(named.as_deref())?)?))
     }
 
     fn tls(&self) -> anyhow::Result<Option<Tls>> {

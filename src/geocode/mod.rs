@@ -15,7 +15,9 @@ mod temporary;
 mod trust;
 
 pub use self::candidate::Kind;
-pub use self::index::{BadRows, GeocodeError, Geocoder, IndexBuilder, IndexContents, IndexError};
+pub use self::index::{
+    BadRows, GeocodeError, Geocoder, IndexBuilder, IndexContents, IndexError, default_index, own_index,
+};
 pub use self::location::{Change, Location, Position};
 pub use self::reason::Reason;
 pub(crate) use self::trust::Wanted;

@@ -7,6 +7,7 @@ mod building;
 mod common;
 mod damage;
 mod matching;
+mod own_index;
 
 use std::path::Path;
 use std::sync::LazyLock;

@@ -21,6 +21,13 @@ pub enum IndexError {
     MissingColumn { path: PathBuf, column: &'static str },
     #[error("the files hold no usable address, so no index was written")]
     NoAddresses,
+    #[error(
+        "there is no index at {path}; get one with `facteur index --download france`, or set FACTEUR_INDEX to one \
+         that you have"
+    )]
+    NoIndex { path: PathBuf },
+    #[error("this user has no home folder to keep an index in; name the index's file")]
+    NoHome,
     #[error("{path} is not an index; build one with `facteur index`")]
     NotAnIndex { path: PathBuf },
     #[error(

@@ -10,6 +10,7 @@
 mod ban;
 mod block;
 mod builder;
+mod default_index;
 mod error;
 mod format;
 mod geocoder;
@@ -26,6 +27,7 @@ mod towns;
 mod writer;
 
 pub use self::builder::{BadRows, IndexBuilder};
+pub use self::default_index::{default_index, own_index};
 pub use self::error::{GeocodeError, IndexError};
 pub use self::geocoder::Geocoder;
 pub use self::writer::IndexContents;
