@@ -10,48 +10,60 @@ use bytesize::ByteSize;
 use indicatif::HumanCount;
 
 use super::progress::{Progress, say};
-use super::{SOME_FAILED, Usage};
-use crate::draft::Draft;
-use crate::geocode::{BadRows, IndexBuilder, default_index, own_index};
+use super::{SOME_FAILED, Usage, download};
+use crate::geocode::{BadRows, Date, IndexBuilder, IndexError, default_index, own_index};
 
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  facteur index adresses-*.csv.gz --output france.index")]
+#[command(after_help = "Examples:
+  facteur index --download france
+  facteur index --download 22,29,35,56 --output bretagne.index
+  facteur index adresses-*.csv.gz --output france.index")]
 pub struct Args {
     /// CSV files of the Base Adresse Nationale, or Bases Adresses Locales, plain or gzipped
-    #[arg(required = true, value_name = "FILE")]
+    #[arg(required_unless_present = "download", value_name = "FILE")]
     files: Vec<PathBuf>,
     /// The index to write. An existing one is replaced only when the new one is complete [default: your own index]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// The day on which the base was published [default: that on which its oldest file was last modified]
+    #[arg(long, value_name = "YYYY-MM-DD")]
+    date: Option<Date>,
+    #[command(flatten)]
+    source: download::Args,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let output = args.output.map_or_else(prepare_own_index, Ok)?;
     check_output(&output, &args.files)?;
+    let downloads = args.source.fetch(&output)?;
     let mut builder = IndexBuilder::default();
     read_files(&args.files, &mut builder)?;
-    let mut status = ExitCode::SUCCESS;
-    for BadRows { reason, count, path, line } in builder.bad_rows() {
-        let count = HumanCount(*count);
-        say(format_args!(
-            "rows left out for {reason}: {count} (the first is line {line} of {})",
-            path.display()
-        ));
-        status = SOME_FAILED.into();
+    let mut files = args.files;
+    if let Some(downloads) = &downloads {
+        // A file that came whole and cannot be read would otherwise be resumed for ever.
+        read_files(&downloads.files, &mut builder).inspect_err(|_| downloads.remove())?;
+        files.extend_from_slice(&downloads.files);
     }
+    let date = args.date.or_else(|| oldest_date(&files));
+    if let Some(date) = date {
+        builder.set_date(date);
+    }
+    let status = say_what_was_left_out(&builder);
     let contents = builder.write(&output)?;
+    downloads.iter().for_each(download::Downloads::remove);
     if contents.repeats > 0 {
         say(format_args!(
-            "rows that repeat an address, whose first position is kept: {}",
+            "rows that repeat an address, whose entrance or else first position is kept: {}",
             HumanCount(contents.repeats)
         ));
     }
     say(format_args!(
-        "wrote {} ({}); addresses: {}, towns: {}",
+        "wrote {} ({}); addresses: {}, towns: {}, date: {}",
         output.display(),
         ByteSize(contents.bytes).display().si(),
         HumanCount(contents.addresses),
         HumanCount(contents.towns),
+        date.as_ref().map_or("unknown", Date::as_str),
     ));
     Ok(status)
 }
@@ -77,13 +89,38 @@ fn prepare_own_index() -> anyhow::Result<PathBuf> {
 }
 
 /// Fails now, and not after all the reading.
-fn check_output(path: &Path, files: &[PathBuf]) -> anyhow::Result<()> {
-    let output = path.display();
-    if files.iter().any(|file| same_file::is_same_file(file, path).unwrap_or(false)) {
+fn check_output(output: &Path, files: &[PathBuf]) -> anyhow::Result<()> {
+    if files.iter().any(|file| same_file::is_same_file(file, output).unwrap_or(false)) {
+        let output = output.display();
         return Err(Usage(format!("{output} is one of the files to read; choose another --output")).into());
     }
-    Draft::create(path).with_context(|| format!("cannot write {output}"))?;
-    Ok(())
+    IndexBuilder::check_output(output).map_err(|error| match error {
+        IndexError::WouldReplace { .. } => Usage(error.to_string()).into(),
+        _ => error.into(),
+    })
+}
+
+/// A pipe has no date, and an empty file holds nothing that could be out of date.
+fn oldest_date(files: &[PathBuf]) -> Option<Date> {
+    let with_rows = files.iter().flat_map(fs::metadata).filter(|file| file.is_file() && file.len() > 0);
+    with_rows.filter_map(|file| Date::of(file.modified().ok()?)).min()
+}
+
+fn say_what_was_left_out(builder: &IndexBuilder) -> ExitCode {
+    if builder.unplaced_localities() > 0 {
+        let count = HumanCount(builder.unplaced_localities());
+        say(format_args!("lieux-dits left out because the base gives them no position: {count}"));
+    }
+    let mut status = ExitCode::SUCCESS;
+    for BadRows { reason, count, path, line } in builder.bad_rows() {
+        let count = HumanCount(*count);
+        say(format_args!(
+            "rows left out for {reason}: {count} (the first is line {line} of {})",
+            path.display()
+        ));
+        status = SOME_FAILED.into();
+    }
+    status
 }
 
 fn read_files(paths: &[PathBuf], builder: &mut IndexBuilder) -> anyhow::Result<()> {
@@ -95,7 +132,11 @@ fn read_files(paths: &[PathBuf], builder: &mut IndexBuilder) -> anyhow::Result<(
     let mut meter = Meter { progress: Progress::new("bytes read", false), done: 0, total };
     for path in paths {
         let file = File::open(path).with_context(|| unreadable(path))?;
+        let rows = builder.rows();
         builder.add(path, Metered { file, meter: &mut meter })?;
+        if builder.rows() == rows {
+            meter.progress.say(format_args!("{} is empty", path.display()));
+        }
     }
     Ok(())
 }

@@ -4,6 +4,7 @@ mod bench;
 mod calibrate;
 mod checksum;
 mod credentials;
+mod download;
 mod encode;
 mod engine;
 mod eval;
@@ -52,7 +53,7 @@ enum Command {
     Parse(parse::Args),
     /// Parse addresses, then find their positions with a geocoder
     Geocode(geocode::Args),
-    /// Build an index of the BAN, to geocode offline
+    /// Download the BAN or read its files, and build an index to geocode offline
     Index(index::Args),
     /// Score a model on labelled rows
     Eval(eval::Args),

@@ -15,8 +15,12 @@ mod temporary;
 mod trust;
 
 pub use self::candidate::Kind;
+#[cfg(feature = "cli")]
+pub(crate) use self::index::download;
 pub use self::index::{
-    BadRows, GeocodeError, Geocoder, IndexBuilder, IndexContents, IndexError, default_index, own_index,
+    BadRows, Coordinates, DEFAULT_MAX_STEPS, Date, DateError, Feature, Filters, Found, GeocodeError,
+    Geocoder, IndexBuilder, IndexContents, IndexError, MAX_LIMIT, MAX_RADIUS, ReverseOptions, SuggestOptions,
+    default_index, own_index,
 };
 pub use self::location::{Change, Location, Position};
 pub use self::reason::Reason;

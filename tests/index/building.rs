@@ -1,19 +1,9 @@
-use std::io::Write;
-
 use facteur::geocode::Geocoder;
-use flate2::Compression;
-use flate2::write::GzEncoder;
 
 use crate::common::Folder;
-use crate::{BASE, assert_verdicts, geocoder, index_bytes, verdict};
+use crate::{BASE, assert_verdicts, geocoder, gzipped, index_bytes, verdict};
 
-const BUILD: &str = "index base.csv --output base.index";
-
-fn gzipped(text: &str) -> Vec<u8> {
-    let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
-    encoder.write_all(text.as_bytes()).unwrap();
-    encoder.finish().unwrap()
-}
+const BUILD: &str = "index base.csv --output base.index --date 2026-12-31";
 
 #[test]
 fn a_file_gives_the_same_index_however_it_was_saved() {
@@ -26,6 +16,8 @@ fn a_file_gives_the_same_index_however_it_was_saved() {
         BASE.replace(';', ",").into_bytes(),
         BASE.replace(";06", ";6").replace(";12;", ";12.0;").into_bytes(),
         BASE.replace('.', ",").into_bytes(),
+        BASE.replace(";;", ";NA;").replace(";;", ";NA;").replace(";\n", ";NA\n").into_bytes(),
+        BASE.replacen("35047_0020", &format!("{}\n35047_0020", BASE.lines().next().unwrap()), 1).into_bytes(),
         BASE.replace(
             "Église;49500;49331;Segré-en-Anjou Bleu;49187",
             "Église (Marans);49500;49331;Segré-en-Anjou Bleu;49187",
@@ -119,11 +111,12 @@ fn a_failed_build_leaves_the_old_index_alone() {
         (BASE.lines().next().unwrap().as_bytes(), "no usable address"),
     ] {
         let folder = Folder::with("base.csv", bytes);
-        std::fs::write(folder.path("base.index"), "old").unwrap();
+        std::fs::write(folder.path("base.index"), index_bytes(BASE)).unwrap();
         let run = folder.run(BUILD);
         assert_eq!(run.status, 1);
         assert!(run.stderr.contains(message), "{}", run.stderr);
-        assert_eq!([folder.read("base.index"), folder.names()], ["old", "base.csv base.index"]);
+        assert!(std::fs::read(folder.path("base.index")).unwrap() == index_bytes(BASE));
+        assert_eq!(folder.names(), "base.csv base.index");
     }
 }
 
@@ -132,6 +125,17 @@ fn an_input_is_never_overwritten() {
     let folder = Folder::with("base.csv", BASE);
     assert_eq!(folder.run("index base.csv --output ./base.csv").status, 2);
     assert_eq!(folder.read("base.csv"), BASE);
+}
+
+#[test]
+fn only_an_index_is_replaced() {
+    let folder = Folder::with("adresses-14.csv.gz", gzipped(BASE));
+    std::fs::write(folder.path("adresses-35.csv.gz"), gzipped(BASE)).unwrap();
+    // What the shell makes of `index -o adresses-*.csv.gz`.
+    let run = folder.run("index -o adresses-14.csv.gz adresses-35.csv.gz");
+    assert_eq!(run.status, 2);
+    assert!(run.stderr.contains("adresses-14.csv.gz exists and is not an index"), "{}", run.stderr);
+    assert_eq!(std::fs::read(folder.path("adresses-14.csv.gz")).unwrap(), gzipped(BASE));
 }
 
 #[cfg(unix)]

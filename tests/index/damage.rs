@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use facteur::geocode::{GeocodeError, Geocoder, IndexError};
+use facteur::geocode::{Coordinates, GeocodeError, Geocoder, IndexError};
 
 use crate::common::Folder;
 use crate::{BASE, PARSER, assert_verdicts, index_bytes, locate};
@@ -12,14 +12,51 @@ fn open(folder: &Folder, bytes: &[u8]) -> Result<Geocoder, IndexError> {
     Geocoder::open(folder.path("base.index"))
 }
 
-/// Users keep their indexes. Never rebuild this one: add another for a new format.
+/// Users keep their indexes. Never rebuild these: add another for a new format.
+fn stored(format: u32) -> Geocoder {
+    Geocoder::load(Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/index/format-{format}.index")))
+        .unwrap()
+}
+
 #[test]
-fn an_index_of_format_1_opens_and_answers() {
-    let geocoder =
-        Geocoder::open(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/index/format-1.index")).unwrap();
-    geocoder.verify().unwrap();
+fn an_index_of_each_format_opens_and_answers() {
+    [1, 2].map(stored).iter().for_each(assert_answers);
+}
+
+#[test]
+fn only_format_1_asks_to_be_rebuilt_for_suggestions_and_reverse_geocoding() {
+    let point = Coordinates::new(49.18002, -0.368997).unwrap();
+    let [old, new] = [1, 2].map(stored);
+    for error in [old.suggest(TEXT, &Default::default()), old.reverse(point, &Default::default())] {
+        assert!(error.unwrap_err().to_string().contains("build it again"));
+    }
+    for found in [new.suggest(TEXT, &Default::default()), new.reverse(point, &Default::default())] {
+        assert_eq!(found.unwrap().features[0].id(), "14118_0010_00002_bis");
+    }
+    assert_eq!([old.has_lookups(), new.has_lookups()], [false, true]);
+    assert_eq!([old.base_date(), new.base_date()], [None, "2026-12-31".parse().ok()]);
+    let feature = old.feature(&locate(&old, TEXT).position.unwrap()).unwrap().unwrap();
+    assert_eq!((feature.context().as_str(), feature.ban_id().unwrap()), ("14, Calvados, Normandie", None));
+}
+
+#[test]
+fn writing_over_an_open_index_gives_an_error_and_no_wrong_answer() {
+    let bytes = index_bytes(BASE);
+    let folder = Folder::with("base.index", "");
+    let moved = index_bytes(&BASE.replace("43.70", "43.71").replace("Tours", "Hautes Tours"));
+    for new in [&[][..], &moved] {
+        let geocoder = open(&folder, &bytes).unwrap();
+        let before = locate(&geocoder, TEXT);
+        std::fs::write(folder.path("base.index"), new).unwrap();
+        assert_eq!(locate(&geocoder, TEXT), before);
+        let error = geocoder.geocode(&PARSER, "1 promenade des Palmiers 06000 Nice").unwrap_err();
+        assert!(matches!(error, GeocodeError::Index(IndexError::Overwritten { .. })), "{error}");
+    }
+}
+
+fn assert_answers(geocoder: &Geocoder) {
     assert_verdicts(
-        &geocoder,
+        geocoder,
         &[
             (TEXT, "14118_0010_00002_bis"),
             ("3 rue Philippe Rousso 14000", "14118_0040_00003"),
@@ -28,7 +65,7 @@ fn an_index_of_format_1_opens_and_answers() {
             ("3 rue de l'Église 49500 Marans", "49331_0020_00003"),
         ],
     );
-    let position = locate(&geocoder, TEXT).position.unwrap();
+    let position = locate(geocoder, TEXT).position.unwrap();
     assert_eq!([position.lon, position.lat], [-0.368997, 49.18002]);
 }
 
@@ -85,6 +122,6 @@ fn another_kind_of_file_or_a_later_format_is_named_as_such() {
     let message = |bytes: &[u8]| open(&folder, bytes).err().unwrap().to_string();
     assert!(message(BASE.as_bytes()).contains("base.index is not an index"));
     let mut later = index_bytes(BASE);
-    later[8] = 2;
-    assert!(message(&later).contains("format 2, and this facteur reads format 1"));
+    later[8] = 3;
+    assert!(message(&later).contains("format 3, and this facteur reads formats up to 2"));
 }

@@ -6,24 +6,38 @@ mod building;
 #[path = "../common/mod.rs"]
 mod common;
 mod damage;
+mod download;
 mod matching;
 mod own_index;
+mod published;
+mod reverse;
+mod suggest;
 
+use std::io::Write;
 use std::path::Path;
 use std::sync::LazyLock;
 
 use facteur::geocode::{Geocoder, IndexBuilder, Location};
 use facteur::{Model, Parser};
+use flate2::Compression;
+use flate2::write::GzEncoder;
 
 const BASE: &str = include_str!("base.csv");
 
 static PARSER: LazyLock<Parser> = LazyLock::new(|| Parser::new(&Model::small().unwrap()).unwrap());
+
+fn gzipped(text: &str) -> Vec<u8> {
+    let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
+    encoder.write_all(text.as_bytes()).unwrap();
+    encoder.finish().unwrap()
+}
 
 fn index_bytes(csv: &str) -> Vec<u8> {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("base.index");
     let mut builder = IndexBuilder::default();
     builder.add(Path::new("base.csv"), csv.as_bytes()).unwrap();
+    builder.set_date("2026-12-31".parse().unwrap());
     builder.write(&path).unwrap();
     std::fs::read(path).unwrap()
 }

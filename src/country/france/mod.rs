@@ -16,6 +16,8 @@ pub mod names;
 mod normalize;
 mod numbers;
 #[cfg(feature = "geocode")]
+pub mod official_names;
+#[cfg(feature = "geocode")]
 pub mod outline;
 pub mod people;
 pub mod places;

@@ -9,12 +9,17 @@ use csv::{ErrorKind, StringRecord};
 use flate2::bufread::MultiGzDecoder;
 
 use super::error::IndexError;
-use super::format::{Point, StreetFields};
+use super::format::{Point, SEPARATOR, StreetFields};
 use crate::country::france::Citycode;
 use crate::country::france::cells::is_postcode;
 
 /// The BAN's number for a place that has no numbers.
 const NO_NUMBER: u32 = 99_999;
+/// What stands for the street in a `cle_interop` when the street has no code.
+const NO_STREET_CODE: &str = "xxxx";
+/// What R and databases write in an empty cell.
+const NO_VALUE: [&str; 2] = ["NA", "NULL"];
+const ENTRANCE: &str = "entrée";
 const MAX_FIELD_BYTES: usize = 300;
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 const BUFFER_BYTES: usize = 1 << 17;
@@ -29,7 +34,24 @@ pub struct Row<'a> {
     pub town: &'a str,
     /// The town as La Poste writes it.
     pub postal_town: &'a str,
-    pub position: Point,
+    /// Only a place with no numbers may lack one.
+    pub position: Option<Point>,
+    pub is_entrance: bool,
+    pub ban_ids: BanIds<'a>,
+}
+
+/// The BAN's lasting ids, which are UUIDs. Most files have none.
+pub struct BanIds<'a> {
+    pub address: &'a str,
+    pub street: &'a str,
+    pub town: &'a str,
+}
+
+/// A row's values that are not in the file as they stand.
+#[derive(Default)]
+struct Rewritten {
+    postcode: String,
+    id: String,
 }
 
 /// Why a row is left out of the index.
@@ -73,18 +95,26 @@ pub fn read_rows(
     let delimiter = delimiter(input.fill_buf().map_err(unreadable)?);
     let mut reader = csv::ReaderBuilder::new().delimiter(delimiter).flexible(true).from_reader(input);
     let header = reader.byte_headers().map_err(|error| unreadable(error.into()))?;
-    let columns = Columns::find(&StringRecord::from_byte_record_lossy(header.clone()))
+    let header = StringRecord::from_byte_record_lossy(header.clone());
+    if header.as_slice().trim_ascii().is_empty() && reader.byte_records().next().is_none() {
+        return Ok(());
+    }
+    let columns = Columns::find(&header)
         .map_err(|column| IndexError::MissingColumn { path: path.to_owned(), column })?;
     let width = header.len();
     let mut record = StringRecord::new();
+    let mut rewritten = Rewritten::default();
     loop {
         let line = reader.position().line();
         let fault = match reader.read_record(&mut record) {
             Ok(false) => return Ok(()),
             Ok(true) if record.as_slice().trim_ascii().is_empty() => continue,
             Ok(true) if record.len() == width => {
-                let postcode = with_leading_zero(cell(&record, columns.postcode));
-                take(line, columns.row(&record, &postcode));
+                match columns.row(&record, &mut rewritten) {
+                    // Files that were joined end to end repeat their header.
+                    Err(_) if record == header => {}
+                    row => take(line, row),
+                }
                 continue;
             }
             Ok(true) => RowFault::Columns,
@@ -114,7 +144,8 @@ fn delimiter(start: &[u8]) -> u8 {
 
 /// Where each field is in a row.
 struct Columns {
-    id: usize,
+    /// A Base Adresse Locale may have the lasting ids alone.
+    id: Option<usize>,
     /// A file of lieux-dits has none.
     number: Option<usize>,
     street: usize,
@@ -128,6 +159,10 @@ struct Columns {
     former_citycode: Option<usize>,
     hamlet: Option<usize>,
     postal_town: Option<usize>,
+    position_type: Option<usize>,
+    ban_address: Option<usize>,
+    ban_street: Option<usize>,
+    ban_town: Option<usize>,
 }
 
 impl Columns {
@@ -136,10 +171,15 @@ impl Columns {
         let position = |name: &str| header.iter().position(|column| column.trim().eq_ignore_ascii_case(name));
         let optional = |ban: &str, bal: &str| position(bal).or_else(|| position(ban));
         let required = |ban: &'static str, bal: &str| optional(ban, bal).ok_or(ban);
-        let id = required("id", "cle_interop")?;
+        let id = optional("id", "cle_interop");
+        let ban_street = position("id_ban_toponyme");
+        id.or(ban_street).ok_or("id")?;
         let (number, street) = match (position("numero"), position("nom_lieu_dit")) {
             (None, Some(lieu_dit)) => (None, lieu_dit),
-            (number, _) => (Some(number.ok_or("numero")?), required("nom_voie", "voie_nom")?),
+            (number, _) => {
+                let street = optional("nom_voie", "voie_nom").or_else(|| position("toponyme"));
+                (Some(number.ok_or("numero")?), street.ok_or("nom_voie")?)
+            }
         };
         Ok(Self {
             id,
@@ -155,10 +195,14 @@ impl Columns {
             former_citycode: optional("code_insee_ancienne_commune", "commune_deleguee_insee"),
             hamlet: optional("nom_ld", "lieudit_complement_nom"),
             postal_town: position("libelle_acheminement"),
+            position_type: optional("type_position", "position"),
+            ban_address: position("id_ban_adresse"),
+            ban_street,
+            ban_town: position("id_ban_commune"),
         })
     }
 
-    fn row<'a>(&self, record: &'a StringRecord, postcode: &'a str) -> Result<Row<'a>, RowFault> {
+    fn row<'a>(&self, record: &'a StringRecord, rewritten: &'a mut Rewritten) -> Result<Row<'a>, RowFault> {
         let text = |column: Option<usize>| {
             let text = cell(record, column);
             let is_valid = text.len() <= MAX_FIELD_BYTES && text.bytes().all(|byte| byte >= b' ');
@@ -167,36 +211,50 @@ impl Columns {
         let name = |column: usize, fault: RowFault| {
             Some(text(Some(column))?).filter(|name| name.contains(char::is_alphanumeric)).ok_or(fault)
         };
-        let id = text(Some(self.id))?;
+        rewritten.postcode.clear();
+        rewritten.postcode.push_str(&with_leading_zero(cell(record, self.postcode)));
         let former_town = text(self.former_town)?;
+        let street = StreetFields {
+            id: "",
+            name: without_former_town(name(self.street, RowFault::Street)?, former_town),
+            // A Base Adresse Locale has none.
+            postcode: Some(rewritten.postcode.as_str())
+                .filter(|code| code.is_empty() || is_postcode(code))
+                .ok_or(RowFault::Postcode)?,
+            former_town,
+            former_citycode: text(self.former_citycode)?,
+            hamlet: text(self.hamlet)?,
+        };
+        let ban_ids = BanIds {
+            address: text(self.ban_address)?,
+            street: text(self.ban_street)?,
+            town: text(self.ban_town)?,
+        };
+        let [id, street_id] =
+            ids(text(self.id)?, &ban_ids, &street, &mut rewritten.id).ok_or(RowFault::Id)?;
+        let number = if self.number.is_some() { number(cell(record, self.number))? } else { None };
+        let [lon, lat] = [self.lon, self.lat].map(|column| cell(record, Some(column)));
+        let is_unplaced = number.is_none() && lon.is_empty() && lat.is_empty();
         Ok(Row {
             id,
-            street: StreetFields {
-                id: street_id(id).ok_or(RowFault::Id)?,
-                name: without_former_town(name(self.street, RowFault::Street)?, former_town),
-                // A Base Adresse Locale has none.
-                postcode: Some(postcode)
-                    .filter(|code| code.is_empty() || is_postcode(code))
-                    .ok_or(RowFault::Postcode)?,
-                former_town,
-                former_citycode: text(self.former_citycode)?,
-                hamlet: text(self.hamlet)?,
-            },
-            number: if self.number.is_some() { number(cell(record, self.number))? } else { None },
+            street: StreetFields { id: street_id, ..street },
+            number,
             suffix: text(self.suffix)?,
             citycode: citycode(&with_leading_zero(cell(record, Some(self.citycode))))
                 .ok_or(RowFault::Town)?,
             town: name(self.town, RowFault::Town)?,
             postal_town: text(self.postal_town)?,
-            position: point(cell(record, Some(self.lon)), cell(record, Some(self.lat)))
-                .ok_or(RowFault::Position)?,
+            position: if is_unplaced { None } else { Some(point(lon, lat).ok_or(RowFault::Position)?) },
+            is_entrance: cell(record, self.position_type) == ENTRANCE,
+            ban_ids,
         })
     }
 }
 
 /// Empty if the file lacks the column.
 fn cell(record: &StringRecord, column: Option<usize>) -> &str {
-    column.and_then(|column| record.get(column)).unwrap_or_default().trim_ascii()
+    let text = column.and_then(|column| record.get(column)).unwrap_or_default().trim_ascii();
+    if NO_VALUE.contains(&text) { "" } else { text }
 }
 
 /// pandas writes `12.0` in a column of whole numbers that has a gap.
@@ -208,6 +266,33 @@ fn without_decimal(text: &str) -> &str {
 fn with_leading_zero(code: &str) -> Cow<'_, str> {
     let code = without_decimal(code);
     if code.len() == 4 { format!("0{code}").into() } else { code.into() }
+}
+
+/// The ids of an address and of its street. `key` is the file's own id for the address.
+///
+/// A Base Adresse Locale may have no key, or the same `xxxx` in the keys of many streets. The lasting ids then stand in.
+/// Without those, `xxxx` is followed by a hash of what tells the street apart, and the new id is kept in `buffer`.
+fn ids<'a>(
+    key: &'a str,
+    lasting: &BanIds<'a>,
+    street: &StreetFields,
+    buffer: &'a mut String,
+) -> Option<[&'a str; 2]> {
+    let lacks_code =
+        |id: &str| id.split_once('_').is_some_and(|(_, code)| code.eq_ignore_ascii_case(NO_STREET_CODE));
+    match street_id(key) {
+        Some(id) if !lacks_code(id) => Some([key, id]),
+        _ if !lasting.street.is_empty() => Some([lasting.address, lasting.street]),
+        Some(id) => {
+            let former =
+                if street.former_citycode.is_empty() { street.former_town } else { street.former_citycode };
+            let hash = crc32fast::hash(format!("{}{SEPARATOR}{former}", street.name).as_bytes());
+            let end = &key[id.len()..];
+            *buffer = format!("{id}{hash:08x}{end}");
+            Some([buffer, &buffer[..buffer.len() - end.len()]])
+        }
+        None => None,
+    }
 }
 
 /// An address's id up to its second `_`.

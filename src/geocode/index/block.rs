@@ -5,9 +5,10 @@ use std::io;
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::builder::{HouseRow, TownRows, Variants};
-use super::format::{ALIGNMENT, HouseRecord, Point, SEPARATOR, StreetFields, StreetRecord};
+use super::format::{HouseRecord, Point, SEPARATOR, StreetFields, StreetRecord, to_u32};
 use super::keys::{street_key, street_signature};
+use super::rows::{HouseRow, TownRows, Variants};
+use super::storage::Bytes;
 use crate::country::france::normalize;
 use crate::country::label::NOM_VOIE;
 
@@ -37,17 +38,11 @@ struct Street<'a> {
 impl Block {
     /// Adds the words of the town's streets to `words`.
     pub fn new(town: &mut TownRows, variants: &Variants, words: &mut WordCounts) -> io::Result<Self> {
-        let mut block = Self::default();
-        for rows in town.streets.values_mut() {
-            let count = rows.len();
-            // Stable, so that the first of a house's positions is kept.
-            rows.sort_by_key(|row| (row.number, row.variant));
-            rows.dedup_by_key(|row| (row.number, row.variant));
-            block.repeats += (count - rows.len()) as u64;
-        }
-        block.centre = centre(town.streets.values().flatten().map(|row| row.position));
+        let repeats = town.streets.values_mut().map(|rows| rows.sort() as u64).sum();
+        let centre = centre(town.streets.values().flat_map(|rows| &rows.houses).map(|row| row.position));
+        let mut block = Self { repeats, centre, ..Self::default() };
         let mut streets: Vec<_> =
-            town.streets.iter().map(|(text, rows)| Street::from_rows(text, rows)).collect();
+            town.streets.iter().map(|(text, rows)| Street::from_rows(text, &rows.houses)).collect();
         streets.extend(hamlets(&streets));
         // The parts of one street end up side by side, the largest first.
         streets.sort_by_key(|street| {
@@ -65,18 +60,14 @@ impl Block {
         Ok(block)
     }
 
-    pub fn bytes(&self) -> Vec<u8> {
-        let mut bytes = [
+    pub fn bytes(&self) -> Bytes {
+        Bytes::concatenated(&[
             bytemuck::cast_slice(&self.signatures),
             bytemuck::cast_slice(&self.keys),
             bytemuck::cast_slice(&self.streets),
             bytemuck::cast_slice(&self.houses),
             self.text.as_bytes(),
-        ]
-        .concat();
-        // Separators only add empty fields to the last street.
-        bytes.resize(bytes.len().next_multiple_of(ALIGNMENT), SEPARATOR as u8);
-        bytes
+        ])
     }
 
     fn push(&mut self, street: &Street, variants: &Variants) -> io::Result<()> {
@@ -162,8 +153,4 @@ pub fn centre(points: impl Iterator<Item = Point> + Clone) -> Point {
     let lat = median(|point| point.lat);
     let distance = |point: &Point| u64::from(point.lon.abs_diff(lon)) + u64::from(point.lat.abs_diff(lat));
     points.min_by_key(distance).unwrap_or_default()
-}
-
-pub fn to_u32(count: usize) -> io::Result<u32> {
-    count.try_into().map_err(|_| io::Error::other("a town, or the list of towns, takes over 4 GiB"))
 }

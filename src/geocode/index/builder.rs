@@ -4,13 +4,18 @@ use std::collections::BTreeMap;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use foldhash::fast::RandomState;
-use indexmap::{IndexMap, IndexSet};
+use uuid::Uuid;
 
 use super::ban::{Row, RowFault, read_rows};
+use super::date::Date;
 use super::error::IndexError;
-use super::format::{Point, SEPARATOR, write_regular_id};
+use super::format::{BanIdRecord, Point, SEPARATOR, write_regular_id};
+use super::keys::ban_id_key;
+use super::reader::begins_as_an_index;
+use super::rows::{Base, HouseRow, StreetRows};
+use super::storage::Storage;
 use super::writer::{IndexContents, write_index};
+use crate::draft::Draft;
 
 /// Builds an index from the BAN's CSV files.
 ///
@@ -23,8 +28,9 @@ use super::writer::{IndexContents, write_index};
 /// ```
 #[derive(Default)]
 pub struct IndexBuilder {
-    towns: BTreeMap<[u8; 5], TownRows>,
-    variants: Variants,
+    base: Base,
+    rows: u64,
+    unplaced: u64,
     bad_rows: BTreeMap<RowFault, BadRows>,
     /// Reused from row to row.
     text: String,
@@ -42,80 +48,97 @@ pub struct BadRows {
     pub line: u64,
 }
 
-/// Each distinct suffix and end of id, as the file has them. The first is that of a regular house.
-pub struct Variants(pub IndexSet<Box<str>, RandomState>);
-
-#[derive(Default)]
-pub struct TownRows {
-    pub name: String,
-    pub postal_names: IndexSet<Box<str>, RandomState>,
-    /// By their `StreetFields`, as text.
-    pub streets: IndexMap<Box<str>, Vec<HouseRow>, RandomState>,
-}
-
-#[derive(Clone, Copy)]
-pub struct HouseRow {
-    /// [`Self::WHOLE_STREET`] for the position of the street itself.
-    pub number: u32,
-    /// Its place in [`Variants`].
-    pub variant: u32,
-    pub position: Point,
-}
-
-impl HouseRow {
-    pub const WHOLE_STREET: u32 = u32::MAX;
-}
-
-impl Default for Variants {
-    fn default() -> Self {
-        Self([SEPARATOR.to_string().into()].into_iter().collect())
-    }
-}
-
 impl IndexBuilder {
     /// Reads a CSV file of the BAN, or a Base Adresse Locale, plain or gzipped. `path` names it in messages.
+    /// An empty file adds nothing: the BAN publishes some.
     pub fn add(&mut self, path: &Path, input: impl Read) -> Result<(), IndexError> {
-        read_rows(path, input, |line, row| match row {
-            Ok(row) => self.add_row(&row),
-            Err(fault) => {
-                let first = || BadRows { reason: fault.to_string(), count: 0, path: path.to_owned(), line };
-                self.bad_rows.entry(fault).or_insert_with(first).count += 1;
+        read_rows(path, input, |line, row| {
+            self.rows += 1;
+            match row {
+                Ok(row) => match row.position {
+                    Some(position) => self.add_row(&row, position),
+                    None => self.unplaced += 1,
+                },
+                Err(fault) => {
+                    let first =
+                        || BadRows { reason: fault.to_string(), count: 0, path: path.to_owned(), line };
+                    self.bad_rows.entry(fault).or_insert_with(first).count += 1;
+                }
             }
         })
     }
 
-    /// The rows left out so far.
+    /// Records when the base was published.
+    pub fn set_date(&mut self, date: Date) {
+        self.base.date = Some(date);
+    }
+
+    /// The rows read so far, good and bad.
+    pub fn rows(&self) -> u64 {
+        self.rows
+    }
+
+    /// The rows left out so far for a fault.
     pub fn bad_rows(&self) -> impl Iterator<Item = &BadRows> {
         self.bad_rows.values()
     }
 
-    /// Replaces `path` at once, and only when the whole index is on disk.
-    pub fn write(self, path: &Path) -> Result<IndexContents, IndexError> {
-        if self.towns.is_empty() {
-            return Err(IndexError::NoAddresses);
-        }
-        write_index(self.towns, &self.variants, path)
-            .map_err(|cause| IndexError::Write { path: path.to_owned(), cause })
+    /// The lieux-dits left out so far because they have no position. That is no fault: the BAN publishes many.
+    pub fn unplaced_localities(&self) -> u64 {
+        self.unplaced
     }
 
-    fn add_row(&mut self, row: &Row) {
+    /// Replaces `path` at once, and only when the whole index is on disk. It replaces nothing but an index.
+    pub fn write(self, path: &Path) -> Result<IndexContents, IndexError> {
+        if self.base.towns.is_empty() {
+            return Err(IndexError::NoAddresses);
+        }
+        Self::check_output(path)?;
+        write_index(self.base, path).map_err(|cause| IndexError::Write { path: path.to_owned(), cause })
+    }
+
+    /// Fails if [`write`](Self::write) would refuse `path`, so that a caller can know before it reads the base.
+    pub fn check_output(path: &Path) -> Result<(), IndexError> {
+        let has_contents = path.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.len() > 0);
+        if has_contents && !begins_as_an_index(&Storage::open(path)?)? {
+            return Err(IndexError::WouldReplace { path: path.to_owned() });
+        }
+        Draft::create(path).map(drop).map_err(|cause| IndexError::Write { path: path.to_owned(), cause })
+    }
+
+    fn add_row(&mut self, row: &Row, position: Point) {
         let house = HouseRow {
             number: row.number.unwrap_or(HouseRow::WHOLE_STREET),
             variant: self.variant(row),
-            position: row.position,
+            position,
         };
-        let town = self.towns.entry(row.citycode).or_default();
+        if row.number.is_some() {
+            self.add_ban_id(row.id, row.ban_ids.address);
+        }
+        let town = self.base.towns.entry(row.citycode).or_default();
         self.text.clear();
         row.street.write(&mut self.text);
-        if let Some(houses) = town.streets.get_mut(self.text.as_str()) {
-            return houses.push(house);
+        if let Some(street) = town.streets.get_mut(self.text.as_str()) {
+            return street.push(house, row.is_entrance);
         }
-        town.streets.insert(self.text.as_str().into(), vec![house]);
+        let mut street = StreetRows::default();
+        street.push(house, row.is_entrance);
+        town.streets.insert(self.text.as_str().into(), street);
         if town.name.is_empty() {
             town.name = row.town.to_owned();
         }
         if !town.postal_names.contains(row.postal_town) {
             town.postal_names.insert(row.postal_town.into());
+        }
+        self.add_ban_id(row.street.id, row.ban_ids.street);
+        self.add_ban_id(str::from_utf8(&row.citycode).unwrap_or_default(), row.ban_ids.town);
+    }
+
+    fn add_ban_id(&mut self, id: &str, ban_id: &str) {
+        if !ban_id.is_empty()
+            && let Ok(uuid) = Uuid::try_parse(ban_id)
+        {
+            self.base.ban_ids.push(BanIdRecord { key: ban_id_key(id), uuid: uuid.into_bytes() });
         }
     }
 
@@ -127,7 +150,12 @@ impl IndexBuilder {
         if end == Some("") && row.suffix.is_empty() {
             return 0;
         }
-        let variant = format!("{}{SEPARATOR}{}", row.suffix, end.unwrap_or(row.id));
-        self.variants.0.insert_full(variant.into()).0 as u32
+        let variant = match (row.id, row.suffix) {
+            // With no id of its own, it gets the one that the BAN would give it.
+            ("", "") => return 0,
+            ("", suffix) => format!("{suffix}{SEPARATOR}_{}", suffix.to_lowercase()),
+            (id, suffix) => format!("{suffix}{SEPARATOR}{}", end.unwrap_or(id)),
+        };
+        self.base.variants.0.insert_full(variant.into()).0 as u32
     }
 }

@@ -31,12 +31,26 @@ pub enum IndexError {
     #[error("{path} is not an index; build one with `facteur index`")]
     NotAnIndex { path: PathBuf },
     #[error(
-        "{path} is an index of format {version}, and this facteur reads format {VERSION}; upgrade facteur, or build \
+        "{path} is an index of format {version}, and this facteur reads formats up to {VERSION}; upgrade facteur, or build \
          the index again"
     )]
     UnknownVersion { path: PathBuf, version: u32 },
     #[error("{path} is damaged or cut short; copy it or build it again")]
     Damaged { path: PathBuf },
+    #[error(
+        "{path} was written to while it was open; open it again. To replace an index that is in use, rename another \
+         over it, as `mv` and `facteur index` do"
+    )]
+    Overwritten { path: PathBuf },
+    #[error(
+        "{path} is an index of format 1, which has no suggestions and no reverse geocoding; build it again with \
+         `facteur index`"
+    )]
+    NeedsRebuilding { path: PathBuf },
+    #[error(
+        "{path} exists and is not an index, so it was not replaced; name another file, or remove that one"
+    )]
+    WouldReplace { path: PathBuf },
 }
 
 /// Why a text could not be geocoded. An address that is not found is no error.

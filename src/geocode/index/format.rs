@@ -3,20 +3,23 @@
 //! ```text
 //! Header
 //! a block for each town:  signatures | keys | streets | houses | text
-//! the directory:          towns | postings | lookup | text
+//! the sections, which suggestions and reverse look-ups read
+//! the directory:          Contents | towns | postings | lookup | text
 //! ```
 //!
-//! The header and the directory are checked against their CRC-32 when the file is opened, and a block when it is
-//! first used. Numbers are little-endian. Blocks and the directory start at a multiple of [`ALIGNMENT`], so that
-//! their arrays are read in place. A town or a street has one line of text, whose fields are parted by tabs.
+//! The header and the directory are checked against their CRC-32 when the file is opened, and a block or a section
+//! when it is first used. Numbers are little-endian. A town or a street has one line of text, whose fields are parted
+//! by tabs.
 //!
-//! Users keep these files: a change to the layout takes a new [`VERSION`], and the old one must still open.
+//! Users keep these files: a change to the layout takes a new [`VERSION`], and the old ones must still open. Format 1
+//! has no sections and no [`Contents`].
+
+use std::io;
 
 use bytemuck::{Pod, Zeroable};
 
 pub const MAGIC: [u8; 8] = *b"FACTEUR\x01";
-pub const VERSION: u32 = 1;
-pub const ALIGNMENT: usize = 8;
+pub const VERSION: u32 = 2;
 pub const SEPARATOR: char = '\t';
 
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
@@ -43,6 +46,55 @@ impl Header {
     }
 }
 
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct Contents {
+    /// The base's date as text, or zeros.
+    pub date: [u8; 10],
+    pub padding: [u8; 6],
+    pub sections: [Extent; Section::COUNT],
+}
+
+/// Each is one array. Its value is its place in [`Contents::sections`].
+#[derive(Clone, Copy)]
+pub enum Section {
+    /// The [`Bounds`] of each town.
+    TownBounds,
+    /// Sorted [`BanIdRecord`]s. Most bases have none.
+    BanIds,
+    // `reverse/runs.rs` describes these.
+    Tree,
+    Runs,
+    // `suggest/documents.rs` describes these.
+    Vocabulary,
+    Words,
+    Postings,
+    Documents,
+    DocumentWords,
+    TownDocuments,
+}
+
+impl Section {
+    pub const COUNT: usize = Self::TownDocuments as usize + 1;
+}
+
+/// Where a block or a section is in the file.
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct Extent {
+    pub start: u64,
+    pub bytes: u32,
+    pub checksum: u32,
+}
+
+/// The BAN's lasting id of an address, a street or a commune, under a hash of its usual id.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct BanIdRecord {
+    pub key: u64,
+    pub uuid: [u8; 16],
+}
+
 /// A commune or an arrondissement. Towns are sorted by `citycode`.
 ///
 /// Its text is the commune's name, the arrondissement's, then the postcodes from most to least used, with spaces
@@ -50,9 +102,7 @@ impl Header {
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
 pub struct TownRecord {
-    pub block_start: u64,
-    pub block_bytes: u32,
-    pub block_checksum: u32,
+    pub block: Extent,
     pub streets: u32,
     pub houses: u32,
     /// Its text ends where the next town's starts.
@@ -163,7 +213,7 @@ pub struct Point {
 }
 
 impl Point {
-    const PER_DEGREE: f64 = 1e7;
+    pub const PER_DEGREE: f64 = 1e7;
 
     /// `None` if it is not on Earth, or is at 0, 0, which stands for no position.
     pub fn from_degrees(lon: f64, lat: f64) -> Option<Self> {
@@ -179,6 +229,38 @@ impl Point {
     pub fn lat_degrees(self) -> f64 {
         f64::from(self.lat) / Self::PER_DEGREE
     }
+}
+
+/// A box, with its edges.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Bounds {
+    pub min: Point,
+    pub max: Point,
+}
+
+impl Bounds {
+    pub fn union(self, other: Self) -> Self {
+        Self {
+            min: Point { lon: self.min.lon.min(other.min.lon), lat: self.min.lat.min(other.min.lat) },
+            max: Point { lon: self.max.lon.max(other.max.lon), lat: self.max.lat.max(other.max.lat) },
+        }
+    }
+
+    pub fn meets(self, other: Self) -> bool {
+        let starts_in_time = |a: Self, b: Self| a.min.lon <= b.max.lon && a.min.lat <= b.max.lat;
+        starts_in_time(self, other) && starts_in_time(other, self)
+    }
+}
+
+impl From<Point> for Bounds {
+    fn from(point: Point) -> Self {
+        Self { min: point, max: point }
+    }
+}
+
+pub fn to_u32(count: usize) -> io::Result<u32> {
+    count.try_into().map_err(|_| io::Error::other("a part of the index would take over 4 GiB"))
 }
 
 /// The lookup is an `fst` map. A town's key gives a range of the postings, which are towns' numbers. A word's key gives

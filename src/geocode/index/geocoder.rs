@@ -26,22 +26,22 @@ use crate::parser::{Address, Input, Parse, ParseError, Parser, Parses};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct Geocoder {
-    file: IndexFile,
+    pub(super) file: IndexFile,
     cutoff: f64,
 }
 
 impl Geocoder {
-    /// Maps the file into memory, and checks its list of towns. Each town's streets are checked when first used.
+    /// Reads the list of towns. Each town's streets are read and checked when first used, and then kept in memory.
     ///
-    /// While it is open, replace the file only by renaming another over it, as `facteur index` does. Writing to it
-    /// can crash the program. One that runs for long should [`load`](Self::load) it.
+    /// If the file is written to while it is open, a call that needs a part not yet read fails with
+    /// [`IndexError::Overwritten`]. Renaming another file over it, as `facteur index` does, is harmless.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, IndexError> {
-        Ok(Self { file: IndexFile::map(path.as_ref())?, cutoff: DEFAULT_CUTOFF })
+        Ok(Self { file: IndexFile::open(path.as_ref())?, cutoff: DEFAULT_CUTOFF })
     }
 
-    /// Copies the whole file into memory, and checks all of it. No later call fails, whatever becomes of the file.
+    /// Reads and checks the whole file. No later call finds it damaged, whatever becomes of it.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, IndexError> {
-        let geocoder = Self { file: IndexFile::copy(path.as_ref())?, cutoff: DEFAULT_CUTOFF };
+        let geocoder = Self::open(path)?;
         geocoder.verify()?;
         Ok(geocoder)
     }
@@ -53,8 +53,7 @@ impl Geocoder {
 
     /// Reads the whole file now, so that no later call can find it damaged.
     pub fn verify(&self) -> Result<(), IndexError> {
-        let directory = self.file.directory()?;
-        (0..directory.towns.len() as u32).try_for_each(|town| directory.streets(town).map(drop))
+        self.file.read_all()
     }
 
     /// Parses a text, and finds where it is.

@@ -1,5 +1,7 @@
 //! What names are filed under. The builder and the search must agree on these, so both take them from here.
 
+use sha2::{Digest, Sha256};
+
 use crate::country::france::main_words::{street_words, town_beginnings, town_words};
 use crate::country::france::sounds::sound;
 
@@ -59,6 +61,11 @@ pub fn town_keys(town: &str) -> impl Iterator<Item = String> {
 /// The key for a word of a street's name. It sorts after every town's.
 pub fn word_key(word: &str) -> String {
     ["w", word].concat()
+}
+
+/// What the BAN's lasting id of a place is filed under, given its usual id.
+pub fn ban_id_key(id: &str) -> u64 {
+    Sha256::digest(id).first_chunk().copied().map_or(0, u64::from_le_bytes)
 }
 
 /// The same for streets whose names sound alike, whatever their types and articles.

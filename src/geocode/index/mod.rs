@@ -1,33 +1,53 @@
 //! Geocoding with no service, from one file that holds the Base Adresse Nationale (BAN).
 //!
 //! To build it, `ban` reads rows, `builder` gathers them, and `block` and `writer` lay them out as `format` says.
-//! To use it, `reader` maps it and `geocoder` runs these steps:
+//! To use it, `reader` opens it and `geocoder` runs these steps:
 //!
 //! 1. `towns` finds the town, and `street_name` the street's whole name.
 //! 2. `search` finds that street, or `similar` ones, and the house. `score` rates them.
 //! 3. The trust rules judge them. If they fall short, `readings` tries the parser's other readings.
+//!
+//! `suggest` and `reverse` are the other two ways to search it. They give a `feature` for each place.
 
+mod about;
 mod ban;
 mod block;
 mod builder;
+mod date;
 mod default_index;
+#[cfg(feature = "cli")]
+pub mod download;
 mod error;
+mod feature;
 mod format;
 mod geocoder;
+mod geometry;
 mod keys;
+mod lookup;
+mod projection;
 mod reader;
 mod readings;
+mod reverse;
+mod rows;
 mod score;
 mod search;
 mod similar;
+mod storage;
 mod street_name;
+mod suggest;
 #[cfg(test)]
 mod tests;
 mod towns;
 mod writer;
 
 pub use self::builder::{BadRows, IndexBuilder};
+pub use self::date::{Date, DateError};
 pub use self::default_index::{default_index, own_index};
 pub use self::error::{GeocodeError, IndexError};
+pub use self::feature::Feature;
 pub use self::geocoder::Geocoder;
+pub use self::geometry::{Coordinates, MAX_RADIUS};
+pub use self::lookup::{DEFAULT_MAX_STEPS, Filters, Found, MAX_LIMIT};
+pub use self::reverse::ReverseOptions;
+pub use self::suggest::SuggestOptions;
 pub use self::writer::IndexContents;

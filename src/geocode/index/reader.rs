@@ -1,37 +1,39 @@
-//! An open index file, read in place. Nothing is handed out of it before its checksum has been verified.
+//! An open index file. Nothing is handed out of it before its checksum has been verified.
 
 use std::collections::BTreeSet;
-use std::fs::File;
-use std::io::{self, Read, Seek};
 use std::ops::Range;
-use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::path::Path;
 
 use bytemuck::Pod;
-use memmap2::{Mmap, MmapMut};
 
+use super::date::Date;
 use super::error::IndexError;
 use super::format::{
-    Header, HouseRecord, MAGIC, Point, StreetFields, StreetRecord, TownRecord, VERSION, next_field,
-    unpack_postings, write_regular_id,
+    Contents, Header, HouseRecord, MAGIC, Point, Section, StreetFields, StreetRecord, TownRecord, VERSION,
+    next_field, unpack_postings, write_regular_id,
 };
 use super::keys::word_key;
+use super::storage::{Bytes, Part, Storage};
+use crate::country::france::Citycode;
 use crate::country::france::departments::department_of_citycode;
 
 pub struct IndexFile {
-    path: PathBuf,
-    bytes: Mmap,
+    storage: Storage,
     header: Header,
+    directory: Bytes,
+    /// `None` in format 1.
+    contents: Option<Contents>,
+    pub date: Option<Date>,
     /// In all towns.
     streets: u64,
     departments: BTreeSet<String>,
-    /// Whether each town's block has been found to match its checksum.
-    verified: Box<[AtomicBool]>,
+    blocks: Box<[Part]>,
+    sections: [Part; Section::COUNT],
 }
 
 /// The towns of an index, and the way to their streets.
 pub struct Directory<'a> {
-    file: &'a IndexFile,
+    pub file: &'a IndexFile,
     pub towns: &'a [TownRecord],
     postings: &'a [u32],
     lookup: fst::Map<&'a [u8]>,
@@ -74,48 +76,57 @@ pub struct House<'a> {
 }
 
 impl IndexFile {
-    /// Reads from the file as its parts are needed.
-    pub fn map(path: &Path) -> Result<Self, IndexError> {
-        Self::open(path, map_file)
-    }
-
-    /// Keeps a copy in memory, and lets go of the file.
-    pub fn copy(path: &Path) -> Result<Self, IndexError> {
-        Self::open(path, copy_file)
-    }
-
-    fn open(path: &Path, read: fn(File) -> io::Result<Mmap>) -> Result<Self, IndexError> {
-        let path = path.to_owned();
-        let bytes = match open_if_index(&path).and_then(|file| file.map(read).transpose()) {
-            Ok(Some(bytes)) => bytes,
-            Ok(None) => return Err(IndexError::NotAnIndex { path }),
-            Err(cause) => return Err(IndexError::Read { path, cause }),
-        };
-        let Some(&[header]) = take::<Header>(&mut &bytes[..], 1) else {
-            return Err(IndexError::Damaged { path });
-        };
-        if header.version != VERSION {
-            return Err(IndexError::UnknownVersion { path, version: header.version });
+    /// Reads the directory. The other parts are read as they are needed.
+    pub fn open(path: &Path) -> Result<Self, IndexError> {
+        let storage = Storage::open(path)?;
+        if !begins_as_an_index(&storage)? {
+            return Err(IndexError::NotAnIndex { path: storage.path });
         }
-        if directory_bytes(&bytes, &header).is_none_or(|bytes| header.checksum_with(bytes) != header.checksum)
-        {
-            return Err(IndexError::Damaged { path });
+        let header: Header =
+            bytemuck::pod_read_unaligned(storage.read(0, size_of::<Header>() as u64)?.as_slice());
+        if !(1..=VERSION).contains(&header.version) {
+            return Err(IndexError::UnknownVersion { path: storage.path, version: header.version });
         }
-        let file =
-            Self { path, bytes, header, streets: 0, departments: BTreeSet::new(), verified: Box::default() };
+        let directory =
+            storage.read(header.directory_start, storage.length().saturating_sub(header.directory_start))?;
+        if header.checksum_with(directory.as_slice()) != header.checksum {
+            return Err(storage.damaged());
+        }
+        let contents = contents(&mut directory.as_slice(), &header).and_then(<[_]>::first).copied();
+        let date = contents.and_then(|contents| str::from_utf8(&contents.date).ok()?.parse().ok());
+        let file = Self {
+            storage,
+            header,
+            directory,
+            contents,
+            date,
+            streets: 0,
+            departments: BTreeSet::new(),
+            blocks: Box::default(),
+            sections: Default::default(),
+        };
         let towns = file.directory()?.towns;
         let streets = towns.iter().map(|town| u64::from(town.streets)).sum();
         let mut departments: Vec<_> =
             towns.iter().filter_map(|town| department_of_citycode(town.citycode())).collect();
         departments.dedup();
         let departments = departments.into_iter().map(str::to_owned).collect();
-        let verified = towns.iter().map(|_| AtomicBool::new(false)).collect();
-        Ok(Self { streets, departments, verified, ..file })
+        let blocks = towns.iter().map(|_| Part::default()).collect();
+        Ok(Self { streets, departments, blocks, ..file })
+    }
+
+    /// Reads every part that has not yet been read. After it, the file is not needed.
+    pub fn read_all(&self) -> Result<(), IndexError> {
+        let directory = self.directory()?;
+        (0..directory.towns.len() as u32).try_for_each(|town| directory.streets(town).map(drop))?;
+        let extents = self.contents.iter().flat_map(|contents| &contents.sections);
+        extents.zip(&self.sections).try_for_each(|(extent, part)| self.storage.get(extent, part).map(drop))
     }
 
     pub fn directory(&self) -> Result<Directory<'_>, IndexError> {
         let read = || {
-            let bytes = &mut directory_bytes(&self.bytes, &self.header)?;
+            let bytes = &mut self.directory.as_slice();
+            contents(bytes, &self.header)?;
             Some(Directory {
                 file: self,
                 towns: take(bytes, self.header.towns)?,
@@ -127,37 +138,31 @@ impl IndexFile {
         read().ok_or_else(|| self.damaged())
     }
 
-    fn damaged(&self) -> IndexError {
-        IndexError::Damaged { path: self.path.clone() }
+    pub fn has_sections(&self) -> bool {
+        self.contents.is_some()
+    }
+
+    pub fn section<T: Pod>(&self, section: Section) -> Result<&[T], IndexError> {
+        let Some(contents) = &self.contents else {
+            return Err(IndexError::NeedsRebuilding { path: self.storage.path.clone() });
+        };
+        let bytes =
+            self.storage.get(&contents.sections[section as usize], &self.sections[section as usize])?;
+        bytemuck::try_cast_slice(bytes).map_err(|_| self.damaged())
+    }
+
+    pub fn damaged(&self) -> IndexError {
+        self.storage.damaged()
     }
 }
 
-/// `None` if the file does not begin as an index does.
-fn open_if_index(path: &Path) -> io::Result<Option<File>> {
-    let mut file = File::open(path)?;
-    let mut magic = Vec::new();
-    (&file).take(MAGIC.len() as u64).read_to_end(&mut magic)?;
-    file.rewind()?;
-    Ok((magic == MAGIC).then_some(file))
+pub fn begins_as_an_index(storage: &Storage) -> Result<bool, IndexError> {
+    Ok(storage.read(0, storage.length().min(MAGIC.len() as u64))?.as_slice() == MAGIC)
 }
 
-#[allow(unsafe_code)]
-fn map_file(file: File) -> io::Result<Mmap> {
-    // SAFETY: a mapping is sound while nothing writes to its file. The builder never does: it renames a new file
-    // over the old one, which stays as it was. `Geocoder::open` asks the same of its callers.
-    unsafe { Mmap::map(&file) }
-}
-
-/// Unlike a `Vec<u8>`, mapped memory is aligned for every record.
-fn copy_file(mut file: File) -> io::Result<Mmap> {
-    let length = usize::try_from(file.metadata()?.len()).map_err(io::Error::other)?;
-    let mut bytes = MmapMut::map_anon(length)?;
-    file.read_exact(&mut bytes)?;
-    bytes.make_read_only()
-}
-
-fn directory_bytes<'a>(file: &'a [u8], header: &Header) -> Option<&'a [u8]> {
-    file.get(usize::try_from(header.directory_start).ok()?..)
+/// Takes the [`Contents`] off the front of the directory: one, or none in format 1.
+fn contents<'a>(directory: &mut &'a [u8], header: &Header) -> Option<&'a [Contents]> {
+    take(directory, u32::from(header.version > 1))
 }
 
 /// Takes an array off the front of `bytes`.
@@ -166,7 +171,8 @@ fn take<'a, T: Pod>(bytes: &mut &'a [u8], count: u32) -> Option<&'a [T]> {
 }
 
 /// The part of `all` that belongs to a record, which ends where the next record's starts.
-fn part_of<'a, Record, T>(
+#[inline]
+pub fn part_of<'a, Record, T>(
     all: &'a [T],
     records: &[Record],
     number: usize,
@@ -208,27 +214,23 @@ impl<'a> Directory<'a> {
         Town { citycode: record.citycode(), name, district, centre: record.centre, postcodes }
     }
 
+    /// A town and, if it is Paris, Lyon or Marseille, its arrondissements.
+    pub fn with_arrondissements(&self, code: Citycode) -> impl Iterator<Item = u32> {
+        let codes = [code].into_iter().chain((1..).map_while(move |number| code.arrondissement(number)));
+        codes.filter_map(|code| self.with_citycode(code.as_str()))
+    }
+
+    /// In a town, with its arrondissements.
+    pub fn addresses(&self, code: Citycode) -> u32 {
+        self.with_arrondissements(code)
+            .fold(0, |sum, town| sum.saturating_add(self.towns[town as usize].houses))
+    }
+
     pub fn streets(&self, town: u32) -> Result<Streets<'a>, IndexError> {
-        let read = || {
-            let record = self.towns.get(town as usize)?;
-            let start = usize::try_from(record.block_start).ok()?;
-            let bytes = &mut self.file.bytes.get(start..)?.get(..record.block_bytes as usize)?;
-            let verified = self.file.verified.get(town as usize)?;
-            if !verified.load(Ordering::Relaxed) {
-                if crc32fast::hash(bytes) != record.block_checksum {
-                    return None;
-                }
-                verified.store(true, Ordering::Relaxed);
-            }
-            Some(Streets {
-                signatures: take(bytes, record.streets)?,
-                keys: take(bytes, record.streets)?,
-                records: take(bytes, record.streets)?,
-                houses: take(bytes, record.houses)?,
-                text: bytes,
-            })
-        };
-        read().ok_or_else(|| self.file.damaged())
+        let town = self.towns.get(town as usize).zip(self.file.blocks.get(town as usize));
+        let (record, part) = town.ok_or_else(|| self.file.damaged())?;
+        let block = self.file.storage.get(&record.block, part)?;
+        Streets::new(block, record).ok_or_else(|| self.file.damaged())
     }
 }
 
@@ -240,6 +242,42 @@ impl<'a> Town<'a> {
 }
 
 impl<'a> Streets<'a> {
+    /// `None` if `block` is too short, or is not aligned.
+    pub fn new(mut block: &'a [u8], town: &TownRecord) -> Option<Self> {
+        let bytes = &mut block;
+        Some(Self {
+            signatures: take(bytes, town.streets)?,
+            keys: take(bytes, town.streets)?,
+            records: take(bytes, town.streets)?,
+            houses: take(bytes, town.houses)?,
+            text: bytes,
+        })
+    }
+
+    pub fn count(&self) -> usize {
+        self.records.len()
+    }
+
+    /// All the parts of the street that `number` is a part of, the largest first.
+    pub fn whole(&self, number: usize) -> Range<usize> {
+        let identity = |part: usize| (self.get(part).fields.id, self.get(part).fields.name);
+        let is_same =
+            |&other: &usize| self.keys[other] == self.keys[number] && identity(other) == identity(number);
+        let before = (0..number).rev().take_while(is_same).count();
+        number - before..number + 1 + (number + 1..self.count()).take_while(is_same).count()
+    }
+
+    /// The parts of each street.
+    pub fn wholes(&self) -> impl Iterator<Item = Range<usize>> {
+        let from = |start: usize| (start < self.count()).then(|| self.whole(start));
+        std::iter::successors(from(0), move |whole| from(whole.end))
+    }
+
+    /// Quicker than [`Self::get`], since it reads no text.
+    pub fn houses(&self, number: usize) -> &'a [HouseRecord] {
+        part_of(self.houses, self.records, number, |street| street.first_house)
+    }
+
     pub fn with_key(&self, key: u32) -> Range<usize> {
         let start = self.keys.partition_point(|&other| other < key);
         start..start + self.keys[start..].iter().take_while(|&&other| other == key).count()
@@ -254,8 +292,13 @@ impl<'a> Streets<'a> {
         let mut text = str::from_utf8(text).unwrap_or_default();
         let normal_form = next_field(&mut text);
         let (fields, variants) = StreetFields::read(text);
-        let houses = part_of(self.houses, self.records, number, |street| street.first_house);
-        Street { normal_form, fields, centre: self.records[number].centre, houses, variants }
+        Street {
+            normal_form,
+            fields,
+            centre: self.records[number].centre,
+            houses: self.houses(number),
+            variants,
+        }
     }
 }
 
@@ -263,16 +306,21 @@ impl<'a> Street<'a> {
     /// One for each suffix that the number has.
     pub fn houses_numbered(&self, number: u32) -> impl Iterator<Item = House<'a>> + Clone + use<'a> {
         let start = self.houses.partition_point(|house| house.number() < number);
-        let variants = self.variants;
-        self.houses[start..].iter().take_while(move |house| house.number() == number).map(move |house| {
-            let mut rest = variants;
-            let mut variant = ["", ""];
-            for _ in 0..house.variant() {
-                variant = [next_field(&mut rest), next_field(&mut rest)];
-            }
-            let [suffix, id_end] = variant;
-            House { number, suffix, position: house.position, id_end }
-        })
+        let count = self.houses[start..].iter().take_while(|house| house.number() == number).count();
+        let street = *self;
+        (start..start + count).filter_map(move |index| street.house(index))
+    }
+
+    /// By its place in `houses`.
+    pub fn house(&self, index: usize) -> Option<House<'a>> {
+        let house = self.houses.get(index)?;
+        let mut rest = self.variants;
+        let mut variant = ["", ""];
+        for _ in 0..house.variant() {
+            variant = [next_field(&mut rest), next_field(&mut rest)];
+        }
+        let [suffix, id_end] = variant;
+        Some(House { number: house.number(), suffix, position: house.position, id_end })
     }
 
     pub fn house_id(&self, house: &House) -> String {

@@ -1,15 +1,21 @@
-//! Writes the index file: the towns' blocks, then the directory that finds them.
+//! Writes the index file: the towns' blocks, the sections, then the directory that finds them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, BufWriter, Seek, Write};
 use std::path::Path;
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::block::{Block, WordCounts, centre, to_u32};
-use super::builder::{TownRows, Variants};
-use super::format::{Header, MAGIC, SEPARATOR, StreetFields, TownRecord, VERSION, pack_postings};
+use super::block::{Block, WordCounts, centre};
+use super::format::{
+    Bounds, Contents, Extent, Header, MAGIC, SEPARATOR, Section, StreetFields, TownRecord, VERSION,
+    pack_postings, to_u32,
+};
 use super::keys::{TownKey, town_keys, word_key};
+use super::reader::Streets;
+use super::reverse::runs::{Run, runs, tree};
+use super::rows::{Base, TownRows};
+use super::suggest::builder::{DocumentsBuilder, TownNames};
 use crate::country::france::places::without_arrondissement;
 use crate::country::france::{Citycode, normalize};
 use crate::country::label::NOM_COMMUNE;
@@ -38,68 +44,133 @@ struct Entry {
     names: IndexSet<String>,
 }
 
-pub fn write_index(
-    towns: BTreeMap<[u8; 5], TownRows>,
-    variants: &Variants,
-    path: &Path,
-) -> io::Result<IndexContents> {
+/// The file being written, and where its sections are.
+struct Output<W> {
+    file: W,
+    length: u64,
+    contents: Contents,
+}
+
+pub fn write_index(base: Base, path: &Path) -> io::Result<IndexContents> {
     let draft = Draft::create(path)?;
-    let contents = write_contents(towns, variants, &mut BufWriter::new(&draft.file))?;
+    let contents = write_base(base, BufWriter::new(&draft.file))?;
     draft.finish()?;
     Ok(contents)
 }
 
-fn write_contents(
-    towns: BTreeMap<[u8; 5], TownRows>,
-    variants: &Variants,
-    file: &mut (impl Write + Seek),
-) -> io::Result<IndexContents> {
-    let mut contents = IndexContents {
-        towns: towns.len() as u64,
-        bytes: size_of::<Header>() as u64,
-        ..IndexContents::default()
-    };
+fn write_base(mut base: Base, file: impl Write + Seek) -> io::Result<IndexContents> {
+    let mut totals = IndexContents { towns: base.towns.len() as u64, ..IndexContents::default() };
+    let mut output = Output { file, length: 0, contents: Contents::default() };
+    output.append(bytemuck::bytes_of(&Header::default()))?;
+
+    // Towns are numbered with the cities that `add_cities` will add.
+    let citycodes: BTreeSet<_> =
+        base.towns.keys().flat_map(|&code| [code, city_of(code).unwrap_or(code)]).collect();
     let mut entries = BTreeMap::new();
     let mut words = WordCounts::default();
-    file.write_all(bytemuck::bytes_of(&Header::default()))?;
-    for (citycode, mut town) in towns {
-        let block = Block::new(&mut town, variants, &mut words)?;
+    let mut documents = DocumentsBuilder::default();
+    let mut all_runs = Vec::new();
+    for (citycode, number) in citycodes.into_iter().zip(0..) {
+        let Some(mut town) = base.towns.remove(&citycode) else { continue };
+        let block = Block::new(&mut town, &base.variants, &mut words)?;
         let bytes = block.bytes();
-        file.write_all(&bytes)?;
         let record = TownRecord {
-            block_start: contents.bytes,
-            block_bytes: to_u32(bytes.len())?,
-            block_checksum: crc32fast::hash(&bytes),
+            block: output.append(bytes.as_slice())?,
             streets: to_u32(block.streets.len())?,
             houses: to_u32(block.houses.len())?,
             centre: block.centre,
             citycode,
             ..TownRecord::default()
         };
+        let streets = Streets::new(bytes.as_slice(), &record).ok_or(io::ErrorKind::InvalidData)?;
+        documents.add_streets(number, &streets);
+        all_runs.extend(runs(number, &streets));
         entries.insert(citycode, Entry::new(record, &town));
-        contents.addresses += block.houses.len() as u64;
-        contents.repeats += block.repeats;
-        contents.bytes += bytes.len() as u64;
+        totals.addresses += block.houses.len() as u64;
+        totals.repeats += block.repeats;
     }
     add_cities(&mut entries);
-    let (header, directory) = directory(entries.into_values(), words, contents.bytes)?;
-    file.write_all(&directory)?;
-    file.rewind()?;
-    file.write_all(bytemuck::bytes_of(&header))?;
-    file.flush()?;
-    contents.bytes += directory.len() as u64;
-    Ok(contents)
+
+    write_spatial_sections(all_runs, &entries, &mut output)?;
+    write_suggestion_sections(documents, &entries, &mut output)?;
+    base.ban_ids.sort_by_key(|record| record.key);
+    base.ban_ids.dedup_by_key(|record| record.key);
+    output.section(Section::BanIds, bytemuck::cast_slice(&base.ban_ids))?;
+    if let Some(date) = base.date {
+        output.contents.date.copy_from_slice(date.as_str().as_bytes());
+    }
+
+    let (header, directory) = directory(entries.into_values(), words, &output.contents, output.length)?;
+    output.append(&directory)?;
+    output.file.rewind()?;
+    output.file.write_all(bytemuck::bytes_of(&header))?;
+    output.file.flush()?;
+    Ok(IndexContents { bytes: output.length, ..totals })
+}
+
+impl<W: Write> Output<W> {
+    fn append(&mut self, bytes: &[u8]) -> io::Result<Extent> {
+        let extent =
+            Extent { start: self.length, bytes: to_u32(bytes.len())?, checksum: crc32fast::hash(bytes) };
+        self.file.write_all(bytes)?;
+        self.length += bytes.len() as u64;
+        Ok(extent)
+    }
+
+    fn section(&mut self, section: Section, bytes: &[u8]) -> io::Result<()> {
+        self.contents.sections[section as usize] = self.append(bytes)?;
+        Ok(())
+    }
+}
+
+fn write_spatial_sections(
+    runs: Vec<(Run, Bounds)>,
+    entries: &BTreeMap<[u8; 5], Entry>,
+    output: &mut Output<impl Write>,
+) -> io::Result<()> {
+    let mut towns: Vec<Bounds> = entries.values().map(|entry| entry.record.centre.into()).collect();
+    for (run, bounds) in &runs {
+        let town = &mut towns[run.town as usize];
+        *town = town.union(*bounds);
+    }
+    output.section(Section::TownBounds, bytemuck::cast_slice(&towns))?;
+    output.section(Section::Tree, &tree(&runs))?;
+    let runs: Vec<_> = runs.into_iter().map(|(run, _)| run).collect();
+    output.section(Section::Runs, bytemuck::cast_slice(&runs))
+}
+
+fn write_suggestion_sections(
+    mut documents: DocumentsBuilder,
+    entries: &BTreeMap<[u8; 5], Entry>,
+    output: &mut Output<impl Write>,
+) -> io::Result<()> {
+    let mut addresses = BTreeMap::<_, u32>::new();
+    for (&code, entry) in entries {
+        for code in [code].into_iter().chain(city_of(code)) {
+            *addresses.entry(code).or_default() += entry.record.houses;
+        }
+    }
+    for (&code, entry) in entries {
+        documents.add_town(&TownNames {
+            citycode: Citycode::new(entry.record.citycode()).ok_or(io::ErrorKind::InvalidData)?,
+            names: entry.names.iter().map(String::as_str).collect(),
+            postcodes: &entry.postcodes,
+            addresses: addresses[&code],
+            city_addresses: addresses[&city_of(code).unwrap_or(code)],
+        });
+    }
+    documents.finish(|section, bytes| output.section(section, bytes))
 }
 
 impl Entry {
     fn new(record: TownRecord, town: &TownRows) -> Self {
-        let is_district = city_of(&record).is_some();
+        let is_district = city_of(record.citycode).is_some();
         let name = if is_district { without_arrondissement(&town.name) } else { &town.name };
         let mut postcodes = IndexMap::<&str, usize>::new();
         let mut names = IndexSet::from([name]);
-        for (text, houses) in &town.streets {
+        for (text, rows) in &town.streets {
             let (street, _) = StreetFields::read(text);
-            *postcodes.entry(street.postcode).or_default() += houses.len();
+            *postcodes.entry(street.postcode).or_default() += rows.houses.len();
             names.insert(street.former_town);
         }
         postcodes.shift_remove("");
@@ -129,16 +200,16 @@ impl Entry {
 }
 
 /// The code of the city that a town is an arrondissement of.
-fn city_of(town: &TownRecord) -> Option<[u8; 5]> {
-    let city = Citycode::new(town.citycode())?.city();
-    city.as_str().as_bytes().try_into().ok().filter(|&city| city != town.citycode)
+fn city_of(town: [u8; 5]) -> Option<[u8; 5]> {
+    let city = Citycode::new(str::from_utf8(&town).ok()?)?.city();
+    city.as_str().as_bytes().try_into().ok().filter(|&city| city != town)
 }
 
 /// The addresses of Paris, Lyon and Marseille are filed by arrondissement, so each city needs a centre of its own.
 fn add_cities(entries: &mut BTreeMap<[u8; 5], Entry>) {
     let mut cities = BTreeMap::<[u8; 5], Vec<&Entry>>::new();
     for entry in entries.values() {
-        if let Some(city) = city_of(&entry.record) {
+        if let Some(city) = city_of(entry.record.citycode) {
             cities.entry(city).or_default().push(entry);
         }
     }
@@ -161,6 +232,7 @@ fn add_cities(entries: &mut BTreeMap<[u8; 5], Entry>) {
 fn directory(
     entries: impl Iterator<Item = Entry>,
     words: WordCounts,
+    contents: &Contents,
     start: u64,
 ) -> io::Result<(Header, Vec<u8>)> {
     let mut records = Vec::new();
@@ -173,9 +245,14 @@ fn directory(
         keys.extend(entry.keys().map(|key| (key, town)));
     }
     let (postings, lookup) = lookup(keys, words).map_err(io::Error::other)?;
-    let directory =
-        [bytemuck::cast_slice(&records), bytemuck::cast_slice(&postings), &lookup[..], text.as_bytes()]
-            .concat();
+    let directory = [
+        bytemuck::bytes_of(contents),
+        bytemuck::cast_slice(&records),
+        bytemuck::cast_slice(&postings),
+        &lookup[..],
+        text.as_bytes(),
+    ]
+    .concat();
     let header = Header {
         magic: MAGIC,
         version: VERSION,

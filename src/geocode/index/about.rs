@@ -1,0 +1,24 @@
+//! What a geocoder tells of its base, and of a position that it gave.
+
+use super::date::Date;
+use super::error::IndexError;
+use super::feature::Feature;
+use super::geocoder::Geocoder;
+use crate::geocode::Position;
+
+impl Geocoder {
+    /// The date of the base, which its licence asks users to give. `None` if the index was built without one.
+    pub fn base_date(&self) -> Option<Date> {
+        self.file.date
+    }
+
+    /// Whether [`suggest`](Self::suggest) and [`reverse`](Self::reverse) work. They do not with an index of format 1.
+    pub fn has_lookups(&self) -> bool {
+        self.file.has_sections()
+    }
+
+    /// A position with all its further properties. `None` if it did not come from this index.
+    pub fn feature(&self, position: &Position) -> Result<Option<Feature<'_>>, IndexError> {
+        Feature::at(&self.file.directory()?, position)
+    }
+}

@@ -1,0 +1,71 @@
+//! The rows of a base in memory, by town and by street, between reading and writing.
+
+use std::collections::BTreeMap;
+
+use foldhash::fast::RandomState;
+use indexmap::{IndexMap, IndexSet};
+
+use super::date::Date;
+use super::format::{BanIdRecord, Point, SEPARATOR};
+
+#[derive(Default)]
+pub struct Base {
+    pub towns: BTreeMap<[u8; 5], TownRows>,
+    pub variants: Variants,
+    pub ban_ids: Vec<BanIdRecord>,
+    pub date: Option<Date>,
+}
+
+/// Each distinct suffix and end of id, as the file has them. The first is that of a regular house.
+pub struct Variants(pub IndexSet<Box<str>, RandomState>);
+
+#[derive(Default)]
+pub struct TownRows {
+    pub name: String,
+    pub postal_names: IndexSet<Box<str>, RandomState>,
+    /// By their `StreetFields`, as text.
+    pub streets: IndexMap<Box<str>, StreetRows, RandomState>,
+}
+
+#[derive(Default)]
+pub struct StreetRows {
+    pub houses: Vec<HouseRow>,
+    /// Those whose position is an entrance, until [`Self::sort`] puts them among the others.
+    entrances: Vec<HouseRow>,
+}
+
+#[derive(Clone, Copy)]
+pub struct HouseRow {
+    /// [`Self::WHOLE_STREET`] for the position of the street itself.
+    pub number: u32,
+    /// Its place in [`Variants`].
+    pub variant: u32,
+    pub position: Point,
+}
+
+impl HouseRow {
+    pub const WHOLE_STREET: u32 = u32::MAX;
+}
+
+impl StreetRows {
+    pub fn push(&mut self, house: HouseRow, is_entrance: bool) {
+        let rows = if is_entrance { &mut self.entrances } else { &mut self.houses };
+        rows.push(house);
+    }
+
+    /// Sorts the houses by number, each with one position: its entrance, as the BAN prefers, or else its first.
+    /// Returns the number of rows that this leaves out.
+    pub fn sort(&mut self) -> usize {
+        self.houses.splice(..0, std::mem::take(&mut self.entrances));
+        let count = self.houses.len();
+        self.houses.sort_by_key(|row| (row.number, row.variant));
+        self.houses.dedup_by_key(|row| (row.number, row.variant));
+        count - self.houses.len()
+    }
+}
+
+impl Default for Variants {
+    fn default() -> Self {
+        Self([SEPARATOR.to_string().into()].into_iter().collect())
+    }
+}
