@@ -122,7 +122,8 @@ impl Parser {
         if config.hints.is_some() && config.type_vocab_size != HINT_TYPES {
             return Err(ModelError::Config(format!("with hints, type_vocab_size must be {HINT_TYPES}")));
         }
-        let tokenizer = Tokenizer::new(&model.tokenizer_json, config).map_err(ModelError::Tokenizer)?;
+        let tokenizer = Tokenizer::new(&model.tokenizer_json, config)
+            .map_err(|error| ModelError::Tokenizer(error.to_string()))?;
         let gazetteer = match &model.gazetteer {
             Some(file) => Arc::new(Gazetteer::from_file(file.clone().into()).map_err(ModelError::Gazetteer)?),
             None => Gazetteer::built_in().clone(),

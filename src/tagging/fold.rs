@@ -38,7 +38,7 @@ impl Extent {
 pub struct Word {
     pub extent: Extent,
     pub kind: WordKind,
-    /// Its first run in [`Folded::run`]. It has several only if one character folds to several, as `½` does.
+    /// Its first run in the folded text. It has several only if one character folds to several, as `½` does.
     pub first_run: u16,
 }
 
@@ -104,21 +104,19 @@ impl Folded {
         self.run_bounds.push(self.text.len());
     }
 
-    /// The number of runs: the parts of the folded text that are tokenised each on its own.
-    pub fn runs(&self) -> usize {
-        self.run_bounds.len() - 1
+    pub fn text(&self) -> &str {
+        &self.text
     }
 
-    /// With the space before it, if it has one.
-    #[inline]
-    pub fn run(&self, index: usize) -> &str {
-        &self.text[self.run_bounds[index]..self.run_bounds[index + 1]]
+    /// Where `word` starts in the folded text, with the space before it.
+    pub fn start(&self, word: Word) -> usize {
+        self.run_bounds[usize::from(word.first_run)]
     }
 
     /// In folded form, with no space.
     #[inline]
     pub fn plain(&self, word: Word) -> &str {
-        let run = self.run(word.first_run.into());
+        let run = &self.text[self.start(word)..self.run_bounds[usize::from(word.first_run) + 1]];
         run.strip_prefix(' ').unwrap_or(run)
     }
 

@@ -1,6 +1,5 @@
 //! Both ends of the model, for any language: text to tokens, and tag scores to spans.
 
-mod bpe;
 mod decode;
 mod fold;
 mod plain;

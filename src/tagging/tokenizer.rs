@@ -1,9 +1,11 @@
 //! Text to token ids, with each word's place in the text and among the tokens.
 
-use serde::Deserialize;
-use serde_json::Value;
+use std::collections::BTreeMap;
 
-use super::bpe::{self, Bpe};
+use serde_json::Value;
+use serde_json::value::RawValue;
+use tokenizers::{EncodeOptions, Token};
+
 use super::fold::Folded;
 use crate::model::Config;
 
@@ -32,43 +34,45 @@ pub struct Tokenized {
     pub ids: Vec<u32>,
     /// For each word, the index in `ids` of its first token.
     pub first_tokens: Vec<usize>,
-    scratch: bpe::Scratch,
+    tokens: Vec<Token>,
 }
 
 pub struct Tokenizer {
-    bpe: Bpe,
+    /// It reads folded text, and so has no normaliser.
+    bpe: tokenizers::Tokenizer,
+    options: EncodeOptions,
+    /// By id. `tokenizers` gives no offsets, but with byte-level BPE they are sums of these.
+    token_bytes: Vec<u32>,
     splits_glued_words: bool,
     begin_id: u32,
     end_id: u32,
     max_tokens: usize,
 }
 
-/// What we read of `tokenizer.json`.
-#[derive(Deserialize)]
-struct Description<'a> {
-    normalizer: Value,
-    pre_tokenizer: Value,
-    #[serde(borrow)]
-    model: bpe::Description<'a>,
-}
-
 impl Tokenizer {
-    pub fn new(json: &[u8], config: &Config) -> Result<Self, String> {
-        let Description { normalizer, pre_tokenizer, model } =
-            serde_json::from_slice(json).map_err(|error| error.to_string())?;
+    pub fn new(json: &[u8], config: &Config) -> tokenizers::Result<Self> {
+        let mut parts: BTreeMap<&str, &RawValue> = serde_json::from_slice(json)?;
+        let read =
+            |part: Option<&RawValue>| serde_json::from_str::<Value>(part.map_or("null", RawValue::get));
+        let normalizer = read(parts.insert("normalizer", RawValue::NULL))?;
+        let pre_tokenizer = read(parts.get("pre_tokenizer").copied())?;
         // `Folded` does the normaliser's work, so the file must ask for the very same. Its first step,
         // which splits glued words, may be left out.
-        let mut folding: Value = serde_json::from_str(FOLDING).map_err(|error| error.to_string())?;
+        let mut folding: Value = serde_json::from_str(FOLDING)?;
         let splits_glued_words = normalizer == folding;
         if !splits_glued_words && let Some(steps) = folding["normalizers"].as_array_mut() {
             steps.remove(0);
         }
         if normalizer != folding || pre_tokenizer["type"] != "ByteLevel" || pre_tokenizer["use_regex"] != true
         {
-            return Err("it does not fold and split text as facteur's training recipe does".to_owned());
+            return Err("it does not fold and split text as facteur's training recipe does".into());
         }
+        let bpe = tokenizers::from_str(&serde_json::to_string(&parts)?)?;
         Ok(Self {
-            bpe: Bpe::new(&model, config.vocab_size)?,
+            token_bytes: token_bytes(&bpe, config.vocab_size)
+                .ok_or("its ids are not those of the model's vocab_size")?,
+            bpe,
+            options: EncodeOptions::no_specials().without_padding().without_truncation(),
             splits_glued_words,
             begin_id: config.bos_token_id,
             end_id: config.eos_token_id,
@@ -84,21 +88,40 @@ impl Tokenizer {
         if text.len() > MAX_CHARACTERS && text.chars().nth(MAX_CHARACTERS).is_some() {
             return Err(TextError::TooManyCharacters);
         }
-        let Tokenized { folded, ids, first_tokens, scratch } = output;
+        let Tokenized { folded, ids, first_tokens, tokens } = output;
         folded.set(text, self.splits_glued_words);
+        tokens.clear();
+        self.bpe.encode_into(folded.text(), &self.options, tokens).map_err(|_| TextError::Tokenizer)?;
+
         ids.clear();
         first_tokens.clear();
         ids.push(self.begin_id);
-        for run in 0..folded.runs() {
-            if folded.words.get(first_tokens.len()).is_some_and(|word| usize::from(word.first_run) == run) {
+        let mut word_starts = folded.words.iter().map(|&word| folded.start(word)).peekable();
+        let mut token_end = 0;
+        for token in tokens.iter() {
+            token_end += self.token_bytes[token.id() as usize] as usize;
+            while word_starts.next_if(|&start| start < token_end).is_some() {
                 first_tokens.push(ids.len());
             }
-            self.bpe.encode(folded.run(run).as_bytes(), ids, scratch);
+            ids.push(token.id());
         }
         ids.push(self.end_id);
+        if token_end != folded.text().len() {
+            return Err(TextError::Tokenizer);
+        }
         if ids.len() > self.max_tokens {
             return Err(TextError::TooManyTokens { tokens: ids.len(), limit: self.max_tokens });
         }
         Ok(())
     }
+}
+
+/// `None` unless the ids are exactly those under `vocab_size`.
+fn token_bytes(bpe: &tokenizers::Tokenizer, vocab_size: usize) -> Option<Vec<u32>> {
+    let mut lengths = vec![0; vocab_size];
+    for (token, id) in bpe.get_vocab(true) {
+        // The vocabulary writes each byte as one character.
+        *lengths.get_mut(id as usize)? = token.chars().count() as u32;
+    }
+    (!lengths.contains(&0)).then_some(lengths)
 }
