@@ -260,6 +260,24 @@ fn cases() -> u32 {
     std::env::var("PROPTEST_CASES").map_or(1000, |cases| cases.parse().unwrap())
 }
 
+#[test]
+fn a_stated_citycode_names_the_commune_and_is_no_part_of_the_text() {
+    let text = "2 avenue de la Gare\n05006";
+    let cells = [Cell { bytes: 20..25, kind: CellKind::Citycode }];
+    let input = Input { cells: &cells, ..text.into() };
+    let mut parses = Parses::default();
+    PARSER.parse_into([input], &mut parses).unwrap();
+    // As an answer from a server is added.
+    parses.push(input, &PARSER.parse_input(input).unwrap());
+    for parse in parses.iter().map(Result::unwrap) {
+        assert_eq!(parse.stated_citycode().unwrap().as_str(), "05006");
+        assert_eq!(
+            [parse.text(), parse.query(), parse.citycode()],
+            [&text[..19], "2 avenue de la gare", "05006"]
+        );
+    }
+}
+
 proptest! {
     #![proptest_config(common::seeded(cases()))]
 
@@ -277,8 +295,8 @@ proptest! {
     }
 
     #[test]
-    fn cells_that_lie_anywhere_cause_no_panic(text in awkward_text(), bounds in vec((0..60_usize, 0..60_usize, 0..5_usize), 0..5)) {
-        let kinds = [CellKind::Line, CellKind::Postcode, CellKind::Town, CellKind::Department, CellKind::Country];
+    fn cells_that_lie_anywhere_cause_no_panic(text in awkward_text(), bounds in vec((0..60_usize, 0..60_usize, 0..6_usize), 0..5)) {
+        let kinds = [CellKind::Line, CellKind::Postcode, CellKind::Town, CellKind::Department, CellKind::Country, CellKind::Citycode];
         let cells: Vec<_> = bounds.into_iter().map(|(start, end, kind)| Cell { bytes: start..end, kind: kinds[kind] }).collect();
         let address = PARSER.parse_input(Input { text: &text, cells: &cells, country: None }).unwrap();
         prop_assert!((0.0..=1.0).contains(&address.confidence));

@@ -44,7 +44,7 @@ impl RemoteParser {
         ensure!(results.len() == inputs.len(), "it answered {} of {} rows", results.len(), inputs.len());
         for (input, result) in inputs.iter().zip(results) {
             match result.outcome.context("an answer is empty")? {
-                Outcome::Address(address) => parses.push(input.text, &address.into()),
+                Outcome::Address(address) => parses.push(*input, &address.into()),
                 Outcome::Error(error) => {
                     parses.push_error(ParseError::Remote { code: error.code, message: error.message });
                 }

@@ -47,6 +47,7 @@ impl From<&parser::Cell> for Cell {
             parser::CellKind::Town => CellKind::Town,
             parser::CellKind::Department => CellKind::Department,
             parser::CellKind::Country => CellKind::Country,
+            parser::CellKind::Citycode => CellKind::Citycode,
         };
         Self { byte_start: cell.bytes.start as u32, byte_end: cell.bytes.end as u32, kind: kind.into() }
     }
@@ -62,6 +63,7 @@ impl TryFrom<Cell> for parser::Cell {
             CellKind::Town => parser::CellKind::Town,
             CellKind::Department => parser::CellKind::Department,
             CellKind::Country => parser::CellKind::Country,
+            CellKind::Citycode => parser::CellKind::Citycode,
         };
         Ok(Self { bytes: cell.byte_start as usize..cell.byte_end as usize, kind })
     }

@@ -4,26 +4,38 @@ use std::io;
 
 use serde::Serialize;
 
-use super::value::Value;
+use super::value::{ColumnType, Value};
 use crate::parser::ParseError;
 
 /// Its JSON is an object, whose members join the row's.
-pub trait Answer: Serialize + Send {
+pub trait Answer: Serialize + Send + Sized + 'static {
     /// Every key that its JSON can have.
     const KEYS: &[&str];
-    /// Its columns in a table.
-    const COLUMNS: &[&str];
-    /// Whether it can be written as GeoJSON.
+    /// Its columns in any table, which come before the parse's.
+    const COLUMNS: &[Column<Self>];
+    /// Whether it can be written as GeoJSON or GeoParquet.
     const HAS_POINT: bool;
 
-    /// One for each of `COLUMNS`.
-    fn cells(&self) -> impl Iterator<Item = Value<'_>>;
     /// For a person, under the parse.
     fn describe(&self, output: &mut Vec<u8>) -> io::Result<()>;
     /// What failed after the parse.
     fn error(&self) -> Option<&RowError>;
-    /// Longitude and latitude.
+    /// Longitude and latitude, if it belongs on a map.
     fn point(&self) -> Option<[f64; 2]>;
+}
+
+/// One column of an answer.
+pub struct Column<A> {
+    pub name: &'static str,
+    pub kind: ColumnType,
+    /// `None` is an empty cell.
+    pub value: fn(&A) -> Option<Value<'_>>,
+}
+
+impl<A> Column<A> {
+    pub const fn new(name: &'static str, kind: ColumnType, value: fn(&A) -> Option<Value<'_>>) -> Self {
+        Self { name, kind, value }
+    }
 }
 
 /// `parse` adds nothing.
@@ -32,12 +44,8 @@ pub struct NoAnswer {}
 
 impl Answer for NoAnswer {
     const KEYS: &[&str] = &[];
-    const COLUMNS: &[&str] = &[];
+    const COLUMNS: &[Column<Self>] = &[];
     const HAS_POINT: bool = false;
-
-    fn cells(&self) -> impl Iterator<Item = Value<'_>> {
-        std::iter::empty()
-    }
 
     fn describe(&self, _: &mut Vec<u8>) -> io::Result<()> {
         Ok(())

@@ -14,6 +14,7 @@ mod job;
 mod layout;
 mod limits;
 mod read;
+mod results;
 mod rows;
 mod value;
 mod write;

@@ -14,6 +14,10 @@ pub enum Value<'a> {
     Bool(bool),
     /// One of our own numbers.
     Number(f64),
+    /// One of our scores or probabilities.
+    Share(f64),
+    /// With what parts its items where a cell cannot hold a list.
+    List(Vec<Cow<'a, str>>, &'static str),
     /// From a CSV file, which does not say whether it is a number.
     Untyped(&'a str),
     /// A number of the input, and its digits.
@@ -22,6 +26,17 @@ pub enum Value<'a> {
     Formatted(&'a str, SheetNumber),
     /// An array, an object or a very long number.
     Json(&'a str),
+}
+
+/// What a column holds, for the formats whose columns have types.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum ColumnType {
+    Text,
+    Bool,
+    Float32,
+    Float64,
+    /// Of texts.
+    List,
 }
 
 /// A number as a workbook stores it.
@@ -36,6 +51,16 @@ impl<'a> Value<'a> {
     /// A score or a probability. It is rounded down, so that none seems to reach a cutoff that it misses.
     pub fn share(value: f64) -> Self {
         Self::Number((value * 1e4 + 1e-9).floor() / 1e4)
+    }
+
+    /// As a cell of a spreadsheet holds it.
+    pub(super) fn flattened(self) -> Self {
+        match self {
+            Self::Share(value) => Self::share(value),
+            Self::List(items, _) if items.is_empty() => Self::Empty,
+            Self::List(..) => Self::Text(self.into_text()),
+            _ => self,
+        }
     }
 
     /// `json` is one valid value.
@@ -57,12 +82,13 @@ impl<'a> Value<'a> {
         }
     }
 
-    pub(super) fn into_text(self) -> Cow<'a, str> {
+    pub fn into_text(self) -> Cow<'a, str> {
         match self {
             Self::Empty => "".into(),
             Self::Text(text) => text,
             Self::Bool(value) => if value { "true" } else { "false" }.into(),
-            Self::Number(value) => value.to_string().into(),
+            Self::Number(value) | Self::Share(value) => value.to_string().into(),
+            Self::List(items, separator) => items.join(separator).into(),
             Self::Untyped(text) | Self::Amount(text, _) | Self::Formatted(text, _) | Self::Json(text) => {
                 text.into()
             }

@@ -118,7 +118,7 @@ impl<'a> Row<'a> {
             }
         }
         match cell.map(|(_, kind)| kind) {
-            None | Some(CellKind::Department) => rule_out(|_| true, probabilities, tags),
+            None | Some(CellKind::Department | CellKind::Citycode) => rule_out(|_| true, probabilities, tags),
             Some(CellKind::Line) => {
                 let has_own_cell = |name: &str| {
                     (self.has_postcode && name == CODE_POSTAL) || (self.has_town && name == NOM_COMMUNE)

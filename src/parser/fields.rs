@@ -100,12 +100,10 @@ impl FieldWriter {
             country.rules().write_query(for_query, scratch);
         }
         let citycode = (country == Some(Country::FRANCE)).then(|| {
-            settle_citycode(
-                &parser.gazetteer,
-                normalized(NOM_COMMUNE),
-                normalized(CODE_POSTAL),
-                normalized(ARRONDISSEMENT),
-            )
+            let [town, postcode] = [NOM_COMMUNE, CODE_POSTAL].map(normalized);
+            let settled = settle_citycode(&parser.gazetteer, town, postcode, normalized(ARRONDISSEMENT));
+            // A town and its postcode give the present commune, where a stated code may be a former one's.
+            settled.filter(|_| town.is_some() && postcode.is_some()).or(pending.stated_citycode).or(settled)
         });
         Record {
             text: pending.text.clone(),
@@ -115,6 +113,7 @@ impl FieldWriter {
             query: append(values, scratch),
             confidence: parser.calibration.apply(probability),
             citycode: citycode.flatten(),
+            stated_citycode: pending.stated_citycode,
             origin,
         }
     }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::country::Country;
+use crate::country::france::Citycode;
 
 /// A text to parse. Make one from a `&str`, then set what else you know.
 ///
@@ -37,6 +38,26 @@ pub enum CellKind {
     /// It gives no field. After the town, it tells a geocoder which of several namesakes is meant.
     Department,
     Country,
+    /// The INSEE code of a commune, a former commune or an arrondissement. It gives no field. Put it last, so that it
+    /// is left out of the text that is parsed: it looks like a postcode.
+    Citycode,
+}
+
+impl Input<'_> {
+    /// The code that a cell states, and the input without that cell if it ends the text.
+    pub(super) fn split_citycode(self) -> (Option<Citycode>, Self) {
+        let Some(cell) = self.cells.iter().rfind(|cell| cell.kind == CellKind::Citycode) else {
+            return (None, self);
+        };
+        let code = self.text.get(cell.bytes.clone()).and_then(|code| Citycode::new(code.trim()));
+        match self.cells.split_last() {
+            Some((last, cells)) if code.is_some() && last == cell && cell.bytes.end == self.text.len() => {
+                let before = &self.text[..cell.bytes.start];
+                (code, Self { text: before.strip_suffix('\n').unwrap_or(before), cells, ..self })
+            }
+            _ => (code, self),
+        }
+    }
 }
 
 impl<'a, Text: AsRef<str> + ?Sized> From<&'a Text> for Input<'a> {

@@ -43,7 +43,7 @@ pub struct Field<'a> {
 }
 
 impl<'a> Parse<'a> {
-    /// The text that was parsed.
+    /// The text that was parsed. An INSEE code in a last cell of its own is no part of it.
     pub fn text(self) -> &'a str {
         &self.parses.texts[self.record.text.clone()]
     }
@@ -93,7 +93,12 @@ impl<'a> Parse<'a> {
         self.record.confidence
     }
 
-    /// Empty unless the town and postcode settle it.
+    /// Exactly the INSEE code that a cell stated. It may be a former commune's, an arrondissement's, or nobody's.
+    pub fn stated_citycode(self) -> Option<Citycode> {
+        self.record.stated_citycode
+    }
+
+    /// Empty unless the town and postcode settle it, or a cell states it.
     pub fn citycode(self) -> &'a str {
         self.record.citycode.as_ref().map_or("", Citycode::as_str)
     }

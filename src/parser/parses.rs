@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::outputs::Origin;
-use super::{Address, Parse, ParseError};
+use super::{Address, Input, Parse, ParseError};
 use crate::country::Country;
 use crate::country::france::Citycode;
 use crate::tagging::{Extent, Word};
@@ -45,6 +45,7 @@ pub(super) struct Record {
     pub query: Range<usize>,
     pub confidence: f32,
     pub citycode: Option<Citycode>,
+    pub stated_citycode: Option<Citycode>,
     pub origin: Origin,
 }
 
@@ -108,8 +109,9 @@ impl Parses {
         self.model_tokens = 0;
     }
 
-    /// Adds an address that was parsed elsewhere, without its tokens or any span that is not in `text`.
-    pub fn push(&mut self, text: &str, address: &Address) {
+    /// Adds an address that was parsed elsewhere, without its tokens or any span that is not in `input`.
+    pub fn push<'a>(&mut self, input: impl Into<Input<'a>>, address: &Address) {
+        let (stated_citycode, Input { text, .. }) = input.into().split_citycode();
         let first_span = self.spans.len();
         for span in address.spans.iter().filter(|span| text.get(span.byte_start..span.byte_end).is_some()) {
             let offsets = [span.start, span.end, span.byte_start, span.byte_end].map(u16::try_from);
@@ -137,6 +139,7 @@ impl Parses {
             query: append(&mut self.values, &address.query),
             confidence: address.confidence,
             citycode: Citycode::new(&address.citycode),
+            stated_citycode,
             origin: Country::from_code(&address.country).map_or(unnamed, Origin::Known),
         }));
     }

@@ -9,7 +9,7 @@ use super::outputs::Origin;
 use super::parses::append;
 use super::{Input, ParseError, Parser, Parses};
 use crate::country::Country;
-use crate::country::france::people;
+use crate::country::france::{Citycode, people};
 use crate::encoder::{Batch, DeviceError};
 use crate::tagging::{CUTOFF, Decoder, LOW_CUTOFF, Stretch, Tagged, Text, TextError};
 
@@ -36,8 +36,9 @@ pub struct Pending {
     tokens: Range<usize>,
     first_tokens: Range<usize>,
     word_cells: Range<usize>,
-    /// Set if the caller gave a country, or a country cell.
+    /// Set if the caller gave a country, a country cell or an INSEE code.
     origin: Option<Origin>,
+    pub stated_citycode: Option<Citycode>,
 }
 
 impl Pass {
@@ -45,8 +46,11 @@ impl Pass {
         self.batch.tokens()
     }
 
-    pub fn add(&mut self, parser: &Parser, mut input: Input, parses: &mut Parses) {
-        let origin = input.country.map(Origin::Known).or_else(|| cells::stated_origin(input));
+    pub fn add(&mut self, parser: &Parser, input: Input, parses: &mut Parses) {
+        let (stated_citycode, mut input) = input.split_citycode();
+        let origin = (input.country.map(Origin::Known))
+            .or_else(|| cells::stated_origin(input))
+            .or(stated_citycode.map(|_| Origin::Known(Country::FRANCE)));
         input.country = origin.and_then(Origin::country);
         if let Err(error) = self.encoded.set(parser, input, 0..0) {
             return self.texts.push(Err(error));
@@ -65,6 +69,7 @@ impl Pass {
             first_tokens: self.first_tokens.len() - words.len()..self.first_tokens.len(),
             word_cells: first_word_cell..self.word_cells.len(),
             origin,
+            stated_citycode,
         }));
     }
 

@@ -5,7 +5,7 @@ use std::net::TcpListener;
 
 use serde_json::{Value, json};
 
-use crate::common::Folder;
+use crate::common::{Folder, json_lines};
 
 const CLIENTS: &str = "Nom;Adresse;CP;Ville\nA;4 rue Haute;14000;Caen\nB;;;\n";
 
@@ -36,16 +36,34 @@ fn geocode(flags: &str) -> String {
 
 #[test]
 fn geojson_has_a_feature_for_every_row() {
-    let folder = Folder::with("a.csv", CLIENTS);
+    let folder = Folder::with("a.csv", format!("{CLIENTS}C;4 rue Basse;14000;Caen\n"));
     assert_eq!(folder.run(&geocode("--input a.csv --output b.geojson")).status, 0);
     let collection: Value = serde_json::from_str(&folder.read("b.geojson")).unwrap();
-    let [found, empty] = &collection["features"].as_array().unwrap()[..] else { panic!("{collection}") };
+    let [found, empty, untrusted] = &collection["features"].as_array().unwrap()[..] else {
+        panic!("{collection}")
+    };
     assert_eq!(found["geometry"], json!({"type": "Point", "coordinates": [-0.36, 49.18]}));
     assert_eq!(
         json!([found["properties"]["Nom"], found["properties"]["geocode_trusted"]]),
         json!(["A", true])
     );
     assert_eq!(json!([empty["geometry"], empty["properties"]["Nom"]]), json!([null, "B"]));
+    assert_eq!(
+        json!([untrusted["geometry"], untrusted["properties"]["geocode_trusted"]]),
+        json!([null, false])
+    );
+}
+
+#[test]
+fn json_gives_a_reason_even_for_a_row_with_no_address() {
+    let output = Folder::with("a.csv", CLIENTS).run(&geocode("--input a.csv --format jsonl")).stdout;
+    assert_eq!(json_lines::<Value>(&output)[1]["geocode"]["reason"], "no_query");
+}
+
+#[test]
+fn the_verdict_and_the_position_come_right_after_the_inputs_columns() {
+    let output = Folder::with("a.csv", CLIENTS).run(&geocode("--input a.csv")).stdout;
+    assert!(output.contains("Ville;geocode_trusted;geocode_label;geocode_lat;geocode_lon;"), "{output}");
 }
 
 #[test]

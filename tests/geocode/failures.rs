@@ -31,7 +31,8 @@ fn only_the_query_is_sent_and_only_once() {
     assert_eq!(mock.queries(), ["q=1 rue de la victoire paris&autocomplete=0&limit=10"]);
     assert!(finished.status == 0 && finished.stderr.contains(&mock.url), "{}", finished.stderr);
     let rows: Vec<Value> = json_lines(&folder.read("out.jsonl"));
-    assert!(rows.len() == 3 && rows.iter().all(|row| row.get("geocode") == Some(&Value::Null)));
+    let reasons: Vec<_> = rows.iter().map(|row| &row["geocode"]["reason"]).collect();
+    assert_eq!(reasons, ["not_found", "no_query", "not_found"]);
     assert_eq!(folder.names(), "in.txt out.jsonl");
 }
 
@@ -107,7 +108,7 @@ fn a_failed_call_is_an_error_on_its_row_which_keeps_its_parse_and_alone_is_asked
     let rows: Vec<Value> = json_lines(&folder.read("out.jsonl"));
     for (row, cause) in rows.iter().zip(["timeout", "500", "GeoJSON", "GeoJSON", "302"]) {
         assert!(row["error"]["message"].as_str().unwrap().contains(cause), "{row}");
-        assert!(row.get("geocode").is_none() && row["fields"]["nom_commune"] == "Caen");
+        assert!(row["geocode"]["reason"] == "error" && row["fields"]["nom_commune"] == "Caen");
     }
     assert_eq!(
         (

@@ -13,7 +13,7 @@ mod table;
 
 use self::doubts::Named;
 pub use self::header::{Header, OPENING_ROWS, find_header, is_header_line};
-pub use self::own::{OwnNames, PARSE_COLUMNS, PREFIX};
+pub use self::own::{OwnNames, PREFIX};
 pub use self::sample::Sample;
 pub use self::table::{columns_named, table_layout};
 use crate::country::france::columns::{Part, names_department};

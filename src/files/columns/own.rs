@@ -4,12 +4,11 @@ use std::cmp::Reverse;
 
 use crate::country::label;
 use crate::files::answer::Answer;
+use crate::files::results::PARSE_COLUMNS;
 use crate::parser::Parse;
 
 /// What one of our columns gets when the input already has its name.
 pub const PREFIX: &str = "facteur_";
-/// A parse's columns after its labels'.
-pub const PARSE_COLUMNS: [&str; 5] = ["query", "confidence", "error", "citycode", "country"];
 
 /// Every model has these, in this order.
 const FIRST_LABELS: [&str; 8] = [
@@ -27,12 +26,12 @@ const FIRST_LABELS: [&str; 8] = [
 #[derive(Clone, Copy)]
 pub struct OwnNames {
     keys: &'static [&'static str],
-    columns: &'static [&'static str],
+    columns: fn() -> Vec<&'static str>,
 }
 
 impl OwnNames {
     pub fn of<A: Answer>() -> Self {
-        Self { keys: A::KEYS, columns: A::COLUMNS }
+        Self { keys: A::KEYS, columns: || A::COLUMNS.iter().map(|column| column.name).collect() }
     }
 
     pub fn has_key(self, key: &str) -> bool {
@@ -57,21 +56,23 @@ impl OwnNames {
             let other_labels =
                 label::SECONDARY.iter().filter_map(|name| find(name)).filter(|&at| at < block[8]);
             let has_country = find("citycode").is_some_and(|at| find("country") == Some(at + 1));
-            let results =
-                PARSE_COLUMNS.iter().filter(|name| has_country || !["citycode", "country"].contains(name));
+            let results = PARSE_COLUMNS
+                .iter()
+                .map(|(name, ..)| *name)
+                .filter(|name| has_country || !["citycode", "country", "abroad"].contains(name));
             let normalized =
                 FIRST_LABELS.iter().chain(&label::SECONDARY).map(|label| format!("normalized_{label}"));
-            let rest = results.filter_map(|name| find(name)).chain(normalized.filter_map(|name| find(&name)));
+            let rest = results.filter_map(find).chain(normalized.filter_map(|name| find(&name)));
             stale.extend(other_labels.chain(rest).filter(|&at| at > block[0]));
             stale.extend(&block[..8]);
         }
 
-        let answers: Vec<_> = self.columns.iter().filter_map(|name| find(name)).collect();
+        let answers: Vec<_> = (self.columns)().iter().filter_map(|name| find(name)).collect();
         // Other geocoders write `geocode_lat` too, but not this.
-        if self.columns.iter().any(|name| name.ends_with("_trusted") && find(name).is_some()) {
+        if (self.columns)().iter().any(|name| name.ends_with("_trusted") && find(name).is_some()) {
             stale.extend(answers);
-        } else if let Some(&start) = stale.iter().min() {
-            stale.extend(answers.into_iter().filter(|&at| at > start && names[at].starts_with(PREFIX)));
+        } else if !stale.is_empty() {
+            stale.extend(answers.into_iter().filter(|&at| names[at].starts_with(PREFIX)));
         }
         stale
     }

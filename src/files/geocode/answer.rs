@@ -5,9 +5,12 @@ use std::io::{self, Write};
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
-use crate::files::{Answer, RowError, Value, printable};
+use crate::files::answer::{Answer, Column, RowError};
+use crate::files::value::ColumnType::{Bool, Float64, List, Text};
+use crate::files::value::Value;
+use crate::files::write::printable;
 use crate::geocode::report::RowToReview;
-use crate::geocode::{Location, Position, Reason};
+use crate::geocode::{Location, Position};
 
 pub struct Geocoded {
     pub(super) location: Location,
@@ -18,65 +21,42 @@ pub struct Geocoded {
     pub(super) to_review: Option<Box<RowToReview>>,
 }
 
+impl From<Location> for Geocoded {
+    fn from(location: Location) -> Self {
+        Self { location, error: None, raw_score: None, to_review: None }
+    }
+}
+
 impl Serialize for Geocoded {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut map = serializer.serialize_map(None)?;
-        match self.location.reason {
-            Some(Reason::Error) => {}
-            Some(Reason::NotFound | Reason::NoQuery) => map.serialize_entry("geocode", &None::<Location>)?,
-            _ => map.serialize_entry("geocode", &self.location)?,
-        }
+        map.serialize_entry("geocode", &self.location)?;
         map.end()
     }
 }
 
 impl Answer for Geocoded {
     const KEYS: &[&str] = &["geocode"];
-    const COLUMNS: &[&str] = &[
-        "geocode_id",
-        "geocode_label",
-        "geocode_type",
-        "geocode_score",
-        "geocode_lat",
-        "geocode_lon",
-        "geocode_citycode",
-        "geocode_trusted",
-        "geocode_reason",
-        "geocode_changes",
-        "geocode_number",
-        "geocode_street",
-        "geocode_postcode",
-        "geocode_town",
-        "geocode_former_town",
-        "geocode_candidates",
+    /// What people look for comes first.
+    const COLUMNS: &[Column<Self>] = &[
+        Column::new("geocode_trusted", Bool, |row| Some(Value::Bool(row.location.is_trusted()))),
+        Column::new("geocode_label", Text, |row| text(&row.position()?.label)),
+        Column::new("geocode_lat", Float64, |row| Some(Value::Number(row.position()?.lat))),
+        Column::new("geocode_lon", Float64, |row| Some(Value::Number(row.position()?.lon))),
+        Column::new("geocode_type", Text, |row| text(row.position()?.kind.name())),
+        Column::new("geocode_reason", Text, |row| text(row.location.reason?.name())),
+        Column::new("geocode_changes", List, |row| Some(row.changes())),
+        Column::new("geocode_candidates", List, |row| Some(row.candidates())),
+        Column::new("geocode_score", Float64, |row| Some(Value::Share(row.position()?.score))),
+        Column::new("geocode_id", Text, |row| text(&row.position()?.id)),
+        Column::new("geocode_citycode", Text, |row| text(&row.position()?.citycode)),
+        Column::new("geocode_number", Text, |row| text(&row.position()?.number)),
+        Column::new("geocode_street", Text, |row| text(&row.position()?.street)),
+        Column::new("geocode_postcode", Text, |row| text(&row.position()?.postcode)),
+        Column::new("geocode_town", Text, |row| text(&row.position()?.town)),
+        Column::new("geocode_former_town", Text, |row| text(&row.position()?.former_town)),
     ];
     const HAS_POINT: bool = true;
-
-    fn cells(&self) -> impl Iterator<Item = Value<'_>> {
-        let position = self.location.position.as_ref();
-        let cell = |value: fn(&Position) -> Value| position.map_or(Value::Empty, value);
-        let list = |text: String| if text.is_empty() { Value::Empty } else { Value::Text(text.into()) };
-        let candidates: Vec<_> = self.location.candidates.iter().map(Position::distinct_label).collect();
-        [
-            cell(|position| Value::from(&*position.id)),
-            cell(|position| Value::from(&*position.label)),
-            cell(|position| Value::from(position.kind.name())),
-            cell(|position| Value::share(position.score)),
-            cell(|position| Value::Number(position.lat)),
-            cell(|position| Value::Number(position.lon)),
-            cell(|position| Value::from(&*position.citycode)),
-            Value::Bool(self.location.is_trusted()),
-            Value::from(self.location.reason.map_or("", Reason::name)),
-            list(self.changes()),
-            cell(|position| Value::from(&*position.number)),
-            cell(|position| Value::from(&*position.street)),
-            cell(|position| Value::from(&*position.postcode)),
-            cell(|position| Value::from(&*position.town)),
-            cell(|position| Value::from(&*position.former_town)),
-            list(candidates.join(" | ")),
-        ]
-        .into_iter()
-    }
 
     fn describe(&self, output: &mut Vec<u8>) -> io::Result<()> {
         if let Some(Position { label, kind, score, lat, lon, .. }) = &self.location.position {
@@ -84,7 +64,7 @@ impl Answer for Geocoded {
         }
         match self.location.reason {
             None if self.location.changes.is_empty() => writeln!(output, "  trusted")?,
-            None => writeln!(output, "  {:16}with changes: {}", "trusted", self.changes())?,
+            None => writeln!(output, "  {:16}with changes: {}", "trusted", self.changes().into_text())?,
             Some(reason) => writeln!(output, "  {:16}{}", "not trusted", reason.meaning())?,
         }
         self.location.candidates.iter().try_for_each(|candidate| {
@@ -102,13 +82,41 @@ impl Answer for Geocoded {
         self.error.as_ref()
     }
 
+    /// A town's centre would pass for the address, since a map shows no `geocode_trusted`.
     fn point(&self) -> Option<[f64; 2]> {
-        self.location.position.as_ref().map(|position| [position.lon, position.lat])
+        self.position().filter(|_| self.location.is_trusted()).map(|position| [position.lon, position.lat])
     }
 }
 
 impl Geocoded {
-    fn changes(&self) -> String {
-        self.location.changes.iter().map(|change| change.name()).collect::<Vec<_>>().join(" ")
+    fn position(&self) -> Option<&Position> {
+        self.location.position.as_ref()
+    }
+
+    fn changes(&self) -> Value<'_> {
+        Value::List(self.location.changes.iter().map(|change| change.name().into()).collect(), " ")
+    }
+
+    fn candidates(&self) -> Value<'_> {
+        let labels = self.location.candidates.iter().map(|candidate| candidate.distinct_label().into());
+        Value::List(labels.collect(), " | ")
+    }
+}
+
+fn text(text: &str) -> Option<Value<'_>> {
+    Some(text.into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::geocode::Reason;
+
+    #[test]
+    fn every_key_of_the_json_has_its_column() {
+        let json = serde_json::to_value(Location::nowhere(Reason::NotFound)).unwrap();
+        for key in json.as_object().unwrap().keys() {
+            assert!(Geocoded::COLUMNS.iter().any(|column| column.name == format!("geocode_{key}")), "{key}");
+        }
     }
 }

@@ -1,0 +1,58 @@
+//! The columns that a command adds to a table, whatever its format: those of its answer, then those of the parse.
+
+use super::answer::Answer;
+use super::value::ColumnType::{self, Bool, Float32, Text};
+use super::value::Value;
+use crate::parser::Parse;
+
+/// From a row's parse and its error.
+type ParseValue = for<'a> fn(Option<Parse<'a>>, Option<&'a str>) -> Option<Value<'a>>;
+
+/// A parse's columns after its labels'.
+pub const PARSE_COLUMNS: [(&str, ColumnType, ParseValue); 6] = [
+    ("query", Text, |parse, _| Some(parse?.query().into())),
+    ("confidence", Float32, |parse, _| Some(Value::Share(parse?.confidence().into()))),
+    ("error", Text, |_, error| Some(error?.into())),
+    ("citycode", Text, |parse, _| Some(parse?.citycode().into())),
+    ("country", Text, |parse, _| Some(parse?.country()?.code().into())),
+    ("abroad", Bool, |parse, _| Some(Value::Bool(parse?.is_abroad()))),
+];
+
+pub struct ResultColumns {
+    /// Each one's name and type.
+    pub columns: Vec<(String, ColumnType)>,
+    labels: Vec<String>,
+    with_normalized: bool,
+}
+
+impl ResultColumns {
+    /// `labels` are the model's. `with_normalized` adds a column for the normal form of each.
+    pub fn new<A: Answer>(labels: &[String], with_normalized: bool) -> Self {
+        let answer = A::COLUMNS.iter().map(|column| (column.name.to_owned(), column.kind));
+        let fields = labels.iter().map(|label| (label.clone(), Text));
+        let parse = PARSE_COLUMNS.map(|(name, kind, _)| (name.to_owned(), kind));
+        let normalized =
+            labels.iter().filter(|_| with_normalized).map(|label| (format!("normalized_{label}"), Text));
+        let columns = answer.chain(fields).chain(parse).chain(normalized).collect();
+        Self { columns, labels: labels.into(), with_normalized }
+    }
+
+    /// Gives `write` a value for each column. What a row lacks is empty.
+    pub fn for_each_value<A: Answer, Error>(
+        &self,
+        parse: Option<Parse>,
+        error: Option<&str>,
+        answer: Option<&A>,
+        mut write: impl FnMut(Value) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let mut write = |value: Option<Value>| write(value.unwrap_or(Value::Empty));
+        let fields = || self.labels.iter().map(|label| parse?.field(label));
+        A::COLUMNS.iter().try_for_each(|column| write(answer.and_then(column.value)))?;
+        fields().try_for_each(|field| write(field.map(|field| field.text.into())))?;
+        PARSE_COLUMNS.iter().try_for_each(|(.., value)| write(value(parse, error)))?;
+        if self.with_normalized {
+            fields().try_for_each(|field| write(field.map(|field| field.normalized.into())))?;
+        }
+        Ok(())
+    }
+}
