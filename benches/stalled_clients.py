@@ -31,6 +31,7 @@ class Scenario:
     connections: int
     calls_per_connection: int
     ends_request: bool = False
+    service: str = "facteur.v1.AddressParser"
 
 
 def framed(message: Message) -> bytes:
@@ -52,6 +53,8 @@ def scenarios() -> dict[str, Scenario]:
         "streams": Scenario("ParseStream", stream(20_000), 500, 1),
         "streams-on-one-connection": Scenario("ParseStream", stream(20_000), 1, 256),
         "large-ids": Scenario("ParseStream", stream(12, id_bytes=8_000_000), 100, 1),
+        "silent-streams": Scenario("ParseStream", b"", 600, 256),
+        "health-watches": Scenario("Watch", framed(messages.GetModelRequest()), 900, 256, True, "grpc.health.v1.Health"),
     }
 
 
@@ -66,7 +69,7 @@ class Client:
         # The bytes that each open call has yet to send, by stream id.
         self.unsent: dict[int, memoryview] = {}
         self.outgoing = b""
-        path = f"/facteur.v1.AddressParser/{scenario.method}"
+        path = f"/{scenario.service}/{scenario.method}"
         headers = [(":method", "POST"), (":scheme", "http"), (":path", path), (":authority", address)]
         for _ in range(scenario.calls_per_connection):
             stream = self.http2.get_next_available_stream_id()

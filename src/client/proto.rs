@@ -2,7 +2,8 @@
 
 use tonic::Code;
 
-use crate::parser::{self, Input};
+use crate::geocode::{self, Reason};
+use crate::parser::{self, Input, SpanRef, TokenRef};
 use crate::tagging::MAX_CHARACTERS;
 
 #[allow(clippy::all, reason = "generated code")]
@@ -19,6 +20,8 @@ pub const SERVICE_NAME: &str = "facteur.v1.AddressParser";
 pub const MAX_BATCH_TEXTS: usize = 1000;
 /// Twice what the texts of the largest legal batch can take.
 pub const MAX_REQUEST_BYTES: usize = 8 << 20;
+/// For a request with one text or none: three times what the largest legal one can take in JSON.
+pub const MAX_SINGLE_REQUEST_BYTES: usize = 64 << 10;
 pub const MAX_ID_BYTES: usize = 1024;
 pub const MAX_CELLS: usize = 100;
 
@@ -95,6 +98,57 @@ impl From<Address> for parser::Address {
             citycode: address.citycode,
             country: address.country,
             abroad: address.abroad,
+        }
+    }
+}
+
+impl From<TokenRef<'_>> for Token {
+    fn from(token: TokenRef) -> Self {
+        Self { tag: token.tag.into(), start: token.start as u32, end: token.end as u32 }
+    }
+}
+
+impl From<SpanRef<'_>> for Span {
+    fn from(span: SpanRef) -> Self {
+        Self {
+            label: span.label.into(),
+            text: span.text.into(),
+            start: span.start as u32,
+            end: span.end as u32,
+            byte_start: span.byte_start as u32,
+            byte_end: span.byte_end as u32,
+            confidence: span.confidence,
+        }
+    }
+}
+
+impl From<geocode::Location> for Location {
+    fn from(location: geocode::Location) -> Self {
+        Self {
+            trusted: location.is_trusted(),
+            reason: location.reason.map_or("", Reason::name).into(),
+            position: location.position.map(Into::into),
+            changes: location.changes.iter().map(|change| change.name().into()).collect(),
+            candidates: location.candidates.into_iter().map(Into::into).collect(),
+        }
+    }
+}
+
+impl From<geocode::Position> for Position {
+    fn from(position: geocode::Position) -> Self {
+        Self {
+            id: position.id,
+            label: position.label,
+            r#type: position.kind.name().into(),
+            score: position.score,
+            lat: position.lat,
+            lon: position.lon,
+            citycode: position.citycode,
+            number: position.number,
+            street: position.street,
+            postcode: position.postcode,
+            town: position.town,
+            former_town: position.former_town,
         }
     }
 }

@@ -1,61 +1,95 @@
-//! Reads a request's body within the limits, and compresses a response.
+//! A request's whole body. Its memory is reserved before it is read, and before it is inflated.
 
-use std::io::Write;
+use std::io::Read;
 
 use axum::body::Body;
-use flate2::Compression;
-use flate2::write::GzEncoder;
+use flate2::bufread::MultiGzDecoder;
 use http::HeaderMap;
-use http_body::Body as _;
 use http_body_util::BodyExt;
-use tonic::Status;
+use tonic::{Code, Status};
 
-use super::buffer::Buffer;
-use super::call::{Call, out_of_memory};
-use super::message::Message;
-use crate::client::proto::MAX_REQUEST_BYTES;
+use super::budget::{Charge, with_guard};
+use super::call::Call;
+use super::headers;
 
-/// Adds the body's next bytes to `buffer`. Returns false at its end.
-pub async fn read_more(call: &Call, body: &mut Body, buffer: &mut Buffer) -> Result<bool, Status> {
-    let Some(frame) = body.frame().await else { return Ok(false) };
-    let frame = frame.map_err(|_| Status::cancelled("the request was cut short"))?;
-    buffer.push(frame.data_ref().map_or(&[], |data| data));
-    if call.account.is_evicted() { Err(out_of_memory()) } else { Ok(true) }
+/// The most that one byte of gzip can stand for.
+const MAX_GZIP_RATIO: usize = 1032;
+/// A gRPC body is a little longer than its message, which tonic holds to the exact limit.
+const GRPC_MARGIN_BYTES: usize = 16;
+
+pub struct WholeBody {
+    pub bytes: Vec<u8>,
+    charge: Charge,
 }
 
-/// A whole body: one message, after a prefix of `prefix_bytes`.
-pub async fn read_all(call: &Call, mut body: Body, prefix_bytes: usize) -> Result<Message, Status> {
-    let limit = MAX_REQUEST_BYTES + prefix_bytes;
-    let mut buffer = Buffer::new(&call.account);
-    let read = async {
-        while buffer.len() as u64 + body.size_hint().lower() <= limit as u64 {
-            if !read_more(call, &mut body, &mut buffer).await? {
-                return Ok(());
+impl WholeBody {
+    pub async fn read(call: &Call, headers: &HeaderMap, mut body: Body) -> Result<Self, Status> {
+        let limit = call.method.max_request_bytes();
+        let mut whole = Self { bytes: Vec::new(), charge: call.peer.account.empty_charge() };
+        let read = async {
+            whole.make_room(headers::content_length(headers).unwrap_or(0), call)?;
+            while let Some(frame) = body.frame().await {
+                if let Some(data) = frame.map_err(read_failure)?.data_ref() {
+                    whole.make_room(data.len(), call)?;
+                    whole.bytes.extend_from_slice(data);
+                }
             }
+            Ok::<_, Status>(())
+        };
+        call.wait_for_client(read).await??;
+        if headers::compression(headers).is_some() {
+            let most_inflated = limit.min(whole.bytes.len().saturating_mul(MAX_GZIP_RATIO));
+            whole.charge.grow_to(whole.bytes.capacity() + most_inflated)?;
         }
-        Err(too_large())
-    };
-    call.wait_for_client(read).await??;
-    let mut message = Message::new(&call.account);
-    message.update(|bytes| buffer.take(limit, bytes));
-    Ok(message)
-}
+        Ok(whole)
+    }
 
-pub fn too_large() -> Status {
-    Status::out_of_range(format!("the request is larger than the limit of {MAX_REQUEST_BYTES} bytes"))
-}
+    fn make_room(&mut self, more: usize, call: &Call) -> Result<(), Status> {
+        let limit = call.method.max_request_bytes() + if call.is_grpc { GRPC_MARGIN_BYTES } else { 0 };
+        let needed = self.bytes.len().saturating_add(more);
+        if needed > limit {
+            return Err(too_large(call));
+        }
+        if needed > self.bytes.capacity() {
+            let capacity = needed.max(2 * self.bytes.capacity()).min(limit);
+            self.charge.grow_to(capacity)?;
+            self.bytes.reserve_exact(capacity - self.bytes.len());
+        }
+        Ok(())
+    }
 
-/// Whether the header `name` says gzip. Fails for any other compression.
-pub fn is_gzip(headers: &HeaderMap, name: &str) -> Result<bool, Status> {
-    match headers.get(name).map(|value| value.as_bytes()) {
-        None | Some(b"identity") => Ok(false),
-        Some(b"gzip") => Ok(true),
-        Some(_) => Err(Status::unimplemented("the only compression that this server reads is gzip")),
+    /// From gzip. An empty body stays empty, as the Connect protocol has it.
+    pub fn inflate(self, call: &Call) -> Result<Self, Status> {
+        if self.bytes.is_empty() {
+            return Ok(self);
+        }
+        let limit = call.method.max_request_bytes();
+        let mut inflated = Vec::new();
+        (MultiGzDecoder::new(&self.bytes[..]).take(limit as u64 + 1).read_to_end(&mut inflated))
+            .map_err(|_| Status::invalid_argument("the request is not valid gzip"))?;
+        if inflated.len() > limit { Err(too_large(call)) } else { Ok(Self { bytes: inflated, ..self }) }
     }
 }
 
-/// Appends `bytes` to `output`, compressed.
-pub fn deflate(bytes: &[u8], output: &mut Vec<u8>) {
-    let mut encoder = GzEncoder::new(output, Compression::fast());
-    encoder.write_all(bytes).and_then(|()| encoder.try_finish()).expect("writing to memory cannot fail");
+/// The bytes stay charged until the route drops them.
+impl From<WholeBody> for Body {
+    fn from(whole: WholeBody) -> Self {
+        with_guard(whole.bytes, whole.charge).into()
+    }
+}
+
+/// The transport may itself have refused the body for want of memory.
+pub fn read_failure(error: axum::Error) -> Status {
+    Status::try_from_error(error.into()).unwrap_or_else(|_| Status::cancelled("the request was cut short"))
+}
+
+fn too_large(call: &Call) -> Status {
+    let limit = call.method.max_request_bytes();
+    Status::out_of_range(format!("the request is larger than the limit of {limit} bytes"))
+}
+
+/// tonic reports a message that inflates past the limit as RESOURCE_EXHAUSTED, which clients would retry.
+pub fn too_large_if_inflated(status: Status, call: &Call) -> Status {
+    let is_inflated = status.code() == Code::ResourceExhausted && status.message().contains("decompressing");
+    if is_inflated { too_large(call) } else { status }
 }

@@ -17,8 +17,27 @@ pub fn content_type(headers: &HeaderMap) -> &str {
     text(headers, "content-type").and_then(|value| value.split(';').next()).unwrap_or_default().trim()
 }
 
+pub fn content_length(headers: &HeaderMap) -> Option<usize> {
+    text(headers, "content-length")?.parse().ok()
+}
+
 pub fn is_grpc(headers: &HeaderMap) -> bool {
     matches!(content_type(headers), "application/grpc" | "application/grpc+proto")
+}
+
+/// How the body or its messages are compressed, if they are.
+pub fn compression(headers: &HeaderMap) -> Option<&str> {
+    let name = if is_grpc(headers) { "grpc-encoding" } else { "content-encoding" };
+    text(headers, name).filter(|&encoding| encoding != "identity")
+}
+
+/// Whether `accept-encoding` lists gzip, with a weight other than 0.
+pub fn accepts_gzip(headers: &HeaderMap) -> bool {
+    text(headers, "accept-encoding").unwrap_or_default().split(',').any(|entry| {
+        let (name, weight) = entry.split_once(';').unwrap_or((entry, ""));
+        let is_refused = weight.trim().strip_prefix("q=").is_some_and(|weight| weight.parse() == Ok(0.0));
+        name.trim().eq_ignore_ascii_case("gzip") && !is_refused
+    })
 }
 
 /// From `connect-timeout-ms`, or from `grpc-timeout`, which is up to eight digits and a unit.

@@ -1,6 +1,6 @@
 //! What a request asks for. Logs, metrics and traces use these few names, and never a URL.
 
-use crate::client::proto::SERVICE_NAME;
+use crate::client::proto::{MAX_REQUEST_BYTES, MAX_SINGLE_REQUEST_BYTES, SERVICE_NAME};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Method {
@@ -28,13 +28,13 @@ impl Method {
         Self::Health,
         Self::Other,
     ];
-    pub const UNARY_RPCS: [Self; 4] = [Self::Parse, Self::ParseBatch, Self::Geocode, Self::GetModel];
+    pub const RPCS: [Self; 5] =
+        [Self::Parse, Self::ParseBatch, Self::ParseStream, Self::Geocode, Self::GetModel];
 
     pub fn from_path(path: &str) -> Self {
         match path.strip_prefix('/').unwrap_or(path).split_once('/') {
-            Some((SERVICE_NAME, "ParseStream")) => Self::ParseStream,
             Some((SERVICE_NAME, name)) => {
-                Self::UNARY_RPCS.into_iter().find(|method| method.name() == name).unwrap_or(Self::Other)
+                Self::RPCS.into_iter().find(|method| method.name() == name).unwrap_or(Self::Other)
             }
             Some(("grpc.health.v1.Health", _)) => Self::Health,
             _ => match path {
@@ -62,7 +62,11 @@ impl Method {
         format!("/{SERVICE_NAME}/{}", self.name())
     }
 
-    pub fn takes_one_text(self) -> bool {
-        matches!(self, Self::Parse | Self::Libpostal)
+    /// Of a body or of a stream's message, both compressed and inflated.
+    pub fn max_request_bytes(self) -> usize {
+        match self {
+            Self::ParseBatch | Self::Geocode => MAX_REQUEST_BYTES,
+            _ => MAX_SINGLE_REQUEST_BYTES,
+        }
     }
 }

@@ -15,7 +15,7 @@ use prometheus::{
 use tokio::sync::watch;
 use tonic::Code;
 
-use super::memory::Budget;
+use super::budget::Budget;
 use super::method::Method;
 use super::scheduler::seconds_buckets;
 use crate::client::proto::code_name;
@@ -30,7 +30,7 @@ pub struct Metrics {
     pub connections: IntGauge,
     pub refused_connections: IntCounter,
     pub failed_handshakes: IntCounter,
-    pub evictions: IntCounter,
+    pub budget_refusals: IntCounter,
     pub reloads: IntCounterVec,
 }
 
@@ -71,9 +71,9 @@ impl Metrics {
                 "TLS handshakes that failed.",
                 registry
             )?,
-            evictions: counter!(
-                "facteur_memory_evictions_total",
-                "Calls ended to keep the budget.",
+            budget_refusals: counter!(
+                "facteur_memory_refusals_total",
+                "Times that the budget had no room for a call or its data.",
                 registry
             )?,
             reloads,
@@ -101,6 +101,10 @@ pub fn register_gauge(
 
 pub fn register_budget(registry: &Registry, budget: Arc<Budget>, limit: usize) -> prometheus::Result<()> {
     register_gauge(registry, "facteur_memory_limit_bytes", "The memory budget.", move || limit as f64)?;
+    let open_calls = budget.clone();
+    register_gauge(registry, "facteur_open_calls", "Calls and streams.", move || {
+        open_calls.open_calls() as f64
+    })?;
     register_gauge(registry, "facteur_memory_used_bytes", "The part in use.", move || budget.used() as f64)
 }
 

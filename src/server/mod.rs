@@ -1,15 +1,18 @@
 //! The server, for gRPC and HTTP on one port, and its life cycle.
 //!
-//! A request goes from `transport` through `call` to `grpc` or `web`, then through `service` to `scheduler`.
-//! All that it holds on the way is charged to the budget in `memory`.
+//! A request goes from `transport` through `dispatch` to `grpc` or `web`, then through `service` to `scheduler`.
+//! All that it holds on the way is first reserved in the `budget`.
 
+mod background;
 mod body;
-mod buffer;
+mod budget;
 mod call;
+mod codec;
+mod dispatch;
+mod generated;
 mod grpc;
 mod headers;
-mod memory;
-mod message;
+mod lock;
 mod method;
 mod metrics;
 mod record;
@@ -19,11 +22,12 @@ mod responses;
 mod scheduler;
 mod security;
 mod service;
+mod texts;
 mod traces;
 mod transport;
 mod web;
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, anyhow};
@@ -35,8 +39,9 @@ use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
-use self::call::Dispatcher;
-use self::memory::Budget;
+use self::background::Background;
+use self::budget::Budget;
+use self::dispatch::Dispatcher;
 use self::metrics::Metrics;
 use self::reload::Reloader;
 pub use self::reload::Sources;
@@ -71,7 +76,7 @@ pub struct Config {
 /// Loaded and listening, but not yet accepting.
 pub struct Server {
     pub listener: TcpListener,
-    metrics_listener: Option<TcpListener>,
+    pub metrics_listener: Option<TcpListener>,
     config: Config,
     registry: Registry,
     is_serving: watch::Sender<bool>,
@@ -83,7 +88,7 @@ impl Server {
     pub async fn start(config: Config, sources: Box<dyn Sources>) -> anyhow::Result<Self> {
         let registry = Registry::new();
         let metrics = Arc::new(Metrics::register(&registry)?);
-        let budget = Budget::new(config.max_memory, metrics.evictions.clone());
+        let budget = Budget::new(config.max_memory, metrics.budget_refusals.clone());
         metrics::register_budget(&registry, budget.clone(), config.max_memory)?;
         let security = load_security(&*sources, &registry)?;
         let scheduler = start_scheduler(&*sources, &config, &registry)?;
@@ -114,6 +119,8 @@ impl Server {
         let dispatcher = Arc::new(Dispatcher {
             grpc_routes: grpc::routes(service.clone())?,
             web_routes: web::routes(service.clone()),
+            background: Background::start(config.threads.div_ceil(2))
+                .context("cannot start the background threads")?,
             service,
             security: security.clone(),
             budget,
@@ -223,11 +230,6 @@ async fn watch_files(reloader: Reloader, mut reloads: impl Stream<Item = ()> + U
             }
         }
     }
-}
-
-/// Locks even after a panic, so that a bug in one call does not fail all the others.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// What the tests need.

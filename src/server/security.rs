@@ -9,6 +9,7 @@ use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
 use tokio_rustls::TlsAcceptor;
 use tokio_rustls::rustls::client::verify_server_cert_signed_by_trust_anchor;
+use tokio_rustls::rustls::crypto::ring;
 use tokio_rustls::rustls::pki_types::pem::PemObject;
 use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer, UnixTime};
 use tokio_rustls::rustls::server::{ParsedCertificate, WebPkiClientVerifier};
@@ -63,7 +64,11 @@ pub struct Tls {
 impl Tls {
     /// From PEM. With `client_authorities`, every client must show a certificate that one of them signed.
     pub fn new(chain: &str, key: &str, client_authorities: Option<&str>) -> anyhow::Result<Self> {
-        let provider = Arc::new(crate::geocode::cryptography::provider());
+        #[expect(
+            deprecated,
+            reason = "it has no post-quantum key exchange, but builds far sooner than the other"
+        )]
+        let provider = Arc::new(ring::default_provider());
         let verifier = match client_authorities {
             Some(pem) => {
                 let mut roots = RootCertStore::empty();

@@ -2,21 +2,23 @@
 
 use std::sync::Arc;
 
-use prost::Message as _;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 use tonic::Status;
 
 use super::call::Call;
-use super::message::Message;
-use super::method::Method;
-use super::scheduler::{Answers, Scheduler, Submission, Task, Texts, WriteAnswer};
-use super::{requests, responses};
+use super::generated::{GeocodeRequest, ParseBatchRequest, ParseRequest};
+use super::requests::batch_texts;
+use super::responses::{self, Format};
+use super::scheduler::{Answers, Scheduler, Task};
+use super::texts::Texts;
 use crate::client::proto::{
     GetModelResponse, Limits, MAX_BATCH_TEXTS, MAX_CELLS, MAX_ID_BYTES, MAX_REQUEST_BYTES,
+    MAX_SINGLE_REQUEST_BYTES,
 };
+use crate::geocode::Geocoder;
 
-/// The state of every route.
+/// The state of every route. Each RPC returns its response encoded in `format`.
 pub struct Service {
     pub scheduler: Arc<Scheduler>,
     pub is_serving: watch::Receiver<bool>,
@@ -25,46 +27,35 @@ pub struct Service {
 }
 
 impl Service {
-    /// From a request to its response, both in protobuf.
-    pub async fn unary(&self, call: &Call, request: Message) -> Result<Vec<u8>, Status> {
-        let write = match call.method {
-            Method::GetModel => return Ok(self.model().encode_to_vec()),
-            Method::Parse => responses::write_single,
-            _ => responses::write_batched,
-        };
-        let texts = self.read(call, request)?;
-        self.answer(call, texts, write).await
+    pub async fn parse(&self, call: &Call, request: ParseRequest, format: Format) -> Result<Vec<u8>, Status> {
+        let texts = Texts::to_parse(responses::write_single, format).with([request.into()]);
+        self.run(call, texts).await?.into_bytes_unless_failed()
     }
 
-    /// Takes the request, so that it is freed before the wait for a batch.
-    pub fn read(&self, call: &Call, request: Message) -> Result<Texts, Status> {
-        match call.method {
-            Method::Parse => requests::read_single(&request),
-            Method::Geocode if self.scheduler.pipeline.load().geocoder.is_none() => {
-                Err(Status::failed_precondition("this server cannot geocode; start it with --index"))
-            }
-            Method::Geocode => requests::read_batch(&request, Task::Geocode),
-            _ => requests::read_batch(&request, Task::Parse),
-        }
+    pub async fn parse_batch(
+        &self,
+        call: &Call,
+        request: ParseBatchRequest,
+        format: Format,
+    ) -> Result<Vec<u8>, Status> {
+        let texts = Texts::to_parse(responses::write_batched, format).with(batch_texts(request)?);
+        Ok(format.join_results(self.run(call, texts).await?.bytes))
     }
 
-    /// The answers, end to end. If the method takes a single text, that text's failure is the call's.
-    pub async fn answer(&self, call: &Call, texts: Texts, write: WriteAnswer) -> Result<Vec<u8>, Status> {
-        let submission = Submission { texts, write, account: call.account.clone() };
-        let answers =
-            self.scheduler.submit_call(&call.peer.client, submission, call.deadline)?.answers().await?;
-        call.trace_answers(&answers);
-        match answers {
-            Answers { first_failure: Some(failure), .. } if call.method.takes_one_text() => {
-                Err((&failure).into())
-            }
-            Answers { bytes, .. } => Ok(bytes),
-        }
+    pub async fn geocode(
+        &self,
+        call: &Call,
+        request: GeocodeRequest,
+        format: Format,
+    ) -> Result<Vec<u8>, Status> {
+        let texts = Texts::to_geocode(responses::write_geocoded, format, self.geocoder()?);
+        let texts = texts.with(batch_texts(request.into())?);
+        Ok(format.join_results(self.run(call, texts).await?.bytes))
     }
 
-    pub fn model(&self) -> GetModelResponse {
+    pub fn get_model(&self, format: Format) -> Vec<u8> {
         let model = self.scheduler.pipeline.load().parser.info().clone();
-        GetModelResponse {
+        let response = GetModelResponse {
             name: model.name,
             weights_hash: model.weights_sha256,
             labels: model.labels,
@@ -76,7 +67,26 @@ impl Service {
                 max_request_bytes: MAX_REQUEST_BYTES as u32,
                 max_id_bytes: MAX_ID_BYTES as u32,
                 max_cells: MAX_CELLS as u32,
+                max_single_request_bytes: MAX_SINGLE_REQUEST_BYTES as u32,
             }),
-        }
+        };
+        let mut bytes = Vec::new();
+        format.write(&response, &mut bytes);
+        bytes
+    }
+
+    pub fn geocoder(&self) -> Result<Arc<Geocoder>, Status> {
+        let geocoder = self.scheduler.pipeline.load().geocoder.clone();
+        geocoder
+            .ok_or_else(|| Status::failed_precondition("this server cannot geocode; start it with --index"))
+    }
+
+    /// Runs any kind of task for a call, unless the budget or the queue refuses it.
+    pub async fn run(&self, call: &Call, task: impl Task) -> Result<Answers, Status> {
+        let _charge = call.peer.account.reserve(task.memory())?;
+        let answers =
+            self.scheduler.submit_call(&call.peer.client, Box::new(task), call.deadline)?.answers().await?;
+        call.trace_answers(&answers);
+        Ok(answers)
     }
 }

@@ -16,6 +16,7 @@ mod proxy;
 mod raw;
 mod reload;
 mod security;
+mod small_frames;
 mod web;
 mod workers;
 

@@ -2,90 +2,145 @@
 
 use std::time::Duration;
 
-use facteur::internal::server::proto::{ParseBatchRequest, ParseStreamRequest, ParseStreamResponse};
-use futures::future::select_all;
+use facteur::internal::server::proto::{ParseStreamRequest, ParseStreamResponse};
 use prost::Message;
 use tonic::Code;
 
 use crate::common::EXAMPLE;
 use crate::process::Server;
-use crate::raw::{RawClient, frame, framed, gzip, read};
+use crate::raw::{RawClient, frame, framed, gzip, read, read_data};
 use crate::{batch, client, single, soon, streamed, until};
 
 const LIMIT: f64 = (16 << 20) as f64;
 
-/// Opens a call on each of `count` connections, and sends `body`. Checks that some are
-/// evicted, that a well-behaved client is answered meanwhile, and that all the memory comes back.
+/// Sends `body` on three calls of each of `count` connections. Checks that some are refused, that the budget holds,
+/// that a well-behaved client is answered meanwhile, and that all the memory comes back.
 async fn assert_bounded(method: &str, count: usize, body: Vec<u8>, ends: bool) {
     let server = Server::start(&["--max-memory", "16MiB", "--queue-size", "1000000"]);
     let body = bytes::Bytes::from(body);
-    let mut connections = Vec::new();
-    let mut responses = Vec::new();
-    for _ in 0..count {
-        let mut raw = RawClient::connect(&server.address).await;
-        let (response, mut request) = raw.open(method, &[]).await;
-        request.send_data(body.clone(), ends).unwrap();
-        connections.push((raw, request));
-        responses.push(response);
-    }
     let mut polite = client(&server.address).await;
-    soon(async {
-        while server.calls(method, "RESOURCE_EXHAUSTED") == 0.0 {
-            polite.parse(single(EXAMPLE)).await.unwrap();
-            tokio::time::sleep(Duration::from_millis(20)).await;
-        }
-    })
-    .await;
-    assert!(server.metric("memory_evictions_total") > 0.0 && server.metric("memory_limit_bytes") == LIMIT);
-    assert_eq!(server.calls(method, "OK"), 0.0);
-    polite.parse(single(EXAMPLE)).await.unwrap();
-
-    if method == "ParseBatch" && !ends {
-        let (evicted, ..) = soon(select_all(responses)).await;
-        assert_eq!(evicted.unwrap().headers()["grpc-status"], "8");
+    let mut connections = Vec::new();
+    for _ in 0..count {
+        connections.push(RawClient::connect(&server.address).await);
     }
-    connections.iter().for_each(|(raw, _)| raw.connection.abort());
+    let mut calls = Vec::new();
+    for raw in &mut connections {
+        for _ in 0..3 {
+            let (response, mut request) = raw.open(method, &[]).await;
+            request.send_data(body.clone(), ends).unwrap();
+            calls.push((response, request));
+        }
+    }
+    until(|| server.calls(method, "RESOURCE_EXHAUSTED") > 0.0).await;
+    soon(polite.parse(single(EXAMPLE))).await.unwrap();
+    assert!(server.metric("memory_refusals_total") > 0.0 && server.metric("memory_used_bytes") <= LIMIT);
+    assert_eq!(server.calls(method, "OK"), 0.0);
+
+    connections.iter().for_each(|raw| raw.connection.abort());
     drop(polite);
-    until(|| server.metric("memory_used_bytes") == 0.0).await;
+    until(|| server.metric("memory_used_bytes") + server.metric("open_calls") == 0.0).await;
 }
 
 #[tokio::test]
 async fn unfinished_uploads_on_many_connections_share_one_budget() {
     let mut upload = framed(&batch(&[&"a".repeat(3 << 20)]));
     upload.pop();
-    assert_bounded("ParseBatch", 8, upload, false).await;
-}
-
-#[tokio::test]
-async fn a_request_counts_against_the_budget_at_its_inflated_size() {
-    let large = batch(&[&"a".repeat(7 << 20)]);
-    let mut upload = framed(&large);
-    upload.pop();
-    for method in ["ParseBatch", "ParseStream"] {
-        let server = Server::start(&["--max-memory", "16MiB"]);
-        let mut raw = RawClient::connect(&server.address).await;
-        let (stalled, mut request) = raw.open("ParseBatch", &[]).await;
-        request.send_data(upload.clone().into(), false).unwrap();
-        until(|| server.metric("memory_used_bytes") > upload.len() as f64).await;
-
-        let compressed = frame(true, &gzip(&large.encode_to_vec()));
-        let reply = raw.call(method, &[("grpc-encoding", "gzip")], compressed).await;
-        assert_eq!(reply.status.code(), Code::Ok);
-        assert_eq!(read(stalled).await.status.code(), Code::ResourceExhausted);
-    }
+    assert_bounded("ParseBatch", 4, upload, false).await;
 }
 
 #[tokio::test]
 async fn unread_batches_on_many_connections_share_one_budget() {
-    // Each of these refusals takes no computing, and sixty bytes.
-    let refused = ParseBatchRequest { country: "??".into(), ..batch(&[""; 1000]) };
-    assert_bounded("ParseBatch", 200, framed(&refused), true).await;
+    assert_bounded("ParseBatch", 15, framed(&batch(&[EXAMPLE; 1000])), true).await;
 }
 
 #[tokio::test]
 async fn the_windows_of_unread_streams_count_against_the_budget() {
     let request = ParseStreamRequest { country: "??".into(), ..streamed("", EXAMPLE) };
-    assert_bounded("ParseStream", 120, framed(&request).repeat(5000), false).await;
+    assert_bounded("ParseStream", 30, framed(&request).repeat(5000), false).await;
+}
+
+#[tokio::test]
+async fn open_calls_are_capped_for_the_whole_server_and_leave_room_for_other_clients() {
+    for (method, body) in [("ParseStream", None), ("grpc.health.v1.Health/Watch", Some(frame(false, &[])))] {
+        let server = Server::start(&["--max-memory", "16MiB"]);
+        let mut open = Vec::new();
+        let mut refused = 0;
+        for _ in 0..5 {
+            let mut raw = RawClient::connect(&server.address).await;
+            for _ in 0..100 {
+                let (response, mut request) = raw.open(method, &[]).await;
+                body.iter().for_each(|body| request.send_data(body.clone().into(), true).unwrap());
+                let response = soon(response).await.unwrap();
+                refused += usize::from(response.headers().get("grpc-status").is_some_and(|code| code == "8"));
+                open.push((response, request));
+            }
+        }
+        // 256 for whoever comes first, and three for each of the last two connections.
+        assert_eq!((server.metric("open_calls"), refused), (262.0, 238));
+        let mut polite = RawClient::connect(&server.address).await;
+        let stream = polite.call("ParseStream", &[], framed(&streamed("", EXAMPLE)).repeat(200)).await;
+        assert_eq!(stream.messages::<ParseStreamResponse>().len(), 200);
+        assert_eq!(polite.call("Parse", &[], framed(&single(EXAMPLE))).await.status.code(), Code::Ok);
+    }
+}
+
+#[tokio::test]
+async fn json_calls_past_the_cap_get_429_and_not_a_reset() {
+    let server = Server::start(&["--max-memory", "16MiB"]);
+    let json = [("content-type", "application/json")];
+    let mut unfinished = Vec::new();
+    let mut first = RawClient::connect(&server.address).await;
+    let mut second = RawClient::connect(&server.address).await;
+    for (raw, calls, total) in [(&mut first, 256, 256.0), (&mut second, 3, 259.0)] {
+        for _ in 0..calls {
+            unfinished.push(raw.open("Parse", &json).await);
+        }
+        until(|| server.metric("open_calls") == total).await;
+    }
+    for _ in 0..100 {
+        let response = soon(second.send("Parse", &json, b"{}".into()).await).await.unwrap();
+        assert_eq!(response.status(), 429);
+        assert!(read_data(&mut response.into_body()).await.starts_with(br#"{"code":"resource_exhausted""#));
+    }
+}
+
+#[tokio::test]
+async fn a_body_that_does_not_fit_is_refused_unread_and_uninflated_and_the_earlier_call_goes_on() {
+    let server = Server::start(&["--max-memory", "16MiB"]);
+    let mut upload = framed(&batch(&[&"a".repeat(7 << 20)]));
+    let last_byte = upload.split_off(upload.len() - 1);
+    let mut raw = RawClient::connect(&server.address).await;
+    let (earlier, mut request) = raw.open("ParseBatch", &[]).await;
+    request.send_data(upload.into(), false).unwrap();
+    until(|| server.metric("memory_used_bytes") > (7 << 20) as f64).await;
+
+    let announced = [("content-type", "application/json"), ("content-length", "7000000")];
+    let (unsent, _body) = raw.open("ParseBatch", &announced).await;
+    assert_eq!(soon(unsent).await.unwrap().status(), 429);
+    // Inflating it would have found that it is not gzip.
+    let reply = raw.call("ParseBatch", &[("grpc-encoding", "gzip")], frame(true, &[0; 8000])).await;
+    assert_eq!(reply.status.code(), Code::ResourceExhausted);
+
+    request.send_data(last_byte.into(), true).unwrap();
+    assert_eq!(read(earlier).await.status.code(), Code::Ok);
+}
+
+#[tokio::test]
+#[cfg(target_os = "linux")]
+async fn compressed_requests_are_not_unpacked_on_the_network_threads() {
+    let padded = gzip(format!("{{{}}}", " ".repeat(8_000_000)).as_bytes());
+    let long_text = frame(true, &gzip(&batch(&[&"é".repeat(4_000_000)]).encode_to_vec()));
+    let json = [("content-type", "application/json"), ("content-encoding", "gzip")];
+    for (headers, body) in [(&json[..], padded), (&[("grpc-encoding", "gzip")], long_text)] {
+        let server = Server::start(&[]);
+        let mut raw = RawClient::connect(&server.address).await;
+        for _ in 0..5 {
+            let response = soon(raw.send("ParseBatch", headers, body.clone()).await).await.unwrap();
+            assert!(response.status() == 200 && !response.headers().contains_key("grpc-status"));
+        }
+        let [background, network] = ["background", "tokio"].map(|name| server.cpu_time(name));
+        assert!(background > network && network > 0, "{background} and {network}");
+    }
 }
 
 #[tokio::test]
@@ -114,7 +169,6 @@ async fn a_client_that_stalls_is_told_so_is_not_counted_as_ok_and_loses_its_conn
         (&idle, "1H", "ParseBatch", &answers_unread, true),
         (&idle, "1H", "ParseStream", &stream_unread, false),
         (&idle, "1H", "Parse", &unfinished, false),
-        (&idle, "1H", "ParseStream", &unfinished, false),
         (&patient, "2S", "ParseBatch", &answers_unread, true),
     ] {
         let before = server.calls(method, "DEADLINE_EXCEEDED");

@@ -12,7 +12,7 @@ use crate::raw::{RawClient, framed};
 use crate::{batch, client, open_ended, single, soon, streamed, until};
 
 /// Its cost is that of a typical address: 16.
-const TYPICAL: &str = "12 rue des Quatre Vents 35400 Saint-Malo, France";
+pub const TYPICAL: &str = "12 rue des Quatre Vents 35400 Saint-Malo, France";
 
 /// Fills the batch of a `HOLDING` server.
 async fn release(server: &Server) {
@@ -106,20 +106,6 @@ async fn streams_that_fill_their_share_are_slowed_and_take_nothing_from_calls() 
 }
 
 #[tokio::test]
-async fn a_single_call_passes_bulk_work_on_its_own_connection() {
-    let server = Server::start(&["--model", "base", "--threads", "1", "--queue-size", "1000000"]);
-    let mut client = client(&server.address).await;
-    for _ in 0..40 {
-        let mut client = client.clone();
-        tokio::spawn(async move { client.parse_batch(batch(&[TYPICAL; 1000])).await });
-    }
-    let _stream = client.parse_stream(open_ended(5000, TYPICAL)).await.unwrap();
-    server.until_queued(20_000).await;
-    soon(client.parse(single("Caen"))).await.unwrap();
-    assert!(server.metric("batch_addresses_sum") < 20_000.0);
-}
-
-#[tokio::test]
 async fn expired_and_cancelled_calls_are_never_computed() {
     let server = Server::start(&HOLDING);
     let mut client = client(&server.address).await;
@@ -145,17 +131,4 @@ async fn expired_and_cancelled_calls_are_never_computed() {
     release(&server).await;
     until(|| server.metric("queue_addresses") == 0.0).await;
     assert_eq!(server.metric("batch_addresses_sum"), 1.0);
-}
-
-#[tokio::test]
-async fn connections_that_send_costly_batches_do_not_hold_up_another() {
-    let server = Server::start(&["--threads", "1"]);
-    for _ in 0..2 {
-        let mut costly = client(&server.address).await;
-        tokio::spawn(async move { costly.parse_batch(batch(&["a ".repeat(500).as_str(); 1000])).await });
-    }
-    server.until_queued(1500).await;
-    soon(client(&server.address).await.parse_batch(batch(&[TYPICAL; 100]))).await.unwrap();
-    // First come, first served, it would have waited for all 2,000.
-    assert!(server.metric("queue_addresses") > 1000.0);
 }

@@ -63,18 +63,24 @@ impl Server {
 
     /// The status and the body.
     pub fn get(&self, path: &str) -> (u16, String) {
-        let mut socket = TcpStream::connect(&self.monitoring).unwrap();
-        let mut response = String::new();
-        socket.write_all(format!("GET {path} HTTP/1.1\r\nHost: test\r\n\r\n").as_bytes()).unwrap();
-        socket.read_to_string(&mut response).unwrap();
-        (response[9..12].parse().unwrap(), response.split_once("\r\n\r\n").unwrap().1.to_owned())
+        get(&self.monitoring, path)
     }
 
-    /// `series` is written without its `facteur_`. Every one must exist from the start.
     pub fn metric(&self, series: &str) -> f64 {
-        let page = self.get("/metrics").1;
-        let start = format!("facteur_{series} ");
-        page.lines().find_map(|line| line.strip_prefix(&start)).expect(series).parse().unwrap()
+        metric(&self.monitoring, series)
+    }
+
+    /// The CPU time that the threads of this name have taken, in nanoseconds.
+    #[cfg(target_os = "linux")]
+    pub fn cpu_time(&self, name_prefix: &str) -> u64 {
+        let threads = std::fs::read_dir(format!("/proc/{}/task", self.process.id())).unwrap();
+        let time = |thread: std::path::PathBuf| {
+            let read = |file| std::fs::read_to_string(thread.join(file)).unwrap();
+            read("comm")
+                .starts_with(name_prefix)
+                .then(|| read("schedstat").split(' ').next().unwrap().parse::<u64>().unwrap())
+        };
+        threads.filter_map(|thread| time(thread.unwrap().path())).sum()
     }
 
     pub fn calls(&self, method: &str, code: &str) -> f64 {
@@ -89,6 +95,21 @@ impl Server {
     pub fn bench(&self, flags: &str) -> (i32, serde_json::Value) {
         bench(&self.address, flags)
     }
+}
+
+fn get(address: &str, path: &str) -> (u16, String) {
+    let mut socket = TcpStream::connect(address).unwrap();
+    let mut response = String::new();
+    socket.write_all(format!("GET {path} HTTP/1.1\r\nHost: test\r\n\r\n").as_bytes()).unwrap();
+    socket.read_to_string(&mut response).unwrap();
+    (response[9..12].parse().unwrap(), response.split_once("\r\n\r\n").unwrap().1.to_owned())
+}
+
+/// `series` is written without its `facteur_`. Every one must exist from the start.
+pub fn metric(address: &str, series: &str) -> f64 {
+    let page = get(address, "/metrics").1;
+    let start = format!("facteur_{series} ");
+    page.lines().find_map(|line| line.strip_prefix(&start)).expect(series).parse().unwrap()
 }
 
 pub fn bench(address: &str, flags: &str) -> (i32, serde_json::Value) {

@@ -38,13 +38,17 @@ impl RawClient {
         Self { sender, connection: tokio::spawn(connection) }
     }
 
+    /// `method` is one of ours, or has its service before it.
     pub async fn open(
         &mut self,
         method: &str,
         headers: &[(&str, &str)],
     ) -> (ResponseFuture, SendStream<Bytes>) {
-        let mut request = Request::post(format!("http://test/facteur.v1.AddressParser/{method}"))
-            .header("content-type", "application/grpc");
+        let service = if method.contains('/') { "" } else { "facteur.v1.AddressParser/" };
+        let mut request = Request::post(format!("http://test/{service}{method}"));
+        if !headers.iter().any(|&(name, _)| name == "content-type") {
+            request = request.header("content-type", "application/grpc");
+        }
         for &(name, value) in headers {
             request = request.header(name, value);
         }

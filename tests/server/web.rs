@@ -1,7 +1,7 @@
 //! HTTP and JSON on the gRPC port.
 
 use std::io::{Read, Write};
-use std::net::TcpStream;
+use std::net::{Shutdown, TcpStream};
 use std::time::Duration;
 
 use facteur::internal::server::proto::{ParseBatchResponse, ParseResponse};
@@ -72,10 +72,6 @@ async fn connect_gives_the_answers_of_grpc_in_json_and_in_protobuf() {
         request(&server, PARSE, &["content-type: application/proto"], single(EXAMPLE).encode_to_vec());
     assert_eq!(ParseResponse::decode(&protobuf.body[..]).unwrap(), expected);
 
-    let compressed = request(&server, PARSE, &[JSON, "content-encoding: gzip"], gzip(body.as_bytes()));
-    let inflated = std::io::read_to_string(flate2::read::GzDecoder::new(&compressed.body[..])).unwrap();
-    assert!(inflated.as_bytes() == reply.body && compressed.head.contains("content-encoding: gzip"));
-
     let long = "x,".repeat(200_000);
     for texts in [&[][..], &["Caen"], &[&[long.as_str()][..], &[EXAMPLE; 60]].concat()] {
         let reply = request(&server, BATCH, &[JSON], json!({"texts": texts}).to_string());
@@ -86,7 +82,82 @@ async fn connect_gives_the_answers_of_grpc_in_json_and_in_protobuf() {
         request(&server, "POST /facteur.v1.AddressParser/GetModel", &[JSON], "{}").json()["name"],
         "small"
     );
-    until(|| server.calls("Parse", "OK") == 4.0).await;
+    until(|| server.calls("Parse", "OK") == 3.0).await;
+}
+
+#[test]
+fn an_answer_is_compressed_only_in_a_way_that_the_client_accepts() {
+    let server = Server::start(&[]);
+    let body = json!({"text": EXAMPLE}).to_string();
+    let plain = request(&server, PARSE, &[JSON], &body).body;
+    let send = |accepted| {
+        request(&server, PARSE, &[JSON, "content-encoding: gzip", accepted], gzip(body.as_bytes()))
+    };
+    let compressed = send("accept-encoding: br, GZIP;q=0.5");
+    let inflated = std::io::read_to_string(flate2::read::GzDecoder::new(&compressed.body[..])).unwrap();
+    assert!(inflated.as_bytes() == plain && compressed.head.contains("content-encoding: gzip"));
+    for accepted in ["accept: */*", "accept-encoding: identity", "accept-encoding: br, gzip; q=0"] {
+        let reply = send(accepted);
+        assert!(reply.body == plain && !reply.head.contains("content-encoding"), "{accepted}");
+    }
+}
+
+#[test]
+fn an_empty_body_is_not_inflated() {
+    let server = Server::start(&[]);
+    let headers = ["content-type: application/proto", "content-encoding: gzip"];
+    assert_eq!(request(&server, "POST /facteur.v1.AddressParser/GetModel", &headers, "").status, 200);
+}
+
+#[test]
+fn null_is_an_unset_field() {
+    let server = Server::start(&[]);
+    let answer = |request_line, body: Value| request(&server, request_line, &[JSON], body.to_string()).json();
+    let single = answer(PARSE, json!({"text": "Caen", "country": null, "omitTokens": null, "cells": null}));
+    assert_eq!(single, answer(PARSE, json!({"text": "Caen"})));
+    let batch = answer(BATCH, json!({"texts": ["Caen"], "hints": [{"country": null, "cells": null}]}));
+    assert_eq!(batch["results"][0]["address"]["query"], "caen");
+}
+
+#[test]
+fn a_single_text_may_not_come_in_a_large_body() {
+    let server = Server::start(&[]);
+    let padded = gzip(format!("{{{}}}", " ".repeat(100_000)).as_bytes());
+    let statuses = [PARSE, "POST /parser", BATCH].map(|request_line| {
+        request(&server, request_line, &[JSON, "content-encoding: gzip"], &padded).status
+    });
+    assert_eq!(statuses, [413, 413, 200]);
+}
+
+#[test]
+fn a_client_that_half_closes_gets_its_answer() {
+    // The wait lets the server see the end of the input before it has the answer.
+    let server = Server::start(&["--batch-wait", "200ms"]);
+    let mut socket = connect(&server);
+    socket.write_all(&encode(PARSE, &[JSON], br#"{"text": "Caen"}"#)).unwrap();
+    socket.shutdown(Shutdown::Write).unwrap();
+    assert_eq!(read_reply(socket).json()["address"]["query"], "caen");
+}
+
+#[test]
+fn an_old_connection_is_closed_by_an_answer_that_says_so_and_not_between_requests() {
+    let server = Server::start(&["--max-connection-age", "200ms"]);
+    let mut socket = connect(&server);
+    let request = encode("GET /ping", &[], b"");
+    // The first request is answered whether or not the connection has aged by then.
+    socket.write_all(&request).unwrap();
+    let mut first = Vec::new();
+    while !first.ends_with(b"PONG") {
+        first.push(0);
+        socket.read_exact(first.last_chunk_mut::<1>().unwrap()).unwrap();
+    }
+    let mut head = String::from_utf8(first).unwrap();
+    if !head.contains("connection: close") {
+        std::thread::sleep(Duration::from_millis(400));
+        socket.write_all(&request).unwrap();
+        head = read_reply(socket).head;
+    }
+    assert!(head.starts_with("HTTP/1.1 200") && head.contains("connection: close"), "{head}");
 }
 
 #[test]

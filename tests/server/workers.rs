@@ -1,20 +1,22 @@
 //! Compute threads that fail or are slow. The server runs in this process, on an encoder that does so on demand.
 
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::Duration;
 
 use facteur::internal::encoder::{Batch, DeviceError, Encoder, cpu};
 use facteur::internal::server::{Config, Server, Sources};
 use facteur::{Model, Parser};
 use futures::stream::pending;
+use tokio::sync::Semaphore;
 use tokio::task::JoinHandle;
 use tonic::Code;
 use tonic_health::pb::HealthCheckRequest;
 use tonic_health::pb::health_check_response::ServingStatus;
 use tonic_health::pb::health_client::HealthClient;
 
-use crate::raw::{RawClient, framed};
-use crate::{batch, client, connect, single, soon, until};
+use crate::overload::TYPICAL;
+use crate::process::metric;
+use crate::raw::{RawClient, framed, read};
+use crate::{batch, client, connect, open_ended, single, soon, until};
 
 /// Calls the function with each batch's count of tokens.
 struct Faulty(Box<dyn Encoder>, fn(usize));
@@ -122,28 +124,89 @@ async fn a_model_that_fails_its_warm_up_is_never_served() {
     assert_eq!(format!("{error:#}"), "the model failed its warm-up: the device failed: ordered to fail");
 }
 
-#[tokio::test]
+/// Makes a forward pass wait for one of the permits, so that a test decides how much is computed.
+fn wait_for(passes: &Semaphore) {
+    futures::executor::block_on(passes.acquire()).unwrap().forget();
+}
+
+/// A server with a long queue, whose metrics are read from a blocking thread: tests need the multi-thread runtime.
+struct Watched {
+    address: String,
+    monitoring: String,
+}
+
+impl Watched {
+    async fn start(fault: fn(usize)) -> Self {
+        let config = Config { queue_size: 1_000_000, metrics_listen: Some("127.0.0.1:0".into()), ..config() };
+        let server = Server::start(config, Box::new(FaultyModel(fault))).await.unwrap();
+        let [address, monitoring] = [&server.listener, server.metrics_listener.as_ref().unwrap()]
+            .map(|listener| listener.local_addr().unwrap().to_string());
+        tokio::spawn(server.run(pending(), pending()));
+        Self { address, monitoring }
+    }
+
+    async fn until_queued(&self, texts: usize) {
+        until(|| metric(&self.monitoring, "queue_addresses") >= texts as f64).await;
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_single_call_passes_bulk_work_on_its_own_connection() {
+    // The first is for the warm-up.
+    static PASSES: Semaphore = Semaphore::const_new(1);
+    let server = Watched::start(|_| wait_for(&PASSES)).await;
+    let mut client = client(&server.address).await;
+    for _ in 0..5 {
+        let mut client = client.clone();
+        tokio::spawn(async move { client.parse_batch(batch(&[TYPICAL; 1000])).await });
+    }
+    let _stream = client.parse_stream(open_ended(64, TYPICAL)).await.unwrap();
+    server.until_queued(5064).await;
+    let call = tokio::spawn(async move { client.parse(single("Caen")).await });
+    server.until_queued(5065).await;
+    // The bulk work needs about eighty.
+    PASSES.add_permits(4);
+    soon(call).await.unwrap().unwrap();
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn connections_that_send_costly_batches_do_not_hold_up_another() {
+    static PASSES: Semaphore = Semaphore::const_new(1);
+    let server = Watched::start(|_| wait_for(&PASSES)).await;
+    for _ in 0..2 {
+        let mut costly = client(&server.address).await;
+        tokio::spawn(async move { costly.parse_batch(batch(&["a ".repeat(500).as_str(); 100])).await });
+    }
+    server.until_queued(200).await;
+    let mut client = client(&server.address).await;
+    let call = tokio::spawn(async move { client.parse_batch(batch(&[TYPICAL; 100])).await });
+    server.until_queued(300).await;
+    // First come, first served, it would need over two hundred.
+    PASSES.add_permits(20);
+    soon(call).await.unwrap().unwrap();
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn a_call_that_recent_batches_say_cannot_finish_is_failed_before_its_deadline() {
-    static IS_SLOW: AtomicBool = AtomicBool::new(true);
-    static BATCHES: AtomicUsize = AtomicUsize::new(0);
-    let slow = |_| {
-        BATCHES.fetch_add(1, Ordering::Relaxed);
-        std::thread::sleep(Duration::from_millis(if IS_SLOW.load(Ordering::Relaxed) { 500 } else { 1 }));
+    static PASSES: Semaphore = Semaphore::const_new(2);
+    let slow_if_empty = |tokens| {
+        wait_for(&PASSES);
+        std::thread::sleep(Duration::from_millis(if tokens == MARKERS { 500 } else { 0 }));
     };
-    let (address, _) = serve(Config { queue_size: 100_000, ..config() }, slow).await;
-    let mut raw = RawClient::connect(&address).await;
+    let server = Watched::start(slow_if_empty).await;
+    let mut raw = RawClient::connect(&server.address).await;
     // After this, the server expects a batch of 1,000 to take minutes.
     raw.call("Parse", &[], framed(&single(""))).await;
 
-    // The thread is busy with the first call while the two batches are queued.
-    let request = framed(&batch(&["12 rue de la Paix 75002 Paris"; 1000]));
-    let before = BATCHES.load(Ordering::Relaxed);
-    let _busy = raw.send("Parse", &[], framed(&single(""))).await;
-    until(|| BATCHES.load(Ordering::Relaxed) > before).await;
+    // The thread is held on this call while the two batches are queued.
+    let _held = raw.send("Parse", &[], framed(&single("Caen"))).await;
+    until(|| metric(&server.monitoring, "batch_addresses_count") == 2.0).await;
+    let request = framed(&batch(&[TYPICAL; 1000]));
     let hurried = raw.send("ParseBatch", &[("grpc-timeout", "50S")], request.clone()).await;
+    server.until_queued(1001).await;
     let patient = raw.send("ParseBatch", &[("grpc-timeout", "9H")], request).await;
-    let refusal = crate::raw::read(hurried).await.status;
-    assert_eq!(refusal.message(), "the server is too busy to answer before the deadline");
-    IS_SLOW.store(false, Ordering::Relaxed);
+    server.until_queued(2001).await;
+    PASSES.add_permits(1000);
+    assert_eq!(read(hurried).await.status.message(), "the server is too busy to answer before the deadline");
     assert!(!soon(patient).await.unwrap().headers().contains_key("grpc-status"));
 }

@@ -1,127 +1,100 @@
-//! gRPC's routes. tonic serves health and reflection. Our own RPCs frame their messages here, so that
-//! every buffer is charged to the budget, and answers go out as the compute threads wrote them.
+//! gRPC's routes, which tonic serves: our service, health and reflection.
 
-mod framing;
 mod health;
 mod read_ahead;
+mod rpcs;
 mod stream;
 
-use std::convert::Infallible;
 use std::sync::Arc;
 
+use axum::Router;
 use axum::body::Body;
-use axum::extract::{Request, State};
-use axum::middleware::{Next, from_fn};
 use axum::response::Response;
-use axum::routing::post;
-use axum::{Extension, Router};
-use bytes::Bytes;
-use futures::future::ready;
-use futures::{Stream, StreamExt};
-use http::header::CONTENT_TYPE;
-use http::{HeaderMap, HeaderValue};
-use http_body::Frame;
-use http_body_util::{BodyExt, StreamBody};
-use tonic::Status;
+use futures::StreamExt;
+use http::Request;
+use http::request::Parts;
+use http_body::Body as _;
+use http_body_util::BodyExt;
+use tonic::codec::CompressionEncoding::Gzip;
 use tonic::service::Routes;
+use tonic::{Code, Status};
 use tonic_health::pb::health_server::HealthServer;
+use tower::ServiceExt;
 
 use self::health::HealthService;
-use super::body;
+use self::rpcs::Rpcs;
+use super::body::{read_failure, too_large_if_inflated};
 use super::call::Call;
+use super::generated::address_parser_server::AddressParserServer;
+use super::headers;
 use super::method::Method;
 use super::service::Service;
 use crate::client::proto;
 
-/// Of health and reflection, whose requests hold one name.
-const MAX_TONIC_REQUEST_BYTES: usize = 4 << 10;
-const ENCODING: &str = "grpc-encoding";
-
 pub fn routes(service: Arc<Service>) -> anyhow::Result<Router> {
-    let mut ours = Router::new().route(&Method::ParseStream.rpc_path(), post(parse_stream));
-    for method in Method::UNARY_RPCS {
-        ours = ours.route(&method.rpc_path(), post(unary));
+    // The generated servers all have these methods, but no trait in common.
+    macro_rules! limited {
+        ($server:expr, $method:expr) => {
+            $server.accept_compressed(Gzip).max_decoding_message_size($method.max_request_bytes())
+        };
     }
-    Ok(tonic_routes(&service)?.merge(ours.with_state(service)).with_state(()))
-}
-
-fn tonic_routes(service: &Service) -> anyhow::Result<Router> {
     let reflection = || {
         tonic_reflection::server::Builder::configure()
             .register_encoded_file_descriptor_set(proto::DESCRIPTORS)
             .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
     };
-    // The three have these methods, but no trait in common.
-    macro_rules! configured {
-        ($server:expr) => {
-            $server
-                .accept_compressed(tonic::codec::CompressionEncoding::Gzip)
-                .max_decoding_message_size(MAX_TONIC_REQUEST_BYTES)
-        };
+    let health = HealthServer::new(HealthService(service.is_serving.clone()));
+    let mut routes = Routes::new(limited!(health, Method::Health))
+        .add_service(limited!(reflection().build_v1()?, Method::Other))
+        .add_service(limited!(reflection().build_v1alpha()?, Method::Other))
+        .into_axum_router();
+    let server = AddressParserServer::new(Rpcs(service)).send_compressed(Gzip);
+    for method in Method::RPCS {
+        routes = routes.route_service(&method.rpc_path(), limited!(server.clone(), method));
     }
-    let routes = Routes::new(configured!(HealthServer::new(HealthService(service.is_serving.clone()))))
-        .add_service(configured!(reflection().build_v1()?))
-        .add_service(configured!(reflection().build_v1alpha()?));
-    Ok(routes.into_axum_router().layer(from_fn(charge_response)))
+    Ok(routes.with_state(()))
 }
 
-async fn charge_response(Extension(call): Extension<Arc<Call>>, request: Request, next: Next) -> Response {
-    let charge =
-        move |frame: Frame<Bytes>| frame.map_data(|data| call.account.charge_until_sent(data.into()));
-    next.run(request).await.map(|body| Body::new(body.map_frame(charge)))
-}
-
-async fn unary(
-    State(service): State<Arc<Service>>,
-    Extension(call): Extension<Arc<Call>>,
-    request: Request,
-) -> Response {
-    let respond = async {
-        let is_gzip = body::is_gzip(request.headers(), ENCODING)?;
-        let message = framing::read_only_message(&call, request.into_body(), is_gzip).await?;
-        let message = service.unary(&call, message).await?;
-        let mut framed = Vec::new();
-        framing::write_message(&message, is_gzip, &mut framed);
-        drop(message);
-        Ok(response(futures::stream::iter([Ok(call.account.charge_until_sent(framed))]), is_gzip))
-    };
-    respond.await.unwrap_or_else(refusal)
-}
-
-async fn parse_stream(
-    State(service): State<Arc<Service>>,
-    Extension(call): Extension<Arc<Call>>,
-    request: Request,
-) -> Response {
-    match body::is_gzip(request.headers(), ENCODING) {
-        Ok(is_gzip) => response(stream::answers(service, call, request.into_body(), is_gzip), is_gzip),
-        Err(status) => refusal(status),
+pub async fn respond(
+    routes: Router,
+    call: Arc<Call>,
+    mut head: Parts,
+    body: Body,
+) -> Result<Response, Status> {
+    // Most libraries accept gzip unasked. Only a client that compresses its requests wants to pay for it.
+    if headers::compression(&head.headers).is_none() {
+        head.headers.remove("grpc-accept-encoding");
     }
-}
-
-/// Sends framed `messages` until one is an error, and then the status.
-fn response(messages: impl Stream<Item = Result<Bytes, Status>> + Send + 'static, is_gzip: bool) -> Response {
-    let frame =
-        |message: Result<Bytes, Status>| Ok::<_, Infallible>(message.map_or_else(trailers, Frame::data));
-    // The transport reads nothing after the first trailers.
-    let frames = messages.chain(futures::stream::once(ready(Err(Status::ok(""))))).map(frame);
-    let mut response = Response::new(Body::new(StreamBody::new(frames)));
-    response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static("application/grpc"));
-    if is_gzip {
-        response.headers_mut().insert(ENCODING, HeaderValue::from_static("gzip"));
+    let Ok(response) = routes.oneshot(Request::from_parts(head, body)).await;
+    if let Some(status) =
+        Status::from_header_map(response.headers()).filter(|status| status.code() == Code::ResourceExhausted)
+    {
+        return Err(too_large_if_inflated(status, &call));
     }
-    response
+    // A refusal is all in the headers, which must then end the stream.
+    if response.body().is_end_stream() {
+        return Ok(response);
+    }
+    let charge = move |bytes| call.charge_until_sent(bytes);
+    Ok(response.map(|body| Body::new(body.map_frame(move |frame| frame.map_data(&charge)))))
 }
 
-fn trailers(status: Status) -> Frame<Bytes> {
-    let mut trailers = HeaderMap::new();
-    // It fails only on a message that is no valid header, and the code is written first.
-    status.add_header(&mut trailers).ok();
-    Frame::trailers(trailers)
-}
-
-fn refusal(status: Status) -> Response {
-    let mut response: Response = status.into_http();
-    response.headers_mut().insert("grpc-accept-encoding", HeaderValue::from_static("identity,gzip"));
-    response
+/// As `respond`, for a body that tonic reads message by message. Its buffers are reserved as they can grow.
+pub async fn respond_to_stream(
+    routes: Router,
+    call: Arc<Call>,
+    head: Parts,
+    body: Body,
+) -> Result<Response, Status> {
+    let max_buffer_bytes = call.method.max_request_bytes();
+    let inflated_bytes = if headers::compression(&head.headers).is_some() { max_buffer_bytes } else { 0 };
+    let mut charge = call.peer.account.reserve(inflated_bytes)?;
+    let mut buffer_bytes = 0;
+    let body = body.into_data_stream().map(move |data| {
+        let data = data.map_err(read_failure)?;
+        buffer_bytes = max_buffer_bytes.min(buffer_bytes + data.len());
+        charge.grow_to(inflated_bytes + buffer_bytes)?;
+        Ok::<_, Status>(data)
+    });
+    respond(routes, call, head, Body::from_stream(body)).await
 }

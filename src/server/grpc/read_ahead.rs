@@ -30,6 +30,10 @@ impl ReadAhead {
         self.unsent + self.chunk_cost() > self.limit
     }
 
+    pub fn has_unsent(&self) -> bool {
+        self.unsent > 0
+    }
+
     pub fn on_read(&mut self, cost: usize) {
         self.unsent += cost;
     }

@@ -5,150 +5,134 @@
 
 use std::sync::Arc;
 
-use axum::body::Body;
-use bytes::Bytes;
-use futures::{FutureExt, Stream};
-use tokio::sync::mpsc;
-use tonic::Status;
+use futures::{FutureExt, Stream, StreamExt, TryStreamExt, stream};
+use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
+use tokio::task::yield_now;
+use tokio_stream::wrappers::UnboundedReceiverStream;
+use tonic::{Status, Streaming};
 
-use super::framing::{self, MessageReader};
 use super::read_ahead::ReadAhead;
+use crate::client::proto::ParseStreamResponse;
+use crate::server::body::too_large_if_inflated;
+use crate::server::budget::{Charge, with_guard};
 use crate::server::call::Call;
-use crate::server::message::Message;
-use crate::server::scheduler::{Answer, CallFailure, PendingAnswers, Submission, Texts, WriteAnswer};
+use crate::server::codec::Encoded;
+use crate::server::generated::ParseStreamRequest;
+use crate::server::responses::{self, Format};
+use crate::server::scheduler::{PendingAnswers, Task};
 use crate::server::service::Service;
-use crate::server::{requests, responses};
-
-/// A chunk ends at this size, whatever its cost, so that a stream of huge messages gives way to others.
-const CHUNK_BYTES: usize = 64 << 10;
+use crate::server::texts::Texts;
 
 struct Chunk {
     pending: PendingAnswers,
     /// What it took from the read-ahead.
     cost: usize,
+    charge: Charge,
 }
 
-/// Framed answers, a chunk at a time.
 pub fn answers(
     service: Arc<Service>,
     call: Arc<Call>,
-    body: Body,
-    is_gzip: bool,
-) -> impl Stream<Item = Result<Bytes, Status>> {
+    requests: Streaming<ParseStreamRequest>,
+) -> impl Stream<Item = Result<Encoded<ParseStreamResponse>, Status>> {
     // The read-ahead bounds both channels.
     let (chunk_sender, chunks) = mpsc::unbounded_channel();
     let (sent_cost_sender, sent_costs) = mpsc::unbounded_channel();
-    let write = if is_gzip { write_compressed } else { write_framed };
-    let messages = MessageReader::new(call.clone(), body, is_gzip);
-    let reader = Reader { service, call: call.clone(), write, chunks: chunk_sender };
-    tokio::spawn(reader.run(messages, sent_costs));
-    futures::stream::unfold(Writer { call, chunks, sent_costs: sent_cost_sender }, async |mut writer| {
-        let chunk = writer.chunks.recv().await?;
-        Some((writer.write(chunk).await, writer))
-    })
-}
+    let read_ahead = ReadAhead::new(service.scheduler.saturating_cost());
+    let reader = Reader { service, call: call.clone(), requests, read_ahead, sent_costs };
+    tokio::spawn(reader.run(chunk_sender));
 
-struct Writer {
-    call: Arc<Call>,
-    chunks: mpsc::UnboundedReceiver<Result<Chunk, Status>>,
-    sent_costs: mpsc::UnboundedSender<usize>,
-}
-
-impl Writer {
-    async fn write(&mut self, chunk: Result<Chunk, Status>) -> Result<Bytes, Status> {
-        let Chunk { pending, cost } = chunk?;
-        let answers = pending.answers().await?;
-        self.call.trace_answers(&answers);
-        self.sent_costs.send(cost).ok();
-        Ok(self.call.account.charge_until_sent(answers.bytes))
-    }
+    let messages_of = move |Chunk { pending, cost, charge }| {
+        let (call, sent_costs) = (call.clone(), sent_cost_sender.clone());
+        async move {
+            let answers = pending.answers().await?;
+            call.trace_answers(&answers);
+            sent_costs.send(cost).ok();
+            let mut bytes = with_guard(answers.bytes, charge);
+            Ok(stream::iter(answers.lengths).map(move |length| Ok(Encoded::new(bytes.split_to(length)))))
+        }
+    };
+    UnboundedReceiverStream::new(chunks).and_then(messages_of).try_flatten()
 }
 
 struct Reader {
     service: Arc<Service>,
     call: Arc<Call>,
-    write: WriteAnswer,
-    chunks: mpsc::UnboundedSender<Result<Chunk, Status>>,
+    requests: Streaming<ParseStreamRequest>,
+    read_ahead: ReadAhead,
+    sent_costs: UnboundedReceiver<usize>,
 }
 
 impl Reader {
-    async fn run(self, messages: MessageReader, sent_costs: mpsc::UnboundedReceiver<usize>) {
+    async fn run(mut self, chunks: UnboundedSender<Result<Chunk, Status>>) {
+        let scheduler = self.service.scheduler.clone();
         let ending = tokio::select! {
             biased;
-            () = self.chunks.closed() => Ok(()),
-            fatal = self.service.scheduler.fatal() => Err(CallFailure::from(fatal).into()),
-            ending = self.read_chunks(messages, sent_costs) => ending,
+            () = chunks.closed() => Ok(()),
+            fatal = scheduler.fatal() => Err(fatal.into()),
+            ending = self.submit_chunks(&chunks) => ending,
         };
         // An error takes its turn too, so that all before it are answered.
         if let Err(status) = ending {
-            self.chunks.send(Err(status)).ok();
+            chunks.send(Err(too_large_if_inflated(status, &self.call))).ok();
         }
     }
 
-    async fn read_chunks(
-        &self,
-        mut messages: MessageReader,
-        mut sent_costs: mpsc::UnboundedReceiver<usize>,
-    ) -> Result<(), Status> {
-        let mut read_ahead = ReadAhead::new(self.service.scheduler.saturating_cost());
+    async fn submit_chunks(&mut self, chunks: &UnboundedSender<Result<Chunk, Status>>) -> Result<(), Status> {
+        let service = self.service.clone();
         let mut submitted = 0;
         loop {
-            while read_ahead.is_full() {
-                let Some(cost) = sent_costs.recv().await else { return Ok(()) };
-                read_ahead.on_sent(cost, self.call.account.budget().is_half_used());
+            while self.read_ahead.is_full() {
+                self.wait_for_sent_chunk().await?;
             }
-            let mut texts = Texts::default();
-            let read = read_chunk(&self.call, &mut messages, &mut texts, read_ahead.chunk_cost());
-            let read = self.service.closing.run_until_cancelled(read).await;
+            let mut texts = Texts::to_parse(responses::write_streamed, Format::Protobuf);
+            let read = service.closing.run_until_cancelled(self.read_chunk(&mut texts)).await;
             let has_more = read.ok_or_else(|| resume_after(submitted))?;
-            submitted += texts.len();
-            let cost = texts.cost().min(read_ahead.chunk_cost());
-            read_ahead.on_read(cost);
-            if cost > 0 {
-                let submission = Submission { texts, write: self.write, account: self.call.account.clone() };
+            if texts.items() > 0 {
+                let charge = self.reserve(texts.memory()).await?;
+                let cost = texts.total_cost().min(self.read_ahead.chunk_cost());
+                self.read_ahead.on_read(cost);
+                submitted += texts.items();
                 let pending =
-                    self.service.scheduler.submit_streamed(&self.call.peer.client, submission).await;
-                self.chunks.send(Ok(Chunk { pending, cost })).ok();
+                    service.scheduler.submit_streamed(&self.call.peer.client, Box::new(texts)).await;
+                chunks.send(Ok(Chunk { pending, cost, charge })).ok();
             }
             if !has_more? {
                 return Ok(());
             }
+            yield_now().await;
         }
     }
-}
 
-/// Waits for one request, and adds those that have come with it. Returns false at the stream's end.
-async fn read_chunk(
-    call: &Call,
-    messages: &mut MessageReader,
-    texts: &mut Texts,
-    max_cost: usize,
-) -> Result<bool, Status> {
-    let mut message = Message::new(&call.account);
-    let mut has_more = messages.read(&mut message).await?;
-    let mut bytes = 0;
-    while has_more {
-        requests::read_streamed(&message, texts)?;
-        bytes += message.len();
-        if texts.cost() >= max_cost || bytes >= CHUNK_BYTES {
-            break;
+    /// Waits for one request, and adds those that have come with it. Returns false at the stream's end.
+    async fn read_chunk(&mut self, texts: &mut Texts) -> Result<bool, Status> {
+        let mut next = self.requests.message().await?;
+        while let Some(request) = next {
+            texts.push(request.into());
+            if texts.total_cost() >= self.read_ahead.chunk_cost() {
+                return Ok(true);
+            }
+            let Some(arrived) = self.requests.message().now_or_never() else { return Ok(true) };
+            next = arrived?;
         }
-        match messages.read(&mut message).now_or_never() {
-            Some(outcome) => has_more = outcome?,
-            None => break,
+        Ok(false)
+    }
+
+    /// When memory is short, the stream slows down. It fails only if it has no answers of its own to wait for.
+    async fn reserve(&mut self, bytes: usize) -> Result<Charge, Status> {
+        loop {
+            match self.call.peer.account.reserve(bytes) {
+                Err(_) if self.read_ahead.has_unsent() => self.wait_for_sent_chunk().await?,
+                outcome => return outcome,
+            }
         }
     }
-    Ok(has_more)
-}
 
-fn write_framed(answer: &Answer, output: &mut Vec<u8>) {
-    framing::write_frame(false, output, |output| responses::write_streamed(answer, output));
-}
-
-fn write_compressed(answer: &Answer, output: &mut Vec<u8>) {
-    let mut message = Vec::new();
-    responses::write_streamed(answer, &mut message);
-    framing::write_message(&message, true, output);
+    async fn wait_for_sent_chunk(&mut self) -> Result<(), Status> {
+        let cost = self.sent_costs.recv().await.ok_or_else(|| Status::cancelled("the client has gone"))?;
+        self.read_ahead.on_sent(cost, self.call.peer.account.budget.is_half_used());
+        Ok(())
+    }
 }
 
 fn resume_after(answered: usize) -> Status {

@@ -5,13 +5,12 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tonic::Status;
 
-use super::SHORT_COST;
-use super::texts::TYPICAL_COST;
+use super::task::TYPICAL_COST;
 
-#[derive(Debug, thiserror::Error)]
-#[error("the server is overloaded; retry after a pause, or use a stream, which waits its turn")]
-pub struct Overloaded;
+/// The most that a request of the short lane may cost.
+pub const SHORT_COST: usize = 32 * TYPICAL_COST;
 
 /// One connection. Room and time are shared fairly among these.
 pub struct Client {
@@ -67,14 +66,14 @@ impl Admission {
 
     /// A call may take up to half of what is left, so a flood of large ones leaves room for small ones.
     /// A connection that floods is refused while there is still room for the others.
-    pub fn call(&self, client: &Arc<Client>, cost: usize) -> Result<Room, Overloaded> {
+    pub fn call(&self, client: &Arc<Client>, cost: usize) -> Result<Room, Status> {
         let free = self.calls.available_permits();
         let is_flooding = cost > SHORT_COST && client.call_room.load(Relaxed) > 4 * free;
         let cost = cost.min(self.largest);
         if cost > free / 2 || is_flooding {
-            return Err(Overloaded);
+            return Err(overloaded());
         }
-        let permit = self.calls.clone().try_acquire_many_owned(cost as u32).map_err(|_| Overloaded)?;
+        let permit = self.calls.clone().try_acquire_many_owned(cost as u32).map_err(|_| overloaded())?;
         client.call_room.fetch_add(cost, Relaxed);
         Ok(Room::Call { permit, client: client.clone() })
     }
@@ -87,6 +86,12 @@ impl Admission {
         };
         Room::Stream { _permits: [acquire(&client.stream_room).await, acquire(&self.streams).await] }
     }
+}
+
+fn overloaded() -> Status {
+    Status::resource_exhausted(
+        "the server is overloaded; retry after a pause, or use a stream, which waits its turn",
+    )
 }
 
 #[cfg(test)]

@@ -4,14 +4,12 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use prometheus::local::LocalHistogram;
+use tonic::{Code, Status};
 
-use super::Pipeline;
-use super::job::{Admitted, Answer, Job, Output, TextFailure};
+use super::job::{Admitted, Answers, Job};
 use super::metrics::Metrics;
-use super::texts::Task;
 use crate::encoder::DeviceError;
-use crate::geocode::Location;
-use crate::parser::{Input, Parse, ParseError, Parses};
+use crate::parser::{Parse, Parses};
 
 /// One thread's working memory.
 pub struct Worker<'a> {
@@ -32,70 +30,63 @@ impl<'a> Worker<'a> {
         Self { parses: Parses::default(), writer }
     }
 
-    /// One output for each job.
-    pub fn compute(&mut self, batch: &[Job], start: Instant) -> Result<Vec<Output>, DeviceError> {
-        let mut outputs = Vec::with_capacity(batch.len());
+    /// The answers of each job.
+    pub fn compute(&mut self, batch: &[Job], start: Instant) -> Result<Vec<Answers>, DeviceError> {
+        let mut answers = Vec::with_capacity(batch.len());
         // There is a single group, except just after a reload.
         for jobs in batch.chunk_by(|one, next| Arc::ptr_eq(&one.admitted.pipeline, &next.admitted.pipeline)) {
-            let inputs = jobs.iter().flat_map(Job::texts).filter_map(|text| text.input.ok());
+            let inputs = jobs
+                .iter()
+                .flat_map(|job| job.items.clone().filter_map(|item| job.admitted.task.input(item)));
             jobs[0].admitted.pipeline.parser.parse_into(inputs, &mut self.parses)?;
             self.writer.metrics.tokens.inc_by(self.parses.model_tokens() as u64);
             let mut parses = self.parses.iter();
-            outputs.extend(jobs.iter().map(|job| self.writer.write(job, &mut parses, start)));
+            for job in jobs {
+                let parse_of = |item| {
+                    let parse = job.admitted.task.input(item).and_then(|_| parses.next());
+                    parse.transpose().map_err(|error| Status::new(error.code().into(), error.to_string()))
+                };
+                answers.push(self.writer.write(job, parse_of, start));
+            }
         }
         self.writer.confidence.flush();
-        Ok(outputs)
+        Ok(answers)
     }
 
-    /// The outputs of a batch that panicked: an error for each text.
-    pub fn fail(&mut self, batch: &[Job], start: Instant) -> Vec<Output> {
-        batch.iter().map(|job| self.writer.write(job, &mut std::iter::empty(), start)).collect()
+    /// The answers of a batch that panicked: an error for each item.
+    pub fn fail(&mut self, batch: &[Job], start: Instant) -> Vec<Answers> {
+        let failure = |_| Err(Status::internal("the batch that held this text failed"));
+        batch.iter().map(|job| self.writer.write(job, failure, start)).collect()
     }
 }
 
 impl Writer<'_> {
-    /// Takes a parse for each of the job's texts that was not refused.
     fn write<'p>(
         &mut self,
         job: &Job,
-        parses: &mut impl Iterator<Item = Result<Parse<'p>, &'p ParseError>>,
+        mut parse_of: impl FnMut(usize) -> Result<Option<Parse<'p>>, Status>,
         start: Instant,
-    ) -> Output {
-        let submission = &job.admitted.submission;
+    ) -> Answers {
+        let Admitted { task, pipeline, arrival, .. } = &*job.admitted;
+        let mut lengths = Vec::with_capacity(job.items.len());
         let mut first_failure = None;
         self.bytes.clear();
-        for (index, text) in job.range.clone().zip(job.texts()) {
-            let mut location = None;
-            let parse = text.input.map_err(TextFailure::Refused).and_then(|input| {
-                let parse = parses.next().ok_or(TextFailure::Lost)?;
-                let parse = parse.map_err(|error| TextFailure::Parse(error.clone()))?;
-                location = locate(&job.admitted, input, parse)?;
-                Ok(parse)
-            });
-            match &parse {
-                Ok(parse) => self.confidence.observe(parse.confidence().into()),
-                Err(TextFailure::Refused(_) | TextFailure::Parse(ParseError::Text(_))) => {
-                    self.metrics.invalid_items.inc();
-                }
-                Err(_) => self.metrics.failed_items.inc(),
+        for item in job.items.clone() {
+            let parse = parse_of(item);
+            if let Ok(Some(parse)) = parse {
+                self.confidence.observe(parse.confidence().into());
             }
-            let answer = Answer { index, text, parse: parse.as_ref().copied(), location: location.as_ref() };
-            (submission.write)(&answer, &mut self.bytes);
-            first_failure = first_failure.or(parse.err());
+            let before = self.bytes.len();
+            if let Err(failure) = task.answer(item, parse, pipeline, &mut self.bytes) {
+                match failure.code() {
+                    Code::InvalidArgument => self.metrics.invalid_items.inc(),
+                    _ => self.metrics.failed_items.inc(),
+                }
+                first_failure.get_or_insert(failure);
+            }
+            lengths.push(self.bytes.len() - before);
         }
-        Output {
-            bytes: self.bytes.clone(),
-            first_failure,
-            computed: start..Instant::now(),
-            _charge: submission.account.charge(self.bytes.len()),
-        }
+        let computed = start..Instant::now();
+        Answers { bytes: self.bytes.clone(), lengths, first_failure, arrival: *arrival, computed }
     }
-}
-
-/// `None` unless the task is to geocode.
-fn locate(admitted: &Admitted, input: Input, parse: Parse) -> Result<Option<Location>, TextFailure> {
-    let Pipeline { parser, geocoder } = &*admitted.pipeline;
-    let geocoder = geocoder.as_ref().filter(|_| admitted.submission.texts.task() == Task::Geocode);
-    // The index's own error names a file, which is not for clients to see.
-    geocoder.map(|geocoder| geocoder.locate(parser, input, parse)).transpose().map_err(|_| TextFailure::Index)
 }

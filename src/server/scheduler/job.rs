@@ -1,4 +1,4 @@
-//! The two ends of submitted work: the jobs that go to the workers, and the answers that the caller waits for.
+//! The two ends of a submitted task: the jobs that go to the workers, and the answers that the caller waits for.
 
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -6,53 +6,12 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use tokio::sync::oneshot;
+use tonic::Status;
 
-use super::Pipeline;
 use super::admission::Room;
 use super::queue::Part;
-use super::texts::{Text, Texts};
+use super::task::{Pipeline, Task};
 use crate::encoder::DeviceError;
-use crate::geocode::Location;
-use crate::parser::{Parse, ParseError};
-use crate::server::memory::{Account, Charge};
-
-/// About what a job takes, besides its texts and its answers.
-const JOB_BYTES: usize = 256;
-
-/// What became of one text.
-pub struct Answer<'a> {
-    /// Its place in the request.
-    pub index: usize,
-    pub text: Text<'a>,
-    pub parse: Result<Parse<'a>, &'a TextFailure>,
-    /// If the task is to geocode, and the text was parsed.
-    pub location: Option<&'a Location>,
-}
-
-/// Appends an answer in the form that its caller wants. It runs on a compute thread.
-pub type WriteAnswer = fn(&Answer, &mut Vec<u8>);
-
-/// Why one text got no address.
-#[derive(Debug, Clone, thiserror::Error)]
-pub enum TextFailure {
-    #[error("{0}")]
-    Refused(&'static str),
-    #[error(transparent)]
-    Parse(ParseError),
-    #[error("the server's index is damaged")]
-    Index,
-    #[error("the batch that held this text failed")]
-    Lost,
-}
-
-/// Why none of them did.
-#[derive(Debug, Clone, thiserror::Error)]
-pub enum CallFailure {
-    #[error("the server is too busy to answer before the deadline")]
-    TooLate,
-    #[error(transparent)]
-    Fatal(#[from] Fatal),
-}
 
 /// Only a restart can recover from it.
 #[derive(Debug, Clone, thiserror::Error)]
@@ -63,37 +22,27 @@ pub enum Fatal {
     WorkerDied,
 }
 
-/// The texts of a call, or of one chunk of a stream.
-pub struct Submission {
-    pub texts: Texts,
-    pub write: WriteAnswer,
-    pub account: Arc<Account>,
+impl From<Fatal> for Status {
+    fn from(fatal: Fatal) -> Self {
+        Self::unavailable(fatal.to_string())
+    }
 }
 
-/// A submission that has been admitted. Its jobs share it.
+/// A task that has been admitted. Its jobs share it.
 pub struct Admitted {
-    pub submission: Submission,
+    pub task: Box<dyn Task>,
     /// Fixed now, so that a reload cannot give one call answers from two models.
     pub pipeline: Arc<Pipeline>,
     pub arrival: Instant,
-    _room: Room,
-    _charge: Charge,
+    pub _room: Room,
 }
 
-/// A run of one caller's texts, which goes into a batch whole.
+/// A run of one task's items, which goes into a batch whole.
 pub struct Job {
     pub admitted: Arc<Admitted>,
-    pub range: Range<usize>,
+    pub items: Range<usize>,
     cost: usize,
-    reply: oneshot::Sender<Result<Output, CallFailure>>,
-}
-
-/// A job's answers, as its `WriteAnswer` wrote them.
-pub struct Output {
-    pub bytes: Vec<u8>,
-    pub first_failure: Option<TextFailure>,
-    pub computed: Range<Instant>,
-    pub _charge: Charge,
+    reply: oneshot::Sender<Result<Answers, Status>>,
 }
 
 impl Part for Job {
@@ -107,67 +56,84 @@ impl Part for Job {
 }
 
 impl Job {
-    pub fn texts(&self) -> impl Iterator<Item = Text<'_>> + Clone {
-        self.range.clone().map(|index| self.admitted.submission.texts.get(index))
-    }
-
-    pub fn finish(self, output: Result<Output, CallFailure>) {
+    pub fn finish(self, answers: Result<Answers, Status>) {
         // First, so that a caller who has the answers finds the room free again.
         drop(self.admitted);
-        self.reply.send(output).ok();
+        self.reply.send(answers).ok();
     }
 }
 
-/// Dropping it takes the texts out of the queue uncomputed.
-pub struct PendingAnswers {
-    replies: Vec<oneshot::Receiver<Result<Output, CallFailure>>>,
-    arrival: Instant,
-}
-
-/// All the answers of a request, in order.
+/// The answers of a job or of a whole task, in order.
 pub struct Answers {
     pub bytes: Vec<u8>,
-    pub first_failure: Option<TextFailure>,
+    /// How many of those each item has.
+    pub lengths: Vec<usize>,
+    pub first_failure: Option<Status>,
     pub arrival: Instant,
-    /// From the start of its first batch to the end of its last.
+    /// From the start of their first batch to the end of their last.
     pub computed: Range<Instant>,
 }
 
-impl PendingAnswers {
-    pub async fn answers(self) -> Result<Answers, CallFailure> {
-        let mut outputs = Vec::with_capacity(self.replies.len());
-        // The last job first, so that this task is woken once and not for each.
-        for reply in self.replies.into_iter().rev() {
-            outputs.push(reply.await.map_err(|_| Fatal::WorkerDied)??);
-        }
-        outputs.reverse();
-        let start = outputs.iter().map(|output| output.computed.start).min().unwrap_or(self.arrival);
-        let end = outputs.iter().map(|output| output.computed.end).max().unwrap_or(self.arrival);
-        let mut bytes = Vec::with_capacity(outputs.iter().map(|output| output.bytes.len()).sum());
-        let mut first_failure = None;
-        for output in outputs {
-            bytes.extend_from_slice(&output.bytes);
-            first_failure = first_failure.or(output.first_failure);
-        }
-        Ok(Answers { bytes, first_failure, arrival: self.arrival, computed: start..end })
+impl Answers {
+    /// For a call that fails if its item does.
+    pub fn into_bytes_unless_failed(self) -> Result<Vec<u8>, Status> {
+        self.first_failure.map_or(Ok(self.bytes), Err)
+    }
+
+    fn append(&mut self, next: Self) {
+        self.bytes.extend(next.bytes);
+        self.lengths.extend(next.lengths);
+        self.first_failure = self.first_failure.take().or(next.first_failure);
+        self.computed =
+            self.computed.start.min(next.computed.start)..self.computed.end.max(next.computed.end);
     }
 }
 
-/// Cuts `submission` into jobs that cost up to `job_cost`.
-pub fn jobs(
-    submission: Submission,
-    pipeline: Arc<Pipeline>,
-    room: Room,
-    job_cost: usize,
-) -> (VecDeque<Job>, PendingAnswers) {
-    let runs = submission.texts.split(job_cost);
-    let arrival = Instant::now();
-    let charge = submission.account.charge(submission.texts.allocated_bytes() + runs.len() * JOB_BYTES);
-    let admitted = Arc::new(Admitted { submission, pipeline, arrival, _room: room, _charge: charge });
-    let job = |(range, cost)| {
-        let (reply, output) = oneshot::channel();
-        (Job { admitted: admitted.clone(), range, cost, reply }, output)
-    };
-    let (jobs, replies) = runs.into_iter().map(job).unzip();
-    (jobs, PendingAnswers { replies, arrival })
+/// Dropping it takes the task out of the queue uncomputed.
+pub struct PendingAnswers {
+    replies: Vec<oneshot::Receiver<Result<Answers, Status>>>,
+    arrival: Instant,
+}
+
+impl PendingAnswers {
+    pub async fn answers(self) -> Result<Answers, Status> {
+        let mut parts = Vec::with_capacity(self.replies.len());
+        // The last job first, so that the caller is woken once and not for each.
+        for reply in self.replies.into_iter().rev() {
+            parts.push(reply.await.map_err(|_| Fatal::WorkerDied)??);
+        }
+        let arrival = self.arrival;
+        let mut whole = parts.pop().unwrap_or(Answers {
+            bytes: Vec::new(),
+            lengths: Vec::new(),
+            first_failure: None,
+            arrival,
+            computed: arrival..arrival,
+        });
+        whole.bytes.reserve_exact(parts.iter().map(|part| part.bytes.len()).sum());
+        parts.into_iter().rev().for_each(|part| whole.append(part));
+        Ok(whole)
+    }
+}
+
+/// Cuts a task into jobs that cost up to `job_cost`, unless they are a single item.
+pub fn split(admitted: Admitted, job_cost: usize) -> (VecDeque<Job>, PendingAnswers) {
+    let admitted = Arc::new(admitted);
+    let mut jobs = VecDeque::<Job>::new();
+    let mut replies = Vec::new();
+    for item in 0..admitted.task.items() {
+        let cost = admitted.task.cost(item);
+        match jobs.back_mut() {
+            Some(job) if job.cost + cost <= job_cost => {
+                job.items.end += 1;
+                job.cost += cost;
+            }
+            _ => {
+                let (reply, answers) = oneshot::channel();
+                jobs.push_back(Job { admitted: admitted.clone(), items: item..item + 1, cost, reply });
+                replies.push(answers);
+            }
+        }
+    }
+    (jobs, PendingAnswers { replies, arrival: admitted.arrival })
 }

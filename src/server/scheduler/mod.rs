@@ -1,63 +1,33 @@
-//! Batches the texts of all clients through one bounded queue. It knows neither gRPC nor HTTP.
+//! Batches the work of all clients through one bounded queue. It knows no protocol, but for gRPC's status codes.
 //!
-//! `admission` lets `texts` in, `job` splits them, `queue` forms the batches, and `workers` run `compute` on them.
+//! `admission` lets a `task` in, `job` splits it, `queue` forms the batches, and `workers` run `compute` on them.
 
 mod admission;
 mod compute;
 mod job;
 mod metrics;
 mod queue;
-mod texts;
+mod task;
 mod workers;
 
 use std::io;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use arc_swap::ArcSwap;
 use prometheus::Registry;
+use tonic::Status;
 
-use self::admission::{Admission, Room};
-pub use self::admission::{Client, Overloaded};
-pub use self::job::{
-    Answer, Answers, CallFailure, Fatal, PendingAnswers, Submission, TextFailure, WriteAnswer,
-};
+pub use self::admission::Client;
+use self::admission::{Admission, Room, SHORT_COST};
+use self::job::Admitted;
+pub use self::job::{Answers, Fatal, PendingAnswers};
 use self::metrics::Metrics;
 pub use self::metrics::seconds_buckets;
 use self::queue::{LANES, Lane};
-use self::texts::TYPICAL_COST;
-pub use self::texts::{Task, Text, Texts};
+pub use self::task::{Pipeline, Task};
+pub use self::workers::Settings;
 use self::workers::Workers;
-use crate::geocode::Geocoder;
-use crate::parser::Parser;
-
-/// The most that a request of the short lane may cost.
-const SHORT_COST: usize = 32 * TYPICAL_COST;
-
-#[derive(Clone, Copy)]
-pub struct Settings {
-    pub threads: usize,
-    /// The cost of a full batch.
-    pub batch_tokens: usize,
-    /// How long work may be held back, in the hope of filling its batch.
-    pub batch_wait: Duration,
-    /// Texts of a typical cost that may be waiting or being computed.
-    pub queue_size: usize,
-}
-
-impl Settings {
-    /// The cost that must be under way for no thread to run dry.
-    fn saturating_cost(&self) -> usize {
-        (4 * self.threads * self.batch_tokens).max(1024 * TYPICAL_COST)
-    }
-}
-
-/// What answers a request. A reload replaces it.
-#[derive(Clone)]
-pub struct Pipeline {
-    pub parser: Arc<Parser>,
-    pub geocoder: Option<Arc<Geocoder>>,
-}
 
 pub struct Scheduler {
     pub pipeline: ArcSwap<Pipeline>,
@@ -94,44 +64,47 @@ impl Scheduler {
         self.workers.fatal.wait().await.clone()
     }
 
-    /// Admits all the texts of a call, or refuses them all before doing any work.
+    /// Admits all the items of a call, or refuses them all before doing any work.
     pub fn submit_call(
         &self,
         client: &Arc<Client>,
-        submission: Submission,
+        task: Box<dyn Task>,
         deadline: Option<Instant>,
-    ) -> Result<PendingAnswers, Overloaded> {
-        let room = self.admission.call(client, submission.texts.cost())?;
-        Ok(self.submit(Lane::Calls, client, submission, room, deadline))
+    ) -> Result<PendingAnswers, Status> {
+        let room = self.admission.call(client, total_cost(&*task))?;
+        Ok(self.submit(Lane::Calls, client, task, room, deadline))
     }
 
-    /// Admits texts of a stream, waiting while streams have filled their share.
-    pub async fn submit_streamed(&self, client: &Client, submission: Submission) -> PendingAnswers {
-        let waiting = submission.account.charge(submission.texts.allocated_bytes());
-        let room = self.admission.stream(client, submission.texts.cost()).await;
-        drop(waiting);
-        self.submit(Lane::Streams, client, submission, room, None)
+    /// Admits a chunk of a stream, waiting while streams have filled their share.
+    pub async fn submit_streamed(&self, client: &Client, task: Box<dyn Task>) -> PendingAnswers {
+        let room = self.admission.stream(client, total_cost(&*task)).await;
+        self.submit(Lane::Streams, client, task, room, None)
     }
 
     fn submit(
         &self,
         bulk_lane: Lane,
         client: &Client,
-        submission: Submission,
+        task: Box<dyn Task>,
         room: Room,
         deadline: Option<Instant>,
     ) -> PendingAnswers {
-        let lane = match submission.texts.len() {
+        let lane = match task.items() {
             1 => Lane::Single,
-            _ if submission.texts.cost() <= SHORT_COST => Lane::Short,
+            _ if total_cost(&*task) <= SHORT_COST => Lane::Short,
             _ => bulk_lane,
         };
+        let admitted =
+            Admitted { task, pipeline: self.pipeline.load_full(), arrival: Instant::now(), _room: room };
         // Each lane then finds a place in every batch.
-        let job_cost = self.workers.settings.batch_tokens / LANES;
-        let (jobs, pending) = job::jobs(submission, self.pipeline.load_full(), room, job_cost);
+        let (jobs, pending) = job::split(admitted, self.workers.settings.batch_tokens / LANES);
         self.workers.push(lane, client.id, jobs, deadline);
         pending
     }
+}
+
+fn total_cost(task: &dyn Task) -> usize {
+    (0..task.items()).map(|item| task.cost(item)).sum()
 }
 
 impl Drop for Scheduler {

@@ -7,13 +7,32 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use tokio::sync::SetOnce;
+use tonic::Status;
 
-use super::Settings;
 use super::compute::Worker;
-use super::job::{CallFailure, Fatal, Job};
+use super::job::{Fatal, Job};
 use super::metrics::Metrics;
 use super::queue::{Lane, NextBatch, Part, Queue, Work};
-use crate::server::lock;
+use super::task::TYPICAL_COST;
+use crate::server::lock::lock;
+
+#[derive(Clone, Copy)]
+pub struct Settings {
+    pub threads: usize,
+    /// The cost of a full batch.
+    pub batch_tokens: usize,
+    /// How long work may be held back, in the hope of filling its batch.
+    pub batch_wait: Duration,
+    /// Texts of a typical cost that may be waiting or being computed.
+    pub queue_size: usize,
+}
+
+impl Settings {
+    /// The cost that must be under way for no thread to run dry.
+    pub fn saturating_cost(&self) -> usize {
+        (4 * self.threads * self.batch_tokens).max(1024 * TYPICAL_COST)
+    }
+}
 
 /// What the threads share.
 pub struct Workers {
@@ -70,8 +89,8 @@ impl Workers {
     pub fn push(&self, lane: Lane, client: u64, parts: VecDeque<Job>, deadline: Option<Instant>) {
         let Some(admitted) = parts.front().map(|job| &job.admitted) else { return };
         let arrival = admitted.arrival;
-        let cost = admitted.submission.texts.cost();
-        self.metrics.queue_addresses.add(admitted.submission.texts.len() as i64);
+        let cost = parts.iter().map(Job::cost).sum();
+        self.metrics.queue_addresses.add(admitted.task.items() as i64);
 
         let mut state = lock(&self.state);
         let locked_at = Instant::now();
@@ -97,7 +116,12 @@ impl Workers {
         let mut worker = Worker::new(&self.metrics);
         let mut last_speed = None;
         while let Some(NextBatch { parts, skipped }) = self.next_batch(last_speed) {
-            self.refuse(skipped, &CallFailure::TooLate);
+            if !skipped.is_empty() {
+                self.refuse(
+                    skipped,
+                    &Status::deadline_exceeded("the server is too busy to answer before the deadline"),
+                );
+            }
             last_speed = (!parts.is_empty()).then(|| self.run_batch(&mut worker, parts));
             // With no core to spare, the network's thread would wait out a time slice of several batches.
             std::thread::yield_now();
@@ -132,7 +156,7 @@ impl Workers {
     fn run_batch(&self, worker: &mut Worker, batch: Vec<Job>) -> Speed {
         let start = Instant::now();
         let cost: usize = batch.iter().map(Job::cost).sum();
-        let addresses: usize = batch.iter().map(|job| job.range.len()).sum();
+        let addresses: usize = batch.iter().map(|job| job.items.len()).sum();
         self.metrics.batch_addresses.observe(addresses as f64);
         for job in &batch {
             self.metrics.queue_wait.observe((start - job.admitted.arrival).as_secs_f64());
@@ -168,9 +192,9 @@ impl Workers {
         self.refuse(std::mem::replace(&mut state.queue, Queue::new()).into_parts(), &fatal.into());
     }
 
-    fn refuse(&self, jobs: impl IntoIterator<Item = Job>, failure: &CallFailure) {
+    fn refuse(&self, jobs: impl IntoIterator<Item = Job>, failure: &Status) {
         for job in jobs {
-            self.metrics.queue_addresses.sub(job.range.len() as i64);
+            self.metrics.queue_addresses.sub(job.items.len() as i64);
             job.finish(Err(failure.clone()));
         }
     }

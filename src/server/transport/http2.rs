@@ -1,7 +1,7 @@
 //! One HTTP/2 connection, and each of its calls.
 //!
-//! This uses `h2` itself. Through hyper, a server can neither count the bytes that wait in a stream's
-//! window, nor end a stream whose client has stopped reading.
+//! This uses `h2` itself, on which hyper is built. Under hyper, the small frames of a stream that is being held back
+//! stay in `h2`, which then ends the whole connection. `tests/server/small_frames.rs` shows it.
 
 use std::future::{pending, poll_fn};
 use std::io;
@@ -22,15 +22,16 @@ use http::{HeaderMap, Request, Response};
 use http_body::Body as _;
 use http_body_util::BodyExt;
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
-use tokio::time::{sleep, timeout};
+use tokio::time::{sleep, sleep_until, timeout};
 use tonic::{Code, Status};
 
-use super::{CloseReason, MAX_HEADER_BYTES, Transport, inbox};
-use crate::server::call::{Call, Dispatcher, Peer};
-use crate::server::record::{code_of, grpc_status};
+use super::connection::{CloseReason, Connection, MAX_HEADER_BYTES};
+use super::inbox;
+use crate::server::call::Call;
+use crate::server::dispatch::Dispatcher;
+use crate::server::headers;
+use crate::server::record::{CallRecord, code_of, grpc_status};
 
-/// Further calls on a connection wait in the client.
-const MAX_CALLS: u32 = 256;
 /// Bytes that a client may send on one call before a route reads them.
 const CALL_WINDOW_BYTES: u32 = 128 << 10;
 /// Bytes of one call's answers that `h2` may hold while the socket is full.
@@ -46,29 +47,29 @@ const DRAIN_TIMEOUT: Duration = Duration::from_secs(2);
 const FLUSH_TIMEOUT: Duration = Duration::from_millis(100);
 
 pub async fn serve(
-    transport: &Transport,
+    connection: &Connection,
     reader: impl AsyncRead + Unpin,
     writer: impl AsyncWrite + Unpin,
 ) -> Result<(), CloseReason> {
     let bytes_read = AtomicUsize::new(0);
+    let max_calls = max_calls(connection.dispatcher.metrics.connections.get());
     let handshake = Builder::new()
-        .max_concurrent_streams(MAX_CALLS)
+        .max_concurrent_streams(max_calls)
         .max_header_list_size(MAX_HEADER_BYTES as u32)
         .max_send_buffer_size(SEND_BUFFER_BYTES)
         .initial_window_size(CALL_WINDOW_BYTES)
         // Room for every call's window, or a stalled stream would block the others.
-        .initial_connection_window_size(MAX_CALLS * CALL_WINDOW_BYTES)
+        .initial_connection_window_size(max_calls * CALL_WINDOW_BYTES)
         // Ordinary clients pass these three limits' defaults. The read quota bounds memory instead.
         .max_pending_accept_reset_streams(MAX_RESETS)
         .max_local_error_reset_streams(Some(MAX_RESETS))
         .data_frame_budget(usize::MAX / 2)
         .handshake(tokio::io::join(QuotaReader { reader, bytes_read: &bytes_read }, writer));
-    let mut connection = transport.handshake_step(handshake).await?;
+    let mut http2 = connection.handshake_step(handshake).await?;
 
-    let peer = transport.dispatcher.new_peer();
     let has_received = AtomicBool::new(false);
-    let mut expired = pin!(keepalive_expired(connection.ping_pong(), &has_received, transport.keepalive));
-    let mut should_close = pin!(transport.should_close(&peer).fuse());
+    let mut expired = pin!(keepalive_expired(http2.ping_pong(), &has_received, connection.keepalive));
+    let mut should_close = pin!(should_close(connection).fuse());
     poll_fn(|context| {
         if bytes_read.swap(0, Relaxed) > 0 {
             has_received.store(true, Relaxed);
@@ -77,14 +78,34 @@ pub async fn serve(
             return Poll::Ready(Err(CloseReason::Keepalive));
         }
         if should_close.as_mut().poll(context).is_ready() {
-            connection.graceful_shutdown();
+            http2.graceful_shutdown();
         }
-        while let Some((request, respond)) = ready!(connection.poll_accept(context)).transpose()? {
-            tokio::spawn(serve_call(transport.dispatcher.clone(), peer.clone(), request, respond));
+        while let Some((request, respond)) = ready!(http2.poll_accept(context)).transpose()? {
+            start_call(connection, request, respond);
         }
         Poll::Ready(Ok(()))
     })
     .await
+}
+
+/// The calls that a new connection may have open; further ones wait in the client. `h2` keeps about a kilobyte for
+/// each of the most that it has ever had, even refused ones, so a crowded server offers fewer.
+fn max_calls(open_connections: i64) -> u32 {
+    match open_connections {
+        ..=128 => 256,
+        // Clients assume so many until they are told.
+        129..=1024 => 100,
+        1025.. => 8,
+    }
+}
+
+/// Waits until the connection should take no more calls.
+async fn should_close(connection: &Connection) {
+    tokio::select! {
+        () = sleep_until(connection.expiry.into()) => tracing::debug!("closing a connection for its age"),
+        () = connection.peer.stalled.notified() => tracing::info!("closing a connection whose client has stalled"),
+        () = connection.dispatcher.service.closing.cancelled() => {}
+    }
 }
 
 /// Pings a silent peer, and returns if it stays silent.
@@ -101,15 +122,45 @@ async fn keepalive_expired(pings: Option<PingPong>, has_received: &AtomicBool, i
     }
 }
 
+fn start_call(connection: &Connection, request: Request<RecvStream>, respond: SendResponse<Bytes>) {
+    let dispatcher = &connection.dispatcher;
+    let (head, stream) = request.into_parts();
+    let (call, record) = match dispatcher.admit(&head, &connection.peer) {
+        Ok(admitted) => admitted,
+        Err(refusal) => {
+            send_refusal(*refusal, respond).ok();
+            return;
+        }
+    };
+    // tonic inflates and compresses each message in the task that reads or sends it.
+    let is_compressed = headers::compression(&head.headers).is_some();
+    let serve = serve_call(dispatcher.clone(), call, record, Request::from_parts(head, stream), respond);
+    if is_compressed {
+        dispatcher.background.spawn(serve);
+    } else {
+        tokio::spawn(serve);
+    }
+}
+
+/// At once, so that a flood of refused calls starts no task.
+fn send_refusal(refusal: Response<Body>, mut respond: SendResponse<Bytes>) -> Result<(), h2::Error> {
+    let (head, mut body) = refusal.into_parts();
+    let mut stream = respond.send_response(Response::from_parts(head, ()), body.is_end_stream())?;
+    match body.frame().now_or_never().flatten().and_then(|frame| frame.ok()?.into_data().ok()) {
+        Some(data) => stream.send_data(data, true),
+        None => Ok(()),
+    }
+}
+
 async fn serve_call(
     dispatcher: Arc<Dispatcher>,
-    peer: Arc<Peer>,
+    call: Arc<Call>,
+    mut record: CallRecord,
     request: Request<RecvStream>,
     respond: SendResponse<Bytes>,
 ) {
     let (head, stream) = request.into_parts();
-    let (call, mut record) = dispatcher.begin(&head, peer);
-    let (body, receiving) = inbox::receive(stream, &call.account);
+    let (body, receiving) = inbox::receive(stream, call.peer.account.empty_charge());
     let mut receiving = pin!(receiving.fuse());
     record.code = tokio::select! {
         biased;
@@ -143,7 +194,7 @@ async fn answer(
         return code;
     }
     let interrupted = dispatcher.interrupted(call).inspect(|status| {
-        if status.code() == Code::DeadlineExceeded && call.account.has_unsent() {
+        if status.code() == Code::DeadlineExceeded && !call.unsent.is_empty() {
             call.peer.stalled.notify_one();
         }
     });
@@ -195,7 +246,7 @@ async fn send_body(
         }
     };
     drop(body);
-    call.wait_for_client(call.account.all_sent()).await?;
+    call.wait_for_client(call.all_sent()).await?;
     Ok(code)
 }
 
@@ -222,7 +273,7 @@ async fn abort(call: &Call, status: &Status, mut stream: SendStream<Bytes>) -> C
     let has_status = call.is_grpc
         && status.add_header(&mut trailers).is_ok()
         && stream.send_trailers(trailers).is_ok()
-        && timeout(FLUSH_TIMEOUT, call.account.all_sent()).await.is_ok();
+        && timeout(FLUSH_TIMEOUT, call.all_sent()).await.is_ok();
     if !has_status {
         stream.send_reset(Reason::CANCEL);
     }

@@ -3,97 +3,97 @@
 //! Frames are taken from `h2` as they arrive, so that they are charged to the budget, and so that tiny
 //! ones do not pile up there. The client may send more only once the route has read them.
 
-use std::convert::Infallible;
+use std::collections::VecDeque;
 use std::future::poll_fn;
-use std::pin::Pin;
 use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll, Waker};
 
 use axum::body::Body;
-use bytes::Bytes;
+use bytes::{Buf, Bytes};
 use h2::{FlowControl, RecvStream};
-use http_body::Frame;
+use tonic::Status;
 
-use crate::server::buffer::Buffer;
-use crate::server::lock;
-use crate::server::memory::Account;
+use crate::server::budget::Charge;
+use crate::server::lock::lock;
+
+/// The most that a route gets at once, so that its own buffer stays small.
+const READ_BYTES: usize = 16 << 10;
 
 struct Inbox {
-    /// `None` once the route has dropped the body. What comes after that is thrown away.
-    buffer: Option<Buffer>,
+    unread: VecDeque<u8>,
+    /// For the capacity of `unread`.
+    charge: Charge,
     window: FlowControl,
-    is_complete: bool,
+    /// Once set, whatever else arrives is thrown away.
+    ending: Option<Result<(), Status>>,
     reader: Option<Waker>,
 }
 
 /// The body, and a future that fills it until the client ends or resets the stream.
 /// In a task that runs both, poll the future first: it does not wake its own task.
-pub fn receive(mut stream: RecvStream, account: &Arc<Account>) -> (Body, impl Future<Output = ()> + use<>) {
-    let inbox = Arc::new(Mutex::new(Inbox {
-        buffer: Some(Buffer::new(account)),
-        window: stream.flow_control().clone(),
-        is_complete: false,
-        reader: None,
-    }));
-    let body = Body::new(InboxBody(inbox.clone()));
-    (body, poll_fn(move |context| lock(&inbox).fill(&mut stream, context)))
+pub fn receive(mut stream: RecvStream, charge: Charge) -> (Body, impl Future<Output = ()>) {
+    let window = stream.flow_control().clone();
+    let inbox =
+        Arc::new(Mutex::new(Inbox { unread: VecDeque::new(), charge, window, ending: None, reader: None }));
+    // The route owns the inbox, so dropping the body frees it.
+    let weak = Arc::downgrade(&inbox);
+    let body = Body::from_stream(futures::stream::poll_fn(move |context| lock(&inbox).read(context)));
+    let fill = poll_fn(move |context| {
+        while let Poll::Ready(frame) = stream.poll_data(context) {
+            // After a reset, the call's own task drops the route.
+            let Ok(data) = frame.transpose() else { return Poll::Ready(()) };
+            let is_kept = weak.upgrade().is_some_and(|inbox| lock(&inbox).accept(data.as_deref(), context));
+            match data {
+                Some(data) if !is_kept => _ = stream.flow_control().release_capacity(data.len()),
+                Some(_) => {}
+                None => return Poll::Ready(()),
+            }
+        }
+        Poll::Pending
+    });
+    (body, fill)
 }
 
 impl Inbox {
-    fn fill(&mut self, stream: &mut RecvStream, context: &mut Context) -> Poll<()> {
-        let mut has_news = false;
-        while !self.is_complete
-            && let Poll::Ready(frame) = stream.poll_data(context)
-        {
-            has_news = true;
-            match (frame, &mut self.buffer) {
-                (Some(Ok(data)), Some(buffer)) => buffer.push(&data),
-                (Some(Ok(data)), None) => self.reopen_window(data.len()),
-                // The call's own task sees the reset, and drops the route.
-                (Some(Err(_)), _) => return Poll::Ready(()),
-                (None, _) => self.is_complete = true,
-            }
+    /// Takes the next bytes, or `None` at the end. Returns whether it has kept any.
+    fn accept(&mut self, data: Option<&[u8]>, context: &Context) -> bool {
+        if self.ending.is_none() {
+            self.ending = match data {
+                Some(data) => self.push(data).err().map(Err),
+                None => Some(Ok(())),
+            };
         }
-        if let Some(reader) = self.reader.take_if(|reader| has_news && !reader.will_wake(context.waker())) {
+        if let Some(reader) = self.reader.take_if(|reader| !reader.will_wake(context.waker())) {
             reader.wake();
         }
-        if self.is_complete { Poll::Ready(()) } else { Poll::Pending }
+        self.ending.is_none()
     }
 
-    fn reopen_window(&mut self, bytes: usize) {
-        self.window.release_capacity(bytes).ok();
+    fn push(&mut self, data: &[u8]) -> Result<(), Status> {
+        let capacity = (self.unread.len() + data.len()).next_power_of_two();
+        self.charge.grow_to(capacity)?;
+        self.unread.reserve_exact(capacity - self.unread.len());
+        self.unread.extend(data);
+        Ok(())
     }
-}
 
-struct InboxBody(Arc<Mutex<Inbox>>);
-
-impl http_body::Body for InboxBody {
-    type Data = Bytes;
-    type Error = Infallible;
-
-    fn poll_frame(
-        self: Pin<&mut Self>,
-        context: &mut Context,
-    ) -> Poll<Option<Result<Frame<Bytes>, Infallible>>> {
-        let mut inbox = lock(&self.0);
-        if let Some(buffer) = inbox.buffer.as_mut().filter(|buffer| !buffer.is_empty()) {
-            let block = buffer.take_block();
-            inbox.reopen_window(block.len());
-            return Poll::Ready(Some(Ok(Frame::data(block.into()))));
+    fn read(&mut self, context: &Context) -> Poll<Option<Result<Bytes, Status>>> {
+        let count = self.unread.len().min(READ_BYTES);
+        if count > 0 {
+            self.window.release_capacity(count).ok();
+            return Poll::Ready(Some(Ok(self.unread.copy_to_bytes(count))));
         }
-        if inbox.is_complete {
-            return Poll::Ready(None);
+        if let Some(ending) = &self.ending {
+            return Poll::Ready(ending.clone().err().map(Err));
         }
-        inbox.reader = Some(context.waker().clone());
+        self.reader = Some(context.waker().clone());
         Poll::Pending
     }
 }
 
-impl Drop for InboxBody {
+impl Drop for Inbox {
+    /// So that the client can finish sending, and then read the status.
     fn drop(&mut self) {
-        let mut inbox = lock(&self.0);
-        if let Some(unread) = inbox.buffer.take().filter(|buffer| !buffer.is_empty()) {
-            inbox.reopen_window(unread.len());
-        }
+        self.window.release_capacity(self.unread.len()).ok();
     }
 }

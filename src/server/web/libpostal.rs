@@ -3,18 +3,22 @@
 use std::sync::Arc;
 
 use axum::Extension;
-use axum::extract::{Query, Request, State};
-use axum::response::Response;
+use axum::extract::{Query, State};
+use axum::response::{IntoResponse, Response};
+use bytes::Bytes;
 use http::Uri;
+use http::header::CONTENT_TYPE;
 use serde::{Deserialize, Serialize};
 use tonic::Status;
 
-use super::{Error, JSON, invalid_json, read_body, response};
+use super::error::Error;
+use super::json;
 use crate::parser::postal;
 use crate::server::call::Call;
-use crate::server::requests;
-use crate::server::scheduler::Answer;
+use crate::server::requests::Text;
+use crate::server::responses::{Answer, Format};
 use crate::server::service::Service;
+use crate::server::texts::Texts;
 
 #[derive(Deserialize)]
 struct ParseQuery {
@@ -46,13 +50,10 @@ pub async fn parse(
 pub async fn parser(
     State(service): State<Arc<Service>>,
     Extension(call): Extension<Arc<Call>>,
-    request: Request,
+    body: Bytes,
 ) -> Result<Response, Error> {
-    let (json, _) = read_body(&call, request).await?;
-    let body: ParserBody =
-        serde_json::from_slice(&json).map_err(|error| invalid_json(&error, r#"{"query": "29200 Brest"}"#))?;
-    drop(json);
-    answer(&service, &call, body.query).await
+    let ParserBody { query } = json::read(&body, r#"{"query": "29200 Brest"}"#)?;
+    answer(&service, &call, query).await
 }
 
 pub async fn health(State(service): State<Arc<Service>>) -> Result<&'static str, Error> {
@@ -63,12 +64,12 @@ pub async fn health(State(service): State<Arc<Service>>) -> Result<&'static str,
 }
 
 async fn answer(service: &Service, call: &Call, text: String) -> Result<Response, Error> {
-    let texts = requests::plain_text(&text);
-    drop(text);
-    Ok(response(call, JSON, service.answer(call, texts, write_components).await?, false))
+    let texts = Texts::to_parse(write_components, Format::Json).with([Text::plain(text)]);
+    let json = service.run(call, texts).await?.into_bytes_unless_failed()?;
+    Ok(([(CONTENT_TYPE, "application/json")], json).into_response())
 }
 
-fn write_components(answer: &Answer, output: &mut Vec<u8>) {
+fn write_components(answer: Answer, _: Format, output: &mut Vec<u8>) {
     let Ok(parse) = answer.parse else { return };
     let components: Vec<_> =
         postal::components(parse).into_iter().map(|(value, label)| Component { label, value }).collect();
