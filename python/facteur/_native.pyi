@@ -128,7 +128,11 @@ class Geocoder:
     """Finds addresses in an index that `facteur index` built. `cutoff` is the least score to trust."""
 
     def __new__(
-        cls, index: str | PathLike[str] | None = None, parser: Parser | None = None, cutoff: float = ...
+        cls,
+        index: str | PathLike[str] | None = None,
+        parser: Parser | None = None,
+        cutoff: float = ...,
+        decisions: str | PathLike[str] | None = None,
     ) -> Self: ...
     def geocode(self, text: str, *, country: str | None = None) -> Location: ...
     @overload

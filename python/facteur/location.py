@@ -32,6 +32,7 @@ class Location:
     """Where an address is. If it is not `trusted`, the position is at most its street's or its town's."""
 
     trusted: bool
+    decided: bool = field(repr=False)
     reason: str | None
     label: str | None
     type: str | None

@@ -1,8 +1,9 @@
 //! The library's errors as Python exceptions. None of them quotes an address.
 
 use std::io;
+use std::path::Path;
 
-use facteur::geocode::IndexError;
+use facteur::geocode::{DecisionsError, IndexError};
 use facteur::{DeviceError, ModelError};
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::{PyErr, create_exception};
@@ -23,6 +24,14 @@ pub fn model_error(error: &ModelError) -> PyErr {
         ModelError::Read { source, .. } => io::Error::new(source.kind(), format!("{error}: {source}")).into(),
         ModelError::Device { .. } => PyRuntimeError::new_err(error.to_string()),
         _ => PyValueError::new_err(error.to_string()),
+    }
+}
+
+pub fn decisions_error(error: &DecisionsError, path: &Path) -> PyErr {
+    let message = format!("cannot use the decisions in {}: {error}", path.display());
+    match error {
+        DecisionsError::Read(cause) => io::Error::new(cause.kind(), message).into(),
+        _ => PyValueError::new_err(message),
     }
 }
 

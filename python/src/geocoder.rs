@@ -4,8 +4,8 @@ use std::ffi::OsStr;
 use std::path::PathBuf;
 
 use arrow_array::{BooleanArray, Float64Array};
-use facteur::Parse;
-use facteur::geocode::{self, DEFAULT_CUTOFF, Location, Position, Reason};
+use facteur::geocode::{self, DEFAULT_CUTOFF, Decisions, IndexError, Location, Position, Reason};
+use facteur::{Input, Parse};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
@@ -13,7 +13,7 @@ use pyo3::types::{PyString, PyType};
 
 use crate::address::Address;
 use crate::column::Value;
-use crate::error::index_error;
+use crate::error::{decisions_error, index_error};
 use crate::parser::Parser;
 use crate::rows::{Chunk, Outcome, Row, country_argument};
 use crate::table::{Columns, Table};
@@ -21,27 +21,38 @@ use crate::table::{Columns, Table};
 /// Finds addresses in an index that `facteur index` built. Any number of threads can share one.
 ///
 /// `index` is by default the file that `FACTEUR_INDEX` names, or else your own index.
-/// `parser` is by default the one that `facteur.parse` uses. `cutoff` is the least score to trust.
+/// `parser` is by default the one that `facteur.parse` uses. `cutoff` is the least score to trust. `decisions` is a
+/// file that was saved from a report's page.
 #[pyclass(frozen, module = "facteur")]
 pub struct Geocoder {
     geocoder: geocode::Geocoder,
+    decisions: Decisions,
     /// The arguments as they were given. A pickle holds them, and not the index.
     index: PathBuf,
     parser: Option<Py<Parser>>,
     cutoff: f64,
+    decisions_path: Option<PathBuf>,
 }
 
 #[pymethods]
 impl Geocoder {
     #[new]
-    #[pyo3(signature = (index = None, parser = None, cutoff = DEFAULT_CUTOFF))]
-    fn new(index: Option<PathBuf>, parser: Option<Py<Parser>>, cutoff: f64) -> PyResult<Self> {
+    #[pyo3(signature = (index = None, parser = None, cutoff = DEFAULT_CUTOFF, decisions = None))]
+    fn new(
+        index: Option<PathBuf>,
+        parser: Option<Py<Parser>>,
+        cutoff: f64,
+        decisions: Option<PathBuf>,
+    ) -> PyResult<Self> {
         if !(0.0..=1.0).contains(&cutoff) {
             return Err(PyValueError::new_err("cutoff must be from 0 to 1"));
         }
         let index = index.map_or_else(geocode::default_index, Ok).map_err(index_error)?;
         let geocoder = geocode::Geocoder::open(&index).map_err(index_error)?.with_cutoff(cutoff);
-        Ok(Self { geocoder, index, parser, cutoff })
+        let decisions_path = decisions;
+        let open = |path| Decisions::open(path).map_err(|error| decisions_error(&error, path));
+        let decisions = decisions_path.as_deref().map(open).transpose()?.unwrap_or_default();
+        Ok(Self { geocoder, decisions, index, parser, cutoff, decisions_path })
     }
 
     /// Parses one address and finds where it is. Raises `ParseError` if the text is refused.
@@ -54,7 +65,7 @@ impl Geocoder {
         let parser = self.parser()?;
         let row = Row::new(Value::of_string(text), country_argument(country)?);
         let find = |chunk: &Chunk, parse: Parse| {
-            let location = self.geocoder.locate(&parser.parser, row.input(), parse).map_err(index_error)?;
+            let location = self.locate(parser, row.input(), parse).map_err(index_error)?;
             Ok(Found::new(Address::of_first(chunk), &location))
         };
         text.py().detach(|| parser.map_row(row, find))?.into_location(text.py())
@@ -96,8 +107,14 @@ impl Geocoder {
     }
 
     #[allow(clippy::type_complexity)]
-    fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, (&OsStr, Option<&Py<Parser>>, f64)) {
-        (py.get_type::<Self>(), (self.index.as_os_str(), self.parser.as_ref(), self.cutoff))
+    fn __reduce__<'py>(
+        &self,
+        py: Python<'py>,
+    ) -> (Bound<'py, PyType>, (&OsStr, Option<&Py<Parser>>, f64, Option<&PathBuf>)) {
+        (
+            py.get_type::<Self>(),
+            (self.index.as_os_str(), self.parser.as_ref(), self.cutoff, self.decisions_path.as_ref()),
+        )
     }
 }
 
@@ -106,10 +123,15 @@ impl Geocoder {
         self.parser.as_ref().map_or_else(|| Parser::small(), |parser| Ok(parser.get()))
     }
 
+    fn locate(&self, parser: &Parser, input: Input, parse: Parse) -> Result<Location, IndexError> {
+        let found = self.geocoder.locate(&parser.parser, input, parse)?;
+        self.geocoder.decide(&self.decisions, input.text, found)
+    }
+
     /// `None` for a missing text.
     fn locate_each(&self, parser: &Parser, chunk: &Chunk) -> PyResult<Vec<Option<Location>>> {
         let locate = |(row, outcome): (&Row, Outcome)| match outcome {
-            Outcome::Parsed(parse) => self.geocoder.locate(&parser.parser, row.input(), parse).map(Some),
+            Outcome::Parsed(parse) => self.locate(parser, row.input(), parse).map(Some),
             Outcome::Refused(_) => Ok(Some(Location::nowhere(Reason::Error))),
             Outcome::Missing => Ok(None),
         };
@@ -158,6 +180,8 @@ fn add_locations(columns: &mut Columns, locations: &[Option<Location>]) {
     columns.add_texts("geocode_citycode", texts(|position| &position.citycode));
     let trusted = locations().map(|location| location.map(Location::is_trusted));
     columns.add("geocode_trusted", BooleanArray::from_iter(trusted));
+    let decided = locations().map(|location| location.map(|location| location.is_decided));
+    columns.add("geocode_decided", BooleanArray::from_iter(decided));
     columns.add_texts("geocode_reason", locations().map(|location| location?.reason.map(Reason::name)));
     let changes = locations().map(|location| Some(location?.changes.iter().map(|change| change.name())));
     columns.add_lists("geocode_changes", changes);

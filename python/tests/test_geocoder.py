@@ -79,3 +79,27 @@ def test_with_no_argument_it_finds_the_index_that_the_command_does(index, monkey
     assert facteur.Geocoder().geocode(TEXTS[0]).trusted
     monkeypatch.setenv("FACTEUR_INDEX", str(index))
     assert str(index) in repr(facteur.Geocoder())
+
+
+def test_decisions_hold_in_every_call_as_in_the_command(index, answers, tmp_path):
+    path = tmp_path / "decisions.csv"
+    path.write_text(
+        "address;decision;id;lat;lon\n"
+        f"{TEXTS[0]};reject\n{TEXTS[1]};place;14118_0099\n{TEXTS[2]};place;49331_0020_00001\n"
+        f"{TEXTS[3].upper()};position;;48.4;-4.5\n",
+        encoding="utf-8",
+    )
+    geocoder = pickle.loads(pickle.dumps(facteur.Geocoder(index, decisions=path)))
+    expected = [(True, "rejected", None), (False, "place_gone", None), (True, None, 47.64), (True, None, 48.4)]
+    for locations in (geocoder.geocode_many(TEXTS), map(geocoder.geocode, TEXTS)):
+        assert [(location.decided, location.reason, location.lat) for location in locations] == expected
+    rows = pa.table(geocoder.geocode_arrow(pa.array(TEXTS))).to_pylist()
+    assert [(row["geocode_decided"], row["geocode_reason"], row["geocode_lat"]) for row in rows] == expected
+    printed = [answer["geocode"] for answer in answers(TEXTS, "geocode", "--geocoder", index, "--decisions", path)]
+    assert [(row["decided"], row["reason"], row["lat"]) for row in printed] == expected
+
+    path.write_text("address;decision\nParis;maybe\n")
+    with pytest.raises(ValueError, match="decisions.csv: line 2 needs"):
+        facteur.Geocoder(index, decisions=path)
+    with pytest.raises(FileNotFoundError, match="absent.csv"):
+        facteur.Geocoder(index, decisions="absent.csv")

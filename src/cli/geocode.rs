@@ -9,12 +9,13 @@ use anyhow::{Context, ensure};
 use http::Uri;
 use indicatif::HumanDuration;
 
+use super::next_command::next_command;
 use super::progress::{Progress, say};
 use super::values::{positive_duration, rate, share};
 use super::{Usage, job};
 use crate::files::Destination;
 use crate::files::geocode::{
-    Geocoding, Source, Summary, create_report, journal_path, open_journal, refuse_if_index,
+    Geocoding, Review, Source, Summary, create_report, journal_path, open_journal, refuse_if_index,
 };
 use crate::geocode::addok::{Answers, Client, NATIONAL_URL, QueryList, RetryPolicy};
 use crate::geocode::{DEFAULT_CUTOFF, Geocoder, default_index};
@@ -39,9 +40,12 @@ pub struct Args {
     /// The least score to trust
     #[arg(long, default_value_t = DEFAULT_CUTOFF, value_name = "SCORE", value_parser = share)]
     cutoff: f64,
-    /// Also write a page that sums up the run and lists the rows to review
+    /// Also write a page that sums up the run, and in which to decide the rows to review
     #[arg(long, value_name = "FILE.html")]
     report: Option<PathBuf>,
+    /// Apply the decisions that were saved from a report's page, to every row with their address
+    #[arg(long, value_name = "FILE.csv")]
+    decisions: Option<PathBuf>,
     /// Also send each row's raw text, names and all, and show in the report how it scores
     #[arg(long, requires = "report")]
     compare_raw: bool,
@@ -115,11 +119,13 @@ fn with_index(args: &Args, path: &Path) -> anyhow::Result<ExitCode> {
         source_name: &source_name,
         cutoff: args.cutoff,
         compares_raw: false,
+        review: &review(args)?,
     };
     write(&geocoding, page)
 }
 
 fn with_service(args: &Args, url: &Uri) -> anyhow::Result<ExitCode> {
+    let review = review(args)?;
     let job = args.job.open(true)?;
     let page = args.report.as_deref().map(|path| create_report(&job, path, args.job.output())).transpose()?;
     let journal_path = args.job.output().and_then(journal_path);
@@ -137,6 +143,7 @@ fn with_service(args: &Args, url: &Uri) -> anyhow::Result<ExitCode> {
         source_name: &answers.service_name(),
         cutoff: args.cutoff,
         compares_raw: args.compare_raw,
+        review: &review,
     };
 
     let outcome = send_all(&geocoding, &answers).and_then(|()| write(&geocoding, page));
@@ -156,6 +163,11 @@ fn with_service(args: &Args, url: &Uri) -> anyhow::Result<ExitCode> {
         None => {}
     }
     outcome
+}
+
+fn review(args: &Args) -> anyhow::Result<Review> {
+    let decisions = args.decisions.as_deref();
+    Review::open(decisions, args.job.output(), args.report.as_deref(), next_command(decisions.is_some()))
 }
 
 fn send_all(geocoding: &Geocoding, answers: &Answers) -> anyhow::Result<()> {

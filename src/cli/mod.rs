@@ -13,6 +13,7 @@ mod geocode;
 mod index;
 mod job;
 mod log;
+mod next_command;
 mod parse;
 mod progress;
 mod serve;

@@ -9,6 +9,9 @@ pub struct Layout {
     pub address: AddressColumns,
     /// The columns that the output keeps: all but the results of an earlier run.
     pub kept: Vec<KeptColumn>,
+    /// Those by which the report names a row. Found when first needed.
+    #[cfg(feature = "geocode")]
+    pub name_columns: std::sync::OnceLock<Vec<usize>>,
 }
 
 pub struct KeptColumn {
@@ -34,7 +37,13 @@ impl Layout {
             KeptColumn { index, position, key: key.clone(), json_prefix }
         };
         let kept = indexes.iter().zip(&keys).enumerate().map(kept_column).collect();
-        Self { names, address, kept }
+        Self {
+            names,
+            address,
+            kept,
+            #[cfg(feature = "geocode")]
+            name_columns: Default::default(),
+        }
     }
 
     /// For rows that are nothing but an address.

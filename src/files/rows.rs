@@ -1,6 +1,5 @@
 //! A chunk's rows, from any kind of input, in a few buffers that are reused.
 
-use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -132,11 +131,6 @@ impl<'a> Row<'a> {
         }
         let cells = &self.rows.address_cells[self.stored.address_cells.clone()];
         Input { text: self.text(), country: self.stored.country, cells }
-    }
-
-    /// Usually what users know the row by.
-    pub fn first_column(self) -> Cow<'a, str> {
-        self.value(0).into_text()
     }
 
     pub(super) fn fault(self) -> Option<&'a RowError> {

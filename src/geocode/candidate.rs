@@ -17,6 +17,9 @@ pub enum Kind {
     Locality,
     /// The centre of a commune or of an arrondissement.
     Municipality,
+    /// A position that a person typed, in a decision.
+    #[serde(skip_deserializing)]
+    Point,
 }
 
 impl Kind {
@@ -27,6 +30,7 @@ impl Kind {
             Self::Street => "street",
             Self::Locality => "locality",
             Self::Municipality => "municipality",
+            Self::Point => "point",
         }
     }
 }

@@ -18,6 +18,8 @@ pub struct Location {
     pub changes: Vec<Change>,
     /// The candidates that were rejected or that tie, best first. Empty if the address is trusted.
     pub candidates: Vec<Position>,
+    /// Whether a person's decision placed or rejected the address.
+    pub is_decided: bool,
 }
 
 /// A place in the Base Adresse Nationale (BAN). What does not apply is empty.
@@ -56,7 +58,13 @@ pub enum Change {
 impl Location {
     /// With no position and no candidate.
     pub fn nowhere(reason: Reason) -> Self {
-        Self { position: None, reason: Some(reason), changes: Vec::new(), candidates: Vec::new() }
+        Self {
+            position: None,
+            reason: Some(reason),
+            changes: Vec::new(),
+            candidates: Vec::new(),
+            is_decided: false,
+        }
     }
 
     pub fn is_trusted(&self) -> bool {
@@ -94,6 +102,7 @@ impl Serialize for Location {
         map.serialize_entry("lon", &position.map(|position| position.lon))?;
         map.serialize_entry("citycode", &text(|position| &position.citycode))?;
         map.serialize_entry("trusted", &self.is_trusted())?;
+        map.serialize_entry("decided", &self.is_decided)?;
         map.serialize_entry("reason", &self.reason)?;
         map.serialize_entry("changes", &self.changes)?;
         map.serialize_entry("number", &text(|position| &position.number))?;

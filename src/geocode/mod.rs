@@ -1,12 +1,13 @@
 //! From parsed addresses to positions.
 //!
 //! An offline `index` or an `addok` service proposes candidates. One set of `trust` rules judges them, and gives a
-//! [`Location`]. `report` sums up a run.
+//! [`Location`]. A person reviews a run in its `report`, and their `decisions` then overrule the rules.
 
 // Only the file pipeline uses these two.
 pub(crate) mod addok;
 mod candidate;
 pub(crate) mod cryptography;
+pub(crate) mod decisions;
 mod index;
 mod location;
 mod reason;
@@ -15,6 +16,7 @@ mod temporary;
 mod trust;
 
 pub use self::candidate::Kind;
+pub use self::decisions::{Decisions, DecisionsError};
 #[cfg(feature = "cli")]
 pub(crate) use self::index::download;
 pub use self::index::{

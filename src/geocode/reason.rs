@@ -1,4 +1,4 @@
-//! Why an address is not trusted, and what to do about it.
+//! Why an address is not trusted.
 
 use serde::{Serialize, Serializer};
 
@@ -20,6 +20,8 @@ pub enum Reason {
     Abroad,
     NoQuery,
     Error,
+    Rejected,
+    PlaceGone,
 }
 
 impl Reason {
@@ -40,6 +42,8 @@ impl Reason {
             Self::Abroad => "abroad",
             Self::NoQuery => "no_query",
             Self::Error => "error",
+            Self::Rejected => "rejected",
+            Self::PlaceGone => "place_gone",
         }
     }
 
@@ -59,26 +63,8 @@ impl Reason {
             Self::Abroad => "The address is outside France",
             Self::NoQuery => "The text holds no address that can be looked up",
             Self::Error => "The row could not be read, or the geocoder failed on it",
-        }
-    }
-
-    /// For the person who reviews the row.
-    pub fn advice(self) -> &'static str {
-        match self {
-            Self::Tie => "Add what tells the candidates apart, such as the postcode.",
-            Self::OtherDepartment => "Check the street's name, and that the postcode is the town's.",
-            Self::OtherTown => "Check the town's name, and that the street is in that town.",
-            Self::OtherStreet => "If a candidate is the street meant, copy its name.",
-            Self::OtherNumber => "Check the house number and its suffix.",
-            Self::TownOnly => "Add or correct the street, or accept the town's centre.",
-            Self::NoTown => "Add the town or the postcode.",
-            Self::UnsureParse => "Keep one address: number, street, postcode and town.",
-            Self::LowScore => "If the candidate is the place meant, copy its address.",
-            Self::NotFound => "Check the spelling of the street and of the town.",
-            Self::NotIndexed => "Build the index again with that department's file.",
-            Self::Abroad => "Use a geocoder for that country.",
-            Self::NoQuery => "Fill in the address.",
-            Self::Error => "Correct the row, or run again if the geocoder failed.",
+            Self::Rejected => "A decision rejects the address",
+            Self::PlaceGone => "The place that a decision chose is no longer in the base",
         }
     }
 }

@@ -50,7 +50,7 @@ fn the_raw_text_is_sent_only_on_request() {
     let finished = geocode(&folder, &mock, "--report report.html --compare-raw");
     assert!(finished.stderr.contains("names and all"), "{}", finished.stderr);
     assert!(mock.queries().iter().any(|query| query.contains(EXAMPLE)));
-    assert!(folder.read("report.html").contains("Raw text"));
+    assert_eq!(crate::report::data_of(&folder)["run"]["comparesRaw"], true);
 }
 
 #[test]

@@ -37,6 +37,6 @@ fn a_workbook_is_geocoded_with_all_of_its_flags() {
 
     let row = &json_lines::<Value>(&folder.run("parse --input located.xlsx --format jsonl").stdout)[0];
     assert_eq!((&row["geocode_lat"], &row["geocode_trusted"]), (&json!(48.87), &json!(true)), "{row}");
-    let report = folder.read("report.html");
-    assert!(report.contains("cutoff 0.9") && report.contains("Raw text"), "{report}");
+    let run = &crate::report::data_of(&folder)["run"];
+    assert!(run["cutoff"] == 0.9 && run["comparesRaw"] == true, "{run}");
 }

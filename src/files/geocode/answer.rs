@@ -5,25 +5,26 @@ use std::io::{self, Write};
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
+use super::reported::Reported;
 use crate::files::answer::{Answer, Column, RowError};
 use crate::files::value::ColumnType::{Bool, Float64, List, Text};
 use crate::files::value::Value;
 use crate::files::write::printable;
-use crate::geocode::report::RowToReview;
 use crate::geocode::{Location, Position};
 
 pub struct Geocoded {
     pub(super) location: Location,
     /// A call that failed.
     pub(super) error: Option<RowError>,
-    pub(super) raw_score: Option<f64>,
-    /// Only when there is a report, and the row is not trusted.
-    pub(super) to_review: Option<Box<RowToReview>>,
+    /// The line of the decisions file that is about this row.
+    pub(super) decision_line: Option<usize>,
+    /// Only when there is a report.
+    pub(super) reported: Option<Box<Reported>>,
 }
 
 impl From<Location> for Geocoded {
     fn from(location: Location) -> Self {
-        Self { location, error: None, raw_score: None, to_review: None }
+        Self { location, error: None, decision_line: None, reported: None }
     }
 }
 
@@ -47,6 +48,7 @@ impl Answer for Geocoded {
         Column::new("geocode_reason", Text, |row| text(row.location.reason?.name())),
         Column::new("geocode_changes", List, |row| Some(row.changes())),
         Column::new("geocode_candidates", List, |row| Some(row.candidates())),
+        Column::new("geocode_decided", Bool, |row| Some(Value::Bool(row.location.is_decided))),
         Column::new("geocode_score", Float64, |row| Some(Value::Share(row.position()?.score))),
         Column::new("geocode_id", Text, |row| text(&row.position()?.id)),
         Column::new("geocode_citycode", Text, |row| text(&row.position()?.citycode)),
@@ -63,6 +65,7 @@ impl Answer for Geocoded {
             writeln!(output, "  {:16}{}  {score:.2}  at {lat}, {lon}", kind.name(), printable(label))?;
         }
         match self.location.reason {
+            None if self.location.is_decided => writeln!(output, "  {:16}by a decision", "trusted")?,
             None if self.location.changes.is_empty() => writeln!(output, "  trusted")?,
             None => writeln!(output, "  {:16}with changes: {}", "trusted", self.changes().into_text())?,
             Some(reason) => writeln!(output, "  {:16}{}", "not trusted", reason.meaning())?,

@@ -1,27 +1,34 @@
-//! Geocodes a file's rows, from an index or from an addok service, and writes them out with the report.
+//! Geocodes a file's rows, from an index or from an addok service, applies decisions, and writes the rows out with the
+//! report.
 //!
 //! An index needs one pass. A service needs passes that list its queries first, until every one has been sent.
 
 mod answer;
+mod decisions;
+mod name_columns;
 mod paths;
+mod reported;
 
 use std::path::Path;
+use std::time::SystemTime;
 
 use anyhow::{Context, anyhow};
 
 pub use self::answer::Geocoded;
+use self::decisions::DecisionCounts;
+pub use self::decisions::{DEFAULT_DECISIONS, Review};
 pub use self::paths::{create_report, journal_path, open_journal, refuse_if_index};
-use super::{Counts, Destination, Job, Row, RowError, Value, is_broken_pipe};
+use self::reported::{Reported, Reporter};
+use super::{Counts, Destination, Job, Row, RowError, is_broken_pipe};
 use crate::country::gazetteer::Gazetteer;
 use crate::geocode::addok::{self, Answers, NoHits, QueryList};
-use crate::geocode::report::{Report, RowToReview};
+use crate::geocode::decisions::Decision;
+use crate::geocode::report::Run;
 use crate::geocode::{Geocoder, Location, Reason, Wanted};
 use crate::parser::Parse;
 
 /// gRPC's code.
 const UNAVAILABLE: i32 = 14;
-/// The most characters of a row's text, or of its first column, that the report shows.
-const REPORTED_CHARACTERS: usize = 300;
 
 /// Where candidates come from.
 #[derive(Clone, Copy)]
@@ -38,6 +45,7 @@ pub struct Geocoding<'a> {
     pub cutoff: f64,
     /// Whether a service is also sent each row's raw text.
     pub compares_raw: bool,
+    pub review: &'a Review,
 }
 
 pub struct Summary {
@@ -56,7 +64,7 @@ impl Geocoding<'_> {
                     let Ok(parse) = parse else { continue };
                     let wanted = Wanted::new(parse, self.gazetteer());
                     let outcomes = [
-                        addok::locate(&wanted, answers, self.cutoff).err(),
+                        self.locate_and_decide(row, &wanted, answers).err(),
                         self.raw_score(row, &wanted).err(),
                     ];
                     for no_hits in outcomes.into_iter().flatten() {
@@ -74,16 +82,30 @@ impl Geocoding<'_> {
         Ok(list)
     }
 
+    /// Asks `answers` for all that the row will need.
+    fn locate_and_decide(&self, row: Row, wanted: &Wanted, answers: &Answers) -> Result<Location, NoHits> {
+        let found = match addok::locate(wanted, answers, self.cutoff) {
+            Err(NoHits::Failed(_)) => Location::nowhere(Reason::Error),
+            outcome => outcome?,
+        };
+        match self.decision_about(row) {
+            Some(decision) => decision.apply(&found, |place| addok::look_up(place, answers)),
+            None => Ok(found),
+        }
+    }
+
     /// Writes the output, and the report if there is a `page` for it.
     pub fn write(&self, page: Option<Destination>) -> anyhow::Result<Summary> {
         let has_report = page.is_some();
-        let mut report = has_report.then(|| self.new_report()).transpose()?;
+        let mut report = has_report.then(|| self.new_report());
         let mut trusted = 0;
+        let mut decided = DecisionCounts::default();
         let outcome = self.job.write(
             |row, parse| self.answer(row, parse, has_report),
             |answer, output_line| {
                 trusted += usize::from(answer.location.is_trusted());
-                report.as_mut().map_or(Ok(()), |report| add_to(report, &answer, Some(output_line)))
+                decided.count(&answer);
+                report.as_mut().map_or(Ok(()), |report| add_to(report, answer, Some(output_line)))
             },
         );
         if let Some((mut page, mut report)) = page.zip(report) {
@@ -95,19 +117,32 @@ impl Geocoding<'_> {
             }
             report.write(&mut page).and_then(|()| page.finish()).context("cannot write the report")?;
         }
-        Ok(Summary { counts: outcome?, trusted })
+        let mut counts = outcome?;
+        counts.remarks.extend(decided.remarks(self.review));
+        Ok(Summary { counts, trusted })
     }
 
-    fn new_report(&self) -> anyhow::Result<Report> {
-        let input = Path::new(self.job.input_name()).file_name().unwrap_or_default().to_string_lossy();
-        Ok(Report::new(&input, self.source_name, self.cutoff, self.compares_raw)?)
+    fn new_report(&self) -> Reporter<'_> {
+        let input = Path::new(self.job.input_name());
+        let whole_path = std::path::absolute(input).unwrap_or_default();
+        Reporter::new(Run {
+            input: input.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+            list_key: crc32fast::hash(whole_path.as_os_str().as_encoded_bytes()),
+            started_at: SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64,
+            geocoder: self.source_name,
+            cutoff: self.cutoff,
+            compares_raw: self.compares_raw,
+            decisions: &self.review.decisions,
+            decisions_name: self.review.file_name(),
+            next_command: &self.review.next_command,
+        })
     }
 
-    fn report_alone(&self) -> anyhow::Result<Report> {
-        let mut report = self.new_report()?;
+    fn report_alone(&self) -> anyhow::Result<Reporter<'_>> {
+        let mut report = self.new_report();
         self.job.each(
             |rows| rows.map(|(row, parse)| self.answer(row, parse, true)).collect(),
-            |answers: Vec<_>| answers.iter().try_for_each(|answer| add_to(&mut report, answer, None)),
+            |answers: Vec<_>| answers.into_iter().try_for_each(|answer| add_to(&mut report, answer, None)),
         )?;
         Ok(report)
     }
@@ -118,8 +153,8 @@ impl Geocoding<'_> {
         parse: Result<Parse, &RowError>,
         has_report: bool,
     ) -> anyhow::Result<Geocoded> {
-        let location = Location::nowhere(Reason::Error);
-        let mut answer = Geocoded { location, error: None, raw_score: None, to_review: None };
+        let mut answer = Geocoded::from(Location::nowhere(Reason::Error));
+        let mut raw_score = None;
         match (parse, self.source) {
             (Err(_), _) => {}
             (Ok(parse), Source::Index(index)) => {
@@ -127,24 +162,46 @@ impl Geocoding<'_> {
                     Some(parser) => index.locate(parser, row.input(), parse),
                     None => index.locate_parse(self.gazetteer(), parse),
                 };
-                answer.location = location.with_context(|| format!("cannot use {}", self.source_name))?;
+                answer.location = location.with_context(|| self.cannot_use())?;
             }
             (Ok(parse), Source::Service(answers)) => {
                 let wanted = Wanted::new(parse, self.gazetteer());
-                answer.raw_score = self.raw_score(row, &wanted).map_err(fatal)?;
-                match addok::locate(&wanted, answers, self.cutoff) {
-                    Ok(location) => answer.location = location,
-                    Err(NoHits::Failed(failure)) => {
-                        answer.error = Some(RowError { code: UNAVAILABLE, message: failure.to_string() });
-                    }
-                    Err(no_hits) => return Err(fatal(no_hits)),
-                }
+                raw_score = self.raw_score(row, &wanted).map_err(fatal)?;
+                set_outcome(&mut answer, addok::locate(&wanted, answers, self.cutoff))?;
             }
         }
-        if has_report && !answer.location.is_trusted() {
-            answer.to_review = Some(Box::new(to_review(row, parse, &answer)));
+        if has_report {
+            let reported = Reported::new(row, parse, &answer.location, answer.error.as_ref(), raw_score);
+            answer.reported = Some(Box::new(reported));
+        }
+        if let Some(decision) = self.decision_about(row).filter(|_| parse.is_ok()) {
+            self.apply(decision, &mut answer)?;
         }
         Ok(answer)
+    }
+
+    fn decision_about(&self, row: Row) -> Option<&Decision> {
+        self.review.decisions.about(row.text())
+    }
+
+    fn apply(&self, decision: &Decision, answer: &mut Geocoded) -> anyhow::Result<()> {
+        answer.decision_line = Some(decision.line);
+        let found = &answer.location;
+        match self.source {
+            Source::Index(index) => {
+                let decided = decision.apply(found, |place| index.look_up(place, found));
+                answer.location = decided.with_context(|| self.cannot_use())?;
+                Ok(())
+            }
+            Source::Service(answers) => {
+                let decided = decision.apply(found, |place| addok::look_up(place, answers));
+                set_outcome(answer, decided)
+            }
+        }
+    }
+
+    fn cannot_use(&self) -> String {
+        format!("cannot use {}", self.source_name)
     }
 
     fn raw_score(&self, row: Row, wanted: &Wanted) -> Result<Option<f64>, NoHits> {
@@ -162,25 +219,21 @@ impl Geocoding<'_> {
     }
 }
 
-fn to_review(row: Row, parse: Result<Parse, &RowError>, answer: &Geocoded) -> RowToReview {
-    let shortened = |text: &str| text.chars().take(REPORTED_CHARACTERS).collect::<String>();
-    let score = answer.location.best_score().map(Value::share);
-    RowToReview {
-        line: row.line(),
-        first_column: shortened(&row.first_column()),
-        text: shortened(row.text()).replace('\n', ", "),
-        query: parse.map_or("", Parse::query).to_owned(),
-        error: parse.err().or(answer.error.as_ref()).map(|error| error.message.clone()),
-        score: if let Some(Value::Number(rounded)) = score { Some(rounded) } else { None },
-    }
+fn add_to(report: &mut Reporter, answer: Geocoded, output_line: Option<usize>) -> anyhow::Result<()> {
+    answer.reported.map_or(Ok(()), |reported| report.add(*reported, &answer.location, output_line))
 }
 
-fn add_to(report: &mut Report, answer: &Geocoded, output_line: Option<usize>) -> anyhow::Result<()> {
-    report.count(&answer.location, answer.raw_score);
-    let Some(row) = &answer.to_review else { return Ok(()) };
-    report
-        .list(row, &answer.location, output_line)
-        .context("cannot keep the report's rows in a temporary file")
+/// A call that failed is the row's error, and not the run's.
+fn set_outcome(answer: &mut Geocoded, outcome: Result<Location, NoHits>) -> anyhow::Result<()> {
+    (answer.location, answer.error) = match outcome {
+        Ok(location) => (location, None),
+        Err(NoHits::Failed(failure)) => (
+            Location::nowhere(Reason::Error),
+            Some(RowError { code: UNAVAILABLE, message: failure.to_string() }),
+        ),
+        Err(no_hits) => return Err(fatal(no_hits)),
+    };
+    Ok(())
 }
 
 fn fatal(no_hits: NoHits) -> anyhow::Error {

@@ -1,11 +1,12 @@
-//! The other files of a run: the journal, the report and the index. None may replace another.
+//! The other files of a run: the journal, the report, the decisions and the index. None may replace another.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 
-use super::Geocoded;
+use super::answer::Geocoded;
 use crate::files::{Destination, FileError, Job};
+use crate::geocode::Decisions;
 use crate::geocode::addok::Journal;
 
 /// Where the answers for `output` are kept until it is written. A pipe or a device has no journal.
@@ -29,6 +30,21 @@ pub fn create_report(job: &Job<Geocoded>, path: &Path, output: Option<&Path>) ->
         FileError::Usage("--report names the output, or its journal".into())
     );
     job.create(path)
+}
+
+/// Refuses a file that the run would replace with its output, its journal or its report.
+pub fn open_decisions(
+    path: &Path,
+    output: Option<&Path>,
+    report: Option<&Path>,
+) -> anyhow::Result<Decisions> {
+    let journal = output.and_then(journal_path);
+    let mut written = [output, journal.as_deref(), report].into_iter().flatten();
+    ensure!(
+        !written.any(|written| resolved(written) == resolved(path)),
+        FileError::Usage(format!("{} holds the decisions; write to another file", path.display()))
+    );
+    Decisions::open(path).with_context(|| format!("cannot use the decisions in {}", path.display()))
 }
 
 pub fn refuse_if_index(written: &Path, index: &Path) -> anyhow::Result<()> {

@@ -5,6 +5,7 @@
 
 mod answers;
 mod client;
+mod decided;
 mod hit;
 mod journal;
 mod locate;
@@ -13,5 +14,6 @@ mod rate_limit;
 
 pub use self::answers::{Answers, NoHits, QueryList};
 pub use self::client::{Client, NATIONAL_URL, RetryPolicy};
+pub use self::decided::look_up;
 pub use self::journal::Journal;
 pub use self::locate::{locate, raw_score};

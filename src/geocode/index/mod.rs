@@ -14,6 +14,7 @@ mod ban;
 mod block;
 mod builder;
 mod date;
+mod decided;
 mod default_index;
 #[cfg(feature = "cli")]
 pub mod download;

@@ -168,7 +168,7 @@ impl<'a> Walk<'_, 'a> {
             return Ok(());
         }
         let street = match kind {
-            Kind::Municipality => None,
+            Kind::Municipality | Kind::Point => None,
             Kind::Street => Some(streets.whole(part).start),
             Kind::HouseNumber | Kind::Locality => Some(part),
         };

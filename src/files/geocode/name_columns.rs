@@ -1,0 +1,49 @@
+//! Which columns users know a row by: its name and its id. The report shows and searches these, and no others, since
+//! the rest of a table may be private.
+
+use crate::files::layout::Layout;
+use crate::tagging::plain_words;
+
+const MOST: usize = 6;
+/// When no heading says that it is a name, the first few columns stand in.
+const FIRST_COLUMNS: usize = 3;
+
+/// A heading counts if it has one of these words, as `Code client` and `Nom du magasin` do.
+const WORDS: &str = "nom noms prenom prenoms name firstname lastname surname fullname raison denomination enseigne \
+    societe entreprise company etablissement organisme organisation structure client customer account compte \
+    fournisseur adherent membre patient contact destinataire magasin agence site libelle intitule titre title \
+    id identifiant ref reference code numero num no matricule dossier siret siren finess uai rs nomclient idclient \
+    codeclient numclient";
+/// Unless it also has one of these.
+const OTHER_DATA: &str = "tel telephone phone portable mobile fax mail email courriel iban bic secu securite nir \
+    carte card passe password acces porte naissance date montant solde ca salaire web postal insee commune departement \
+    region voie rue pays naf ape";
+
+/// Among the user's own columns that hold no part of the address. The first column needs no such heading.
+pub fn name_columns(layout: &Layout) -> Vec<usize> {
+    let columns =
+        layout.kept.iter().map(|column| column.index).filter(|&index| !layout.address.contains(index));
+    let has_word = |column: usize, list: &str| {
+        let heading = plain_words(&with_spaces(&layout.names[column]));
+        let mut words = heading.split(|character: char| !character.is_alphabetic());
+        words.any(|word| list.split_whitespace().any(|listed| listed == word))
+    };
+    let shareable = columns.filter(|&column| !has_word(column, OTHER_DATA));
+    if shareable.clone().any(|column| has_word(column, WORDS)) {
+        shareable.filter(|&column| column == 0 || has_word(column, WORDS)).take(MOST).collect()
+    } else {
+        shareable.take(FIRST_COLUMNS).collect()
+    }
+}
+
+/// `nomUniteLegale` becomes `nom Unite Legale`.
+fn with_spaces(heading: &str) -> String {
+    let mut spaced = String::new();
+    for character in heading.chars() {
+        if character.is_uppercase() && spaced.ends_with(char::is_lowercase) {
+            spaced.push(' ');
+        }
+        spaced.push(character);
+    }
+    spaced
+}

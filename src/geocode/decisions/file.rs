@@ -1,0 +1,157 @@
+//! Reads a file of decisions, as the page saved it or as a spreadsheet saved it again.
+
+use std::collections::hash_map::Entry;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use super::error::{DecisionsError, FORMAT, LineFault, MAX_BYTES};
+use super::{Choice, ChosenPlace, Decision, Decisions};
+use crate::tagging::plain_words;
+
+const COLUMNS: [&str; 7] = ["address", "decision", "id", "label", "lat", "lon", "format"];
+const SEPARATORS: [u8; 4] = *b";,\t|";
+/// A few titles may come before the header.
+const HEADER_WITHIN: usize = 20;
+
+/// A row of the file, and the line on which it starts.
+type Record = (usize, csv::StringRecord);
+
+struct Header {
+    /// Where each of `COLUMNS` is.
+    own: [Option<usize>; COLUMNS.len()],
+    /// Where the columns that people added are.
+    others: Vec<usize>,
+    width: usize,
+}
+
+pub fn read(path: &Path) -> Result<Decisions, DecisionsError> {
+    let mut bytes = Vec::new();
+    if File::open(path)?.take(MAX_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_BYTES {
+        return Err(DecisionsError::TooLarge);
+    }
+    match encoding_rs::UTF_8.decode(&bytes) {
+        (text, _, false) => parse(&text.replace("\r\n", "\n").replace('\r', "\n")),
+        _ => Err(DecisionsError::NotUtf8),
+    }
+}
+
+fn parse(text: &str) -> Result<Decisions, DecisionsError> {
+    let from_header = |separator| {
+        let mut records = records(text, separator);
+        let (_, names) = records.by_ref().take(HEADER_WITHIN).find(|(_, cells)| is_header(cells))?;
+        Some((names, records))
+    };
+    let (names, records) = SEPARATORS.into_iter().find_map(from_header).ok_or(DecisionsError::NoHeader)?;
+    let header = Header::new(&names)?;
+    let mut decisions = Decisions { other_columns: header.other_cells(&names), ..Decisions::default() };
+    // The library takes all that follows an open quote for one cell.
+    let has_open_quote = text.matches('"').count() % 2 == 1;
+    // Two files that were joined have two headers.
+    for (line, cells) in records.filter(|(_, cells)| *cells != names) {
+        let at_line = |fault| DecisionsError::Line { line, fault };
+        if has_open_quote && cells.as_slice().contains('\n') {
+            return Err(at_line(LineFault::OpenQuote));
+        }
+        add(&mut decisions, header.decision(line, &cells).map_err(at_line)?).map_err(at_line)?;
+    }
+    Ok(decisions)
+}
+
+/// Those that are not blank.
+fn records(text: &str, separator: u8) -> impl Iterator<Item = Record> {
+    let mut builder = csv::ReaderBuilder::new();
+    builder.delimiter(separator).has_headers(false).flexible(true).trim(csv::Trim::All);
+    // Text in memory, with rows of any width, cannot fail to be read.
+    let records = builder.from_reader(text.as_bytes()).into_records().flatten();
+    records.filter(|cells| !cells.as_slice().is_empty()).filter_map(|cells| {
+        // The library's position is that of the empty lines before a record.
+        let start = cells.position()?;
+        let empty_lines = text.bytes().skip(start.byte() as usize).take_while(|&byte| byte == b'\n').count();
+        Some((start.line() as usize + empty_lines, cells))
+    })
+}
+
+fn is_header(cells: &csv::StringRecord) -> bool {
+    COLUMNS[..2].iter().all(|column| cells.iter().any(|cell| cell.eq_ignore_ascii_case(column)))
+}
+
+fn add(decisions: &mut Decisions, decision: Decision) -> Result<(), LineFault> {
+    let address = plain_words(&decision.address);
+    if address.is_empty() {
+        return Err(LineFault::NoAddress);
+    }
+    match decisions.by_address.entry(address) {
+        Entry::Vacant(entry) => {
+            entry.insert(decisions.entries.len());
+            decisions.entries.push(decision);
+        }
+        Entry::Occupied(entry) => {
+            let earlier = &decisions.entries[*entry.get()];
+            if earlier.choice != decision.choice {
+                return Err(LineFault::Conflict(earlier.line));
+            }
+        }
+    }
+    Ok(())
+}
+
+impl Header {
+    fn new(names: &csv::StringRecord) -> Result<Self, DecisionsError> {
+        let mut header = Self { own: Default::default(), others: Vec::new(), width: names.len() };
+        for (index, name) in names.iter().enumerate() {
+            match COLUMNS.iter().position(|column| name.eq_ignore_ascii_case(column)) {
+                Some(own) if header.own[own].is_some() => {
+                    return Err(DecisionsError::RepeatedColumn(COLUMNS[own]));
+                }
+                Some(own) => header.own[own] = Some(index),
+                None => header.others.push(index),
+            }
+        }
+        Ok(header)
+    }
+
+    fn other_cells(&self, cells: &csv::StringRecord) -> Vec<String> {
+        self.others.iter().map_while(|&index| cells.get(index)).map(str::to_owned).collect()
+    }
+
+    fn decision(&self, line: usize, cells: &csv::StringRecord) -> Result<Decision, LineFault> {
+        let [address, decision, id, label, lat, lon, format] =
+            self.own.map(|index| index.and_then(|index| cells.get(index)).unwrap_or_default());
+        if cells.iter().skip(self.width).any(|cell| !cell.is_empty()) {
+            return Err(LineFault::ExtraCells);
+        }
+        if !format.is_empty() && number(format) != Some(FORMAT.into()) {
+            return Err(LineFault::OtherFormat);
+        }
+        let choice = match decision.to_ascii_lowercase().as_str() {
+            "place" if id.is_empty() => return Err(LineFault::NoId),
+            "place" if !lat.is_empty() || !lon.is_empty() => return Err(LineFault::PlaceAndPosition),
+            "place" => Choice::Place(ChosenPlace { id: with_leading_zero(id), label: label.to_owned() }),
+            "position" => position(lat, lon)?,
+            "reject" => Choice::Reject,
+            _ => return Err(LineFault::UnknownDecision),
+        };
+        Ok(Decision { line, address: address.to_owned(), choice, other_cells: self.other_cells(cells) })
+    }
+}
+
+/// A spreadsheet takes the town `07324` for the number 7324.
+fn with_leading_zero(id: &str) -> String {
+    let has_lost_it = id.len() == 4 && id.bytes().all(|byte| byte.is_ascii_digit());
+    if has_lost_it { format!("0{id}") } else { id.to_owned() }
+}
+
+fn position(lat: &str, lon: &str) -> Result<Choice, LineFault> {
+    let degrees = |text, most: f64| number(text).filter(|degrees| degrees.abs() <= most);
+    let (lat, lon) = degrees(lat, 90.0).zip(degrees(lon, 180.0)).ok_or(LineFault::NoPosition)?;
+    if (41.0..52.0).contains(&lon) && (-6.0..10.0).contains(&lat) {
+        return Err(LineFault::SwappedPosition);
+    }
+    Ok(Choice::Position { lat, lon })
+}
+
+/// With a decimal point or comma.
+fn number(text: &str) -> Option<f64> {
+    text.replace(',', ".").parse().ok()
+}
