@@ -279,7 +279,12 @@ impl<'a> Streets<'a> {
     }
 
     pub fn with_key(&self, key: u32) -> Range<usize> {
-        let start = self.keys.partition_point(|&other| other < key);
+        // Keys are hashes, and so evenly spread. Walking from where this one should be reads less memory than
+        // bisecting does.
+        let (before, after) =
+            self.keys.split_at(((u64::from(key) * self.keys.len() as u64) >> u32::BITS) as usize);
+        let start = before.len() - before.iter().rev().take_while(|&&other| other >= key).count()
+            + after.iter().take_while(|&&other| other < key).count();
         start..start + self.keys[start..].iter().take_while(|&&other| other == key).count()
     }
 
@@ -305,7 +310,8 @@ impl<'a> Streets<'a> {
 impl<'a> Street<'a> {
     /// One for each suffix that the number has.
     pub fn houses_numbered(&self, number: u32) -> impl Iterator<Item = House<'a>> + Clone + use<'a> {
-        let start = self.houses.partition_point(|house| house.number() < number);
+        // The processor fetches ahead of a scan, and not of a bisection.
+        let start = self.houses.iter().take_while(|house| house.number() < number).count();
         let count = self.houses[start..].iter().take_while(|house| house.number() == number).count();
         let street = *self;
         (start..start + count).filter_map(move |index| street.house(index))

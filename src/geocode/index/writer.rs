@@ -124,7 +124,7 @@ impl<W: Write> Output<W> {
 }
 
 fn write_spatial_sections(
-    runs: Vec<(Run, Bounds)>,
+    mut runs: Vec<(Run, Bounds)>,
     entries: &BTreeMap<[u8; 5], Entry>,
     output: &mut Output<impl Write>,
 ) -> io::Result<()> {
@@ -134,7 +134,7 @@ fn write_spatial_sections(
         *town = town.union(*bounds);
     }
     output.section(Section::TownBounds, bytemuck::cast_slice(&towns))?;
-    output.section(Section::Tree, &tree(&runs))?;
+    output.section(Section::Tree, &tree(&mut runs))?;
     let runs: Vec<_> = runs.into_iter().map(|(run, _)| run).collect();
     output.section(Section::Runs, bytemuck::cast_slice(&runs))
 }

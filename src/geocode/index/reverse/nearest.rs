@@ -176,8 +176,14 @@ impl<'a> Walk<'_, 'a> {
         if run.first_house == Run::LOCALITY {
             self.consider(streets.get(part).centre, target, part);
         }
-        let houses = streets.houses(part).iter().enumerate().skip(run.first_house as usize).take(Run::HOUSES);
-        for (index, house) in houses {
+        let first = run.first_house as usize;
+        let houses =
+            streets.houses(part).get(first..).unwrap_or_default().iter().take(Run::HOUSES).zip(first..);
+        // Starting with the nearest spares most of the others an exact measure.
+        let nearest =
+            houses.clone().min_by_key(|(house, _)| self.origin.least_square(house.position.into()).to_bits());
+        let others = houses.filter(|&(_, index)| nearest.is_some_and(|(_, nearest)| nearest != index));
+        for (house, index) in nearest.into_iter().chain(others) {
             let target = Target { house: (kind == Kind::HouseNumber).then_some(index), ..target };
             self.consider(house.position, target, part);
         }

@@ -4,14 +4,14 @@
 //! with a leaf for each house.
 
 use bytemuck::{Pod, Zeroable};
-use geo_index::rtree::sort::HilbertSort;
-use geo_index::rtree::{Node, RTreeBuilder, RTreeIndex};
+use geo_index::indices::MutableIndices;
+use geo_index::rtree::sort::{Sort, SortParams};
+use geo_index::rtree::{DEFAULT_RTREE_NODE_SIZE, Node, RTreeBuilder, RTreeIndex};
 
 use crate::geocode::index::format::{Bounds, Point};
 use crate::geocode::index::reader::Streets;
 
-/// The tree's coordinates lack this many low bits, since it adds and subtracts them in 32 bits.
-const DROPPED_BITS: u32 = 2;
+const NODE_SIZE: usize = DEFAULT_RTREE_NODE_SIZE as usize;
 
 /// Up to [`Self::HOUSES`] successive houses of a street, or else a lieu-dit.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -47,24 +47,47 @@ pub fn runs(town: u32, streets: &Streets) -> Vec<(Run, Bounds)> {
     runs
 }
 
-/// The bytes of an R-tree in Flatbush's format. Its leaves give places in `runs`.
-pub fn tree(runs: &[(Run, Bounds)]) -> Vec<u8> {
+/// The bytes of an R-tree in Flatbush's format. Its leaves give places in `runs`, which this reorders.
+pub fn tree(runs: &mut [(Run, Bounds)]) -> Vec<u8> {
+    pack(runs);
     let mut tree = RTreeBuilder::<i32>::new(runs.len() as u32);
-    for (_, Bounds { min, max }) in runs {
-        let [min_x, min_y, max_x, max_y] =
-            [min.lon, min.lat, max.lon, max.lat].map(|unit| unit >> DROPPED_BITS);
-        tree.add(min_x, min_y, max_x, max_y);
+    for &mut (_, Bounds { min, max }) in runs {
+        tree.add(min.lon, min.lat, max.lon, max.lat);
     }
-    tree.finish::<HilbertSort>().into_inner()
+    tree.finish::<AsPacked>().into_inner()
 }
 
-/// A box that holds all the runs under a node.
+/// Orders runs so that the nodes of each level hardly overlap: halves them across their longer side, between two nodes.
+///
+/// The library's Hilbert order has 16 bits for the whole extent. With the overseas territories in it, that is 400 m.
+fn pack(runs: &mut [(Run, Bounds)]) {
+    if runs.len() <= NODE_SIZE {
+        return;
+    }
+    let Some(all) = runs.iter().map(|&(_, bounds)| bounds).reduce(Bounds::union) else { return };
+    let runs_per_node = NODE_SIZE.pow((runs.len() - 1).ilog(NODE_SIZE));
+    let middle = runs.len().div_ceil(runs_per_node) / 2 * runs_per_node;
+    let is_wide = all.max.lon.abs_diff(all.min.lon) > all.max.lat.abs_diff(all.min.lat);
+    runs.select_nth_unstable_by_key(middle, |&(_, Bounds { min, max })| {
+        if is_wide { min.lon.midpoint(max.lon) } else { min.lat.midpoint(max.lat) }
+    });
+    let (first, second) = runs.split_at_mut(middle);
+    pack(first);
+    pack(second);
+}
+
+/// Keeps the order that [`pack`] gave.
+struct AsPacked;
+
+impl Sort<i32> for AsPacked {
+    fn sort(_: &mut SortParams<i32>, _: &mut [i32], _: &mut MutableIndices) {}
+}
+
+/// The box that holds all the runs under a node.
 #[inline]
 pub fn bounds_of(node: &Node<i32, impl RTreeIndex<i32>>) -> Bounds {
-    let low = |coordinate: i32| coordinate << DROPPED_BITS;
-    let high = |coordinate: i32| low(coordinate) | ((1 << DROPPED_BITS) - 1);
     Bounds {
-        min: Point { lon: low(node.min_x()), lat: low(node.min_y()) },
-        max: Point { lon: high(node.max_x()), lat: high(node.max_y()) },
+        min: Point { lon: node.min_x(), lat: node.min_y() },
+        max: Point { lon: node.max_x(), lat: node.max_y() },
     }
 }

@@ -193,7 +193,7 @@ impl<'a> Ranking<'_, 'a> {
             if best.get(limit - 1).is_some_and(|last| last.score >= f64::from_bits(highest)) {
                 break;
             }
-            if !budget.spend(2 * Budget::READ_STEPS + limit) {
+            if !budget.spend(3 * Budget::READ_STEPS + limit) {
                 break;
             }
             if let Some(feature) = self.feature(&matched[index], budget)? {
