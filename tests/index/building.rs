@@ -14,7 +14,7 @@ fn a_file_gives_the_same_index_however_it_was_saved() {
         [gzipped(start), gzipped(end)].concat(),
         windows.into_bytes(),
         BASE.replace(';', ",").into_bytes(),
-        BASE.replace(";06", ";6").replace(";12;", ";12.0;").into_bytes(),
+        BASE.replace(";06", ";6").replace(";12;", ";12.0;").replace(";49014;", ";49014.0;").into_bytes(),
         BASE.replace('.', ",").into_bytes(),
         BASE.replace(";;", ";NA;").replace(";;", ";NA;").replace(";\n", ";NA\n").into_bytes(),
         BASE.replacen("35047_0020", &format!("{}\n35047_0020", BASE.lines().next().unwrap()), 1).into_bytes(),

@@ -28,6 +28,7 @@ fn the_place_being_typed_comes_first() {
         ("5 av vitcor hu", "14118_0020_00005"),
         ("12 bd du mal lecl", "14118_0030_00012"),
         ("9 rue du 8 mai", "14118_0070_00009"),
+        ("9 rue du huit mai", "14118_0070_00009"),
         ("7 place de la ga", "14118_0060_00007"),
         ("7 rue de la ga", "14118_0050_00007"),
         ("caen avenue hugo", "14118_0020"),
@@ -51,6 +52,14 @@ fn the_place_being_typed_comes_first() {
     for text in ["", " - ", "xqzwk", "12 rue xqzwk"] {
         assert_eq!(first(text), "", "{text}");
     }
+}
+
+#[test]
+fn a_street_with_two_ids_is_suggested_once() {
+    let geocoder =
+        geocoder(&format!("{BASE}14118_0011_00009;9;;Rue des Tilleuls;14000;14118;Caen;;;-0.3;49.1;;\n"));
+    assert_eq!(ids(&geocoder, "rue des till", &Default::default()), ["14118_0010"]);
+    assert_eq!(ids(&geocoder, "9 rue des till", &Default::default())[0], "14118_0011_00009");
 }
 
 #[test]

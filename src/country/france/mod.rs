@@ -31,6 +31,8 @@ pub use self::accents::mended;
 pub use self::citycode::{Citycode, settle_citycode};
 pub use self::communes::Communes;
 pub use self::normalize::{ROMAN_NUMERALS, normalize};
+#[cfg(feature = "geocode")]
+pub use self::numbers::UNITS;
 pub use self::short_forms::{is_street_type, town_word};
 use super::Rules;
 

@@ -1,6 +1,6 @@
 //! House numbers that are written out in words.
 
-const UNITS: [&str; 16] = [
+pub const UNITS: [&str; 16] = [
     "un", "deux", "trois", "quatre", "cinq", "six", "sept", "huit", "neuf", "dix", "onze", "douze", "treize",
     "quatorze", "quinze", "seize",
 ];

@@ -51,6 +51,7 @@ pub struct BanIds<'a> {
 #[derive(Default)]
 struct Rewritten {
     postcode: String,
+    former_citycode: String,
     id: String,
 }
 
@@ -211,8 +212,8 @@ impl Columns {
         let name = |column: usize, fault: RowFault| {
             Some(text(Some(column))?).filter(|name| name.contains(char::is_alphanumeric)).ok_or(fault)
         };
-        rewritten.postcode.clear();
-        rewritten.postcode.push_str(&with_leading_zero(cell(record, self.postcode)));
+        with_leading_zero(cell(record, self.postcode)).as_ref().clone_into(&mut rewritten.postcode);
+        with_leading_zero(text(self.former_citycode)?).as_ref().clone_into(&mut rewritten.former_citycode);
         let former_town = text(self.former_town)?;
         let street = StreetFields {
             id: "",
@@ -222,7 +223,7 @@ impl Columns {
                 .filter(|code| code.is_empty() || is_postcode(code))
                 .ok_or(RowFault::Postcode)?,
             former_town,
-            former_citycode: text(self.former_citycode)?,
+            former_citycode: &rewritten.former_citycode,
             hamlet: text(self.hamlet)?,
         };
         let ban_ids = BanIds {

@@ -140,6 +140,14 @@ impl<'a> Feature<'a> {
         Point::from_degrees(self.lon, self.lat).unwrap_or_default()
     }
 
+    /// Whether a person could not tell the two apart.
+    pub(super) fn reads_the_same(&self, other: &Self) -> bool {
+        let text = |it: &Self| {
+            (it.street, it.postcode, it.former_town, it.house.map(|house| (house.number, house.suffix)))
+        };
+        self.town_number == other.town_number && text(self) == text(other)
+    }
+
     /// The same as a [`Position`]'s.
     pub fn id(&self) -> String {
         match (self.part, self.house) {

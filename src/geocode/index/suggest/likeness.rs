@@ -12,8 +12,6 @@ const TOWN_SHARE: f32 = 0.03;
 const TOWN_CONTEXT_QUALITY: f32 = 0.95;
 /// `rue de Paris Lyon` is not the Rue de Lyon in Paris, whose words it mixes with the town's.
 const MIXED_ORDER_FACTOR: f32 = 0.9;
-/// A town that is given by its postcode alone counts as half named.
-const LEAST_TOWN_COVERAGE: f32 = 0.5;
 
 pub struct Likeness {
     /// From 0 to 1.
@@ -68,7 +66,8 @@ pub fn likeness(terms: &[Term], documents: &Documents, number: u32, document: &D
         switches += usize::from(was_in_name.replace(is_in_name) == Some(!is_in_name));
         likeness.value += term.weight * quality;
     }
-    let coverage = if document.is_town() { own.coverage().max(LEAST_TOWN_COVERAGE) } else { own.coverage() };
+    // Towns go by their postcodes and their first words, so what is missing of their names counts for half.
+    let coverage = if document.is_town() { own.coverage().midpoint(1.0) } else { own.coverage() };
     let town_coverage = if town.taken == 0 { 1.0 } else { town.coverage() };
     likeness.value /= terms.iter().map(|term| term.weight).sum::<f32>();
     likeness.value *= 1.0 - NAME_SHARE * (1.0 - coverage) - TOWN_SHARE * (1.0 - town_coverage);

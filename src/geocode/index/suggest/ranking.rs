@@ -27,6 +27,8 @@ const OTHER_POSTCODE_FACTOR: f64 = 0.97;
 const LEAST_LIKENESS: f32 = 0.4;
 /// For comparing a document, besides one step for each pair of a term and a word.
 const DOCUMENT_STEPS: usize = 8;
+/// For reading a street from its block, besides each of its parts.
+const RESULT_STEPS: usize = 300;
 /// A street's and its town's, for planning.
 const USUAL_WORDS: usize = 8;
 /// Pairs of a term and a word that one step compares.
@@ -193,11 +195,18 @@ impl<'a> Ranking<'_, 'a> {
             if best.get(limit - 1).is_some_and(|last| last.score >= f64::from_bits(highest)) {
                 break;
             }
-            if !budget.spend(3 * Budget::READ_STEPS + limit) {
+            if !budget.spend(RESULT_STEPS + limit) {
                 break;
             }
             if let Some(feature) = self.feature(&matched[index], budget)? {
-                best.insert(best.partition_point(|other| other.score >= feature.score), feature);
+                // The base has some streets under two ids.
+                let is_same = |other: &Feature| other.reads_the_same(&feature);
+                let rank = best.partition_point(|other| other.score >= feature.score);
+                if best[..rank].iter().any(is_same) {
+                    continue;
+                }
+                best.retain(|other| !is_same(other));
+                best.insert(rank, feature);
                 best.truncate(limit);
             }
         }

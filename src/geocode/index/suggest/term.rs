@@ -8,7 +8,7 @@ use levenshtein_automata::LevenshteinAutomatonBuilder;
 
 use super::documents::{Documents, is_minor};
 use super::typed::{Typed, is_number};
-use crate::country::france::{is_street_type, normalize};
+use crate::country::france::{UNITS, is_street_type, normalize};
 use crate::country::label::NOM_VOIE;
 use crate::geocode::index::lookup::Budget;
 
@@ -31,7 +31,7 @@ pub struct Term<'t> {
     text: &'t str,
     is_cut: bool,
     pub weight: f32,
-    /// The word itself, and the one that it is short for.
+    /// The word itself, and the one that it is short for or, for a number, its other form.
     exact: [Option<u32>; 2],
     completions: Range<u32>,
     /// In order.
@@ -60,11 +60,15 @@ impl<'t> Term<'t> {
         } else {
             1.0
         };
+        // The base has both `Rue du 8 Mai` and `Rue du Huit Mai`.
+        let in_letters = text.parse().ok().and_then(|number: usize| UNITS.get(number.checked_sub(1)?));
+        let in_digits = UNITS.iter().position(|&unit| unit == text).map(|index| (index + 1).to_string());
+        let other_form = in_letters.map(|&unit| unit.to_owned()).or(in_digits).unwrap_or(in_full);
         Self {
             text,
             is_cut,
             weight,
-            exact: [text, &in_full].map(|word| documents.vocabulary.get(word).map(|number| number as u32)),
+            exact: [text, &other_form].map(|word| documents.vocabulary.get(word).map(|number| number as u32)),
             completions: if is_cut { beginning_with(text, documents) } else { 0..0 },
             typos: Vec::new(),
         }
