@@ -15,15 +15,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import pyarrow
+import pyarrow.parquet
 import xlsxwriter
 
 ROOT = Path(__file__).resolve().parents[1]
 CONVERSIONS = [
+    ("csv", "csv"),
+    ("parquet", "parquet"),
+    ("csv", "parquet"),
+    ("parquet", "csv"),
     ("txt", "jsonl"),
     ("jsonl", "jsonl"),
     ("jsonl", "csv"),
     ("csv", "jsonl"),
-    ("csv", "csv"),
     ("split.csv", "csv"),
     ("csv", "xlsx"),
     ("xlsx", "csv"),
@@ -35,6 +40,7 @@ SMALL_ROWS = 100
 @dataclass
 class Run:
     cpu_seconds: float
+    peak_mib: float
     # Seconds in the three stages that one thread at a time may be in, and in the one that all share.
     opening: float
     reading: float
@@ -49,7 +55,7 @@ class Run:
 def arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("files", type=Path, nargs="+", help='JSON Lines with a "text" key')
-    parser.add_argument("--rows", type=int, default=100_000)
+    parser.add_argument("--rows", type=int, default=1_000_000)
     parser.add_argument("--rounds", type=int, default=2)
     parser.add_argument("--binary", type=Path, help="one to time in place of a release build")
     parser.add_argument("--keep", type=Path, help="a folder for the generated files, to profile with")
@@ -70,6 +76,8 @@ def write_inputs(texts: list[str], rows: int, stem: Path) -> None:
     split = [[*record[:2], *split_address(str(record[2])), *record[3:]] for record in records]
     write_csv([[*header[:3], "cp", "ville", *header[3:]], *split], stem.with_suffix(".split.csv"))
     write_workbook([header, *records], stem.with_suffix(".xlsx"))
+    columns = {name: [record[index] for record in records] for index, name in enumerate(header)}
+    pyarrow.parquet.write_table(pyarrow.table(columns), stem.with_suffix(".parquet"))
 
 
 def split_address(text: str) -> list[str]:
@@ -92,7 +100,15 @@ def write_workbook(rows: Sequence[Sequence[object]], path: Path) -> None:
 
 def run(binary: Path, source: Path, output_format: str, output: Path) -> Run:
     flags = f"parse --device=cpu --threads=1 --format={output_format}".split()
-    command = ["/usr/bin/env", "RUST_LOG=facteur::files=debug", str(binary), *flags]
+    # A child of this process would start with its peak of memory, so `time` measures that.
+    command = [
+        "/usr/bin/time",
+        "--format=peak=%M",
+        "/usr/bin/env",
+        "RUST_LOG=facteur::files=debug",
+        str(binary),
+        *flags,
+    ]
     with subprocess.Popen([*command, f"--input={source}", f"--output={output}"], stderr=subprocess.PIPE) as process:
         assert process.stderr
         log = process.stderr.read().decode()
@@ -100,7 +116,7 @@ def run(binary: Path, source: Path, output_format: str, output: Path) -> Run:
     # Status 3 means that some rows carry an error.
     assert os.waitstatus_to_exitcode(status) in (0, 3), log
     stages = {name: float(seconds) for name, seconds in re.findall(r"(opening|reading|writing|working)=(\S+)", log)}
-    return Run(usage.ru_utime + usage.ru_stime, **stages)
+    return Run(usage.ru_utime + usage.ru_stime, int(log.rpartition("peak=")[2]) / 1024, **stages)
 
 
 def main() -> None:
@@ -120,20 +136,19 @@ def main() -> None:
             runs = (run(binary, folder / f"{size}.{source}", target, output) for _ in range(args.rounds))
             return min(runs, key=lambda run: run.cpu_seconds)
 
-        print(f"| From | To | µs a row | Against the first | Serial | Serial, to a file | {SMALL_ROWS} rows, ms |")
+        print(f"| From | To | µs a row | Against the first | Serial | Peak MiB | {SMALL_ROWS} rows, ms |")
         print("| --- | --- | --- | --- | --- | --- | --- |")
         first_seconds = 0.0
         for source, target in CONVERSIONS:
             output = folder / f"output.{target}"
-            discarded = best("large", source, target, Path(os.devnull))
             saved = best("large", source, target, output)
             small = best("small", source, target, output)
             first_seconds = first_seconds or saved.cpu_seconds
             cells = [
                 f"{1e6 * saved.cpu_seconds / args.rows:.1f}",
                 f"{saved.cpu_seconds / first_seconds:.2f}×",
-                f"{discarded.serial_share():.1%}",
                 f"{saved.serial_share():.1%}",
+                f"{saved.peak_mib:.0f}",
                 f"{1e3 * small.cpu_seconds:.0f}",
             ]
             print(f"| {source} | {target} | {' | '.join(cells)} |", flush=True)

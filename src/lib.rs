@@ -55,6 +55,17 @@ pub mod internal {
     #[cfg(feature = "cli")]
     pub use crate::cli::run;
     pub use crate::encoder::internal as encoder;
+    #[cfg(all(feature = "files", feature = "geocode"))]
+    pub mod tables {
+        pub use crate::country::france::columns::Role;
+        pub use crate::country::france::places::is_another_country;
+        pub use crate::files::geocode::Geocoded;
+        pub use crate::files::{
+            AddressColumns, Answer, CloseCall, FileError, Frame, NoAnswer, ReadOptions, ResultColumns,
+            ResultOptions, Row, RowError, results_batch,
+        };
+        pub use crate::tagging::plain_words;
+    }
     pub use crate::parser::{Backend, map_in_order};
     #[cfg(feature = "server")]
     pub use crate::server::internal as server;

@@ -18,6 +18,7 @@ from ._native import (
     parse,
     parse_arrow,
     parse_many,
+    parse_table,
 )
 
 __all__ = [
@@ -31,6 +32,7 @@ __all__ = [
     "parse",
     "parse_arrow",
     "parse_many",
+    "parse_table",
 ]
 
 # gRPC generates a client as `facteur.v1`, in a folder of the user's. This package must not hide it.

@@ -1,4 +1,4 @@
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from typing import Any, Protocol, TypeAlias, final, overload, type_check_only
 
@@ -18,6 +18,7 @@ __all__ = [
     "parse_address",
     "parse_arrow",
     "parse_many",
+    "parse_table",
     "run_command",
 ]
 __version__: str
@@ -30,6 +31,12 @@ class _ArrowArray(Protocol):
 class _ArrowStream(Protocol):
     def __arrow_c_stream__(self) -> object: ...
 
+@type_check_only
+class _LazyFrame(Protocol):
+    def collect(self) -> _ArrowStream: ...
+
+_Frame: TypeAlias = _ArrowStream | _LazyFrame
+_Columns: TypeAlias = Sequence[str] | Mapping[str, Sequence[str]] | None
 _Column: TypeAlias = _ArrowArray | _ArrowStream | Iterable[str | None]
 _Countries: TypeAlias = str | _Column | None
 
@@ -97,8 +104,11 @@ class Table:
 
     @property
     def column_names(self) -> list[str]: ...
+    @property
+    def address_columns(self) -> list[str]:
+        """The columns of a table that were read as its address, each as `role=name`."""
     def to_pandas(self) -> Any:  # noqa: ANN401
-        """A pandas data frame, with the index of the series that was parsed."""
+        """A pandas data frame, with the index of the series or data frame that was parsed."""
     def __len__(self) -> int: ...
     def __arrow_c_schema__(self) -> object: ...
     def __arrow_c_stream__(self, requested_schema: object | None = None) -> object: ...
@@ -122,6 +132,15 @@ class Parser:
     @overload
     def parse_many(self, texts: _Column, *, country: _Countries = None) -> list[Address | None]: ...
     def parse_arrow(self, column: _Column, *, country: _Countries = None, normalized: bool = False) -> Table: ...
+    def parse_table(
+        self,
+        frame: _Frame,
+        *,
+        columns: _Columns = None,
+        country: str | None = None,
+        prefix: str = "",
+        normalized: bool = False,
+    ) -> Table: ...
 
 @final
 class Geocoder:
@@ -134,12 +153,28 @@ class Geocoder:
         cutoff: float = ...,
         decisions: str | PathLike[str] | None = None,
     ) -> Self: ...
-    def geocode(self, text: str, *, country: str | None = None) -> Location: ...
+    def geocode(
+        self,
+        text: str,
+        *,
+        postcode: str | int | None = None,
+        citycode: str | int | None = None,
+        country: str | None = None,
+    ) -> Location: ...
     @overload
     def geocode_many(self, texts: Iterable[str], *, country: _Countries = None) -> list[Location]: ...
     @overload
     def geocode_many(self, texts: _Column, *, country: _Countries = None) -> list[Location | None]: ...
     def geocode_arrow(self, column: _Column, *, country: _Countries = None, normalized: bool = False) -> Table: ...
+    def geocode_table(
+        self,
+        frame: _Frame,
+        *,
+        columns: _Columns = None,
+        country: str | None = None,
+        prefix: str = "",
+        normalized: bool = False,
+    ) -> Table: ...
 
 def parse(text: str, *, country: str | None = None) -> Address:
     """Parses one address with the default model. Raises `ParseError` if the text is refused."""
@@ -152,6 +187,16 @@ def parse_many(texts: Iterable[str], *, country: _Countries = None) -> list[Addr
 def parse_many(texts: _Column, *, country: _Countries = None) -> list[Address | None]: ...
 def parse_arrow(column: _Column, *, country: _Countries = None, normalized: bool = False) -> Table:
     """Parses a column of texts on all cores, into an Arrow table with a column for each label."""
+
+def parse_table(
+    frame: _Frame,
+    *,
+    columns: _Columns = None,
+    country: str | None = None,
+    prefix: str = "",
+    normalized: bool = False,
+) -> Table:
+    """Finds a table's address as the command does, and gives its columns followed by those of `parse_arrow`."""
 
 def parse_address(
     address: str | bytes, language: str | None = None, country: str | None = None

@@ -1,14 +1,15 @@
-//! Reads a column of texts where it lies: in Arrow buffers, or in Python strings.
+//! Reads a column of texts, or a table, where it lies: in Arrow buffers, or in Python strings.
 
 use std::ffi::CStr;
 
 use arrow_array::cast::AsArray;
 use arrow_array::ffi::{FFI_ArrowArray, FFI_ArrowSchema, from_ffi};
-use arrow_array::ffi_stream::ArrayStreamReader;
-use arrow_array::{Array, ArrayRef, make_array};
-use arrow_schema::{ArrowError, DataType};
-use pyo3::exceptions::{PyImportError, PyTypeError, PyValueError};
+use arrow_array::ffi_stream::{ArrayStreamReader, RecordBatchStreamReader};
+use arrow_array::{Array, ArrayRef, RecordBatch, RecordBatchReader, make_array};
+use arrow_schema::{ArrowError, DataType, SchemaRef};
+use pyo3::exceptions::{PyImportError, PyTypeError, PyUnicodeError, PyValueError};
 use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyBytes, PyCapsule, PyFloat, PyString};
 
 /// The names of capsules in the Arrow PyCapsule interface.
@@ -35,14 +36,19 @@ impl<'py> Column<'py> {
         if column.is_instance_of::<PyString>() || column.is_instance_of::<PyBytes>() {
             return Err(PyTypeError::new_err("expected a list or a column of texts, and got a single text"));
         }
+        let py = column.py();
         // Iterating over a data frame would give the names of its columns.
         let is_flat = column.getattr_opt("ndim")?.map_or(Ok(true), |dimensions| dimensions.eq(1))?;
-        match import_arrays(column) {
+        match arrow_ready(column).and_then(|ready| import_arrays(&ready)) {
             Ok(Some(arrays)) => Ok(Self::Arrow(arrays)),
             Ok(None) if is_flat => read_strings(column).map(Self::Strings),
             Ok(None) => Err(PyTypeError::new_err("expected one column of texts, and got a table")),
-            // pandas offers Arrow even if pyarrow, which it needs for that, is not installed.
-            Err(error) if is_flat && error.is_instance_of::<PyImportError>(column.py()) => {
+            // pandas offers Arrow even if pyarrow, which it needs for that, is not installed, or if a text is not Unicode.
+            Err(error)
+                if is_flat
+                    && (error.is_instance_of::<PyImportError>(py)
+                        || error.is_instance_of::<PyUnicodeError>(py)) =>
+            {
                 read_strings(column).map(Self::Strings)
             }
             Err(error) => Err(error),
@@ -96,7 +102,7 @@ fn read_strings<'py>(iterable: &Bound<'py, PyAny>) -> PyResult<Vec<Option<Bound<
 }
 
 /// `None`, or one of the two ways in which pandas marks a missing text.
-fn is_missing(item: &Bound<PyAny>) -> PyResult<bool> {
+pub fn is_missing(item: &Bound<PyAny>) -> PyResult<bool> {
     let is_nan = item.cast::<PyFloat>().is_ok_and(|number| number.value().is_nan());
     Ok(item.is_none() || is_nan || item.get_type().name()? == "NAType")
 }
@@ -109,15 +115,8 @@ fn import_arrays(column: &Bound<PyAny>) -> PyResult<Option<Vec<ArrayRef>>> {
         let capsule = export.call0()?.cast_into::<PyCapsule>()?;
         let stream = capsule.pointer_checked(Some(STREAM_CAPSULE))?;
         // SAFETY: a capsule with this name holds an `ArrowArrayStream`, which its consumer may move out.
-        let mut reader =
-            unsafe { ArrayStreamReader::from_raw(stream.cast().as_ptr()) }.map_err(arrow_error)?;
-        let mut arrays = Vec::new();
-        // The producer may be running a query, on threads that need the GIL.
-        while let Some(array) = py.detach(|| reader.next()) {
-            py.check_signals()?;
-            arrays.push(array.map_err(arrow_error)?);
-        }
-        return Ok(Some(arrays));
+        let reader = unsafe { ArrayStreamReader::from_raw(stream.cast().as_ptr()) }.map_err(arrow_error)?;
+        return read_stream(py, reader).map(Some);
     }
     let Some(export) = column.getattr_opt("__arrow_c_array__")? else { return Ok(None) };
     let (schema_capsule, array_capsule): (Bound<PyCapsule>, Bound<PyCapsule>) = export.call0()?.extract()?;
@@ -127,6 +126,41 @@ fn import_arrays(column: &Bound<PyAny>) -> PyResult<Option<Vec<ArrayRef>>> {
     // `ArrowSchema` that describes it. Both capsules outlive this call.
     let data = unsafe { from_ffi(FFI_ArrowArray::from_raw(array.as_ptr()), schema.as_ref()) };
     Ok(Some(vec![make_array(data.map_err(arrow_error)?)]))
+}
+
+#[allow(unsafe_code)]
+pub fn import_table(table: &Bound<PyAny>) -> PyResult<(SchemaRef, Vec<RecordBatch>)> {
+    let not_a_table = || PyTypeError::new_err("expected a table from pandas, Polars, pyarrow or DuckDB");
+    let export = arrow_ready(table)?.getattr_opt("__arrow_c_stream__")?.ok_or_else(not_a_table)?;
+    let capsule = export.call0()?.cast_into::<PyCapsule>()?;
+    let stream = capsule.pointer_checked(Some(STREAM_CAPSULE))?;
+    // SAFETY: a capsule with this name holds an `ArrowArrayStream`, which its consumer may move out.
+    let reader =
+        unsafe { RecordBatchStreamReader::from_raw(stream.cast().as_ptr()) }.map_err(|_| not_a_table())?;
+    let schema = reader.schema();
+    let batches = read_stream(table.py(), reader)?;
+    // Importing an array does not check that its strings are UTF-8.
+    let mut arrays = batches.iter().flat_map(RecordBatch::columns);
+    arrays.try_for_each(|array| array.to_data().validate_full()).map_err(arrow_error)?;
+    Ok((schema, batches))
+}
+
+fn arrow_ready<'py>(data: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
+    static ARROW_READY: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+    ARROW_READY.import(data.py(), "facteur._frames", "arrow_ready")?.call1((data,))
+}
+
+fn read_stream<T: Send>(
+    py: Python,
+    mut stream: impl Iterator<Item = Result<T, ArrowError>> + Send,
+) -> PyResult<Vec<T>> {
+    let mut items = Vec::new();
+    // The producer may be running a query, on threads that need the GIL.
+    while let Some(item) = py.detach(|| stream.next()) {
+        py.check_signals()?;
+        items.push(item.map_err(arrow_error)?);
+    }
+    Ok(items)
 }
 
 fn append_values<'a>(array: &'a dyn Array, values: &mut Vec<Value<'a>>) -> PyResult<()> {

@@ -3,8 +3,8 @@
 use std::ffi::OsStr;
 use std::path::PathBuf;
 
-use arrow_array::{BooleanArray, Float64Array};
-use facteur::geocode::{self, DEFAULT_CUTOFF, Decisions, IndexError, Location, Position, Reason};
+use facteur::geocode::{self, DEFAULT_CUTOFF, Decisions, IndexError, Location, Reason};
+use facteur::internal::tables::{Geocoded, ResultColumns, ResultOptions};
 use facteur::{Input, Parse};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -12,11 +12,12 @@ use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyString, PyType};
 
 use crate::address::Address;
-use crate::column::Value;
+use crate::column::{Value, is_missing};
 use crate::error::{decisions_error, index_error};
+use crate::frame::{TableOptions, answer_table};
 use crate::parser::Parser;
-use crate::rows::{Chunk, Outcome, Row, country_argument};
-use crate::table::{Columns, Table};
+use crate::rows::{Chunk, Outcome, Row};
+use crate::table::Table;
 
 /// Finds addresses in an index that `facteur index` built. Any number of threads can share one.
 ///
@@ -56,19 +57,23 @@ impl Geocoder {
     }
 
     /// Parses one address and finds where it is. Raises `ParseError` if the text is refused.
-    #[pyo3(signature = (text, *, country = None))]
+    ///
+    /// `postcode` and `citycode`, an INSEE code, are read as a table's cells would be.
+    #[pyo3(signature = (text, *, postcode = None, citycode = None, country = None))]
     fn geocode<'py>(
         &self,
         text: &Bound<'py, PyString>,
+        postcode: Option<&Bound<PyAny>>,
+        citycode: Option<&Bound<PyAny>>,
         country: Option<&str>,
     ) -> PyResult<Bound<'py, PyAny>> {
         let parser = self.parser()?;
-        let row = Row::new(Value::of_string(text), country_argument(country)?);
+        let row = Row::of_arguments(Value::of_string(text), country, &cell(postcode)?, &cell(citycode)?)?;
         let find = |chunk: &Chunk, parse: Parse| {
             let location = self.locate(parser, row.input(), parse).map_err(index_error)?;
             Ok(Found::new(Address::of_first(chunk), &location))
         };
-        text.py().detach(|| parser.map_row(row, find))?.into_location(text.py())
+        text.py().detach(|| parser.map_row(&row, find))?.into_location(text.py())
     }
 
     /// Geocodes texts, in order. A missing text gives `None`, and a refused one has the reason "error".
@@ -85,7 +90,7 @@ impl Geocoder {
         chunks.into_iter().flatten().map(to_location).collect()
     }
 
-    /// Geocodes a column of texts into an Arrow table: the columns of `parse_arrow`, then the `geocode_` ones.
+    /// Geocodes a column of texts into an Arrow table: the `geocode_` columns, then those of `parse_arrow`.
     #[pyo3(signature = (column, *, country = None, normalized = false))]
     fn geocode_arrow(
         &self,
@@ -94,12 +99,35 @@ impl Geocoder {
         normalized: bool,
     ) -> PyResult<Table> {
         let parser = self.parser()?;
+        let options = ResultOptions { with_normalized: normalized, ..ResultOptions::default() };
+        let results = ResultColumns::new::<Geocoded>(parser.labels(), &options);
         let to_batch = |chunk: &Chunk| {
-            let mut columns = Columns::of_parses(chunk, parser.labels(), normalized);
-            add_locations(&mut columns, &self.locate_each(parser, chunk)?);
-            columns.into_batch()
+            let locations = self.locate_each(parser, chunk)?.into_iter();
+            let answers: Vec<_> = locations.map(|location| location.map(Geocoded::from)).collect();
+            chunk.to_batch(&results, &answers)
         };
         Table::new(column, parser.map_column(column, country, to_batch)?)
+    }
+
+    /// Finds a table's address as the command does, and gives its columns followed by those of `geocode_arrow`.
+    #[pyo3(signature = (frame, *, columns = None, country = None, prefix = "", normalized = false))]
+    fn geocode_table<'py>(
+        &self,
+        frame: &Bound<'py, PyAny>,
+        columns: Option<&Bound<'py, PyAny>>,
+        country: Option<&str>,
+        prefix: &str,
+        normalized: bool,
+    ) -> PyResult<Table> {
+        let parser = self.parser()?;
+        let options = TableOptions { columns, country, prefix, normalized };
+        answer_table(frame, options, &parser.parser, parser.thread_settings(), |row, parse| {
+            let location = match parse {
+                Ok(parse) => self.locate(parser, row.input(), parse)?,
+                Err(_) => Location::nowhere(Reason::Error),
+            };
+            Ok(Geocoded::from(location))
+        })
     }
 
     fn __repr__(&self) -> String {
@@ -145,6 +173,14 @@ impl Geocoder {
     }
 }
 
+/// A code may be a number, or missing in any of pandas' ways.
+fn cell(value: Option<&Bound<PyAny>>) -> PyResult<String> {
+    match value {
+        Some(value) if !is_missing(value)? => value.str()?.extract(),
+        _ => Ok(String::new()),
+    }
+}
+
 /// It goes through the command's JSON, so that Python's attributes are always that JSON's keys.
 struct Found {
     address: Address,
@@ -160,37 +196,4 @@ impl Found {
         static FROM_JSON: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
         FROM_JSON.import(py, "facteur.location", "_from_json")?.call1((self.address, self.location_json))
     }
-}
-
-/// Adds the columns that `facteur geocode` adds to a CSV file.
-fn add_locations(columns: &mut Columns, locations: &[Option<Location>]) {
-    let locations = || locations.iter().map(Option::as_ref);
-    let positions = || locations().map(|location| location?.position.as_ref());
-    let texts = |text: fn(&Position) -> &str| positions().map(move |position| position.map(text));
-    let numbers = |number: fn(&Position) -> f64| {
-        Float64Array::from_iter(positions().map(|position| position.map(number)))
-    };
-
-    columns.add_texts("geocode_id", texts(|position| &position.id));
-    columns.add_texts("geocode_label", texts(|position| &position.label));
-    columns.add_texts("geocode_type", texts(|position| position.kind.name()));
-    columns.add("geocode_score", numbers(|position| position.score));
-    columns.add("geocode_lat", numbers(|position| position.lat));
-    columns.add("geocode_lon", numbers(|position| position.lon));
-    columns.add_texts("geocode_citycode", texts(|position| &position.citycode));
-    let trusted = locations().map(|location| location.map(Location::is_trusted));
-    columns.add("geocode_trusted", BooleanArray::from_iter(trusted));
-    let decided = locations().map(|location| location.map(|location| location.is_decided));
-    columns.add("geocode_decided", BooleanArray::from_iter(decided));
-    columns.add_texts("geocode_reason", locations().map(|location| location?.reason.map(Reason::name)));
-    let changes = locations().map(|location| Some(location?.changes.iter().map(|change| change.name())));
-    columns.add_lists("geocode_changes", changes);
-    columns.add_texts("geocode_number", texts(|position| &position.number));
-    columns.add_texts("geocode_street", texts(|position| &position.street));
-    columns.add_texts("geocode_postcode", texts(|position| &position.postcode));
-    columns.add_texts("geocode_town", texts(|position| &position.town));
-    columns.add_texts("geocode_former_town", texts(|position| &position.former_town));
-    let candidates =
-        locations().map(|location| Some(location?.candidates.iter().map(Position::distinct_label)));
-    columns.add_lists("geocode_candidates", candidates);
 }

@@ -1,17 +1,19 @@
 //! The native half of the Python package: conversions between Python, Arrow and the library.
 //!
-//! A call on many texts reads a `column`, makes `rows` of it, and has `parser` share them among threads.
-//! Each chunk of results then becomes `address` objects or part of a `table`.
+//! A call on many texts reads a `column`, makes `rows` of it, and has `parser` share them among `threads`.
+//! Each chunk of results then becomes `address` objects or part of a `table`. A whole `frame` is read as a file is.
 
 mod address;
 mod address_dict;
 mod column;
 mod error;
+mod frame;
 mod geocoder;
 mod parser;
 mod postal;
 mod rows;
 mod table;
+mod threads;
 
 use pyo3::prelude::*;
 
@@ -64,6 +66,19 @@ mod _native {
         normalized: bool,
     ) -> PyResult<Table> {
         Parser::small()?.parse_arrow(column, country, normalized)
+    }
+
+    /// Finds a table's address as the command does, and gives its columns followed by those of `parse_arrow`.
+    #[pyfunction]
+    #[pyo3(signature = (frame, *, columns = None, country = None, prefix = "", normalized = false))]
+    fn parse_table<'py>(
+        frame: &Bound<'py, PyAny>,
+        columns: Option<&Bound<'py, PyAny>>,
+        country: Option<&str>,
+        prefix: &str,
+        normalized: bool,
+    ) -> PyResult<Table> {
+        Parser::small()?.parse_table(frame, columns, country, prefix, normalized)
     }
 
     /// Runs the `facteur` command, and returns its exit status.

@@ -2,13 +2,11 @@
 
 use std::cell::RefCell;
 use std::ffi::OsStr;
-use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
-use std::thread;
-use std::time::{Duration, Instant};
 
-use facteur::internal::{Backend, map_in_order};
+use facteur::internal::Backend;
+use facteur::internal::tables::{NoAnswer, ResultColumns, ResultOptions};
 use facteur::{Device, Model, ModelError, Parse, Parses};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -17,16 +15,12 @@ use pyo3::types::{PyString, PyType};
 use crate::address::Address;
 use crate::column::{Column, Value};
 use crate::error::{ParseError, device_error, model_error};
-use crate::rows::{Chunk, Outcome, Row, country_argument};
-use crate::table::{Columns, Table};
+use crate::frame::{TableOptions, answer_table};
+use crate::rows::{Chunk, Outcome, Row};
+use crate::table::Table;
+use crate::threads::Threads;
 
 const MAX_THREADS: usize = 1024;
-/// Each chunk becomes a batch of a table, and Ctrl-C is noticed between chunks.
-const MAX_CHUNK_ROWS: usize = 2048;
-/// Short lists are cut finer, so that all threads end at about the same time.
-const CHUNKS_PER_THREAD: usize = 8;
-/// Checking takes the GIL, which a busy thread can keep for 5 ms.
-const SIGNAL_CHECK_PERIOD: Duration = Duration::from_millis(100);
 
 thread_local! {
     /// Its buffers serve for one chunk after another.
@@ -66,8 +60,8 @@ impl Parser {
     /// Parses one address. Raises `ParseError` if the text is refused.
     #[pyo3(signature = (text, *, country = None))]
     pub fn parse(&self, text: &Bound<PyString>, country: Option<&str>) -> PyResult<Address> {
-        let row = Row::new(Value::of_string(text), country_argument(country)?);
-        text.py().detach(|| self.map_row(row, |chunk, _| Ok(Address::of_first(chunk))))
+        let row = Row::of_arguments(Value::of_string(text), country, "", "")?;
+        text.py().detach(|| self.map_row(&row, |chunk, _| Ok(Address::of_first(chunk))))
     }
 
     /// Parses texts, in order. A missing text gives `None`, and a refused one an address with an `error`.
@@ -89,8 +83,26 @@ impl Parser {
         country: Option<&Bound<PyAny>>,
         normalized: bool,
     ) -> PyResult<Table> {
-        let to_batch = |chunk: &Chunk| Columns::of_parses(chunk, self.labels(), normalized).into_batch();
-        Table::new(column, self.map_column(column, country, to_batch)?)
+        let options = ResultOptions { with_normalized: normalized, ..ResultOptions::default() };
+        let results = ResultColumns::new::<NoAnswer>(self.labels(), &options);
+        Table::new(
+            column,
+            self.map_column(column, country, |chunk| chunk.to_batch::<NoAnswer>(&results, &[]))?,
+        )
+    }
+
+    /// Finds a table's address as the command does, and gives its columns followed by those of `parse_arrow`.
+    #[pyo3(signature = (frame, *, columns = None, country = None, prefix = "", normalized = false))]
+    pub fn parse_table<'py>(
+        &self,
+        frame: &Bound<'py, PyAny>,
+        columns: Option<&Bound<'py, PyAny>>,
+        country: Option<&str>,
+        prefix: &str,
+        normalized: bool,
+    ) -> PyResult<Table> {
+        let options = TableOptions { columns, country, prefix, normalized };
+        answer_table(frame, options, &self.parser, self.thread_settings(), |_, _| Ok(NoAnswer {}))
     }
 
     /// The model's name.
@@ -107,7 +119,7 @@ impl Parser {
 
     #[getter]
     fn threads(&self) -> usize {
-        self.threads.unwrap_or_else(|| thread::available_parallelism().map_or(1, NonZero::get))
+        self.thread_settings().count()
     }
 
     /// The model's labels, in the order of a table's columns.
@@ -146,8 +158,8 @@ impl Parser {
     }
 
     /// Parses one row, and has `convert` read the result. A refused text is an error.
-    pub fn map_row<T>(&self, row: Row, convert: impl FnOnce(&Chunk, Parse) -> PyResult<T>) -> PyResult<T> {
-        self.map_chunk(&[row], |chunk| match chunk.outcome(0) {
+    pub fn map_row<T>(&self, row: &Row, convert: impl FnOnce(&Chunk, Parse) -> PyResult<T>) -> PyResult<T> {
+        self.map_chunk(std::slice::from_ref(row), |chunk| match chunk.outcome(0) {
             Outcome::Parsed(parse) => convert(chunk, parse),
             Outcome::Refused(error) => Err(ParseError::new_err(error)),
             Outcome::Missing => Err(ParseError::new_err("the text is missing")),
@@ -155,8 +167,6 @@ impl Parser {
     }
 
     /// Parses a column without the GIL, and has `convert` read each chunk of results. There is always at least one.
-    ///
-    /// Threads last for the call alone, so a forked child never finds a pool with no threads in it.
     pub fn map_column<T: Send>(
         &self,
         texts: &Bound<PyAny>,
@@ -165,25 +175,17 @@ impl Parser {
     ) -> PyResult<Vec<T>> {
         let column = Column::read(texts)?;
         let rows = Row::all(&column, country)?;
-        let least_rows = self.parser.batch_texts();
+        let threads = self.thread_settings();
         texts.py().detach(|| {
-            if rows.len() <= least_rows {
-                return Ok(vec![self.map_chunk(&rows, &convert)?]);
+            if rows.is_empty() {
+                return Ok(vec![self.map_chunk(&[], &convert)?]);
             }
-            let threads = self.threads();
-            let chunk_rows = (rows.len() / (threads * CHUNKS_PER_THREAD)).min(MAX_CHUNK_ROWS).max(least_rows);
-            let chunks = rows.chunks(chunk_rows);
-            let mut converted = Vec::with_capacity(chunks.len());
-            let keep = |chunk| {
-                converted.push(chunk);
-                Ok(())
-            };
-            let mut check_signals = signal_checker();
-            let threads = threads.min(chunks.len());
-            let chunks = chunks.map(|rows| check_signals().map(|()| rows));
-            map_in_order(threads, chunks, |rows| self.map_chunk(rows, &convert), keep)?;
-            Ok(converted)
+            threads.map(rows.chunks(threads.chunk_rows(rows.len())), |rows| self.map_chunk(rows, &convert))
         })
+    }
+
+    pub fn thread_settings(&self) -> Threads {
+        Threads { wanted: self.threads, least_chunk_rows: self.parser.batch_texts() }
     }
 
     fn map_chunk<T>(&self, rows: &[Row], convert: impl FnOnce(&Chunk) -> PyResult<T>) -> PyResult<T> {
@@ -191,19 +193,5 @@ impl Parser {
             self.parser.parse_into(rows.iter().map(Row::input), parses).map_err(device_error)?;
             convert(&Chunk { rows, parses })
         })
-    }
-}
-
-/// Makes a function that fails after Ctrl-C. Any thread may call it, but it only checks on the one that made it,
-/// since Python runs signal handlers on its main thread alone.
-fn signal_checker() -> impl FnMut() -> PyResult<()> + Send {
-    let caller = thread::current().id();
-    let mut last_check = Instant::now();
-    move || {
-        if thread::current().id() != caller || last_check.elapsed() < SIGNAL_CHECK_PERIOD {
-            return Ok(());
-        }
-        last_check = Instant::now();
-        Python::attach(|py| py.check_signals())
     }
 }

@@ -26,7 +26,7 @@ pub fn parse_address(
     let row = Row::new(text, country.and_then(Country::from_name));
     let read_with = |parser: &Parser| {
         let convert = |_: &Chunk, parse: Parse| Ok((postal::components(parse), parse.is_abroad()));
-        py.detach(|| parser.map_row(row, convert))
+        py.detach(|| parser.map_row(&row, convert))
     };
     let (components, is_abroad) = read_with(Parser::small()?)?;
     // These pairs cannot say "abroad", so such an address goes to the model that can read it.

@@ -68,7 +68,14 @@ def test_a_null_gives_nulls_and_a_refused_text_an_error():
     assert (brest["nom_commune"], brest["error"]) == ("Brest", None)
 
 
-@pytest.mark.parametrize("column", [[], pa.chunked_array([], pa.string()), pa.nulls(2), pd.Series([float("nan")])])
+def test_one_text_that_is_not_unicode_fails_alone_in_a_series():
+    bad, good = rows_of(facteur.parse_arrow(pd.Series(["all\udce9e", "Brest"], dtype=object)))
+    assert "encoding" in bad["error"] and good["nom_commune"] == "Brest"
+
+
+@pytest.mark.parametrize(
+    "column", [[], pa.chunked_array([], pa.string()), pa.nulls(2), pd.Series([float("nan")]), pl.Series([None, None])]
+)
 def test_a_column_with_no_text_has_the_usual_schema(column):
     table = pa.table(facteur.parse_arrow(column))
     assert len(table) == len(column)
@@ -83,6 +90,7 @@ def test_rows_keep_their_order(threads, many_texts):
 
 def test_rows_never_become_python_objects(many_texts):
     column = pa.array(many_texts)
+    facteur.parse_arrow(column[:1])
     tracemalloc.start()
     facteur.parse_arrow(column)
     _, peak_bytes = tracemalloc.get_traced_memory()

@@ -46,6 +46,14 @@ def test_a_table_has_the_same_locations(index):
         assert {name: row[f"geocode_{name}"] for name in members} == members
 
 
+def test_a_postcode_or_an_insee_code_stands_for_the_town(index):
+    geocoder = facteur.Geocoder(index)
+    for hint in [{"postcode": "69002"}, {"postcode": 69002}, {"citycode": "69382", "postcode": float("nan")}]:
+        assert geocoder.geocode("12 bis r Victor Hugo", **hint).id == "69382_0010_00012_bis", hint
+    with pytest.raises(ValueError, match="INSEE code"):
+        geocoder.geocode("12 bis r Victor Hugo", citycode="Lyon")
+
+
 def test_an_address_abroad_gets_no_position(index):
     location = facteur.Geocoder(index).geocode(TEXTS[0], country="BE")
     assert (location.trusted, location.reason, location.lat) == (False, "abroad", None)

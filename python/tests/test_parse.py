@@ -97,14 +97,21 @@ def test_the_callers_country_overrules_the_guess():
     assert (belgian.country, belgian.abroad, belgian.query) == ("BE", True, "")
     assert facteur.parse_many([text], country="BE") == [belgian]
     with pytest.raises(ValueError, match="one of FR, BE"):
-        facteur.parse(text, country="PT")
+        facteur.parse(text, country="Frnace")
+
+
+@pytest.mark.parametrize("country", ["GB", "Royaume-Uni"])
+def test_a_country_that_facteur_does_not_read_is_abroad(country):
+    address = facteur.parse("10 rue de la Gare", country=country)
+    assert (address.abroad, address.country, address.query) == (True, "", "")
+    assert facteur.parse_many(["10 rue de la Gare"], country=country) == [address]
 
 
 def test_each_text_can_have_its_own_country():
     text = "12 rue de la Gare"
     swiss, missing, blank, unknown = facteur.parse_many([text] * 4, country=["CH", None, " ", "Portugal"])
     assert swiss.country == "CH" and missing == blank == facteur.parse(text)
-    assert "country" in unknown.error and not unknown.query
+    assert unknown.abroad and not unknown.error and not unknown.query
     with pytest.raises(ValueError, match="1 countries for 2 texts"):
         facteur.parse_many([text] * 2, country=["CH"])
 

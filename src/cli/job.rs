@@ -13,7 +13,10 @@ use super::credentials::Credentials;
 use super::engine::Engine;
 use super::progress::{Progress, say};
 use crate::country::Country;
-use crate::files::{Answer, Format, InputFormat, Job, OnProgress, ReadOptions, Settings};
+use crate::files::{
+    Answer, CloseCall, FileError, Format, InputFormat, Job, OnProgress, ReadOptions, ResultOptions, Settings,
+    printable,
+};
 use crate::parser::Backend;
 
 const INPUT_FORMATS: &[(&str, InputFormat, &str)] = &[
@@ -21,13 +24,15 @@ const INPUT_FORMATS: &[(&str, InputFormat, &str)] = &[
     ("jsonl", InputFormat::Jsonl, "One JSON object on each line"),
     ("csv", InputFormat::Csv, "A table, with any usual separator"),
     ("tsv", InputFormat::Csv, "The same"),
-    ("xlsx", InputFormat::Xlsx, "An Excel workbook"),
+    ("xlsx", InputFormat::Workbook, "A workbook: xlsx, xls or ods"),
+    ("parquet", InputFormat::Parquet, "A Parquet file"),
 ];
 const FORMATS: &[(&str, Format, &str)] = &[
     ("table", Format::Table, "A small table for each address, to read"),
     ("jsonl", Format::Jsonl, "One JSON object for each input row, in order"),
     ("csv", Format::Csv, "The input's columns, then ours"),
     ("xlsx", Format::Xlsx, "The same, in an Excel workbook"),
+    ("parquet", Format::Parquet, "The same, with types; for geocode, GeoParquet"),
     ("geojson", Format::GeoJson, "The same, as points on a map (geocode only)"),
 ];
 
@@ -42,16 +47,17 @@ pub struct Args {
         conflicts_with_all = ["input", "columns", "no_header", "sheet", "encoding", "input_format"]
     )]
     addresses: Vec<String>,
-    /// Lines of text, JSON Lines, CSV, TSV or xlsx; `-` is standard input
+    /// Lines of text, JSON Lines, CSV, TSV, xlsx, xls, ods or Parquet; `-` is standard input
     #[arg(long, default_value = "-", value_name = "FILE")]
     input: PathBuf,
-    /// A column or key of the address; repeat it to join several [default: all that are part of it]
-    #[arg(long = "column", value_name = "NAME|NUMBER")]
+    /// A column or key of the address; repeat it to join several. A role, as in postcode=CP, says what it holds
+    /// [default: all that are part of it]
+    #[arg(long = "column", value_name = "[ROLE=]NAME|NUMBER")]
     columns: Vec<String>,
     /// The table's first row is data [default: detected]
     #[arg(long)]
     no_header: bool,
-    /// The workbook's sheet [default: the first that has an address]
+    /// The workbook's sheet [default: the one that has addresses]
     #[arg(long, value_name = "NAME")]
     sheet: Option<String>,
     /// Such as utf-8, windows-1252 or macintosh [default: detected]
@@ -72,6 +78,9 @@ pub struct Args {
     /// Also give a table a column for each label's normal form
     #[arg(long)]
     normalized: bool,
+    /// Put this before the name of each result, so that a file can keep those of two addresses
+    #[arg(long, value_name = "TEXT")]
+    prefix: Option<String>,
     /// Have this running server parse the addresses
     #[arg(long, value_name = "HOST:PORT")]
     server: Option<String>,
@@ -102,12 +111,15 @@ impl Args {
             },
             output: self.output(),
             format: self.format,
-            with_normalized: self.normalized,
+            results: ResultOptions {
+                prefix: self.prefix.clone().unwrap_or_default(),
+                with_normalized: self.normalized,
+            },
             reads_twice,
             threads: self.engine.threads(),
             progress: progress_bar,
         };
-        let job = Job::open(settings, |expected_rows| self.backend(expected_rows))?;
+        let job = Job::open(settings, |expected_rows| self.backend(expected_rows)).map_err(with_commands)?;
         job.remarks().iter().for_each(say);
         Ok(job)
     }
@@ -129,6 +141,20 @@ impl Args {
         }
         Ok(())
     }
+}
+
+/// Ends a close call with a command to paste for each choice.
+fn with_commands(error: anyhow::Error) -> anyhow::Error {
+    let Some(FileError::CloseCall(CloseCall { flag, choices, .. })) = error.downcast_ref() else {
+        return error;
+    };
+    let typed: Vec<_> = std::env::args_os().map(|argument| argument.to_string_lossy().into_owned()).collect();
+    let command = |values: &Vec<String>| {
+        let added = values.iter().flat_map(|value| [*flag, value]);
+        let words = typed.iter().map(String::as_str).chain(added);
+        format!("\n  {}", printable(&shlex::try_join(words).unwrap_or_default()))
+    };
+    Usage(format!("{error:#}. Choose one of:{}", choices.iter().map(command).collect::<String>())).into()
 }
 
 fn progress_bar() -> OnProgress {

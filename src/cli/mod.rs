@@ -107,7 +107,8 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
             LogFormat::Text => say(format_args!("error: {error:#}")),
             LogFormat::Json => tracing::error!("{error:#}"),
         }
-        let is_usage = error.is::<Usage>() || matches!(error.downcast_ref(), Some(FileError::Usage(_)));
+        let is_usage = error.is::<Usage>()
+            || matches!(error.downcast_ref(), Some(FileError::Usage(_) | FileError::CloseCall(_)));
         if is_usage { WRONG_USAGE.into() } else { ExitCode::FAILURE }
     })
 }

@@ -9,18 +9,39 @@ use super::limits::{MAX_COLUMNS, MAX_ROW_BYTES};
 pub enum FileError {
     #[error(transparent)]
     Read(#[from] io::Error),
-    #[error("it is not a readable xlsx workbook: {0}")]
+    #[error("it is not a readable workbook: {0}")]
     Workbook(String),
     /// The file is sound, and other flags will work.
     #[error("{0}")]
     Usage(String),
+    #[error(transparent)]
+    CloseCall(CloseCall),
     #[error("{0}")]
     Content(String),
+    #[error("one of its columns cannot be read: {0}")]
+    Column(#[from] arrow_schema::ArrowError),
+}
+
+/// The file can be read in several ways, and only the user knows which is meant.
+#[derive(Debug, thiserror::Error)]
+#[error("{problem}")]
+pub struct CloseCall {
+    pub problem: String,
+    pub flag: &'static str,
+    /// For each way, the values of `flag` that choose it.
+    pub choices: Vec<Vec<String>>,
 }
 
 impl FileError {
     pub(super) fn too_long(line: usize) -> Self {
         Self::Content(format!("line {line} holds more than {} MiB, the limit for a row", MAX_ROW_BYTES >> 20))
+    }
+
+    pub(super) fn open_quote(line: usize) -> Self {
+        Self::Content(format!(
+            "a quote is opened on line {line}, and not closed within {} MiB",
+            MAX_ROW_BYTES >> 20
+        ))
     }
 
     pub(super) fn too_wide(line: usize) -> Self {
@@ -30,6 +51,12 @@ impl FileError {
 
 impl From<calamine::XlsxError> for FileError {
     fn from(error: calamine::XlsxError) -> Self {
+        Self::Workbook(error.to_string())
+    }
+}
+
+impl From<calamine::Error> for FileError {
+    fn from(error: calamine::Error) -> Self {
         Self::Workbook(error.to_string())
     }
 }

@@ -2,7 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::columns::{AddressColumns, OwnNames};
+use super::columns::AddressColumns;
+use super::own_names::OwnNames;
 
 pub struct Layout {
     pub names: Vec<String>,
@@ -26,7 +27,7 @@ pub struct KeptColumn {
 
 impl Layout {
     /// `stale` are the indexes of an earlier run's results.
-    pub fn new(names: Vec<String>, address: AddressColumns, stale: &[usize], own: OwnNames) -> Self {
+    pub fn new(names: Vec<String>, address: AddressColumns, stale: &[usize], own: &OwnNames) -> Self {
         let indexes = (0..names.len()).filter(|index| !stale.contains(index) || address.contains(*index));
         let indexes: Vec<_> = indexes.collect();
         let keys = distinct_keys(indexes.iter().map(|&index| (index, names[index].as_str())));
@@ -47,7 +48,7 @@ impl Layout {
     }
 
     /// For rows that are nothing but an address.
-    pub fn of_lines(own: OwnNames) -> Self {
+    pub fn of_lines(own: &OwnNames) -> Self {
         Self::new(vec!["text".into()], AddressColumns::only(0), &[], own)
     }
 

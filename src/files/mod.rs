@@ -2,17 +2,22 @@
 //!
 //! Start at `job`. A `read::Reader` cuts the input into chunks, one thread at a time. Any thread then decodes
 //! a chunk into `Rows`, parses them and renders them. A `write::Output` takes the results in order.
+//! A `Frame` does the same for a table that is already in memory.
 
 mod addresses;
 mod answer;
+mod arrow;
 mod columns;
 mod deferred_gpu;
 mod error;
+mod frame;
 #[cfg(feature = "geocode")]
 pub mod geocode;
 mod job;
 mod layout;
 mod limits;
+mod own_names;
+mod parsing;
 mod read;
 mod results;
 mod rows;
@@ -21,10 +26,14 @@ mod write;
 
 pub use self::addresses::read_addresses;
 pub use self::answer::{Answer, NoAnswer, RowError};
+pub use self::arrow::results_batch;
+pub use self::columns::AddressColumns;
 pub use self::deferred_gpu::DeferredGpu;
-pub use self::error::{FileError, is_broken_pipe};
+pub use self::error::{CloseCall, FileError, is_broken_pipe};
+pub use self::frame::Frame;
 pub use self::job::{Counts, Job, OnProgress, Settings};
 pub use self::read::{InputFormat, ReadOptions};
+pub use self::results::{ResultColumns, ResultOptions};
 pub use self::rows::Row;
 pub use self::value::Value;
 pub use self::write::{Destination, Format, printable};

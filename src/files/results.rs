@@ -18,23 +18,34 @@ pub const PARSE_COLUMNS: [(&str, ColumnType, ParseValue); 6] = [
     ("abroad", Bool, |parse, _| Some(Value::Bool(parse?.is_abroad()))),
 ];
 
+#[derive(Default)]
+pub struct ResultOptions {
+    /// What comes before each name, so that one file can keep the results of several runs.
+    pub prefix: String,
+    /// Whether each label also gets a column for its normal form.
+    pub with_normalized: bool,
+}
+
 pub struct ResultColumns {
     /// Each one's name and type.
     pub columns: Vec<(String, ColumnType)>,
+    pub prefix: String,
     labels: Vec<String>,
     with_normalized: bool,
 }
 
 impl ResultColumns {
-    /// `labels` are the model's. `with_normalized` adds a column for the normal form of each.
-    pub fn new<A: Answer>(labels: &[String], with_normalized: bool) -> Self {
+    /// `labels` are the model's.
+    pub fn new<A: Answer>(labels: &[String], options: &ResultOptions) -> Self {
+        let &ResultOptions { ref prefix, with_normalized } = options;
         let answer = A::COLUMNS.iter().map(|column| (column.name.to_owned(), column.kind));
         let fields = labels.iter().map(|label| (label.clone(), Text));
         let parse = PARSE_COLUMNS.map(|(name, kind, _)| (name.to_owned(), kind));
         let normalized =
             labels.iter().filter(|_| with_normalized).map(|label| (format!("normalized_{label}"), Text));
-        let columns = answer.chain(fields).chain(parse).chain(normalized).collect();
-        Self { columns, labels: labels.into(), with_normalized }
+        let columns = answer.chain(fields).chain(parse).chain(normalized);
+        let columns = columns.map(|(name, kind)| (format!("{prefix}{name}"), kind)).collect();
+        Self { columns, prefix: prefix.clone(), labels: labels.into(), with_normalized }
     }
 
     /// Gives `write` a value for each column. What a row lacks is empty.

@@ -28,6 +28,8 @@ pub struct Rows {
 #[derive(Clone, Copy)]
 pub enum Kind {
     Text,
+    /// It has no text, and is no empty text either.
+    Null,
     Untyped,
     Json,
     Amount(SheetNumber),
@@ -98,6 +100,7 @@ fn value_at<'a>(text: &'a str, values: &[(Range<usize>, Kind)], column: usize) -
     };
     let text = &text[range.clone()];
     match *kind {
+        Kind::Null => Value::Empty,
         Kind::Text => Value::Text(text.into()),
         Kind::Untyped => Value::Untyped(text),
         Kind::Json => Value::from_json(text),
@@ -149,7 +152,11 @@ impl<'a> Row<'a> {
     /// The value exactly as it was written, if that was in JSON.
     pub(super) fn json(self, column: usize) -> Option<&'a str> {
         let (range, kind) = self.rows.values[self.stored.values.clone()].get(column)?;
-        matches!(kind, Kind::Json).then(|| &self.rows.text[range.clone()])
+        match kind {
+            Kind::Json => Some(&self.rows.text[range.clone()]),
+            Kind::Null => Some("null"),
+            _ => None,
+        }
     }
 
     /// The columns of any values past the header's end.

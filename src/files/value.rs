@@ -18,6 +18,8 @@ pub enum Value<'a> {
     Share(f64),
     /// With what parts its items where a cell cannot hold a list.
     List(Vec<Cow<'a, str>>, &'static str),
+    /// Longitude and latitude.
+    Point([f64; 2]),
     /// From a CSV file, which does not say whether it is a number.
     Untyped(&'a str),
     /// A number of the input, and its digits.
@@ -33,10 +35,12 @@ pub enum Value<'a> {
 pub enum ColumnType {
     Text,
     Bool,
+    Integer,
     Float32,
     Float64,
     /// Of texts.
     List,
+    Point,
 }
 
 /// A number as a workbook stores it.
@@ -82,12 +86,21 @@ impl<'a> Value<'a> {
         }
     }
 
+    pub(super) fn number(&self) -> Option<f64> {
+        match self {
+            Self::Number(value) | Self::Share(value) => Some(*value),
+            Self::Amount(_, number) => Some(number.value),
+            _ => None,
+        }
+    }
+
     pub fn into_text(self) -> Cow<'a, str> {
         match self {
             Self::Empty => "".into(),
             Self::Text(text) => text,
             Self::Bool(value) => if value { "true" } else { "false" }.into(),
             Self::Number(value) | Self::Share(value) => value.to_string().into(),
+            Self::Point([x, y]) => format!("POINT ({x} {y})").into(),
             Self::List(items, separator) => items.join(separator).into(),
             Self::Untyped(text) | Self::Amount(text, _) | Self::Formatted(text, _) | Self::Json(text) => {
                 text.into()
@@ -132,9 +145,34 @@ pub(super) fn is_digits(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
+/// Whether a spreadsheet would run it, unless an apostrophe comes first.
+pub(super) fn is_formula(text: &str) -> bool {
+    if text.as_bytes().first().is_none_or(u8::is_ascii_alphanumeric) {
+        return false;
+    }
+    // `-1 234,50 €` and `+1e-05` can call nothing, and an apostrophe would spoil them.
+    let is_figure = |rest: &str| {
+        rest.split("e-").flat_map(str::chars).all(|c| c.is_ascii_digit() || " \u{a0}\u{202f}.,%€".contains(c))
+    };
+    let trimmed = text.trim();
+    trimmed.len() > 1
+        && (trimmed.starts_with(['=', '@'])
+            || trimmed.strip_prefix(['+', '-']).is_some_and(|rest| !is_figure(rest)))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn formulas_are_told_from_numbers() {
+        for formula in ["=1", " =A1", "\t+A1", "-2+3", "@SUM(A1)", "- rue Haute"] {
+            assert!(is_formula(formula), "{formula}");
+        }
+        for harmless in ["-1.5", "-1,5", "+33 6 12", "-1 234,50 €", "-1e-05", "-", "a=b", ""] {
+            assert!(!is_formula(harmless), "{harmless}");
+        }
+    }
 
     #[test]
     fn only_what_would_look_the_same_is_a_number() {

@@ -28,7 +28,7 @@ fn every_part_of_the_address_is_found_and_put_in_postal_order() {
         ),
         (
             "numero;rep;nom_voie;code_insee;nom_commune\n4;bis;Rue Haute;14118;Caen",
-            "4 bis Rue Haute | Caen | 14",
+            "4 bis Rue Haute | Caen | 14118",
         ),
         ("N°;Adresse;Ville\n12;rue Haute;Caen\n4;rue Basse;Caen", "12 rue Haute | Caen"),
         ("Rue;Complément;Ville\nRue Haute;3;Caen", "Complément 3 | Rue Haute | Caen"),
@@ -77,12 +77,8 @@ fn a_department_is_read_only_beside_one_of_its_towns_and_with_no_postcode() {
         ("Département", "Valence;26 - Drôme", "Valence | 26"),
         ("Dept", "Privas;7", "Privas | 07"),
         ("N° département", "Ajaccio;2A", "Ajaccio | 20"),
-        ("Code INSEE", "Bastia;2B033", "Bastia | 20"),
-        ("codeInsee", "Privas;7186", "Privas | 07"),
-        ("INSEE commune", "Saint-Denis;97411", "Saint-Denis | 974"),
         ("Département", "Valence;Achats", "Valence"),
         ("Department", "Valence;10", "Valence"),
-        ("Code INSEE", "Valence;82121", "Valence"),
         ("Département de naissance", "Valence;26", "Valence"),
     ] {
         assert_eq!(text(&format!("Ville;{name}\n{row}"), ""), expected, "{name} {row}");
@@ -103,7 +99,7 @@ fn columns_that_only_sound_like_an_address_are_left_out() {
         "Adresse du site;Adresse;Ville\nwww.b.fr;4 rue Haute;Caen",
         "Adresse;Adresse vérifiée;Ville;Ville de naissance\n4 rue Haute;oui;Caen;Brest",
         "N°;Adresse;Ville\n7;4 rue Haute;Caen",
-        "Numéro;Nom;Adresse;Commune;Ville\n7;A;4 rue Haute;14118;Caen",
+        "Numéro;Nom;Adresse;Ville\n7;A;4 rue Haute;Caen",
         "Adresse;Voie d'accès;Ville;Pays\n4 rue Haute;goudron;Caen;Pays du Bessin",
         "Adresse;Ville;Adresse du site\n4 rue Haute;Caen;exemple.fr",
         "Adresse;Ville;Adresse du site\n4 rue Haute;Caen;",
@@ -135,27 +131,180 @@ fn what_two_columns_both_say_is_parsed_once() {
 }
 
 #[test]
-fn two_addresses_are_refused_and_listed() {
-    for (header, listed) in [
+fn the_public_registers_lose_no_part_of_their_addresses() {
+    for (table, expected) in [
         (
-            "Adresse facturation;CP fact;Adresse livraison;CP liv",
-            r#""Adresse facturation", "CP fact" and "Adresse livraison""#,
+            "siret;complementAdresseEtablissement;numeroVoieEtablissement;indiceRepetitionEtablissement;\
+             dernierNumeroVoieEtablissement;typeVoieEtablissement;libelleVoieEtablissement;codePostalEtablissement;\
+             libelleCommuneEtablissement;libelleCommuneEtrangerEtablissement;codeCommuneEtablissement;\
+             codeCedexEtablissement;codePaysEtrangerEtablissement;numeroVoie2Etablissement;libelleVoie2Etablissement;\
+             codePostal2Etablissement;libelleCommune2Etablissement\n1;[ND];4;B;6;RUE;HAUTE;14000;CAEN;;14118;;;;;;",
+            "4 B RUE HAUTE | 14000 | CAEN | 14118",
         ),
-        ("Adresse;Ville;Billing street;Billing city", r#""Adresse", "Ville" and "Billing street""#),
-        ("Adresse 1;CP 1;Adresse 2;CP 2", r#""Adresse 1", "CP 1", "Adresse 2""#),
-        ("Adresse;Ville;Adresse;Ville", r#""Adresse", "Ville", "Adresse""#),
-        ("Rue facturation;Ville livraison", r#""Rue facturation" and "Ville livraison""#),
-        ("Adresse;CP;Livraison;CP liv;Ville liv", r#""Adresse", "CP" and "CP liv", "Ville liv""#),
-        ("Adresse 1;Ville 1;Adresse 2;Ville 2", r#""Adresse 1", "Ville 1", "Adresse 2", "Ville 2""#),
-        ("Adresse d'origine;Adresse de destination", r#""Adresse d'origine" and "Adresse de destination""#),
-        ("Adresse 1;Adresse 2\n4 rue Haute 14000 Caen;2 av Foch 29200 Brest", r#""Adresse 1", "Adresse 2""#),
+        (
+            "No disposition;No voie;B/T/Q;Type de voie;Code voie;Voie;Code postal;Commune;Code departement;Code commune;\
+             Type local\n1;4;T;AV;0310;CARNOT;5000;GAP;05;61;Maison",
+            "4 T AV CARNOT | 05000 | GAP | 05061",
+        ),
+        (
+            "rs;complrs;compldistrib;numvoie;typvoie;voie;compvoie;lieuditbp;commune;departement;ligneacheminement\n\
+             PHARMACIE PLACE CARNOT;SELARL;;4;R;HAUTE;B;BP 12;118;14;14000 CAEN",
+            "4 B R HAUTE | BP 12 | 14000 CAEN | 14118",
+        ),
+        (
+            "Numéro Voie (coord. structure);Indice répétition voie (coord. structure);Code type de voie (coord. structure);\
+             Libellé type de voie (coord. structure);Libellé Voie (coord. structure);Bureau cedex (coord. structure);\
+             Code postal (coord. structure);Libellé commune (coord. structure);Code pays (coord. structure)\n\
+             4;B;R;Rue;HAUTE;14000 CAEN;14000;Caen;99000",
+            "4 B Rue HAUTE | 14000 | Caen",
+        ),
+        (
+            "adresse_numero;adresse_suffixe;adresse_nom_voie;adresse_code_voie;code_postal;code_commune;nom_commune;\
+             lot1_numero\n4;B;RUE HAUTE;0310;14000;14118;Caen;7",
+            "4 B RUE HAUTE | 14000 | Caen | 14118",
+        ),
+        (
+            "commune_insee;commune_nom;commune_deleguee_insee;commune_deleguee_nom;voie_nom;lieudit_complement_nom;numero;\
+             suffixe\n74010;Annecy;74011;Annecy-le-Vieux;Rue Haute;;4;bis",
+            "4 bis Rue Haute | Annecy-le-Vieux | Annecy | 74011",
+        ),
+        (
+            "ADR_NUM_TER;ADR_LIBVOIE_TER;ADR_LOCALITE_TER;ADR_CODPOST_TER\n4;RUE HAUTE;CAEN;14000",
+            "4 RUE HAUTE | 14000 | CAEN",
+        ),
+        (
+            "Numéro de voie;Type de voie (rue, avenue, boulevard, etc.);Nom de la voie;CP\n4;rue;Haute;14000",
+            "4 rue Haute | 14000",
+        ),
+        (
+            "Adresse_1;Code_postal;Voie_professionnelle;Voie_generale\n4 rue Haute;14000;;1",
+            "4 rue Haute | 14000",
+        ),
+        ("Nom;N°;Rang;Rue;CP\nA;4;;rue Haute;14000", "4 rue Haute | 14000"),
+        ("Etablissement;CP;Ville\nPharmacie de la Place Carnot;14000;Caen", "14000 | Caen"),
+        ("street;zip;country_id/id\n5 rue Haute;5000;base.be", "5 rue Haute | 5000 | be"),
+        ("Adresse;Ville;Ancienne commune\n4 rue Haute;Lille;Hellemmes", "4 rue Haute | Hellemmes | Lille"),
+        ("Adresse;Ville;Ancienne commune\n4 rue Haute;Lille;Brest", "4 rue Haute | Lille"),
+        ("Raison sociale;CP;Ville\nGarage route de Paris;14000;Caen", "14000 | Caen"),
+        ("street;street2;zip;country_id\n5 rue Haute;;5000;Belgique", "5 rue Haute | 5000 | Belgique"),
+        (
+            "address1_line2;address1_line1;address1_city;address2_line1;address2_city\nBât. B;4 rue Haute;Caen;;",
+            "4 rue Haute | Bât. B | Caen",
+        ),
     ] {
-        assert_refused(
-            &parse("a.csv", format!("{header}\n"), ""),
-            2,
-            &format!("several addresses ({listed}"),
+        assert_eq!(text(table, ""), expected);
+    }
+}
+
+#[test]
+fn an_insee_code_names_the_commune_and_is_never_a_postcode() {
+    for (header, row, expected) in [
+        ("Code INSEE", "05006", "05006"),
+        ("codgeo", "5006.0", "05006"),
+        ("Commune;Code commune", "Bastia;2B033", "2B033"),
+        ("Ville;Commune", "Saint-Denis;97411", "97411"),
+        ("Ville;Secteur", "Valence;26362", "26362"),
+        ("Ville;Arrondissement", "Lyon;3e", "69383"),
+        ("Arrondissement", "75015", "75115"),
+        ("Arrondissement", "PARIS 15E ARRONDISSEMENT", "75115"),
+        ("Code INSEE;Arrondissement", "13055;11", "13211"),
+    ] {
+        let row = &rows("a.csv", format!("Adresse;{header}\n2 rue Haute;{row}"), "")[0];
+        assert!(row["text"].as_str().unwrap().ends_with(expected), "{header}: {row}");
+        assert_eq!(
+            json!([row["citycode"], row["fields"]["code_postal"]]),
+            json!([expected, null]),
+            "{header}"
         );
     }
+    assert_eq!(text("Ville;Arrondissement\nCaen;2", ""), "Caen");
+    assert_eq!(text("Ville;N° INSEE\nCaen;1850575123456", ""), "Caen");
+    assert_eq!(text("Ville;Code commune\nCaen;14000", ""), "14000 | Caen");
+    assert_eq!(rows("a.csv", "Adresse;Code INSEE\n2 rue Haute;99131", "")[0]["abroad"], true);
+}
+
+/// The `--column` values of each command that a refusal offers.
+fn choices(table: &str) -> Vec<String> {
+    let finished = parse("a.csv", table, "");
+    assert_refused(&finished, 2, "Choose one of:");
+    let values = |command: &str| {
+        let words = shlex::split(command).unwrap();
+        assert_eq!(words[1..4], ["parse", "--input", "a.csv"]);
+        words[5..].iter().step_by(2).cloned().collect::<Vec<_>>().join(";")
+    };
+    finished.stderr.lines().skip(1).map(values).collect()
+}
+
+#[test]
+fn two_addresses_are_refused_with_a_command_for_each() {
+    for (table, first, second) in [
+        (
+            "Adresse facturation;CP fact;Adresse livraison;CP liv",
+            "line=Adresse facturation;postcode=CP fact",
+            "line=Adresse livraison;postcode=CP liv",
+        ),
+        (
+            "Adresse;Ville;Billing street;Billing city",
+            "line=Adresse;town=Ville",
+            "street=Billing street;town=Billing city",
+        ),
+        ("Adresse 1;CP 1;Adresse 2;CP 2", "line=Adresse 1;postcode=CP 1", "line=Adresse 2;postcode=CP 2"),
+        ("Adresse;Ville;Adresse;Ville", "line=1;town=2", "line=3;town=4"),
+        ("Rue facturation;Ville livraison", "street=Rue facturation", "town=Ville livraison"),
+        (
+            "Adresse;CP;Livraison;CP liv;Ville liv",
+            "line=Adresse;postcode=CP",
+            "postcode=CP liv;town=Ville liv",
+        ),
+        ("Adresse d'origine;Adresse de destination", "line=Adresse d'origine", "line=Adresse de destination"),
+        (
+            "Adresse 1;Adresse 2\n4 rue Haute 14000 Caen;2 av Foch 29200 Brest",
+            "line=Adresse 1",
+            "line=Adresse 2",
+        ),
+        (
+            "Adresse;CP;Situation du risque;CP risque\n4 rue Haute;14000;2 av Foch;29200",
+            "line=Adresse;postcode=CP",
+            "line=Situation du risque;postcode=CP risque",
+        ),
+        (
+            "Adresse;Ville;Lieu des travaux;Commune des travaux\n4 rue Haute;Caen;Le Bourg;Brest",
+            "line=Adresse;town=Ville",
+            "line=Lieu des travaux;town=Commune des travaux",
+        ),
+        (
+            "Adresse;Ville;Chantier\n4 rue Haute;Caen;2 av Foch Brest",
+            "line=Adresse;town=Ville",
+            "line=Chantier",
+        ),
+        (
+            "A;4 rue Haute;14000;2 av Foch;29200\nB;9 rue Basse;14000;1 rue de Siam;29200",
+            "line=column 2;postcode=column 3",
+            "line=column 4;postcode=column 5",
+        ),
+    ] {
+        assert_eq!(choices(&format!("{table}\n")), [first, second]);
+    }
+}
+
+#[test]
+fn codes_that_may_be_postcodes_or_insee_codes_are_refused_until_a_role_settles_it() {
+    let table = "Adresse;Commune\n4 rue Haute;26260\n";
+    assert_eq!(choices(table), ["line=Adresse;postcode=Commune", "line=Adresse;citycode=Commune"]);
+    let found = |flags| {
+        let row = &rows("a.csv", table, flags)[0];
+        json!([row["query"], row["citycode"]])
+    };
+    assert_eq!(found("--column citycode=Commune"), json!(["4 rue haute", "26260"]));
+    assert_eq!(found("--column line=1 --column code_postal=2")[0], "4 rue haute 26260");
+    assert_refused(&parse("a.csv", table, "--column colour=Commune"), 2, "the roles are complement, line");
+}
+
+#[test]
+fn a_role_for_one_column_chooses_its_whole_address() {
+    let table = "Adresse;CP;Livraison;CP_livraison;x\n4 rue Haute;14000;2 av Foch;29200;Brest";
+    assert_eq!(text(table, "--column street=Livraison"), "2 av Foch | 29200 | Brest");
+    assert_eq!(text(table, "--column town=x --column street=Adresse"), "4 rue Haute | Brest");
 }
 
 #[test]

@@ -3,9 +3,12 @@
 use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;
 
+use arrow_array::Array;
+use arrow_array::cast::AsArray;
 use serde_json::{Value, json};
 
 use crate::common::{Folder, json_lines};
+use crate::parquet_files::read_parquet;
 
 const CLIENTS: &str = "Nom;Adresse;CP;Ville\nA;4 rue Haute;14000;Caen\nB;;;\n";
 
@@ -52,6 +55,23 @@ fn geojson_has_a_feature_for_every_row() {
         json!([untrusted["geometry"], untrusted["properties"]["geocode_trusted"]]),
         json!([null, false])
     );
+}
+
+#[test]
+fn geoparquet_has_a_point_for_each_trusted_row_and_can_be_run_again() {
+    let folder = Folder::with("a.csv", CLIENTS);
+    folder.run(&geocode("--input a.csv --output b.parquet"));
+    folder.run(&geocode("--input b.parquet --output c.parquet"));
+    let batch = read_parquet(&folder, "b.parquet");
+    let geo: Value = serde_json::from_str(&batch.schema().metadata()["geo"]).unwrap();
+    assert_eq!(geo["columns"], json!({"geometry": {"encoding": "WKB", "geometry_types": ["Point"]}}));
+    let points = batch["geometry"].as_binary::<i32>();
+    assert_eq!(
+        points.value(0),
+        [&[1, 1, 0, 0, 0][..], &(-0.36_f64).to_le_bytes(), &49.18_f64.to_le_bytes()].concat()
+    );
+    assert!(points.is_null(1));
+    assert_eq!(read_parquet(&folder, "c.parquet"), batch);
 }
 
 #[test]

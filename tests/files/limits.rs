@@ -10,7 +10,7 @@ fn a_row_past_a_limit_stops_the_run() {
     let long = |filler: &str| filler.repeat(MAX_ROW_BYTES / filler.len() + 1);
     for (name, text, cause) in [
         ("a.csv", long(";"), "line 1 holds more than 8 MiB"),
-        ("a.csv", format!("nom;adresse\n{}\n", long(";")), "line 2 holds more than 8 MiB"),
+        ("a.csv", format!("nom;adresse\n{}\n", long("x")), "line 2 holds more than 8 MiB"),
         ("a.txt", format!("Caen\n{}", long("x")), "line 2 holds more than 8 MiB"),
         ("a.csv", format!("nom;adresse\nA;\"{}\"", long("B;Caen\n")), "opened on line 2"),
         (

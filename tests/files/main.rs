@@ -5,6 +5,7 @@ mod columns;
 mod common;
 mod geocoded;
 mod limits;
+mod parquet_files;
 mod reading;
 mod release_0_1;
 mod workbooks;

@@ -95,35 +95,37 @@ fn rows_run_together_by_stray_quotes_carry_an_error() {
 }
 
 #[test]
-fn one_odd_line_does_not_decide_the_encoding() {
-    let windows = b"adresse\nRUE REN\xc9\xa0COTY\nCr\xe9teil\nLa Fert\xe9";
-    assert_eq!(rows("a.csv", windows, "")[2]["text"], "La Ferté");
+fn rows_in_two_encodings_each_keep_their_accents() {
+    let mixed = [b"nom;adresse\nL\xe9o;Orl\xe9ans\nAna\xefs;Caen\n", "Zoé;Sète\n".as_bytes()].concat();
+    let names: Vec<_> = rows("a.csv", &mixed, "").iter().map(|row| row["nom"].clone()).collect();
+    assert_eq!(names, ["Léo", "Anaïs", "Zoé"]);
+    assert_refused(&parse("a.csv", &mixed, ""), 0, "read as Windows-1252: 2");
+    assert_refused(&parse("a.csv", &mixed, "--encoding utf-8"), 3, "rows that carry an error: 2");
     assert_eq!(rows("a.txt", b"Orl\xe9ans\nS\xc3\xa8te\n", "")[1]["text"], "Sète");
-    let far_apart =
-        [b"Orl\xe9ans\n", format!("{:999}\n", "Caen").repeat(100).as_bytes(), "Sète".as_bytes()].concat();
-    assert_eq!(rows("a.txt", far_apart, "")[101]["text"], "Sète");
+    // Put end to end, these two cells would be one character of UTF-8.
+    assert_eq!(rows("a.csv", b"nom;x;adresse\nREN\xc9;\xb0;Caen\n", "")[0]["nom"], "RENÉ");
     assert_eq!(rows("a.txt", "\u{feff}Sète", "--encoding windows-1252")[0]["text"], "Sète");
 }
 
 #[test]
-fn a_stray_byte_fails_its_row_with_advice_that_spares_the_others() {
-    let rows = rows("a.csv", ["adresse\nSète\nCréteil\n".as_bytes(), b"Orl\xe9ans\n"].concat(), "");
-    let message = rows[2]["error"]["message"].as_str().unwrap();
-    assert!(message.contains("line 4 is not UTF-8") && !message.contains("--encoding"), "{message}");
-    assert_eq!(rows[1]["text"], "Créteil");
+fn a_row_that_is_only_partly_utf8_fails_alone_and_keeps_what_is() {
+    let rows = rows("a.csv", ["nom;adresse\nA;Sète\nZoé;".as_bytes(), b"Orl\xe9ans\n"].concat(), "");
+    assert!(
+        rows[1]["error"]["message"].as_str().unwrap().contains("line 3 is only partly UTF-8"),
+        "{rows:?}"
+    );
+    assert_eq!([&rows[0]["text"], &rows[1]["nom"]], ["Sète", "Zoé"]);
 }
 
 #[test]
-fn other_kinds_of_file_are_refused_by_name() {
-    let mut ods = zip::ZipWriter::new_stream(Vec::new());
-    let stored = zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
-    ods.start_file("mimetype", stored).unwrap();
-    ods.write_all(b"application/vnd.oasis.opendocument.spreadsheet").unwrap();
+fn other_kinds_of_file_and_broken_ones_are_refused_by_name() {
+    let mut archive = zip::ZipWriter::new_stream(Vec::new());
+    archive.start_file("a.csv", zip::write::SimpleFileOptions::default()).unwrap();
     for (name, bytes, kind) in [
-        ("a.xls", &b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1\0\0"[..], "an .xls workbook"),
+        ("a.xls", &b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1\0\0"[..], "not a readable workbook"),
         ("a.xls", b"\xef\xbb\xbf\n<HTML><table><tr><td>Adresse", "HTML"),
-        ("a.ods", &ods.finish().unwrap().into_inner(), "an .ods spreadsheet"),
-        ("a.parquet", b"PAR1\x15\x04", "a Parquet file"),
+        ("a.zip", &archive.finish().unwrap().into_inner(), "a zip archive"),
+        ("a.parquet", b"PAR1\x15\x04", "not a readable Parquet file"),
         ("a.geojson", br#"{"type": "FeatureCollection", "features": []}"#, "GeoJSON"),
     ] {
         assert_refused(&parse(name, bytes, ""), 1, &format!("it is {kind}"));

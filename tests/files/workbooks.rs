@@ -7,7 +7,7 @@ use calamine::{Data, Reader, Xlsx};
 use rust_xlsxwriter::{ExcelDateTime, Format, Note, Workbook, Worksheet};
 use serde_json::json;
 
-use crate::common::{self, Folder};
+use crate::common::{self, Folder, fixture};
 use crate::{assert_refused, cell, parse, rows, table};
 
 /// A workbook whose one sheet has this header, and whatever `fill` adds.
@@ -23,6 +23,11 @@ fn open(folder: &Folder, name: &str) -> Xlsx<BufReader<File>> {
 
 fn cells(folder: &Folder, name: &str) -> Vec<Vec<Data>> {
     open(folder, name).worksheet_range_at(0).unwrap().unwrap().rows().map(Vec::from).collect()
+}
+
+fn part(folder: &Folder, workbook: &str, name: &str) -> String {
+    let mut archive = zip::ZipArchive::new(File::open(folder.path(workbook)).unwrap()).unwrap();
+    std::io::read_to_string(archive.by_name(name).unwrap()).unwrap()
 }
 
 fn shown_as(code: &str) -> Format {
@@ -87,6 +92,74 @@ fn the_sheet_with_the_addresses_is_read_under_any_name() {
     }
     let piped = common::run(&["parse"], &bytes);
     assert!(piped.stdout.contains("4 rue Haute;7300;true;4;") && piped.stderr.contains("empty rows"));
+}
+
+#[test]
+fn addresses_on_several_sheets_are_refused_until_one_is_chosen() {
+    let mut workbook = Workbook::new();
+    for (name, cells) in
+        [("Nord", ["Adresse", "Lille"]), ("Modèle", ["Adresse", ""]), ("Sud", ["Lieu", "4 rue Haute"])]
+    {
+        workbook.add_worksheet().set_name(name).unwrap().write_column(0, 0, cells).unwrap();
+    }
+    let bytes = workbook.save_to_buffer().unwrap();
+    let finished = parse("a.xlsx", &bytes, "");
+    assert_refused(&finished, 2, "a.xlsx --sheet Nord\n");
+    assert!(
+        finished.stderr.ends_with("--sheet Sud\n") && !finished.stderr.contains("Modèle"),
+        "{}",
+        finished.stderr
+    );
+    assert_eq!(rows("a.xlsx", &bytes, "--sheet sud")[0]["text"], "4 rue Haute");
+}
+
+#[test]
+fn xls_and_ods_are_read_under_any_name() {
+    for name in ["clients.xls", "clients.ods"] {
+        let finished = parse("a", std::fs::read(fixture(name)).unwrap(), "");
+        let table = table(&finished.stdout);
+        assert_eq!(table[1][..6], ["Zoé", "4 rue Haute", "7300", "Tournon", "2024-03-01", "12,5"], "{name}");
+        assert_eq!(cell(&table, 1, "query"), "4 rue haute 07300 tournon");
+        assert_refused(&finished, 0, "to keep number formats");
+    }
+}
+
+#[test]
+fn a_currency_that_follows_the_readers_language_does_not_become_dollars() {
+    let bytes = workbook(["Adresse", "Prix", "Total"], |sheet| {
+        for (column, id) in [(1, 7), (2, 44)] {
+            sheet.write_with_format(1, column, 12.5, &Format::new().set_num_format_index(id)).unwrap();
+        }
+    });
+    let folder = Folder::with("a.xlsx", bytes);
+    folder.run("parse --input a.xlsx --output b.xlsx");
+    let styles = part(&folder, "b.xlsx", "xl/styles.xml");
+    assert!(
+        styles.contains("numFmtId=\"7\"") && styles.contains("numFmtId=\"44\"") && !styles.contains('$'),
+        "{styles}"
+    );
+}
+
+#[test]
+fn the_header_is_frozen_and_has_a_filter_over_every_row() {
+    let folder = Folder::with("a.csv", "adresse\nCaen\nBrest\n");
+    folder.run("parse --input a.csv --output b.xlsx");
+    let last_column = char::from(b'A' + cells(&folder, "b.xlsx")[0].len() as u8 - 1);
+    let sheet = part(&folder, "b.xlsx", "xl/worksheets/sheet1.xml");
+    assert!(
+        sheet.contains("state=\"frozen\"")
+            && sheet.contains(&format!("<autoFilter ref=\"A1:{last_column}3\"")),
+        "{sheet}"
+    );
+}
+
+#[test]
+fn the_apostrophe_that_guards_a_csv_cell_does_not_reach_a_workbook() {
+    let folder = Folder::with("a.csv", "note;nom;adresse\n=1+1;'t Hof;Caen\n");
+    folder.run("parse --input a.csv --output b.csv");
+    folder.run("parse --input b.csv --output c.xlsx");
+    assert_eq!(cells(&folder, "c.xlsx")[1][..2], ["=1+1", "'t Hof"]);
+    assert_eq!(folder.run("parse --input b.csv").stdout, folder.read("b.csv"));
 }
 
 #[test]

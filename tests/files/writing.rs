@@ -55,6 +55,31 @@ fn a_second_run_replaces_our_columns_and_keeps_the_users_of_the_same_name() {
 }
 
 #[test]
+fn a_prefix_keeps_the_results_of_two_addresses_in_one_file() {
+    let folder = Folder::with("a.csv", "domicile;travail\n14000 Caen;29200 Brest\n");
+    for extension in ["csv", "xlsx", "parquet", "jsonl"] {
+        let run = |input: &str, flags: &str, output: &str| {
+            let finished = folder.run(&format!("parse --input {input} {flags} --output {output}"));
+            assert_eq!(finished.status, 0, "{}", finished.stderr);
+        };
+        let [first, second] = ["b", "c"].map(|name| format!("{name}.{extension}"));
+        run("a.csv", "--column domicile --prefix d_", &first);
+        run(&first, "--column travail --prefix t_", &second);
+        run(&second, "--column travail --prefix t_", "d.jsonl");
+        let output = folder.read("d.jsonl");
+        let row = &common::json_lines::<serde_json::Value>(&output)[0];
+        assert_eq!([&row["d_citycode"], &row["t_citycode"]], ["14118", "29019"], "{extension}");
+        assert_eq!(output.matches("t_query").count(), 1, "{output}");
+    }
+}
+
+#[test]
+fn results_with_a_prefix_are_not_taken_for_an_address() {
+    let first = parse("a.csv", "adresse\n4 rue Haute 14000 Caen\n", "--prefix a_").stdout;
+    assert_refused(&parse("a.csv", first, ""), 0, "reading the address from \"adresse\"\n");
+}
+
+#[test]
 fn a_second_run_replaces_our_keys() {
     let first = parse("a.jsonl", "{\"query\":1,\"text\":\"Caen\"}\n{\"text\":\"Br", "--format jsonl").stdout;
     let corrected = first.replace(r#""{\"text\":\"Br""#, r#""Brest""#);
@@ -72,7 +97,7 @@ fn a_second_run_reads_the_corrected_key_and_not_the_text_that_was_joined_from_it
 #[test]
 fn names_of_formats_that_we_do_not_write_are_refused() {
     for (flags, cause) in [
-        ("--output b.parquet", "cannot write .parquet"),
+        ("--output b.gpkg", "cannot write .gpkg"),
         ("--output b.csv.gz --format csv", "cannot write .gz"),
         ("--output b.dat", "cannot write .dat"),
         ("--output b.geojson", "use facteur geocode"),
@@ -127,7 +152,7 @@ fn the_input_is_never_overwritten_under_any_name() {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_full_disk_is_one_clear_error() {
-    for format in ["xlsx", "csv"] {
+    for format in ["xlsx", "csv", "parquet"] {
         let finished =
             parse("a.txt", "Caen\n".repeat(2000), &format!("--format {format} --output /dev/full"));
         assert!(

@@ -19,6 +19,27 @@ pub fn starts_with_house_number(value: &str) -> bool {
     value.starts_with(|c: char| c.is_ascii_digit()) && looks_like_address(value)
 }
 
+pub fn starts_with_street_type(value: &str) -> bool {
+    plain_words(value).split_once(' ').is_some_and(|(first, _)| is_type(first))
+}
+
+/// As `14000 Caen` does.
+pub fn starts_with_postcode(value: &str) -> bool {
+    value.split_once(' ').is_some_and(|(first, rest)| is_postcode_and_town(first, rest.trim_start()))
+}
+
+/// An e-mail address, a web page or a site's name.
+pub fn is_online_address(value: &str) -> bool {
+    let is_domain = |(_, ending): (&str, &str)| {
+        (2..=3).contains(&ending.len()) && ending.bytes().all(|byte| byte.is_ascii_lowercase())
+    };
+    !value.contains(' ')
+        && (value.contains('@')
+            || value.contains("://")
+            || value.starts_with("www.")
+            || value.rsplit_once('.').is_some_and(is_domain))
+}
+
 pub fn is_street_type_alone(value: &str) -> bool {
     let plain = plain_words(value);
     plain == "r" || is_type(&plain)
@@ -52,14 +73,24 @@ pub fn is_suffix(value: &str) -> bool {
 
 /// Whether a cell says that there is no value.
 pub fn is_placeholder(value: &str) -> bool {
-    const WORDS: [&str; 9] = ["99999", "null", "none", "nan", "n/a", "na", "\\n", "néant", "neant"];
+    const WORDS: [&str; 10] = ["99999", "99000", "null", "none", "nan", "n/a", "na", "\\n", "néant", "neant"];
     value.bytes().all(|byte| b"-.?0/*_".contains(&byte)) || is_one_of(value, &WORDS) || says_unknown(value)
 }
 
 /// Whether a cell says that there is a value, and that nobody knows it.
 pub fn says_unknown(value: &str) -> bool {
-    const WORDS: [&str; 9] =
-        ["nc", "n.c.", "n/c", "nr", "inconnu", "inconnue", "unknown", "non renseigné", "non renseignée"];
+    const WORDS: [&str; 10] = [
+        "[nd]",
+        "nc",
+        "n.c.",
+        "n/c",
+        "nr",
+        "inconnu",
+        "inconnue",
+        "unknown",
+        "non renseigné",
+        "non renseignée",
+    ];
     const SPREADSHEET_ERRORS: [&str; 6] = ["#n/a", "#ref!", "#value!", "#valeur!", "#name?", "#nom?"];
     is_one_of(value, &WORDS)
         || is_one_of(value, &SPREADSHEET_ERRORS)

@@ -1,313 +1,229 @@
-//! The names that address files give to their columns, in French and English, and in the neighbours' languages.
+//! What a column's heading says of its role in an address. The words and their weights are in `headings.txt`.
+
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
 
 use crate::tagging::plain_words;
 
-/// A longer name is a sentence, such as a survey's question.
-const MAX_NAME_BYTES: usize = 80;
+/// A longer heading is a sentence, such as a survey's question.
+const MAX_HEADING_BYTES: usize = 120;
+/// Past this, the known words may be there by chance.
 const MAX_UNKNOWN_WORDS: usize = 3;
-const FORMER: &str = "former";
+/// The weight of a role that the heading's line does not list.
+const UNLISTED: i32 = -3;
 
 /// What a column holds of an address, in postal order.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Part {
+pub enum Role {
     /// A flat, a floor, a building or any other complement.
     Complement,
     /// Any line of the address, or all of it.
     Line,
+    /// All of it, which other columns may also give in parts.
+    FullAddress,
     Number,
     Suffix,
     StreetType,
     Street,
     Locality,
+    /// A commune that is now part of the town.
+    FormerTown,
     PostBox,
     PostcodeAndTown,
     Postcode,
     Town,
     Cedex,
-    /// It tells namesakes apart, in a table with no postcodes.
     Department,
     Country,
+    /// Of Paris, Lyon or Marseille.
+    Arrondissement,
+    FormerCitycode,
+    /// An INSEE code, or its last three digits.
+    Citycode,
 }
 
-/// What a column's name says.
-#[derive(Debug, Clone, PartialEq)]
-pub struct ColumnName {
-    pub part: Part,
-    /// Whose address it is, such as `billing`: the words that name no part. Often empty.
+impl Role {
+    /// In the order of the variants, each with its name in `headings.txt` and for `--column`.
+    pub const NAMED: [(Self, &str); 19] = [
+        (Self::Complement, "complement"),
+        (Self::Line, "line"),
+        (Self::FullAddress, "full_address"),
+        (Self::Number, "number"),
+        (Self::Suffix, "suffix"),
+        (Self::StreetType, "street_type"),
+        (Self::Street, "street"),
+        (Self::Locality, "locality"),
+        (Self::FormerTown, "former_town"),
+        (Self::PostBox, "box"),
+        (Self::PostcodeAndTown, "postcode_and_town"),
+        (Self::Postcode, "postcode"),
+        (Self::Town, "town"),
+        (Self::Cedex, "cedex"),
+        (Self::Department, "department"),
+        (Self::Country, "country"),
+        (Self::Arrondissement, "arrondissement"),
+        (Self::FormerCitycode, "former_citycode"),
+        (Self::Citycode, "citycode"),
+    ];
+
+    pub fn name(self) -> &'static str {
+        Self::NAMED[self as usize].1
+    }
+
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::NAMED.iter().find(|(_, own)| *own == name).map(|&(role, _)| role)
+    }
+
+    /// Whether it can hold a street's name.
+    pub fn is_street(self) -> bool {
+        matches!(self, Self::Line | Self::FullAddress | Self::Street)
+    }
+
+    /// Whether it can tell the commune.
+    pub fn is_place(self) -> bool {
+        matches!(self, Self::PostcodeAndTown | Self::Postcode | Self::Town | Self::Citycode)
+    }
+}
+
+/// A number for each role.
+#[derive(Debug, Clone, Copy)]
+pub struct Weights([i32; Role::NAMED.len()]);
+
+impl Weights {
+    pub const RULED_OUT: Self = Self::all(-100);
+
+    const fn all(weight: i32) -> Self {
+        Self([weight; _])
+    }
+
+    pub fn of(&self, role: Role) -> i32 {
+        self.0[role as usize]
+    }
+
+    pub fn add(&mut self, role: Role, weight: i32) {
+        self.0[role as usize] += weight;
+    }
+
+    /// Of several that tie, the first in postal order.
+    pub fn best(&self) -> (Role, i32) {
+        let weighed = Role::NAMED.map(|(role, _)| (role, self.of(role)));
+        weighed.into_iter().fold(weighed[0], |best, next| if next.1 > best.1 { next } else { best })
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Heading {
+    pub weights: Weights,
+    /// Whose address it is, such as `billing`: the words that name no role. Often empty.
     pub owner: String,
     /// Whether all of `owner` is a usual way to tell addresses apart.
     pub has_usual_owner: bool,
     /// What a bare value needs before it: `12` under `BP` means `BP 12`.
     pub keyword: Option<&'static str>,
-    /// The `2` of `Adresse 2`, or 0.
-    pub number: u32,
-    /// `N°` or `Type` is part of an address only next to its street.
-    pub is_vague: bool,
-    /// It repeats other columns where they exist, as `Adresse complète` does.
-    pub is_fallback: bool,
-    /// `Localité` is the town, unless another column is.
-    pub may_be_hamlet: bool,
+    /// The `1` and `2` of `address1_line2`.
+    pub numbers: Vec<u32>,
+    pub is_blank: bool,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Word {
-    Address,
-    Line,
-    Whole,
-    Number,
-    House,
-    Suffix,
-    Type,
-    Street,
-    Name,
-    Label,
-    And,
-    Complement,
-    Building(&'static str),
-    Locality,
-    Mailbox,
-    PostBox,
-    Code,
-    Postal,
-    Postcode,
-    Town,
-    /// A town or, beside one, a hamlet.
-    Settlement,
-    Routing,
-    Cedex,
-    Country,
-    /// As in `complément de distribution`.
-    Distribution,
-    Filler,
-    Owner(&'static str),
-    /// With one of these, a column is no part of a postal address.
-    Unrelated,
+impl Heading {
+    pub fn read(heading: &str) -> Self {
+        let Words { ideas, unknown, numbers } = Words::of(heading);
+        let has = |idea: &&str| ideas.contains(idea);
+        let rule = VOCABULARY.rules.iter().find(|rule| rule.ideas.iter().all(has));
+        let is_blank = heading.trim().is_empty();
+        let mut weights = rule.filter(|_| !is_blank).map_or(Weights::all(0), |rule| rule.weights);
+        if unknown.len() > MAX_UNKNOWN_WORDS {
+            weights.0 = weights.0.map(|weight| weight.min(weight / 2));
+        }
+        // In `Ancienne commune`, the first word is part of the role.
+        let is_owner = |idea: &&str| has(idea) && rule.is_none_or(|rule| !rule.ideas.contains(idea));
+        let usual_owners = VOCABULARY.owners.iter().copied().filter(is_owner);
+        Self {
+            weights,
+            owner: usual_owners.chain(unknown.iter().map(String::as_str)).collect::<Vec<_>>().join(" "),
+            has_usual_owner: unknown.is_empty(),
+            keyword: VOCABULARY.keywords.iter().find(|(idea, _)| has(idea)).map(|&(_, keyword)| keyword),
+            numbers,
+            is_blank,
+        }
+    }
+
+    /// The role that it speaks for most, if it speaks for any.
+    pub fn role(&self) -> Option<Role> {
+        let (role, weight) = self.weights.best();
+        (weight > 0).then_some(role)
+    }
+
+    /// Such as `Ancien pays` or `Pays d'origine`.
+    pub fn is_former(&self) -> bool {
+        self.owner.split(' ').any(|word| word == "former")
+    }
 }
 
-const WORDS: &[(Word, &[&str])] = &[
-    (
-        Word::Address,
-        &["adresse", "adresses", "address", "addresse", "adress", "adres", "adrs", "adr", "addr", "ad"],
-    ),
-    (Word::Line, &["ligne", "line", "lig"]),
-    (Word::Whole, &["complete", "complet", "full", "formatted"]),
-    (Word::Number, &["numero", "number", "num", "no", "nr", "n"]),
-    (Word::House, &["house", "maison"]),
-    (
-        Word::Suffix,
-        &["repetition", "rep", "indice", "ind", "suffixe", "suffix", "extension", "btq", "bis", "ter"],
-    ),
-    (Word::Type, &["type", "typ", "nature"]),
-    (Word::Street, &["rue", "rues", "voie", "voi", "voirie", "street", "str", "road"]),
-    (Word::Name, &["nom", "name"]),
-    (Word::Label, &["libelle", "lib", "label"]),
-    (Word::And, &["et", "and"]),
-    (
-        Word::Complement,
-        &["complement", "complements", "complementaire", "compl", "comp", "cplt", "cpl", "suite"],
-    ),
-    (Word::Building("Bâtiment"), &["batiment", "bat", "building", "immeuble"]),
-    (Word::Building("Résidence"), &["residence"]),
-    (Word::Building("Escalier"), &["escalier"]),
-    (Word::Building("Étage"), &["etage", "floor"]),
-    (Word::Building("Appartement"), &["appartement", "apartment", "appart", "appt", "apt"]),
-    (Word::Locality, &["lieudit", "dit", "ld", "hameau"]),
-    (Word::PostBox, &["bp"]),
-    (Word::Mailbox, &["boite", "bte", "box"]),
-    (Word::Code, &["code", "codes", "cod", "cd"]),
-    (Word::Postal, &["postal", "postale", "postaux", "post", "pos", "po"]),
-    (Word::Postcode, &["cp", "cpost", "cpostal", "zip"]),
-    (Word::Town, &["ville", "villes", "commune", "communes", "com", "city", "town", "municipality"]),
-    (Word::Settlement, &["localite", "locality"]),
-    (Word::Routing, &["acheminement", "distributeur"]),
-    (Word::Cedex, &["cedex"]),
-    (Word::Country, &["pays", "country"]),
-    (Word::Filler, &["de", "du", "d", "la", "le", "l", "ou", "of", "the", "lieu", "bureau", "iso"]),
-    (Word::Filler, &["region", "votre", "your", "quel", "quelle", "est", "dans", "habitez", "vous"]),
-    (Word::Distribution, &["dist", "distribution"]),
-    (Word::Owner("billing"), &["facturation", "facture", "fact", "fac", "billing", "bill", "invoice"]),
-    (Word::Owner("delivery"), &["livraison", "livr", "liv", "shipping", "ship", "delivery", "expedition"]),
-    (Word::Owner("home"), &["domicile", "personnelle", "personnel", "perso", "home"]),
-    (Word::Owner("work"), &["travail", "professionnelle", "professionnel", "pro", "work", "business"]),
-    (Word::Owner("head office"), &["siege"]),
-    (Word::Owner("mailing"), &["correspondance", "courrier", "mailing"]),
-    (Word::Owner("customer"), &["client", "cli", "customer"]),
-    (Word::Owner(FORMER), &["ancien", "ancienne", "origine", "old", "former", "previous"]),
-    (
-        Word::Unrelated,
-        &["mail", "email", "mel", "courriel", "messagerie", "electronique", "tel", "telephone"],
-    ),
-    (Word::Unrelated, &["web", "internet", "url", "ip", "mac", "id", "identifiant", "insee", "cog", "siren"]),
-    (Word::Unrelated, &["naissance", "birth", "date", "source", "population"]),
-    (Word::Unrelated, &["latitude", "longitude", "lat", "lon", "score", "statut", "status", "certification"]),
-    // The results of a geocoder, ours included.
-    (Word::Unrelated, &["geocode", "geo", "result", "facteur", "normalized"]),
-];
-
-/// These are read only as whole words, since many are short enough to be found within others.
-const WHOLE_WORDS: &[(Word, &[&str])] = &[
-    (Word::Town, &["vil", "cne"]),
-    // German, Dutch, Spanish and Italian.
-    (Word::Address, &["anschrift", "direccion", "indirizzo"]),
-    (Word::Street, &["strasse", "straat", "straatnaam", "calle"]),
-    (Word::Number, &["hausnummer", "hausnr", "huisnummer", "huisnr", "civico"]),
-    (Word::Code, &["codigo", "codice"]),
-    (Word::Postcode, &["plz", "postleitzahl", "npa", "cap"]),
-    (
-        Word::Town,
-        &["ort", "stadt", "plaats", "woonplaats", "gemeente", "ciudad", "municipio", "citta", "comune"],
-    ),
-    (Word::Settlement, &["localidad", "poblacion", "localita"]),
-    (Word::Country, &["land", "pais", "paese", "nazione"]),
-];
-
-/// A column's name, cut into words.
+/// A heading, cut into words.
 #[derive(Default)]
 struct Words {
-    known: Vec<Word>,
+    ideas: Vec<&'static str>,
     unknown: Vec<String>,
-    number: u32,
+    numbers: Vec<u32>,
 }
 
 impl Words {
-    fn of(name: &str) -> Self {
+    fn of(heading: &str) -> Self {
         let mut words = Self::default();
-        if name.len() > MAX_NAME_BYTES {
+        let heading = without_explanation(heading);
+        if heading.len() > MAX_HEADING_BYTES {
             return words;
         }
-        let plain =
-            format!(" {} ", plain_words(&spaced(name))).replace(" c p ", " cp ").replace(" b p ", " bp ");
-        for word in plain.split_whitespace() {
-            if let Ok(number) = word.parse() {
-                words.number = number;
-            } else if let Some(known) = known_words(word) {
-                words.known.extend(known);
-            } else if let Some((before, after)) = word.split_once("adresse").or(word.split_once("address")) {
-                words.known.push(Word::Address);
-                words
-                    .unknown
-                    .extend([before, after].into_iter().filter(|rest| !rest.is_empty()).map(String::from));
-            } else {
-                words.unknown.push(word.into());
+        let plain = plain_words(&spaced(&heading));
+        let pieces: Vec<_> = plain.split_whitespace().collect();
+        let is_letter = |piece: &str| piece.len() == 1 && piece.parse::<u32>().is_err();
+        for run in pieces.chunk_by(|a, b| is_letter(a) && is_letter(b)) {
+            // Initials, as in `C.P.` and `B/T/Q`.
+            match VOCABULARY.spellings.get(run.concat().as_str()) {
+                Some(spelling) => words.ideas.extend(&spelling.ideas),
+                None => run.iter().for_each(|word| words.add(word)),
             }
         }
         // The postal standard's lines, `L1` to `L7`.
-        if plain.starts_with(" l ") && (1..=7).contains(&words.number) {
-            words.known.push(Word::Line);
+        if matches!((&pieces[..], &words.numbers[..]), (["l", ..], [1..=7])) {
+            words.ideas.push("line");
         }
         words
     }
-}
 
-/// Whether a name says that its column is no part of a postal address, whatever it holds.
-pub fn is_unrelated(name: &str) -> bool {
-    Words::of(name).known.contains(&Word::Unrelated)
-}
-
-/// Whether a name is that of a column of departments or of INSEE codes, and says nothing else, as `Département de
-/// naissance` does.
-pub fn names_department(name: &str) -> bool {
-    const NOUNS: [&str; 6] = ["departement", "department", "dep", "dept", "dpt", "insee"];
-    const QUALIFIERS: [&str; 12] =
-        ["code", "n", "no", "num", "numero", "nom", "libelle", "de", "du", "la", "commune", "com"];
-    let plain = plain_words(&spaced(name));
-    let mut others = plain.split(' ').filter(|word| !QUALIFIERS.contains(word)).peekable();
-    others.peek().is_some() && others.all(|word| NOUNS.contains(&word))
-}
-
-impl ColumnName {
-    /// For a column that is told by its values.
-    pub fn of(part: Part) -> Self {
-        Self {
-            part,
-            owner: String::new(),
-            has_usual_owner: true,
-            keyword: None,
-            number: 0,
-            is_vague: false,
-            is_fallback: false,
-            may_be_hamlet: false,
+    fn add(&mut self, word: &str) {
+        if let Ok(number) = word.parse() {
+            self.numbers.push(number);
+            self.ideas.push("digit");
+        } else if let Some(ideas) = VOCABULARY.ideas_of(word) {
+            self.ideas.extend(ideas);
+        } else if let Some((before, after)) = word.split_once("adresse").or(word.split_once("address")) {
+            self.ideas.push("address");
+            self.unknown
+                .extend([before, after].into_iter().filter(|rest| !rest.is_empty()).map(String::from));
+        } else {
+            self.unknown.push(word.into());
         }
     }
-
-    /// `None` if it names no part of a postal address.
-    pub fn read(name: &str) -> Option<Self> {
-        let Words { known: words, unknown, number } = Words::of(name);
-        let has = |word| words.contains(&word);
-        if has(Word::Unrelated) || unknown.len() > MAX_UNKNOWN_WORDS {
-            return None;
-        }
-        let building =
-            words.iter().find_map(|word| if let Word::Building(name) = word { Some(*name) } else { None });
-        let part = part_of(&words, building.is_some(), number)?;
-        let usual =
-            words.iter().filter_map(|word| if let Word::Owner(name) = word { Some(*name) } else { None });
-        Some(Self {
-            part,
-            owner: usual.chain(unknown.iter().map(String::as_str)).collect::<Vec<_>>().join(" "),
-            has_usual_owner: unknown.is_empty(),
-            keyword: match part {
-                Part::Complement if has(Word::Mailbox) => Some("Boîte"),
-                Part::Complement => Some(building.unwrap_or("Complément")),
-                Part::PostBox => Some("BP"),
-                Part::Cedex => Some("Cedex"),
-                _ => None,
-            },
-            number,
-            is_vague: match part {
-                Part::Number | Part::Suffix | Part::StreetType => !has(Word::Street) && !has(Word::House),
-                Part::Complement => !has(Word::Address) && !has(Word::Distribution),
-                _ => false,
-            },
-            is_fallback: has(Word::Whole) || has(Word::Routing),
-            may_be_hamlet: has(Word::Settlement) && !has(Word::Town),
-        })
-    }
-
-    /// Such as `Ancienne commune` or `Pays d'origine`.
-    pub fn is_former(&self) -> bool {
-        self.owner.contains(FORMER)
-    }
 }
 
-fn part_of(words: &[Word], names_building: bool, number: u32) -> Option<Part> {
-    let has = |word| words.contains(&word);
-    let names_postcode = has(Word::Postcode) || (has(Word::Code) && has(Word::Postal));
-    let names_town = has(Word::Town) || has(Word::Settlement) || has(Word::Routing);
-    let is_named = has(Word::Name) || has(Word::Label) || has(Word::And);
-    Some(match () {
-        () if has(Word::Street) && (names_postcode || names_town) => Part::Line,
-        () if names_postcode && names_town => Part::PostcodeAndTown,
-        () if names_postcode => Part::Postcode,
-        () if has(Word::Country) => Part::Country,
-        // Of a commune or a street.
-        () if has(Word::Code) => return None,
-        () if has(Word::Type) && !has(Word::Street) && words.len() > 1 => return None,
-        () if names_town => (!has(Word::Number)).then_some(Part::Town)?,
-        () if has(Word::Cedex) => (!is_named).then_some(Part::Cedex)?,
-        () if has(Word::PostBox) || (has(Word::Mailbox) && has(Word::Postal)) => Part::PostBox,
-        () if has(Word::Mailbox) => Part::Complement,
-        () if has(Word::Locality) => Part::Locality,
-        () if has(Word::Suffix) && !has(Word::Address) => Part::Suffix,
-        () if has(Word::Complement) && has(Word::Number) => Part::Suffix,
-        () if has(Word::Complement) => Part::Complement,
-        () if has(Word::Street) && is_named => Part::Street,
-        () if names_building && !has(Word::Address) => Part::Complement,
-        () if has(Word::Address) && number > 0 && !has(Word::Street) => Part::Line,
-        () if has(Word::Number) && !has(Word::Line) => Part::Number,
-        () if has(Word::Type) => Part::StreetType,
-        () if has(Word::Street) => Part::Street,
-        () if has(Word::Name) => return None,
-        () if has(Word::Address) || (has(Word::Line) && number > 0) => Part::Line,
-        () => return None,
-    })
+/// Drops the brackets of `Type de voie (rue, avenue, etc.)` and `CP (5 chiffres)`, and not of `Adresse (livraison)`.
+fn without_explanation(heading: &str) -> String {
+    let Some((before, rest)) = heading.split_once('(') else { return heading.into() };
+    let (within, after) = rest.split_once(')').unwrap_or((rest, ""));
+    let explains = within.contains([',', ':'])
+        || within.starts_with(|c: char| c.is_ascii_digit())
+        || within.split(' ').count() > 2;
+    if explains { format!("{before} {after}") } else { heading.into() }
 }
 
 /// `codePostal2` becomes `code Postal 2`.
-fn spaced(name: &str) -> String {
+fn spaced(heading: &str) -> String {
     let mut spaced = String::new();
     let mut previous = ' ';
-    for next in name.chars() {
+    for next in heading.chars() {
         if (previous.is_lowercase() && next.is_uppercase())
             || previous.is_ascii_digit() != next.is_ascii_digit()
         {
@@ -319,29 +235,95 @@ fn spaced(name: &str) -> String {
     spaced
 }
 
-/// The known words that `word` is made of, as `adrlibcom` is of three.
-fn known_words(word: &str) -> Option<Vec<Word>> {
-    if let Some((known, _)) = spellings(WORDS).chain(spellings(WHOLE_WORDS)).find(|&(_, text)| text == word) {
-        return Some(vec![known]);
-    }
-    // For each length, the words that make the start of that length.
-    let mut starts = vec![None; word.len() + 1];
-    starts[0] = Some(Vec::new());
-    for (at, _) in word.char_indices() {
-        let Some(before) = starts[at].take() else { continue };
-        // Single letters would fit anywhere, and `lead` is not `le ad`.
-        let fits = |&(known, text): &(Word, &str)| {
-            text.len() > 1 && word[at..].starts_with(text) && (at > 0 || known != Word::Filler)
-        };
-        for (known, text) in spellings(WORDS).filter(fits) {
-            starts[at + text.len()].get_or_insert_with(|| [&before[..], &[known]].concat());
-        }
-    }
-    starts.pop().flatten()
+static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| Vocabulary::read(include_str!("headings.txt")));
+
+#[derive(Default)]
+struct Vocabulary {
+    spellings: HashMap<&'static str, Spelling>,
+    owners: Vec<&'static str>,
+    /// An idea, and its keyword.
+    keywords: Vec<(&'static str, &'static str)>,
+    rules: Vec<Rule>,
 }
 
-fn spellings(table: &'static [(Word, &[&str])]) -> impl Iterator<Item = (Word, &'static str)> {
-    table.iter().flat_map(|&(known, spellings)| spellings.iter().map(move |&text| (known, text)))
+#[derive(Default)]
+struct Spelling {
+    ideas: Vec<&'static str>,
+    may_be_glued: bool,
+}
+
+struct Rule {
+    ideas: Vec<&'static str>,
+    weights: Weights,
+}
+
+impl Vocabulary {
+    fn read(text: &'static str) -> Self {
+        let mut vocabulary = Self::default();
+        let mut section = "";
+        for line in text.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
+            let Some((left, right)) = line.split_once('=').map(|(left, right)| (left.trim(), right.trim()))
+            else {
+                section = line;
+                continue;
+            };
+            match section {
+                "[owners]" => vocabulary.owners.extend(right.split(' ')),
+                "[keywords]" => vocabulary.keywords.push((left, right)),
+                "[roles]" => vocabulary.rules.push(Rule::read(left, right)),
+                _ => {
+                    for word in right.split(' ') {
+                        let spelling = vocabulary.spellings.entry(word).or_default();
+                        spelling.ideas.push(left);
+                        // Single letters would fit anywhere.
+                        spelling.may_be_glued = section == "[words]" && word.len() > 1;
+                    }
+                }
+            }
+        }
+        vocabulary
+    }
+
+    /// Those of `word`, or of the known words that it is made of, as `adrlibcom` is of three.
+    fn ideas_of(&self, word: &str) -> Option<Vec<&'static str>> {
+        if let Some(spelling) = self.spellings.get(word) {
+            return Some(spelling.ideas.clone());
+        }
+        // For each length, the ideas of the start of that length.
+        let mut starts = vec![None; word.len() + 1];
+        starts[0] = Some(Vec::new());
+        for start in 0..word.len() {
+            let Some(before) = starts[start].take() else { continue };
+            for (end, ideas) in starts.iter_mut().enumerate().skip(start + 1) {
+                let spelling = word.get(start..end).and_then(|part| self.spellings.get(part));
+                // `lead` is not `le ad`.
+                let fits = |spelling: &&Spelling| {
+                    spelling.may_be_glued && (start > 0 || spelling.ideas != ["filler"])
+                };
+                if let Some(spelling) = spelling.filter(fits) {
+                    ideas.get_or_insert_with(|| [&before[..], &spelling.ideas].concat());
+                }
+            }
+        }
+        starts.pop().flatten()
+    }
+}
+
+impl Rule {
+    fn read(ideas: &'static str, weights: &str) -> Self {
+        let mut rule = Self { ideas: ideas.split_whitespace().collect(), weights: Weights::all(UNLISTED) };
+        if weights.is_empty() {
+            rule.weights = Weights::RULED_OUT;
+        }
+        for entry in weights.split_terminator(", ") {
+            let (role, weight) = entry
+                .split_once(' ')
+                .and_then(|(role, weight)| Role::from_name(role).zip(weight.parse().ok()))
+                .expect("the tests read the same file");
+            rule.weights.0[role as usize] = weight;
+        }
+        rule
+    }
 }
 
 #[cfg(test)]
@@ -349,40 +331,56 @@ mod tests {
     use super::*;
 
     #[test]
-    fn usual_names_are_read_however_they_are_spelled() {
+    fn the_rules_use_only_ideas_that_some_word_has() {
+        let is_spelt = |idea| VOCABULARY.spellings.values().any(|spelling| spelling.ideas.contains(idea));
+        for idea in VOCABULARY.rules.iter().flat_map(|rule| &rule.ideas).chain(&VOCABULARY.owners) {
+            assert!(*idea == "digit" || is_spelt(idea), "{idea}");
+        }
+        assert!(Role::NAMED.iter().enumerate().all(|(index, &(role, _))| role as usize == index));
+    }
+
+    #[test]
+    fn usual_headings_are_read_however_they_are_spelled() {
         let expected = [
             (
-                Part::Line,
+                Role::Line,
                 "Adresse|ADR1|Address Line 2|adresse postale|ad_station|L4_NORMALISEE|Adresse n°2|adressesociete",
             ),
-            (Part::Complement, "Complément d'adresse|COMPDist|Bâtiment|N° appartement"),
-            (Part::Number, "N°|NUMVOI|numeroVoieEtablissement|housenumber|Street No."),
-            (Part::Suffix, "rep|indiceRepetitionEtablissement|Complément de numéro"),
-            (Part::StreetType, "TYPVOI|Type de voie"),
-            (Part::Street, "Rue|ADRVOIENOM|N° et rue|libelleVoie|Street name"),
-            (Part::Locality, "Lieu-dit|nom_ld"),
-            (Part::PostBox, "ADRBP|Boîte postale|PO Box|POBox|B.P."),
+            (Role::Complement, "Complément d'adresse|COMPDist|Bâtiment|N° appartement"),
+            (Role::Number, "N°|NUMVOI|numeroVoieEtablissement|housenumber|Street No.|adresse_numero"),
             (
-                Part::Postcode,
+                Role::Suffix,
+                "rep|indiceRepetitionEtablissement|Complément de numéro|B/T/Q|compvoie|adrs_repetition",
+            ),
+            (Role::StreetType, "TYPVOI|Type de voie (rue, avenue, etc.)|Libellé type de voie"),
+            (Role::Street, "Rue|ADRVOIENOM|N° et rue|libelleVoie|Street name"),
+            (Role::Locality, "Lieu-dit|nom_ld"),
+            (Role::FormerTown, "nom_ancienne_commune|Commune déléguée"),
+            (Role::PostBox, "ADRBP|Boîte postale|PO Box|POBox|B.P."),
+            (
+                Role::Postcode,
                 "CP|Code postal|ADRCPOST|codepostal|ZIP code|postcode|PostalCode|C.P.|PLZ|Código postal",
             ),
-            (Part::PostcodeAndTown, "CP Ville"),
-            (Part::Town, "Ville|ADRLIBCOM|nom_commune|Localité|city|Ort|Votre ville"),
-            (Part::Country, "Pays|Country code"),
+            (Role::PostcodeAndTown, "CP Ville"),
+            (Role::Town, "Ville|ADRLIBCOM|nom_commune|Localité|city|Ort|Votre ville|LIBGEO"),
+            (Role::Country, "Pays|Country code|country_id"),
+            (Role::FormerCitycode, "code_insee_ancienne_commune|ancien_code_commune|commune_deleguee_insee"),
+            (Role::Citycode, "code_commune|COMINSEE|DEPCOM|CODGEO|Code INSEE"),
         ];
-        for (part, names) in expected {
-            for name in names.split('|') {
-                assert_eq!(ColumnName::read(name).map(|name| name.part), Some(part), "{name}");
+        for (role, headings) in expected {
+            for heading in headings.split('|') {
+                assert_eq!(Heading::read(heading).role(), Some(role), "{heading}");
             }
         }
     }
 
     #[test]
-    fn other_columns_are_no_part_of_an_address() {
-        let names = "Nom|Adresse de messagerie|Adresse e-mail|EmailAddress|adressemail|Adresse web|IP address|\
-                     Type d'adresse|code_commune|COMINSEE|NUMTEL|Ville de naissance|Nom de l'adresse|Ligne|Lead|Report|";
-        for name in names.split('|') {
-            assert_eq!(ColumnName::read(name), None, "{name}");
+    fn other_headings_speak_for_no_role() {
+        let headings = "Nom|Adresse de messagerie|Adresse e-mail|EmailAddress|adressemail|Adresse web|IP address|\
+                        Type d'adresse|NUMTEL|Ville de naissance|Nom de l'adresse|Ligne|Lead|Report|Code voie|\
+                        dernierNumeroVoieEtablissement|Raison sociale|";
+        for heading in headings.split('|') {
+            assert_eq!(Heading::read(heading).role(), None, "{heading}");
         }
     }
 }

@@ -2,15 +2,19 @@
 
 use std::borrow::Cow;
 
-use super::department::stated_department;
-use super::postcode::{bare_postcode, country_of};
-use super::{AddressColumn, AddressColumns, same_name};
+use super::address::{AddressColumn, AddressColumns};
+use super::codes::{
+    arrondissement, bare_postcode, citycode, communes_named, communes_served, country_of, department_of,
+    is_country_code, is_former_town_of, without_record_prefix,
+};
+use super::names::same_name;
 use crate::country::Country;
+use crate::country::france::Citycode;
 use crate::country::france::cells::{
     is_house_number, is_placeholder, is_unfinished_street, looks_like_address, says_unknown,
     starts_with_house_number,
 };
-use crate::country::france::columns::Part;
+use crate::country::france::columns::Role;
 use crate::country::france::places::is_another_country;
 use crate::files::value::{is_digits, without_zero_decimals};
 use crate::parser::{Cell, CellKind};
@@ -26,61 +30,88 @@ impl AddressColumns {
         text: &mut String,
         cells: &mut Vec<Cell>,
     ) -> Option<Country> {
-        if let [AddressColumn { index, part, .. }] = self.0[..]
-            && !matches!(part, Part::Postcode | Part::Town)
+        if let [AddressColumn { index, role, .. }] = self.0[..]
+            && !matches!(role, Role::Postcode | Role::Town | Role::Citycode)
         {
             text.push_str(&value_of(index));
             return default_country;
         }
-        let first_filled = |part| {
-            let mut values =
-                self.0.iter().filter(|column| column.part == part).map(|column| value_of(column.index));
-            values.find(|value| !is_placeholder(value.trim())).unwrap_or_default()
+        let filled = |role| {
+            let values =
+                self.0.iter().filter(move |column| column.role == role).map(|column| value_of(column.index));
+            values.filter(|value| !is_placeholder(value.trim()))
         };
-        let [postcode, town, country] = [Part::Postcode, Part::Town, Part::Country].map(first_filled);
+        let first_filled = |role| filled(role).next().unwrap_or_default();
+        let [postcode, town, mut country] = [Role::Postcode, Role::Town, Role::Country].map(first_filled);
+        // Registers give a row abroad its country's code in place of a commune's.
+        let code_abroad = filled(Role::Citycode).find(|code| country.is_empty() && is_country_code(code));
+        country = code_abroad.clone().unwrap_or(country);
         let place = Place {
             postcode: &bare_postcode(postcode.trim()),
             town: town.trim(),
-            country_name: country.trim(),
+            country_name: without_record_prefix(country.trim()),
         };
         let country = place.country(default_country);
+        let is_in_france =
+            country.map_or(place.country_name.is_empty(), |country| country == Country::FRANCE);
+        let citycode = place.citycode(filled).filter(|_| is_in_france);
         let is_number_last = country.is_some_and(|country| !country.rules().number_before_street)
-            && !first_filled(Part::Street).is_empty();
+            && !first_filled(Role::Street).is_empty();
 
         let mut address =
             Joined { start: text.len(), first_cell: cells.len(), text, cells, open_piece: None };
-        let mut last_part = None;
+        let mut last_role = None;
         for column in &self.0 {
             let cell = value_of(column.index);
-            let value = match column.part {
-                Part::Postcode => bare_postcode(cell.trim()),
-                Part::Department => stated_department(place.town, &cell).unwrap_or_default().into(),
-                Part::Line => place.cut_from(without_zero_decimals(cell.trim())).into(),
-                _ => without_zero_decimals(cell.trim()).into(),
+            let value = without_zero_decimals(cell.trim());
+            let is_read = match column.role {
+                Role::Number => !is_number_last,
+                Role::Suffix => !is_number_last && address.open_piece.is_some(),
+                Role::Locality => !value.eq_ignore_ascii_case(place.town),
+                Role::FormerTown => {
+                    !value.is_empty() && !same_name(value, place.town) && is_former_town_of(value, place.town)
+                }
+                Role::Postcode | Role::Town | Role::Country => last_role != Some(column.role),
+                Role::Department => {
+                    last_role != Some(column.role) && place.postcode.is_empty() && citycode.is_none()
+                }
+                Role::Arrondissement | Role::FormerCitycode | Role::Citycode => false,
+                _ => true,
             };
-            let is_skipped = (is_number_last && matches!(column.part, Part::Number | Part::Suffix))
-                || (column.is_spare && last_part == Some(column.part))
-                || (column.part == Part::Locality && value.eq_ignore_ascii_case(place.town));
+            let value = match column.role {
+                _ if !is_read => continue,
+                Role::Postcode => bare_postcode(cell.trim()),
+                Role::Department => department_of(place.town, value).unwrap_or_default().into(),
+                Role::Line | Role::FullAddress => place.cut_from(value).into(),
+                Role::Country => without_record_prefix(value).into(),
+                _ => value.into(),
+            };
             // Without its `inconnue`, the row would pass for a town alone, and be trusted at the centre.
-            let is_unknown_street = matches!(column.part, Part::Line | Part::Street)
+            let is_unknown_street = column.role.is_street()
                 && says_unknown(&value)
-                && [Part::Line, Part::Street].into_iter().all(|part| first_filled(part).is_empty());
-            if is_skipped || (is_placeholder(&value) && !is_unknown_street) {
+                && [Role::Line, Role::Street].into_iter().all(|role| first_filled(role).is_empty());
+            if is_placeholder(&value) && !is_unknown_street {
                 continue;
             }
-            last_part = Some(column.part);
+            last_role = Some(column.role);
             let prefix = match column.keyword {
                 Some(keyword) if is_bare(&value) => [keyword, " "],
-                _ if column.part == Part::Postcode && place.has_lost_zero(country) => ["0", ""],
+                _ if column.role == Role::Postcode && place.has_lost_zero(country) => ["0", ""],
                 _ => ["", ""],
             };
-            address.push(column.part, prefix, &value);
-            if column.part == Part::Street {
+            address.push(column.role, prefix, &value);
+            if column.role == Role::Street {
                 if is_number_last {
-                    address.end_street_with([Part::Number, Part::Suffix].map(first_filled));
+                    address.end_street_with([Role::Number, Role::Suffix].map(first_filled));
                 }
                 address.drop_last_cell_if_repeated();
             }
+        }
+        if let Some(code) = code_abroad {
+            address.push(Role::Country, ["", ""], &code);
+        }
+        if let Some(code) = citycode {
+            address.push(Role::Citycode, ["", ""], code.as_str());
         }
         country
     }
@@ -105,6 +136,25 @@ impl Place<'_> {
                 && !is_another_country(&plain_words(self.country_name));
             is_french.then_some(Country::FRANCE)
         })
+    }
+
+    /// The most precise INSEE code in the row. `filled` gives the values of a role's columns.
+    fn citycode<'a, Values: Iterator<Item = Cow<'a, str>>>(
+        &self,
+        filled: impl Fn(Role) -> Values,
+    ) -> Option<Citycode> {
+        let read = |cell: Cow<str>| {
+            let cell = cell.trim();
+            citycode(cell, "")
+                .or_else(|| filled(Role::Department).find_map(|start| citycode(cell, start.trim())))
+        };
+        let stated = filled(Role::FormerCitycode).chain(filled(Role::Citycode)).find_map(read);
+        if stated.is_some_and(|code| code.arrondissement(1).is_none()) {
+            return stated;
+        }
+        let communes =
+            || stated.into_iter().chain(communes_named(self.town)).chain(communes_served(self.postcode));
+        filled(Role::Arrondissement).find_map(|cell| arrondissement(&cell, communes())).or(stated)
     }
 
     fn is_short(&self) -> bool {
@@ -145,10 +195,10 @@ struct Joined<'a> {
 }
 
 impl Joined<'_> {
-    fn push(&mut self, part: Part, prefix: [&str; 2], value: &str) {
-        let continues_street = match part {
-            Part::Suffix | Part::StreetType | Part::Street | Part::Locality => true,
-            Part::Line => !value.starts_with(|c: char| c.is_ascii_digit()),
+    fn push(&mut self, role: Role, prefix: [&str; 2], value: &str) {
+        let continues_street = match role {
+            Role::Suffix | Role::StreetType | Role::Street | Role::Locality => true,
+            Role::Line => !value.starts_with(|c: char| c.is_ascii_digit()),
             _ => false,
         };
         match self.open_piece.filter(|_| continues_street) {
@@ -162,11 +212,11 @@ impl Joined<'_> {
                     self.text.push('\n');
                 }
                 let start = self.text.len() - self.start;
-                self.cells.push(Cell { bytes: start..start, kind: kind_of(part, value) });
+                self.cells.push(Cell { bytes: start..start, kind: kind_of(role, value) });
             }
         }
-        let is_open = matches!(part, Part::Number | Part::Suffix | Part::StreetType)
-            || (part == Part::Line && (is_house_number(value) || is_unfinished_street(value)));
+        let is_open = matches!(role, Role::Number | Role::Suffix | Role::StreetType)
+            || (role == Role::Line && (is_house_number(value) || is_unfinished_street(value)));
         self.open_piece = is_open.then_some(self.text.len());
         self.text.extend([prefix[0], prefix[1], value]);
         self.end_cell();
@@ -209,15 +259,16 @@ impl Joined<'_> {
 }
 
 /// A column's kind, unless this value is plainly something else, as `75002 Paris` is under `Ville`.
-fn kind_of(part: Part, value: &str) -> CellKind {
+fn kind_of(role: Role, value: &str) -> CellKind {
     let has_word = || value.as_bytes().windows(4).any(|run| run.iter().all(u8::is_ascii_alphabetic));
-    match part {
-        Part::Postcode if value.len() <= 10 && !has_word() => CellKind::Postcode,
-        Part::Town if !value.as_bytes().windows(4).any(|run| run.iter().all(u8::is_ascii_digit)) => {
+    match role {
+        Role::Postcode if value.len() <= 10 && !has_word() => CellKind::Postcode,
+        Role::Town if !value.as_bytes().windows(4).any(|run| run.iter().all(u8::is_ascii_digit)) => {
             CellKind::Town
         }
-        Part::Department => CellKind::Department,
-        Part::Country => CellKind::Country,
+        Role::Department => CellKind::Department,
+        Role::Country => CellKind::Country,
+        Role::Citycode => CellKind::Citycode,
         _ => CellKind::Line,
     }
 }

@@ -9,34 +9,21 @@ use std::time::Instant;
 use anyhow::{Context, bail, ensure};
 use same_file::Handle;
 
-use super::{Job, OnProgress};
+use super::Job;
+use super::settings::Settings;
 use crate::files::answer::Answer;
-use crate::files::columns::OwnNames;
 use crate::files::error::FileError;
 use crate::files::limits::CHUNK_CELLS;
-use crate::files::read::{ReadOptions, Reader, Source};
+use crate::files::own_names::OwnNames;
+use crate::files::read::{Reader, Source};
+use crate::files::results::{ResultColumns, ResultOptions};
 use crate::files::write::{
-    CsvWriter, Destination, Format, InputColumns, Renderer, SheetWriter, Table, extension_of,
+    CsvWriter, Destination, Format, InputColumns, Renderer, SheetWriter, Table, extension_of, parquet_table,
 };
 use crate::parser::Backend;
 
-pub struct Settings<'a> {
-    /// With none, `input` is read.
-    pub addresses: &'a [String],
-    /// `-` is standard input.
-    pub input: &'a Path,
-    pub options: ReadOptions,
-    /// `None` is standard output.
-    pub output: Option<&'a Path>,
-    pub format: Option<Format>,
-    /// Whether a table gets each label's normal form too.
-    pub with_normalized: bool,
-    /// Whether there will be a pass before the one that writes.
-    pub reads_twice: bool,
-    pub threads: usize,
-    /// Called as each pass starts, unless progress would be drawn among the results or over what is being typed.
-    pub progress: fn() -> OnProgress,
-}
+/// Parquet's writer has a cost for each column of each batch.
+const PARQUET_CHUNK_ROWS: usize = 1024;
 
 impl<A: Answer> Job<A> {
     /// `load` is told about how many rows there are, if that is known.
@@ -47,30 +34,42 @@ impl<A: Answer> Job<A> {
         let start = Instant::now();
         let is_shown = settings.output.is_none() && io::stdout().is_terminal();
         let requested = Format::requested(settings.format, settings.output)?;
-        let mut reader = open_input(&settings, requested, OwnNames::of::<A>())?;
+        let mut reader = open_input(&settings, requested, &OwnNames::of::<A>(&settings.results.prefix))?;
         tracing::debug!(opening = start.elapsed().as_secs_f64(), "seconds before the first pass");
         let format =
             requested.unwrap_or(if reader.is_table() && !is_shown { Format::Csv } else { Format::Table });
-        check_format(format, A::HAS_POINT, is_shown, settings.with_normalized)?;
+        check_format(format, A::HAS_POINT, is_shown, &settings.results)?;
         if let Some(links @ 1..) = reader.sheet().map(|sheet| sheet.links.len())
             && format != Format::Xlsx
         {
             reader.remarks.push(format!("hyperlinks, which only a workbook keeps: {links}"));
         }
         let destination = open_output(&reader, settings.output)?;
-        let InputColumns { names, is_numeric } = InputColumns::survey(&mut reader, format, settings.threads)
-            .with_context(|| format!("cannot use {}", reader.name()))?;
+        let InputColumns { names, is_numeric, types } =
+            InputColumns::survey(&mut reader, format, settings.threads)
+                .with_context(|| format!("cannot use {}", reader.name()))?;
 
         let backend = load(reader.expected_rows)?;
-        let table = Table::new::<A>(&names, backend.labels(), settings.with_normalized);
-        let separator = if extension_of(settings.output) == "tsv" { b'\t' } else { reader.separator() };
-        let sheet = SheetWriter { input: reader.sheet().cloned(), is_numeric };
+        let table = Table::new(&names, ResultColumns::new::<A>(backend.labels(), &settings.results));
+        let least_chunk_rows = if format == Format::Parquet { PARQUET_CHUNK_ROWS } else { 1 };
+        let chunk_rows = least_chunk_rows..=(CHUNK_CELLS / table.header.len()).max(1);
+        let renderer = match format {
+            Format::Table => Renderer::Readable,
+            Format::Jsonl => Renderer::JsonLines(settings.results.prefix.clone()),
+            Format::Csv if extension_of(settings.output) == "tsv" => {
+                Renderer::Csv(table, CsvWriter::new(b'\t'))
+            }
+            Format::Csv => Renderer::Csv(table, CsvWriter::new(reader.separator())),
+            Format::Xlsx => Renderer::Xlsx(table, SheetWriter { input: reader.sheet().cloned(), is_numeric }),
+            Format::GeoJson => Renderer::geojson(table),
+            Format::Parquet => Renderer::Parquet(parquet_table::<A>(table, reader.pass_batches_on(), types)),
+        };
         let hides_progress = is_shown || reader.source().is_none_or(Source::is_terminal);
         // Starting threads would only delay the answer to an address or two.
         let is_few_arguments = (1..=backend.batch_texts()).contains(&settings.addresses.len());
         Ok(Self {
-            max_chunk_rows: (CHUNK_CELLS / table.header.len()).max(1),
-            renderer: Renderer::new(format, table, CsvWriter::new(separator), sheet),
+            chunk_rows,
+            renderer,
             output_path: settings.output.map(Path::to_owned),
             destination: Mutex::new(Some(destination)),
             threads: if is_few_arguments { 1 } else { settings.threads },
@@ -80,9 +79,18 @@ impl<A: Answer> Job<A> {
             backend,
         })
     }
+
+    /// Another file to write, such as a report.
+    pub fn create(&self, path: &Path) -> anyhow::Result<Destination> {
+        create(&self.reader, path)
+    }
+
+    pub fn refuse_if_input(&self, path: &Path) -> anyhow::Result<()> {
+        refuse_path_if_input(&self.reader, path)
+    }
 }
 
-fn open_input(settings: &Settings, format: Option<Format>, own: OwnNames) -> anyhow::Result<Reader> {
+fn open_input(settings: &Settings, format: Option<Format>, own: &OwnNames) -> anyhow::Result<Reader> {
     let is_file = |text: &&String| Path::new(text).extension().is_some() && Path::new(text).is_file();
     if let Some(file) = settings.addresses.iter().find(is_file) {
         bail!(FileError::Usage(format!("{file} is a file, and no address; pass --input {file}")));
@@ -104,13 +112,15 @@ fn check_format(
     format: Format,
     has_point: bool,
     is_shown: bool,
-    with_normalized: bool,
+    results: &ResultOptions,
 ) -> Result<(), FileError> {
     let problem = match format {
         Format::GeoJson if !has_point => "GeoJSON needs positions; use facteur geocode",
         Format::Xlsx if is_shown => "a workbook cannot be shown; pass --output FILE.xlsx",
-        _ if with_normalized && !format.has_columns() => {
-            "--normalized has an effect only on csv, xlsx and geojson"
+        Format::Parquet if is_shown => "Parquet cannot be shown; pass --output FILE.parquet",
+        Format::Table if !results.prefix.is_empty() => "--prefix has no effect on --format table",
+        _ if results.with_normalized && !format.has_columns() => {
+            "--normalized has an effect only on csv, xlsx, parquet and geojson"
         }
         _ => return Ok(()),
     };
@@ -125,12 +135,12 @@ fn open_output(reader: &Reader, path: Option<&Path>) -> anyhow::Result<Destinati
     Ok(Destination::standard_output())
 }
 
-pub fn create(reader: &Reader, path: &Path) -> anyhow::Result<Destination> {
+fn create(reader: &Reader, path: &Path) -> anyhow::Result<Destination> {
     refuse_path_if_input(reader, path)?;
     Destination::create(path).with_context(|| format!("cannot write {}", path.display()))
 }
 
-pub fn refuse_path_if_input(reader: &Reader, path: &Path) -> anyhow::Result<()> {
+fn refuse_path_if_input(reader: &Reader, path: &Path) -> anyhow::Result<()> {
     // Opening a pipe would wait.
     if path.is_file() {
         refuse_if_input(reader, Handle::from_path(path), &path.display().to_string())

@@ -7,24 +7,32 @@ use std::time::{Duration, Instant};
 use anyhow::Context;
 
 use super::{Job, Parsed, lock};
-use crate::files::answer::{Answer, RowError};
+use crate::files::answer::Answer;
+use crate::files::parsing::ParseBuffers;
 use crate::files::read::{Chunk, DecodeBuffers};
-use crate::files::rows::Row;
-use crate::parser::{Parses, map_in_order};
+use crate::parser::map_in_order;
 
 /// What one thread reuses from chunk to chunk.
 #[derive(Default)]
 struct Buffers {
     decoding: DecodeBuffers,
-    parses: Parses,
-    errors: Vec<Option<RowError>>,
+    parsing: ParseBuffers,
 }
 
 impl<A: Answer> Job<A> {
-    /// `work` is also told how many rows came before its chunk. Gives the reader's last remarks.
+    /// Reads the input from its start. `work` gets each chunk's parsed rows, and `collect` its results, in order.
+    pub fn each<Done>(
+        &self,
+        work: impl Fn(Parsed) -> anyhow::Result<Done> + Sync,
+        collect: impl FnMut(Done) -> anyhow::Result<()> + Send,
+    ) -> anyhow::Result<()> {
+        self.pass(|_, parsed| work(parsed), collect).map(drop)
+    }
+
+    /// `work` is also given the chunk itself. Gives the reader's last remarks.
     pub(super) fn pass<Done>(
         &self,
-        work: impl Fn(usize, Parsed) -> anyhow::Result<Done> + Sync,
+        work: impl Fn(&Chunk, Parsed) -> anyhow::Result<Done> + Sync,
         mut collect: impl FnMut(Done) -> anyhow::Result<()> + Send,
     ) -> anyhow::Result<Vec<String>> {
         let mut pass = self.reader.pass().with_context(|| self.cannot_read())?;
@@ -35,18 +43,18 @@ impl<A: Answer> Job<A> {
 
         let chunks = iter::from_fn(|| {
             let rows_before = pass.rows;
-            let (chunk, time) = timed(|| pass.next(self.backend.batch_texts().min(self.max_chunk_rows)));
+            let rows = self.backend.batch_texts().max(*self.chunk_rows.start()).min(*self.chunk_rows.end());
+            let (chunk, time) = timed(|| pass.next(rows));
             reading += time;
             if let Some(progress) = &mut progress {
-                progress(pass.rows - rows_before, &|| pass.share_read());
+                progress(pass.rows - rows_before, &|| self.reader.share_read(&pass));
             }
             chunk.with_context(|| self.cannot_read()).transpose()
         });
         let spare_buffers = Mutex::new(Vec::new());
         let work_on = |chunk: Chunk| {
             let mut buffers = lock(&spare_buffers).pop().unwrap_or_default();
-            let (done, time) =
-                timed(|| self.parse(&chunk, &mut buffers, |parsed| work(chunk.rows_before, parsed)));
+            let (done, time) = timed(|| self.parse(&chunk, &mut buffers, |parsed| work(&chunk, parsed)));
             lock(&spare_buffers).push(buffers);
             Ok((done?, time))
         };
@@ -59,32 +67,17 @@ impl<A: Answer> Job<A> {
         // Reading and writing are done by one thread at a time, so they limit what more threads can bring.
         let [reading, working, writing] = [reading, working, writing].map(|time| time.as_secs_f64());
         tracing::debug!(rows = pass.rows, reading, working, writing, "seconds in each stage");
-        pass.finish().with_context(|| self.cannot_read())
+        self.reader.finish(pass).with_context(|| self.cannot_read())
     }
 
-    /// A failed device or server fails the run, and not a row.
     fn parse<Done>(
         &self,
         chunk: &Chunk,
         buffers: &mut Buffers,
         work: impl FnOnce(Parsed) -> anyhow::Result<Done>,
     ) -> anyhow::Result<Done> {
-        let Buffers { decoding, parses, errors } = buffers;
-        let rows = self.reader.decode(chunk, decoding).with_context(|| self.cannot_read())?;
-        let inputs: Vec<_> = rows.iter().map(Row::input).collect();
-        self.backend.parse_many(&inputs, parses)?;
-        errors.clear();
-        errors.extend(
-            rows.iter()
-                .zip(parses.iter())
-                .map(|(row, parse)| row.fault().cloned().or(parse.err().map(RowError::from))),
-        );
-        work(&mut rows.iter().zip(parses.iter()).zip(&*errors).filter_map(
-            |((row, parse), error)| match error {
-                Some(error) => Some((row, Err(error))),
-                None => Some((row, Ok(parse.ok()?))),
-            },
-        ))
+        let rows = self.reader.decode(chunk, &mut buffers.decoding).with_context(|| self.cannot_read())?;
+        work(&mut buffers.parsing.parse(rows, &*self.backend)?)
     }
 
     fn cannot_read(&self) -> String {

@@ -11,11 +11,13 @@ use serde::de::{Deserializer as _, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
 use super::decoding::not_utf8;
-use super::records::Block;
-use crate::files::columns::{AddressColumns, OwnNames, Sample, columns_named};
+use super::records::{Block, Record};
+use super::table::refusal;
+use crate::files::columns::{AddressColumns, Sample, choose, columns_named, detect, split_role};
 use crate::files::error::FileError;
 use crate::files::layout::Layout;
 use crate::files::limits::MAX_COLUMNS;
+use crate::files::own_names::OwnNames;
 use crate::files::rows::{Kind, Rows};
 use crate::files::value::Value;
 
@@ -52,9 +54,15 @@ pub struct ObjectBuffers {
 }
 
 impl Objects {
-    pub fn new(wanted: &[String], own: OwnNames) -> Self {
+    pub fn new(wanted: &[String], own: &OwnNames) -> Self {
         let seen = wanted.iter().map(|_| AtomicBool::new(false)).collect();
-        Self { wanted: wanted.into(), seen, own, columns: None, bad_line: Layout::of_lines(own).into() }
+        Self {
+            wanted: wanted.into(),
+            seen,
+            own: own.clone(),
+            columns: None,
+            bad_line: Layout::of_lines(own).into(),
+        }
     }
 
     /// Which keys the first line's address is under, when that was found from their names.
@@ -70,7 +78,7 @@ impl Objects {
 
     pub fn set_columns(&mut self, columns: IndexSet<String>) {
         self.columns = Some(columns);
-        self.bad_line = self.placed(Layout::of_lines(self.own));
+        self.bad_line = self.placed(Layout::of_lines(&self.own));
     }
 
     /// To call once rows have been read to the end.
@@ -82,21 +90,21 @@ impl Objects {
     }
 
     pub fn decode(&self, block: &Block, buffers: &mut ObjectBuffers, rows: &mut Rows) {
-        for (line, record) in block.iter() {
-            let read = str::from_utf8(record).map_err(|_| not_utf8(line)).and_then(|json| {
-                buffers.read(json).map(|()| json).map_err(|error| {
+        for Record { line, text, is_garbled, .. } in block.iter() {
+            let fault = match buffers.read(text) {
+                _ if is_garbled => not_utf8(line),
+                Ok(()) => {
+                    self.push_row(line, text, buffers, rows);
+                    continue;
+                }
+                Err(error) => {
                     // The parser saw this line alone, so its own line number would mislead.
                     let cause = error.to_string().replace(" at line 1 column ", " at column ");
                     format!("line {line} is not the expected JSON: {cause}")
-                })
-            });
-            match read {
-                Ok(json) => self.push_row(line, json, buffers, rows),
-                Err(fault) => {
-                    rows.push_value(&String::from_utf8_lossy(record), Kind::Text);
-                    rows.end_row(line, &self.bad_line, Some(fault));
                 }
-            }
+            };
+            rows.push_value(text, Kind::Text);
+            rows.end_row(line, &self.bad_line, Some(fault));
         }
     }
 
@@ -134,35 +142,39 @@ impl Objects {
         let names: Vec<_> =
             raw_keys.iter().map(|key| Value::from_json(key.get()).into_text().into_owned()).collect();
         let stale = self.own.stale_keys(&names, has_own_error);
-        let (address, lack) = match self.address(Sample { names: &names, rows: &[] }, &stale) {
+        let (address, lack) = match self.address(Sample { headings: &names, rows: &[], excluded: &stale }) {
             Ok(address) => (address, None),
             Err(lack) => (AddressColumns::default(), Some(lack)),
         };
-        Shape { layout: self.placed(Layout::new(names, address, &stale, self.own)), lack }
+        Shape { layout: self.placed(Layout::new(names, address, &stale, &self.own)), lack }
     }
 
-    fn address(&self, sample: Sample, stale: &[usize]) -> Result<AddressColumns, String> {
+    fn address(&self, sample: Sample) -> Result<AddressColumns, String> {
+        let keys = sample.headings;
         if self.wanted.is_empty() {
-            let detected = || AddressColumns::detect(sample, stale);
-            let Some(text) = sample.names.iter().rposition(|key| key == "text") else {
-                return detected().map_err(|problem| format!("has no \"text\"; {problem}"));
+            let detected = || detect(sample, &[]).map(|detected| detected.address);
+            let Some(text) = keys.iter().rposition(|key| key == "text") else {
+                return detected()
+                    .map_err(|undecided| format!("has no \"text\"; {}", refusal(undecided, keys)));
             };
             // In our own output, `text` was joined from the keys that the user may since have corrected.
-            let joined_from = (!stale.is_empty()).then(detected).and_then(Result::ok);
+            let joined_from = (!sample.excluded.is_empty()).then(detected).and_then(Result::ok);
             let joined_from = joined_from.filter(|keys| keys.has_street() && !keys.contains(text));
             return Ok(joined_from.unwrap_or_else(|| AddressColumns::only(text)));
         }
-        let mut indexes = Vec::new();
+        let mut chosen = Vec::new();
         for (wanted, seen) in self.wanted.iter().zip(&self.seen) {
-            if let Some(index) = columns_named(sample.names, wanted).pop() {
+            let (role, name) = split_role(wanted);
+            if let Some(index) = columns_named(keys, name).pop() {
                 seen.store(true, Ordering::Relaxed);
-                indexes.push(index);
+                chosen.push((index, role));
             }
         }
-        if indexes.is_empty() {
+        if chosen.is_empty() {
             return Err(format!("has none of the keys {:?}", self.wanted));
         }
-        Ok(AddressColumns::chosen(sample, &indexes))
+        choose(sample, &chosen)
+            .map_err(|undecided| format!("has no clear address; {}", refusal(undecided, keys)))
     }
 
     /// Gives each key its position among the output table's columns.

@@ -10,13 +10,15 @@ pub enum InputFormat {
     Lines,
     Jsonl,
     Csv,
-    Xlsx,
+    /// xlsx, xls or ods.
+    Workbook,
+    Parquet,
 }
 
 /// Whatever is left out is detected.
 #[derive(Default)]
 pub struct ReadOptions {
-    /// Those that hold the address, by name or by number from 1.
+    /// Those that hold the address, each as `NAME`, `NUMBER` from 1, or `ROLE=NAME`.
     pub columns: Vec<String>,
     pub no_header: bool,
     pub sheet: Option<String>,
@@ -29,11 +31,15 @@ pub struct ReadOptions {
 impl ReadOptions {
     /// A flag that would do nothing is a mistake, about the flag or about the file.
     pub(super) fn check_for(&self, format: InputFormat) -> Result<(), FileError> {
-        let is_table = matches!(format, InputFormat::Csv | InputFormat::Xlsx);
+        let is_table = matches!(format, InputFormat::Csv | InputFormat::Workbook);
         let problem = match format {
-            InputFormat::Xlsx if self.encoding.is_some() => "--encoding has no effect on a workbook",
+            _ if self.format.is_some_and(|stated| stated != format) => "it is not what --input-format says",
+            InputFormat::Workbook | InputFormat::Parquet if self.encoding.is_some() => {
+                "--encoding has no effect, as it is not text"
+            }
+            InputFormat::Parquet if self.no_header => "--no-header has no effect on Parquet",
             InputFormat::Lines if !self.columns.is_empty() => "--column has no effect on lines of text",
-            _ if format != InputFormat::Xlsx && self.sheet.is_some() => {
+            _ if format != InputFormat::Workbook && self.sheet.is_some() => {
                 "--sheet has no effect, as it is not a workbook"
             }
             _ if !is_table && self.no_header => "--no-header has no effect, as it is not a table",

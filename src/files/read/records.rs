@@ -1,15 +1,16 @@
-//! Cuts a text into records: lines, or the rows of a CSV file.
-//!
-//! One thread at a time does this, so it only finds where records end. Decoding them is left to the workers.
+//! Cuts a text into records, and decodes them: lines, or the rows of a CSV file with their cells.
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{BufRead, BufReader, Read};
 use std::ops::Range;
 
-use memchr::{memchr, memchr3_iter};
+use csv_core::{ReadRecordResult, ReaderBuilder};
+use encoding_rs::UTF_8;
+use memchr::{memchr, memchr2_iter};
 
-use super::decoding::Bytes;
+use super::decoding::legacy_encoding;
+use super::source::Bytes;
 use crate::files::error::FileError;
-use crate::files::limits::{CHUNK_BYTES, MAX_ROW_BYTES};
+use crate::files::limits::{CHUNK_BYTES, MAX_COLUMNS, MAX_ROW_BYTES};
 
 const READ_BYTES: usize = 64 << 10;
 
@@ -24,61 +25,119 @@ pub enum Syntax {
 /// A run of whole records.
 #[derive(Default)]
 pub struct Block {
-    bytes: Vec<u8>,
-    /// The line on which each starts, and its bytes without their line ending.
-    records: Vec<(usize, Range<usize>)>,
+    text: String,
+    /// Where each cell ends in its record's text.
+    ends: Vec<usize>,
+    records: Vec<StoredRecord>,
+}
+
+struct StoredRecord {
+    line: usize,
+    text: Range<usize>,
+    ends: Range<usize>,
+    is_garbled: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Record<'a> {
+    /// The one on which it starts.
+    pub line: usize,
+    /// Its cells end to end, without their quotes.
+    pub text: &'a str,
+    ends: &'a [usize],
+    /// Some of its bytes stand for no character.
+    pub is_garbled: bool,
+}
+
+impl Record<'_> {
+    /// Where each lies in `text`.
+    pub fn cells(self) -> impl ExactSizeIterator<Item = Range<usize>> + Clone {
+        cell_ranges(self.ends)
+    }
+}
+
+fn cell_ranges(ends: &[usize]) -> impl ExactSizeIterator<Item = Range<usize>> + Clone {
+    (0..ends.len()).map(|index| index.checked_sub(1).map_or(0, |before| ends[before])..ends[index])
 }
 
 impl Block {
     pub fn of_texts(texts: &[String], first_line: usize) -> Self {
         let mut block = Self::default();
         for (line, text) in (first_line..).zip(texts) {
-            block.records.push((line, block.bytes.len()..block.bytes.len() + text.len()));
-            block.bytes.extend(text.as_bytes());
+            block.push(line, text, &[text.len()], false);
         }
         block
     }
 
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = (usize, &[u8])> {
-        self.records.iter().map(|(line, range)| (*line, &self.bytes[range.clone()]))
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Record<'_>> {
+        self.records.iter().map(|StoredRecord { line, text, ends, is_garbled }| Record {
+            line: *line,
+            text: &self.text[text.clone()],
+            ends: &self.ends[ends.clone()],
+            is_garbled: *is_garbled,
+        })
+    }
+
+    fn push(&mut self, line: usize, text: &str, ends: &[usize], is_garbled: bool) {
+        self.records.push(StoredRecord {
+            line,
+            text: self.text.len()..self.text.len() + text.len(),
+            ends: self.ends.len()..self.ends.len() + ends.len(),
+            is_garbled,
+        });
+        self.text.push_str(text);
+        self.ends.extend(ends);
     }
 }
 
 pub struct Records {
     reader: BufReader<Bytes>,
     syntax: Syntax,
+    splitter: csv_core::Reader,
     /// Whether a pipe or a person must get answers before more is read.
-    is_interactive: bool,
-    buffer: Vec<u8>,
-    /// Where the next record starts in `buffer`, and on which line.
-    start: usize,
-    line: usize,
-    is_finished: bool,
+    pub is_interactive: bool,
+    /// Whether the user has said what the encoding is.
+    pub has_stated_encoding: bool,
+    /// The last record that was read, and the ends of its cells. Both may have room to spare.
+    bytes: Vec<u8>,
+    ends: Vec<usize>,
+    lines: LineCounter,
+    /// It waits until the records before it have been given.
+    failure: Option<FileError>,
     /// The blank records since the last filled one.
     trailing_blanks: usize,
     /// The blank records that were skipped between filled ones.
     pub blanks: usize,
+    /// The records that were not UTF-8.
+    pub legacy_records: usize,
 }
 
-/// The size of a record.
+/// The record in the buffers of `Records`.
 struct Extent {
-    length: usize,
-    length_with_ending: usize,
-    lines: usize,
+    line: usize,
+    bytes: usize,
+    cells: usize,
 }
 
 impl Records {
-    pub fn new(text: Bytes, syntax: Syntax, is_interactive: bool) -> Self {
+    pub fn new(text: Bytes, syntax: Syntax) -> Self {
+        let mut splitter = ReaderBuilder::new();
+        if let Syntax::Delimited { separator } = syntax {
+            splitter.delimiter(separator);
+        }
         Self {
-            reader: BufReader::with_capacity(if is_interactive { READ_BYTES } else { 0 }, text),
+            reader: BufReader::with_capacity(READ_BYTES, text),
             syntax,
-            is_interactive,
-            buffer: Vec::new(),
-            start: 0,
-            line: 1,
-            is_finished: false,
+            splitter: splitter.build(),
+            is_interactive: false,
+            has_stated_encoding: false,
+            bytes: Vec::new(),
+            ends: vec![0; MAX_COLUMNS],
+            lines: LineCounter { line: 1, last_byte: 0 },
+            failure: None,
             trailing_blanks: 0,
             blanks: 0,
+            legacy_records: 0,
         }
     }
 
@@ -93,158 +152,132 @@ impl Records {
 
     /// Up to `most` records, and `None` at the end. Those before an error are given first.
     pub fn next(&mut self, most: usize) -> Result<Option<Block>, FileError> {
-        let mut records = Vec::with_capacity(most.min(READ_BYTES));
-        let mut taken = 0;
-        while records.len() < most && taken < CHUNK_BYTES {
-            let rest = &self.buffer[self.start + taken..];
-            let extent = self.syntax.measure(rest);
-            let is_too_long = extent.as_ref().map_or(rest.len(), |extent| extent.length) > MAX_ROW_BYTES;
-            match extent {
-                Some(extent) if !is_too_long => {
-                    if self.syntax.is_blank(&rest[..extent.length]) {
-                        self.trailing_blanks += 1;
-                    } else {
-                        self.blanks += std::mem::take(&mut self.trailing_blanks);
-                        records.push((self.line, taken..taken + extent.length));
+        let mut block = Block::default();
+        while self.failure.is_none() && block.records.len() < most && block.text.len() < CHUNK_BYTES {
+            let read = match self.syntax {
+                Syntax::Lines { line_end, .. } => {
+                    let would_wait = self.is_interactive && memchr(line_end, self.reader.buffer()).is_none();
+                    if would_wait && !block.records.is_empty() {
+                        break;
                     }
-                    self.line += extent.lines;
-                    *(if records.is_empty() { &mut self.start } else { &mut taken }) +=
-                        extent.length_with_ending;
+                    self.read_line(line_end)
                 }
-                _ if !records.is_empty() && (is_too_long || self.is_finished || self.is_interactive) => break,
-                _ if is_too_long || (self.is_finished && !rest.is_empty()) => return Err(self.unending(rest)),
-                _ if self.is_finished => return Ok(None),
-                _ => self.read_more()?,
+                Syntax::Delimited { .. } => self.read_row(),
+            };
+            match read {
+                Ok(Some(extent)) => self.add(extent, &mut block),
+                Ok(None) => break,
+                Err(failure) => self.failure = Some(failure),
             }
         }
-        let bytes = self.buffer[self.start..self.start + taken].to_vec();
-        self.start += taken;
-        Ok(Some(Block { bytes, records }))
+        if block.records.is_empty() { self.failure.take().map_or(Ok(None), Err) } else { Ok(Some(block)) }
     }
 
-    fn unending(&self, record: &[u8]) -> FileError {
-        let is_in_quotes =
-            record[..record.len().min(MAX_ROW_BYTES)].iter().any(|byte| b"\r\n".contains(byte));
-        match self.syntax {
-            Syntax::Delimited { .. } if is_in_quotes => FileError::Content(format!(
-                "a quote is opened on line {}, and not closed within {} MiB",
-                self.line,
-                MAX_ROW_BYTES >> 20
-            )),
-            _ => FileError::too_long(self.line),
+    fn add(&mut self, Extent { line, bytes, cells }: Extent, block: &mut Block) {
+        let bytes = &self.bytes[..bytes];
+        let ends = &mut self.ends[..cells];
+        let keeps_blank = matches!(self.syntax, Syntax::Lines { keeps_blank: true, .. });
+        if bytes.trim_ascii_start().is_empty() && !keeps_blank {
+            self.trailing_blanks += 1;
+            return;
+        }
+        self.blanks += std::mem::take(&mut self.trailing_blanks);
+        if let Ok(text) = str::from_utf8(bytes)
+            && ends.iter().all(|&end| text.is_char_boundary(end))
+        {
+            return block.push(line, text, ends, false);
+        }
+        let cells: Vec<_> = cell_ranges(ends).map(|cell| &bytes[cell]).collect();
+        let legacy = legacy_encoding(&cells.join(&b' ')).filter(|_| !self.has_stated_encoding);
+        self.legacy_records += usize::from(legacy.is_some());
+        let mut text = String::new();
+        for (cell, end) in cells.into_iter().zip(&mut *ends) {
+            text.push_str(&legacy.unwrap_or(UTF_8).decode_without_bom_handling(cell).0);
+            *end = text.len();
+        }
+        block.push(line, &text, ends, legacy.is_none());
+    }
+
+    fn read_line(&mut self, line_end: u8) -> Result<Option<Extent>, FileError> {
+        let line = self.lines.line;
+        self.lines.line += 1;
+        self.bytes.clear();
+        let most = (MAX_ROW_BYTES + "\r\n".len()) as u64;
+        if self.reader.by_ref().take(most).read_until(line_end, &mut self.bytes)? == 0 {
+            return Ok(None);
+        }
+        let bytes = self.bytes.len() - self.bytes.iter().rev().take_while(|byte| is_line_break(byte)).count();
+        if bytes > MAX_ROW_BYTES {
+            return Err(FileError::too_long(line));
+        }
+        self.ends[0] = bytes;
+        Ok(Some(Extent { line, bytes, cells: 1 }))
+    }
+
+    fn read_row(&mut self) -> Result<Option<Extent>, FileError> {
+        if !self.skip_empty_lines()? {
+            return Ok(None);
+        }
+        let mut row = Extent { line: self.lines.line, bytes: 0, cells: 0 };
+        loop {
+            let input = self.reader.fill_buf()?;
+            // The library would let a quote that is never closed pass, if it were told that the input ends here.
+            let is_at_end = input.is_empty();
+            let input = if is_at_end { b"\n" } else { input };
+            let (result, read, bytes, cells) =
+                self.splitter.read_record(input, &mut self.bytes[row.bytes..], &mut self.ends[row.cells..]);
+            row.bytes += bytes;
+            row.cells += cells;
+            self.lines.count(&input[..read]);
+            self.reader.consume(if is_at_end { 0 } else { read });
+            let is_too_long = row.bytes > MAX_ROW_BYTES;
+            match result {
+                ReadRecordResult::Record if !is_too_long => return Ok(Some(row)),
+                ReadRecordResult::OutputEndsFull => return Err(FileError::too_wide(row.line)),
+                ReadRecordResult::OutputFull if !is_too_long => {
+                    self.bytes.resize(2 * self.bytes.len() + 1024, 0)
+                }
+                ReadRecordResult::InputEmpty if !is_too_long && !is_at_end => {}
+                _ if self.bytes[..row.bytes].iter().any(is_line_break) => {
+                    return Err(FileError::open_quote(row.line));
+                }
+                _ => return Err(FileError::too_long(row.line)),
+            }
         }
     }
 
-    fn read_more(&mut self) -> io::Result<()> {
-        self.buffer.drain(..std::mem::take(&mut self.start));
-        let line_end = self.syntax.line_end();
-        let reader = self.reader.by_ref();
-        let count = if self.is_interactive {
-            let count = reader.take(MAX_ROW_BYTES as u64 + 1).read_until(line_end, &mut self.buffer)?;
-            self.buffer.extend(reader.buffer());
-            reader.consume(reader.buffer().len());
-            count
-        } else {
-            // The buffer doubles, so that a long record is measured only a few times.
-            let wanted = READ_BYTES.max(self.buffer.len());
-            self.buffer.reserve(wanted);
-            reader.take(wanted as u64).read_to_end(&mut self.buffer)?
-        };
-        self.is_finished = count == 0;
-        if self.is_finished && self.buffer.last().is_some_and(|&last| last != line_end) {
-            self.buffer.push(line_end);
+    /// The library would skip them too, but not say on which line the next row starts. False at the end.
+    fn skip_empty_lines(&mut self) -> Result<bool, FileError> {
+        loop {
+            let input = self.reader.fill_buf()?;
+            let breaks = input.iter().take_while(|byte| is_line_break(byte)).count();
+            if breaks == 0 {
+                return Ok(!input.is_empty());
+            }
+            self.trailing_blanks += self.lines.count(&input[..breaks]);
+            self.reader.consume(breaks);
         }
-        Ok(())
     }
 }
 
-impl Syntax {
-    fn line_end(self) -> u8 {
-        if let Self::Lines { line_end, .. } = self { line_end } else { b'\n' }
-    }
-
-    /// The first record of `bytes`, if all of it is there.
-    fn measure(self, bytes: &[u8]) -> Option<Extent> {
-        match self {
-            Self::Lines { line_end, .. } => {
-                let end = memchr(line_end, bytes)?;
-                let ending = bytes[..end].iter().rev().take_while(|byte| b"\r\n".contains(byte)).count();
-                Some(Extent { length: end - ending, length_with_ending: end + 1, lines: 1 })
-            }
-            Self::Delimited { separator } => measure_delimited(bytes, separator),
-        }
-    }
-
-    fn is_blank(self, record: &[u8]) -> bool {
-        match self {
-            Self::Lines { keeps_blank, .. } => !keeps_blank && record.trim_ascii_start().is_empty(),
-            Self::Delimited { separator } => {
-                record.iter().all(|&byte| byte == separator || byte == b'"' || byte.is_ascii_whitespace())
-                    && !record.windows(3).any(|run| run == b"\"\"\"")
-            }
-        }
-    }
+fn is_line_break(byte: &u8) -> bool {
+    b"\r\n".contains(byte)
 }
 
-/// Quotes count as they do for `csv_core`: one opens only at the start of a cell, and two in a row stand for one.
-fn measure_delimited(bytes: &[u8], separator: u8) -> Option<Extent> {
-    let mut is_in_quotes = false;
-    let mut after_closing_quote = 0;
-    let mut lines = 1;
-    for at in memchr3_iter(b'"', b'\n', b'\r', bytes) {
-        match bytes[at] {
-            b'"' if is_in_quotes => {
-                is_in_quotes = false;
-                after_closing_quote = at + 1;
-            }
-            b'"' => is_in_quotes = at == after_closing_quote || bytes[at - 1] == separator,
-            byte => {
-                let is_pair = byte == b'\r' && *bytes.get(at + 1)? == b'\n';
-                if !is_in_quotes {
-                    return Some(Extent {
-                        length: at,
-                        length_with_ending: at + 1 + usize::from(is_pair),
-                        lines,
-                    });
-                }
-                lines += usize::from(!is_pair);
-            }
-        }
-    }
-    None
+/// Counts lines that end in LF, CR or CRLF.
+struct LineCounter {
+    line: usize,
+    last_byte: u8,
 }
 
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-    use proptest::test_runner::{Config, RngSeed};
-
-    use super::*;
-
-    fn cells(bytes: &[u8]) -> Vec<csv::ByteRecord> {
-        let mut builder = csv::ReaderBuilder::new();
-        let reader = builder.has_headers(false).flexible(true).from_reader(bytes);
-        let records = reader.into_byte_records().map(Result::unwrap);
-        records.filter(|record| record.as_slice().contains(&b'a')).collect()
-    }
-
-    proptest! {
-        #![proptest_config(Config { rng_seed: RngSeed::Fixed(0), failure_persistence: None, ..Config::default() })]
-
-        #[test]
-        fn records_end_where_the_csv_library_ends_them(text in "[a,\"\r\n ]{0,30}", most in 1..4_usize) {
-            let bytes = Box::new(io::Cursor::new(text.clone()));
-            let mut records = Records::new(bytes, Syntax::Delimited { separator: b',' }, false);
-            let mut found = Vec::new();
-            while let Some(block) = records.next(most).transpose() {
-                // A quote that is never closed, which the library lets pass.
-                let Ok(block) = block else { return Ok(()) };
-                for (_, record) in block.iter() {
-                    prop_assert!(cells(record).len() <= 1);
-                    found.extend(cells(record));
-                }
-            }
-            prop_assert_eq!(found, cells(text.as_bytes()));
-        }
+impl LineCounter {
+    /// Gives how many end in `bytes`, which follow the last ones counted.
+    fn count(&mut self, bytes: &[u8]) -> usize {
+        let before = |at: usize| at.checked_sub(1).map_or(self.last_byte, |before| bytes[before]);
+        let ended =
+            memchr2_iter(b'\r', b'\n', bytes).filter(|&at| [before(at), bytes[at]] != *b"\r\n").count();
+        self.line += ended;
+        self.last_byte = bytes.last().copied().unwrap_or(self.last_byte);
+        ended
     }
 }

@@ -7,12 +7,12 @@ use std::path::Path;
 use flate2::read::MultiGzDecoder;
 use same_file::Handle;
 
-use super::decoding::Bytes;
-
-/// What a pipe holds, so that the encoding is guessed from all that has come.
+/// What a pipe holds.
 const HEAD_BYTES: usize = 64 << 10;
 /// By how much gzip usually shrinks a table.
 const USUAL_COMPRESSION: u64 = 4;
+
+pub type Bytes = Box<dyn Read + Send>;
 
 pub struct Source {
     pub name: String,

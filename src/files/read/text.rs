@@ -1,22 +1,22 @@
 //! Opens an input that is text, and tells from its start whether it is a table, JSON Lines or plain lines.
 
 use std::io::{self, BufRead, BufReader, Cursor, Read};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use encoding_rs::Encoding;
 
-use super::Decoder;
-use super::decoding::{Bytes, decoded};
+use super::decoding::from_stated_encoding;
 use super::delimited::Delimited;
+use super::header::is_header_line;
 use super::objects::Objects;
 use super::options::{InputFormat, ReadOptions};
 use super::records::{Records, Syntax};
-use super::source::Source;
+use super::source::{Bytes, Source};
 use super::unsupported::{refuse_binary, refuse_other_text};
-use crate::files::columns::{OwnNames, is_header_line};
 use crate::files::error::FileError;
 use crate::files::layout::Layout;
 use crate::files::limits::MAX_ROW_BYTES;
+use crate::files::own_names::OwnNames;
 
 /// How much of a file is looked at past its first line, to tell its kind and its length in rows.
 const FILE_OPENING_BYTES: u64 = 8 << 10;
@@ -31,17 +31,24 @@ pub(super) struct Text {
     unread: Mutex<Option<Bytes>>,
 }
 
+/// How its records become rows.
+pub(super) enum TextDecoder {
+    Lines(Arc<Layout>),
+    Objects(Objects),
+    Delimited(Delimited),
+}
+
 pub(super) struct OpenedText {
     pub text: Text,
-    pub decoder: Decoder,
+    pub decoder: TextDecoder,
     pub remarks: Vec<String>,
     pub expected_rows: Option<usize>,
 }
 
 impl Text {
-    pub fn open(source: Source, options: &ReadOptions, own: OwnNames) -> Result<OpenedText, FileError> {
+    pub fn open(source: Source, options: &ReadOptions, own: &OwnNames) -> Result<OpenedText, FileError> {
         refuse_binary(&source.head)?;
-        let (mut opening, mut rest) = first_line(decoded(&source, options.encoding)?)?;
+        let (mut opening, mut rest) = first_line(from_stated_encoding(source.bytes()?, options.encoding))?;
         if source.size().is_some() {
             rest.by_ref().take(FILE_OPENING_BYTES).read_to_end(&mut opening)?;
         }
@@ -57,9 +64,10 @@ impl Text {
         let mut syntax = Syntax::Lines { line_end, keeps_blank: format == InputFormat::Lines };
         let mut remarks = Vec::new();
         let decoder = match format {
-            InputFormat::Xlsx if opening.is_empty() => return Err(FileError::Workbook("it is empty".into())),
-            InputFormat::Xlsx => {
-                return Err(FileError::Workbook("it is text; give it a name in .csv".into()));
+            InputFormat::Workbook | InputFormat::Parquet => {
+                let problem =
+                    if opening.is_empty() { "it is empty" } else { "it is text; give it a name in .csv" };
+                return Err(FileError::Content(problem.into()));
             }
             InputFormat::Jsonl if first_line.starts_with('[') => {
                 return Err(FileError::Content("it is a JSON array; write one object on each line".into()));
@@ -67,18 +75,18 @@ impl Text {
             InputFormat::Jsonl => {
                 let objects = Objects::new(&options.columns, own);
                 remarks.extend(objects.remark(&first_line));
-                Decoder::Objects(objects)
+                TextDecoder::Objects(objects)
             }
             InputFormat::Csv => {
                 rest.by_ref().take(TABLE_OPENING_BYTES).read_to_end(&mut opening)?;
                 let table;
                 (table, remarks) = Delimited::open(&opening, options, own)?;
                 syntax = table.syntax();
-                Decoder::Delimited(table)
+                TextDecoder::Delimited(table)
             }
             InputFormat::Lines => {
                 remarks.extend(remark_on_lines(&opening));
-                Decoder::Lines(Layout::of_lines(own).into())
+                TextDecoder::Lines(Layout::of_lines(own).into())
             }
         };
         let line_bytes = opening.len() / memchr::memchr_iter(line_end, &opening).count().max(1);
@@ -91,9 +99,14 @@ impl Text {
     /// From the start of the text.
     pub fn records(&self) -> io::Result<Records> {
         let unread = self.unread.lock().unwrap_or_else(PoisonError::into_inner).take();
-        let bytes = unread.map_or_else(|| decoded(&self.source, self.encoding), Ok)?;
-        let is_interactive = self.source.size().is_none() && matches!(self.syntax, Syntax::Lines { .. });
-        Ok(Records::new(bytes, self.syntax, is_interactive))
+        let bytes = match unread {
+            Some(bytes) => bytes,
+            None => from_stated_encoding(self.source.bytes()?, self.encoding),
+        };
+        let mut records = Records::new(bytes, self.syntax);
+        records.is_interactive = self.source.size().is_none();
+        records.has_stated_encoding = self.encoding.is_some();
+        Ok(records)
     }
 }
 
@@ -114,7 +127,8 @@ fn text_format(extension: &str, first_line: &str, options: &ReadOptions) -> Inpu
         "jsonl" | "ndjson" | "json" => InputFormat::Jsonl,
         // Some programs export text under a spreadsheet's name.
         "csv" | "tsv" | "xls" => InputFormat::Csv,
-        "xlsx" | "xlsm" => InputFormat::Xlsx,
+        "xlsx" | "xlsm" | "ods" => InputFormat::Workbook,
+        "parquet" | "geoparquet" => InputFormat::Parquet,
         _ if first_line.starts_with('{') => InputFormat::Jsonl,
         _ if !options.columns.is_empty() || options.no_header || is_header_line(first_line) => {
             InputFormat::Csv

@@ -2,20 +2,17 @@
 
 use crate::files::error::FileError;
 
-const SAVE_AS: &str = "save it as .xlsx or .csv";
 const UNPACK: &str = "unpack it first";
 
-/// `opening` is how the file starts. A zip archive that is an xlsx workbook does not come here.
+/// `opening` is how the file starts. A workbook or a Parquet file comes here only if gzip hid it.
 pub fn refuse_binary(opening: &[u8]) -> Result<(), FileError> {
-    let contains = |text: &[u8]| memchr::memmem::find(opening, text).is_some();
     let (kind, advice) = match opening {
-        // Reading these would drop their number formats, and with them the zeros of phone numbers.
-        [0xd0, 0xcf, 0x11, 0xe0, ..] => {
-            ("an .xls workbook, or one with a password", "save it as .xlsx, with no password")
+        [0xd0, 0xcf, 0x11, 0xe0, ..] | [b'P', b'A', b'R', b'1', 0..0x20, ..] => {
+            ("compressed with gzip", UNPACK)
         }
-        [b'P', b'K', 3, 4, ..] if contains(b"opendocument.spreadsheet") => ("an .ods spreadsheet", SAVE_AS),
-        [b'P', b'K', 3, 4, ..] => ("a zip archive, and no .xlsx workbook", "unpack it, or save it as .xlsx"),
-        [b'P', b'A', b'R', b'1', 0..0x20, ..] => ("a Parquet file", "export it as .csv or .jsonl"),
+        [b'P', b'K', 3, 4, ..] => {
+            ("a zip archive, and no .xlsx or .ods workbook", "unpack it, or save it as .xlsx")
+        }
         [b'%', b'P', b'D', b'F', ..] => ("a PDF document", "export its table as .csv"),
         [0x28, 0xb5, 0x2f, 0xfd, ..] => ("compressed with zstd", UNPACK),
         [b'B', b'Z', b'h', b'1'..=b'9', b'1', ..] => ("compressed with bzip2", UNPACK),

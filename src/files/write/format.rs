@@ -12,13 +12,13 @@ pub enum Format {
     Csv,
     Xlsx,
     GeoJson,
+    /// GeoParquet, if the answers have points.
+    Parquet,
 }
 
 /// Other programs would fail on a file with such a name and one of our formats.
-const FOREIGN_EXTENSIONS: [&str; 14] = [
-    "xls", "xlsm", "xlsb", "ods", "parquet", "arrow", "feather", "gpkg", "shp", "kml", "gz", "zip", "zst",
-    "pdf",
-];
+const FOREIGN_EXTENSIONS: [&str; 13] =
+    ["xls", "xlsm", "xlsb", "ods", "arrow", "feather", "gpkg", "shp", "kml", "gz", "zip", "zst", "pdf"];
 
 impl Format {
     /// The one that `--format` and the output's name ask for, if they do.
@@ -31,16 +31,20 @@ impl Format {
             "jsonl" | "ndjson" | "json" => Some(Self::Jsonl),
             "csv" | "tsv" => Some(Self::Csv),
             "xlsx" => Some(Self::Xlsx),
+            "parquet" | "geoparquet" => Some(Self::Parquet),
             "geojson" => Some(Self::GeoJson),
             "" | "txt" => None,
             other if flag.is_some() && !FOREIGN_EXTENSIONS.contains(&other) => None,
             other => {
                 return Err(FileError::Usage(format!(
-                    "cannot write .{other}; name the output .csv, .tsv, .xlsx, .jsonl or, for geocode, .geojson"
+                    "cannot write .{other}; name the output .csv, .tsv, .xlsx, .parquet, .jsonl or, for geocode, .geojson"
                 )));
             }
         };
-        if matches!(named, Some(Self::Xlsx | Self::GeoJson)) && flag.is_some() && flag != named {
+        if matches!(named, Some(Self::Xlsx | Self::GeoJson | Self::Parquet))
+            && flag.is_some()
+            && flag != named
+        {
             return Err(FileError::Usage(format!("--format is at odds with a name in .{extension}")));
         }
         Ok(flag.or(named))
@@ -48,7 +52,7 @@ impl Format {
 
     /// Whether every row has the same columns.
     pub(in crate::files) fn has_columns(self) -> bool {
-        matches!(self, Self::Csv | Self::Xlsx | Self::GeoJson)
+        matches!(self, Self::Csv | Self::Xlsx | Self::GeoJson | Self::Parquet)
     }
 }
 

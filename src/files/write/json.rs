@@ -2,16 +2,18 @@
 
 use std::io;
 
+use indexmap::IndexMap;
 use serde_json::to_writer;
+use serde_json::value::RawValue;
 
-use super::render::Answered;
+use super::answered::Answered;
 use crate::files::answer::Answer;
 use crate::files::layout::{json_prefix, nameless};
 use crate::files::value::Value;
 
-/// One line of JSON Lines: the input's keys, `text`, the parse and the answer.
-pub fn write_line<A: Answer>(answered: &Answered<A>, output: &mut Vec<u8>) -> io::Result<()> {
-    let Answered { row, parse, answer } = answered;
+/// One line of JSON Lines: the input's keys, `text`, the parse and the answer. Ours have `prefix` before them.
+pub fn write_line<A: Answer>(answered: &Answered<A>, prefix: &str, output: &mut Vec<u8>) -> io::Result<()> {
+    let row = answered.row;
     let layout = row.layout();
     output.push(b'{');
     for column in &layout.kept {
@@ -19,7 +21,7 @@ pub fn write_line<A: Answer>(answered: &Answered<A>, output: &mut Vec<u8>) -> io
             (layout.address.is_only(column.index) && row.fault().is_none())
                 || row.value(column.index).into_text() == row.text()
         };
-        if column.key == "text" && is_text() {
+        if column.key == "text" && prefix.is_empty() && is_text() {
             continue;
         }
         output.extend(column.json_prefix.as_bytes());
@@ -34,6 +36,24 @@ pub fn write_line<A: Answer>(answered: &Answered<A>, output: &mut Vec<u8>) -> io
         write_value(row.value(index), output)?;
         output.push(b',');
     }
+    if prefix.is_empty() {
+        write_results(answered, output)?;
+    } else {
+        let mut results = b"{".to_vec();
+        write_results(answered, &mut results)?;
+        for (key, value) in serde_json::from_slice::<IndexMap<&str, &RawValue>>(&results)? {
+            output.extend([&json_prefix(&format!("{prefix}{key}")), value.get(), ","].concat().as_bytes());
+        }
+        output.pop();
+        output.push(b'}');
+    }
+    output.push(b'\n');
+    Ok(())
+}
+
+/// Our members, and the closing brace.
+fn write_results<A: Answer>(answered: &Answered<A>, output: &mut Vec<u8>) -> io::Result<()> {
+    let Answered { row, parse, answer } = answered;
     output.extend(b"\"text\":");
     to_writer(&mut *output, row.text())?;
     if let Ok(parse) = parse {
@@ -52,7 +72,6 @@ pub fn write_line<A: Answer>(answered: &Answered<A>, output: &mut Vec<u8>) -> io
     } else {
         output[start] = b',';
     }
-    output.push(b'\n');
     Ok(())
 }
 

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::render::Answered;
+use super::answered::Answered;
 use crate::files::answer::Answer;
 
 pub fn write_row<A: Answer>(answered: &Answered<A>, output: &mut Vec<u8>) -> io::Result<()> {

@@ -2,60 +2,33 @@
 
 use std::io::{self, Write};
 
+use arrow_array::RecordBatch;
+
+use super::answered::Answered;
+use super::batches::ArrowTable;
 use super::csv::CsvWriter;
-use super::format::Format;
+use super::rendered::Rendered;
 use super::table::Table;
-use super::xlsx::{Link, Piece, SheetWriter};
+use super::xlsx::SheetWriter;
 use super::{json, readable};
-use crate::files::answer::{Answer, RowError};
+use crate::files::answer::Answer;
 use crate::files::layout::{distinct_keys, json_prefix, nameless};
-use crate::files::rows::Row;
-use crate::parser::Parse;
-
-/// All that is written of one row.
-pub struct Answered<'a, A> {
-    pub row: Row<'a>,
-    pub parse: Result<Parse<'a>, &'a RowError>,
-    pub answer: A,
-}
-
-impl<A: Answer> Answered<'_, A> {
-    pub fn error(&self) -> Option<&RowError> {
-        self.parse.err().or(self.answer.error())
-    }
-}
-
-/// A run of rows, ready to be written.
-#[derive(Default)]
-pub struct Rendered {
-    pub bytes: Vec<u8>,
-    /// The same, for a workbook.
-    pub compressed: Piece,
-    /// A sheet lists these after all its rows.
-    pub links: Vec<Link>,
-}
 
 pub enum Renderer {
     Readable,
-    JsonLines,
+    /// With what comes before each of our keys.
+    JsonLines(String),
     Csv(Table, CsvWriter),
     Xlsx(Table, SheetWriter),
     /// With what comes before each column's value.
     GeoJson(Table, Vec<String>),
+    Parquet(ArrowTable),
 }
 
 impl Renderer {
-    pub fn new(format: Format, table: Table, csv: CsvWriter, sheet: SheetWriter) -> Self {
-        match format {
-            Format::Table => Self::Readable,
-            Format::Jsonl => Self::JsonLines,
-            Format::Csv => Self::Csv(table, csv),
-            Format::Xlsx => Self::Xlsx(table, sheet),
-            Format::GeoJson => {
-                let keys = distinct_keys(table.header.iter().map(String::as_str).enumerate());
-                Self::GeoJson(table, keys.iter().map(|key| json_prefix(key)).collect())
-            }
-        }
+    pub fn geojson(table: Table) -> Self {
+        let keys = distinct_keys(table.header.iter().map(String::as_str).enumerate());
+        Self::GeoJson(table, keys.iter().map(|key| json_prefix(key)).collect())
     }
 
     /// What comes before the first row.
@@ -63,7 +36,7 @@ impl Renderer {
         let mut rendered = Rendered::default();
         let output = &mut rendered.bytes;
         match self {
-            Self::Readable | Self::JsonLines => {}
+            Self::Readable | Self::JsonLines(_) | Self::Parquet(_) => {}
             Self::Csv(table, csv) => {
                 // Without a byte-order mark, Excel reads it as Windows-1252.
                 output.extend("\u{feff}".as_bytes());
@@ -73,13 +46,22 @@ impl Renderer {
             Self::Xlsx(table, sheet) => sheet.header(&table.header, output)?,
             Self::GeoJson(..) => output.extend(b"{\"type\":\"FeatureCollection\",\"features\":[\n"),
         }
-        self.finish(rendered)
+        Ok(rendered)
     }
 
-    /// To call once a run of rows is rendered.
-    pub fn finish(&self, mut rendered: Rendered) -> io::Result<Rendered> {
-        if let Self::Xlsx(..) = self {
-            rendered.compressed = Piece::of(&rendered.bytes)?;
+    /// A run of rows, with none yet.
+    pub fn start(&self) -> Rendered {
+        match self {
+            Self::Parquet(table) => Rendered { columns: table.builder(), ..Rendered::default() },
+            _ => Rendered::default(),
+        }
+    }
+
+    /// To call once a run of rows is rendered. `input` is the batch that they came from, if any.
+    pub fn finish(&self, mut rendered: Rendered, input: Option<&RecordBatch>) -> io::Result<Rendered> {
+        if let Self::Parquet(table) = self {
+            let columns = std::mem::take(&mut rendered.columns);
+            rendered.batch = Some(table.batch(input, columns).map_err(io::Error::other)?);
         }
         Ok(rendered)
     }
@@ -89,11 +71,11 @@ impl Renderer {
         if matches!(self, Self::GeoJson(..)) { b"]}\n" } else { b"" }
     }
 
-    /// How many lines `bytes` take in the output. They are one row, or the opening.
+    /// How many lines `bytes` take in the output. They are one row, or an opening that is not empty.
     pub fn lines(&self, bytes: &[u8]) -> usize {
         match self {
             Self::Readable | Self::Csv(..) => memchr::memchr_iter(b'\n', bytes).count(),
-            _ => usize::from(!bytes.is_empty()),
+            _ => 1,
         }
     }
 
@@ -104,10 +86,15 @@ impl Renderer {
         answered: &Answered<A>,
         rendered: &mut Rendered,
     ) -> io::Result<()> {
+        rendered.rows += 1;
         let output = &mut rendered.bytes;
         match self {
             Self::Readable => readable::write_row(answered, output),
-            Self::JsonLines => json::write_line(answered, output),
+            Self::JsonLines(prefix) => json::write_line(answered, prefix, output),
+            Self::Parquet(table) => {
+                table.row(answered, &mut rendered.columns);
+                Ok(())
+            }
             Self::Csv(table, csv) => {
                 table.for_each_value(answered, |value, _| {
                     csv.cell(value, output);

@@ -1,23 +1,25 @@
-//! The first pass that some outputs need: for the keys of JSON Lines, and before a workbook is written, to type
-//! its columns and to refuse now what would not fit later.
+//! The first pass that some outputs need: for the keys of JSON Lines, to type the columns of a workbook or of Parquet,
+//! and to refuse now what would not fit in a sheet later.
 
-use indexmap::IndexSet;
+use indexmap::IndexMap;
 
 use super::format::Format;
 use super::xlsx;
-use crate::country::france::columns::{ColumnName, Part};
+use crate::country::france::columns::{Heading, Role};
 use crate::files::error::FileError;
 use crate::files::layout::Layout;
 use crate::files::limits::MAX_COLUMNS;
 use crate::files::read::Reader;
 use crate::files::rows::Row;
-use crate::files::value::{Value, decimals_of_exact_number};
+use crate::files::value::{ColumnType, Value, decimals_of_exact_number};
 
 /// The input's share of an output table.
 pub struct InputColumns {
     pub names: Vec<String>,
     /// For each, whether a workbook stores its untyped cells as numbers.
     pub is_numeric: Vec<bool>,
+    /// For each, the type that holds all its values in Parquet.
+    pub types: Vec<ColumnType>,
 }
 
 impl InputColumns {
@@ -25,11 +27,20 @@ impl InputColumns {
     pub fn survey(reader: &mut Reader, format: Format, threads: usize) -> Result<Self, FileError> {
         let names = reader.layout().map(Layout::kept_names);
         let is_for_sheet = format == Format::Xlsx;
-        if !(is_for_sheet || (format.has_columns() && names.is_none())) {
-            return Ok(Self { names: names.unwrap_or_default(), is_numeric: Vec::new() });
+        let needs_keys = format.has_columns() && names.is_none();
+        let needs_types = needs_keys || (format == Format::Parquet && reader.sheet().is_some());
+        if !is_for_sheet && !needs_types {
+            let names = names.unwrap_or_default();
+            return Ok(Self { types: vec![ColumnType::Text; names.len()], names, is_numeric: Vec::new() });
         }
+        let known_keys = reader
+            .layout()
+            .iter()
+            .flat_map(|layout| &layout.kept)
+            .map(|column| (column.key.clone(), None))
+            .collect();
         let blank = Survey {
-            keys: names.is_none().then(IndexSet::new),
+            types: needs_types.then_some(known_keys),
             is_numeric: reader.layout().map_or_else(Vec::new, may_be_numeric),
             has_decimal_comma: reader.separator() == b';',
         };
@@ -48,18 +59,21 @@ impl InputColumns {
             },
             |survey| whole.merge(survey),
         )?;
-        let keys = whole.keys.unwrap_or_default();
-        let names = names.unwrap_or_else(|| keys.iter().cloned().collect());
-        reader.set_columns(keys);
-        Ok(Self { names, is_numeric: whole.is_numeric })
+        let types = whole.types.unwrap_or_default();
+        reader.set_columns(types.keys().cloned().collect());
+        Ok(Self {
+            names: names.unwrap_or_else(|| types.keys().cloned().collect()),
+            is_numeric: whole.is_numeric,
+            types: types.into_values().map(|kind| kind.unwrap_or(ColumnType::Text)).collect(),
+        })
     }
 }
 
 /// What some rows have shown.
 #[derive(Clone)]
 struct Survey {
-    /// Only for JSON Lines.
-    keys: Option<IndexSet<String>>,
+    /// Each key, with its type once it has had a value.
+    types: Option<IndexMap<String, Option<ColumnType>>>,
     is_numeric: Vec<bool>,
     has_decimal_comma: bool,
 }
@@ -67,8 +81,8 @@ struct Survey {
 impl Survey {
     fn add(&mut self, row: Row) {
         for column in &row.layout().kept {
-            if let Some(keys) = self.keys.as_mut().filter(|keys| !keys.contains(&column.key)) {
-                keys.insert(column.key.clone());
+            if let Some(types) = &mut self.types {
+                widen(types, &column.key, type_of(&row.value(column.index)));
             }
             if let Some(is_numeric @ true) = self.is_numeric.get_mut(column.position)
                 && let Value::Untyped(text) = row.value(column.index)
@@ -82,9 +96,9 @@ impl Survey {
         for (is_numeric, stays_numeric) in self.is_numeric.iter_mut().zip(later.is_numeric) {
             *is_numeric &= stays_numeric;
         }
-        let Some((keys, later_keys)) = self.keys.as_mut().zip(later.keys) else { return Ok(()) };
-        keys.extend(later_keys);
-        if keys.len() > MAX_COLUMNS {
+        let Some((types, later_types)) = self.types.as_mut().zip(later.types) else { return Ok(()) };
+        later_types.into_iter().for_each(|(key, kind)| widen(types, &key, kind));
+        if types.len() > MAX_COLUMNS {
             return Err(FileError::Content(format!(
                 "its rows have more than {MAX_COLUMNS} keys; write .jsonl"
             )));
@@ -93,9 +107,36 @@ impl Survey {
     }
 }
 
+fn type_of(value: &Value) -> Option<ColumnType> {
+    match value {
+        Value::Empty => None,
+        Value::Bool(_) => Some(ColumnType::Bool),
+        Value::Amount(digits, number) if digits.parse() == Ok(number.value as i64) => {
+            Some(ColumnType::Integer)
+        }
+        Value::Amount(..) => Some(ColumnType::Float64),
+        _ => Some(ColumnType::Text),
+    }
+}
+
+/// Makes the type of `key` hold values of type `added` too.
+fn widen(types: &mut IndexMap<String, Option<ColumnType>>, key: &str, added: Option<ColumnType>) {
+    use ColumnType::{Float64, Integer, Text};
+    let Some(kind) = types.get_mut(key) else {
+        types.insert(key.into(), added);
+        return;
+    };
+    *kind = match (*kind, added) {
+        (Some(held), Some(added)) if held == added => Some(held),
+        (Some(Integer | Float64), Some(Integer | Float64)) => Some(Float64),
+        (Some(_), Some(_)) => Some(Text),
+        (held, added) => held.or(added),
+    };
+}
+
 /// Digits in an address or a postcode are never a number.
 fn may_be_numeric(layout: &Layout) -> Vec<bool> {
-    let is_postcode = |name| ColumnName::read(name).is_some_and(|name| name.part == Part::Postcode);
+    let is_postcode = |name| Heading::read(name).role() == Some(Role::Postcode);
     layout
         .kept
         .iter()

@@ -2,49 +2,68 @@
 
 use std::io;
 
-use super::render::Answered;
+use super::answered::Answered;
 use crate::files::answer::Answer;
-use crate::files::columns::PREFIX;
 use crate::files::layout::prefixed;
+use crate::files::own_names::CLASH_PREFIX;
 use crate::files::results::ResultColumns;
+use crate::files::rows::Row;
 use crate::files::value::Value;
 
 pub struct Table {
     pub header: Vec<String>,
+    pub results: ResultColumns,
     input_width: usize,
-    results: ResultColumns,
 }
 
 impl Table {
-    /// The input's names are kept, so ours give way.
-    pub fn new<A: Answer>(input_names: &[String], labels: &[String], with_normalized: bool) -> Self {
-        let results = ResultColumns::new::<A>(labels, with_normalized);
-        let is_taken = |name: &str| input_names.iter().any(|taken| taken.trim().eq_ignore_ascii_case(name));
-        let header = input_names
-            .iter()
-            .cloned()
-            .chain(results.columns.iter().map(|(name, _)| prefixed(PREFIX, name, is_taken)))
-            .collect();
+    pub fn new(input_names: &[String], results: ResultColumns) -> Self {
+        let own = results.columns.iter().map(|(name, _)| free_name(input_names, name));
+        let header = input_names.iter().cloned().chain(own).collect();
         Self { header, input_width: input_names.len(), results }
     }
 
-    /// Gives `write` a value for each column, with the input column that it comes from, if any. Cells past the
-    /// input's header go after ours, which thus stay under their names.
+    /// The name that one more column of ours would get.
+    pub fn free_name(&self, name: &str) -> String {
+        free_name(&self.header, &format!("{}{name}", self.results.prefix))
+    }
+
+    /// Gives `write` a value for each column, as a spreadsheet's cell holds it, with the input column that it comes
+    /// from, if any. Cells past the input's header go after ours, which thus stay under their names.
     pub fn for_each_value<A: Answer>(
         &self,
         answered: &Answered<A>,
         mut write: impl FnMut(Value, Option<usize>) -> io::Result<()>,
     ) -> io::Result<()> {
-        let Answered { row, parse, answer } = answered;
-        let mut kept = row.layout().kept.iter().peekable();
-        for position in 0..self.input_width {
-            let index = kept.next_if(|column| column.position == position).map(|column| column.index);
-            write(index.map_or(Value::Empty, |index| row.value(index)), index)?;
-        }
-
-        let error = answered.error().map(|error| error.message.as_str());
-        self.results
-            .for_each_value(parse.ok(), error, Some(answer), |value| write(value.flattened(), None))?;
+        let row = answered.row;
+        self.for_each_input(row, &mut write)?;
+        self.for_each_result(answered, |value| write(value.flattened(), None))?;
         row.extra_columns().try_for_each(|index| write(row.value(index), Some(index)))
     }
+
+    pub fn for_each_input<Error>(
+        &self,
+        row: Row,
+        mut write: impl FnMut(Value, Option<usize>) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let mut kept = row.layout().kept.iter().peekable();
+        (0..self.input_width).try_for_each(|position| {
+            let index = kept.next_if(|column| column.position == position).map(|column| column.index);
+            write(index.map_or(Value::Empty, |index| row.value(index)), index)
+        })
+    }
+
+    pub fn for_each_result<A: Answer, Error>(
+        &self,
+        answered: &Answered<A>,
+        write: impl FnMut(Value) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let error = answered.error().map(|error| error.message.as_str());
+        self.results.for_each_value(answered.parse.ok(), error, Some(&answered.answer), write)
+    }
+}
+
+/// The input's names are kept, so ours give way.
+fn free_name(taken: &[String], name: &str) -> String {
+    prefixed(CLASH_PREFIX, name, |name| taken.iter().any(|taken| taken.trim().eq_ignore_ascii_case(name)))
 }

@@ -2,12 +2,17 @@
 
 use std::collections::HashSet;
 use std::fmt::Write;
+use std::fs::File;
+use std::io::BufReader;
 use std::ops::Range;
 
-use calamine::{Data, DataRef, ExcelDateTime, ExcelDateTimeType};
+use arrow_cast::parse::string_to_timestamp_nanos;
+use calamine::{Data, DataRef, ExcelDateTime, ExcelDateTimeType, Reader, Sheets, Xlsx};
 use indexmap::IndexSet;
 
-use super::{Features, NumberFormat, Workbook};
+use super::features::Features;
+use super::file::Workbook;
+use super::number_format::NumberFormat;
 use crate::files::error::FileError;
 use crate::files::limits::{MAX_COLUMNS, MAX_ROW_BYTES};
 use crate::files::rows::Kind;
@@ -54,7 +59,56 @@ pub enum Content {
 }
 
 impl Cells {
-    pub fn read(workbook: &mut Workbook, sheet: &str, features: Features) -> Result<Self, FileError> {
+    pub fn read(workbook: &mut Workbook, sheet: &str) -> Result<Self, FileError> {
+        let mut cells = match &mut workbook.sheets {
+            Sheets::Xlsx(xlsx) => Self::of_xlsx(xlsx, sheet, workbook.features)?,
+            other => Self::of_values(&other.worksheet_range(sheet)?)?,
+        };
+        let is_blank =
+            |cell: &Cell| matches!(cell.content, Content::Text(text) if cells.texts[text].trim().is_empty());
+        cells.rows.retain(|row| !cells.cells[row.cells.clone()].iter().all(is_blank));
+        Ok(cells)
+    }
+
+    /// Of xls and ods, the library gives no formats, so dates get the usual ones.
+    fn of_values(values: &calamine::Range<Data>) -> Result<Self, FileError> {
+        use NumberFormat::{BuiltIn, General};
+        let formats = vec![General, BuiltIn(14), BuiltIn(22), BuiltIn(46)];
+        let [general, date, date_and_time, duration] = [0, 1, 2, 3];
+        let mut cells = Self { formats, ..Self::default() };
+        let (first_row, first_column) = values.start().unwrap_or_default();
+        for (row, column, value) in values.used_cells() {
+            let content = match value {
+                Data::String(text) if text.is_empty() => continue,
+                Data::Int(value) => Content::Number(*value as f64, general),
+                Data::Float(value) if value.is_finite() => Content::Number(*value, general),
+                Data::Bool(value) => Content::Bool(*value),
+                Data::Error(error) => Content::Error(cells.intern(&error.to_string())),
+                other => match time_of(other) {
+                    Some(time) if time.is_duration() || time.as_f64() < 1.0 => {
+                        time_content(&time, false, duration)
+                    }
+                    Some(time) => time_content(
+                        &time,
+                        false,
+                        if time.as_f64().fract() == 0.0 { date } else { date_and_time },
+                    ),
+                    None => Content::Text(cells.intern(&other.to_string())),
+                },
+            };
+            cells.push(
+                first_row as usize + row + 1,
+                Cell { column: first_column as usize + column, content },
+            )?;
+        }
+        Ok(cells)
+    }
+
+    fn of_xlsx(
+        workbook: &mut Xlsx<BufReader<File>>,
+        sheet: &str,
+        features: Features,
+    ) -> Result<Self, FileError> {
         let mut cells = Self::default();
         // The library gives a cell's formula or its style, but not both in one pass.
         let mut uncomputed = HashSet::new();
@@ -98,9 +152,6 @@ impl Cells {
             let (row, column) = found.get_position();
             cells.push(row as usize + 1, Cell { column: column as usize, content })?;
         }
-        let is_blank =
-            |cell: &Cell| matches!(cell.content, Content::Text(text) if cells.texts[text].trim().is_empty());
-        cells.rows.retain(|row| !cells.cells[row.cells.clone()].iter().all(is_blank));
         Ok(cells)
     }
 
@@ -198,6 +249,23 @@ impl Cells {
             }
         }
     }
+}
+
+/// Counted from 1900, however the workbook stores it.
+fn time_of(value: &Data) -> Option<ExcelDateTime> {
+    const DAYS_TO_1970: f64 = 25_569.0;
+    const NANOSECONDS_IN_DAY: f64 = 86_400e9;
+    let text = match value {
+        Data::DateTime(time) if time.is_duration() || time.as_f64() < 1.0 => return Some(*time),
+        Data::DateTime(time) => {
+            let (year, month, day, hour, minute, second, _) = time.to_ymd_hms_milli();
+            &format!("{year}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}")
+        }
+        Data::DateTimeIso(text) => text,
+        _ => return None,
+    };
+    let days = string_to_timestamp_nanos(text).ok()? as f64 / NANOSECONDS_IN_DAY + DAYS_TO_1970;
+    Some(ExcelDateTime::new(days, ExcelDateTimeType::DateTime, false))
 }
 
 fn time_content(time: &ExcelDateTime, is_from_1904: bool, format: u32) -> Content {

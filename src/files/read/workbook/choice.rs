@@ -3,48 +3,51 @@
 use calamine::{Reader, SheetType, SheetVisible};
 
 use super::cells::Cells;
-use super::{Features, Workbook};
-use crate::files::columns::{Header, OPENING_ROWS, find_header, same_name};
-use crate::files::error::FileError;
-use crate::files::read::ReadOptions;
+use super::file::Workbook;
+use crate::files::columns::same_name;
+use crate::files::error::{CloseCall, FileError};
+use crate::files::read::header::{Header, OPENING_ROWS, find_header};
+use crate::files::read::options::ReadOptions;
+use crate::files::read::table::{SAMPLED_CHARACTERS, has_addresses};
 
-/// How much of a cell is looked at to find the header and the address.
-const SAMPLED_CHARACTERS: usize = 200;
-
-pub struct Chosen {
+pub struct ChosenSheet {
     pub name: String,
     pub cells: Cells,
     pub header: Header,
 }
 
-/// Without `--sheet`, the visible sheet that most plainly has the address's columns.
-pub fn best_sheet(
-    workbook: &mut Workbook,
-    features: Features,
-    options: &ReadOptions,
-) -> Result<Chosen, FileError> {
-    let sheets = workbook.sheets_metadata().to_owned();
-    let names = sheets.into_iter().filter(|sheet| match &options.sheet {
-        Some(name) => same_name(name, &sheet.name),
-        None => sheet.visible == SheetVisible::Visible && sheet.typ == SheetType::WorkSheet,
-    });
-    let mut best: Option<Chosen> = None;
-    for name in names.map(|sheet| sheet.name) {
-        let cells = Cells::read(workbook, &name, features)?;
-        let Some(header) = find_header(&opening(&cells), options) else { continue };
-        let merit = header.merit;
-        if best.as_ref().is_none_or(|held| merit > held.header.merit) {
-            best = Some(Chosen { name, cells, header });
+/// Without `--sheet`, the visible sheet that has addresses. If several do, reading one would pass for reading all.
+pub fn best_sheet(workbook: &mut Workbook, options: &ReadOptions) -> Result<ChosenSheet, FileError> {
+    let mut sheets = workbook.sheets.sheets_metadata().to_owned();
+    match &options.sheet {
+        Some(name) if sheets.iter().any(|sheet| sheet.name == *name) => {
+            sheets.retain(|sheet| sheet.name == *name)
         }
-        if merit.surely_names_address {
-            break;
+        Some(name) => sheets.retain(|sheet| same_name(name, &sheet.name)),
+        None => {
+            sheets.retain(|sheet| sheet.visible == SheetVisible::Visible && sheet.typ == SheetType::WorkSheet)
         }
     }
-    best.ok_or_else(|| {
-        FileError::Usage(format!(
-            "it has no such sheet with rows in it; its sheets are {:?}",
-            workbook.sheet_names()
-        ))
+    let mut with_addresses = Vec::new();
+    let mut best = None;
+    for name in sheets.iter().map(|sheet| &sheet.name) {
+        let cells = Cells::read(workbook, name)?;
+        let opening = opening(&cells);
+        let Some(header) = find_header(&opening, options) else { continue };
+        let is_wanted = sheets.len() == 1 || has_addresses(&opening, &header, options);
+        with_addresses.extend(is_wanted.then(|| vec![name.clone()]));
+        let merit = (is_wanted, header.merit);
+        if best.as_ref().is_none_or(|(held, _)| merit > *held) {
+            best = Some((merit, ChosenSheet { name: name.clone(), cells, header }));
+        }
+    }
+    if with_addresses.len() > 1 {
+        let problem = "it has addresses on several sheets, and a run does one".into();
+        return Err(FileError::CloseCall(CloseCall { problem, flag: "--sheet", choices: with_addresses }));
+    }
+    best.map(|(_, chosen)| chosen).ok_or_else(|| {
+        let names = workbook.sheets.sheet_names();
+        FileError::Usage(format!("it has no such sheet with rows in it; its sheets are {names:?}"))
     })
 }
 

@@ -3,7 +3,9 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::Workbook;
+use calamine::Sheets;
+
+use super::file::Workbook;
 use crate::files::error::FileError;
 
 /// As many as a sheet can have.
@@ -25,8 +27,11 @@ impl Links {
         column_of: impl Fn(usize) -> Option<usize>,
     ) -> Result<Self, FileError> {
         let mut links = Self::default();
+        let (Sheets::Xlsx(xlsx), true) = (&mut workbook.sheets, workbook.features.may_have_links) else {
+            return Ok(links);
+        };
         let mut room = MAX_LINKS;
-        for link in workbook.hyperlinks_by_sheet_name(sheet)? {
+        for link in xlsx.hyperlinks_by_sheet_name(sheet)? {
             let target: Arc<str> = match (link.target, link.location) {
                 (Some(target), Some(location)) => format!("{target}#{location}").into(),
                 (Some(target), None) => target.into(),

@@ -17,8 +17,10 @@ impl NumberFormat {
     pub(super) fn of(style: &calamine::Style) -> Self {
         let Some(format) = &style.number_format else { return Self::General };
         match (format.format_id, format.format_code.as_str()) {
-            // The library gives these in their American form.
+            // The library gives these in their American form, with the month first or in dollars.
             (Some(id @ 14), "mm-dd-yy") | (Some(id @ 22), "m/d/yy h:mm") => Self::BuiltIn(id),
+            (Some(id @ 5..=8), code) if code.starts_with("\"$\"#") => Self::BuiltIn(id),
+            (Some(id @ (42 | 44)), code) if code.starts_with("_($*") => Self::BuiltIn(id),
             (Some(id @ 1..FIRST_CUSTOM_ID), "" | "General") => Self::BuiltIn(id),
             (_, "" | "General") => Self::General,
             (_, code) => Self::Code(code.into()),

@@ -1,40 +1,50 @@
 //! What surrounds a sheet's rows: the parts that ECMA-376 asks of a workbook of one sheet.
 
-use std::io::{self, BufWriter};
+use std::io::{self, BufWriter, Write};
 
 use quick_xml::escape::escape;
+use zip::ZipWriter;
+use zip::write::{SimpleFileOptions, StreamWriter};
 
-use super::Link;
-use super::archive::{Archive, Piece};
+use super::sheet::{ADVICE, column_letters};
 use crate::files::read::{NumberFormat, Sheet};
 use crate::files::value::MAX_DIGITS;
 use crate::files::write::destination::Destination;
-use crate::files::write::render::Rendered;
+use crate::files::write::rendered::{Link, Rendered};
 
 const SPREADSHEET: &str = "http://schemas.openxmlformats.org/spreadsheetml/2006/main";
 const RELATIONSHIPS: &str = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
 const PACKAGE: &str = "http://schemas.openxmlformats.org/package/2006";
 const FIRST_CUSTOM_FORMAT: usize = 164;
+/// One thread compresses, and higher levels would keep the others waiting.
+const COMPRESSION_LEVEL: i64 = 2;
 
 pub struct Package {
-    archive: Archive<BufWriter<Destination>>,
+    archive: ZipWriter<StreamWriter<FailsOnce>>,
+    sheet_name: String,
+    columns: usize,
+    /// So far, below the header.
+    rows: usize,
+    sheet_bytes: usize,
     links: Vec<Link>,
 }
 
 impl Package {
     /// Writes all that comes before the rows. The sheet's name and number formats are those of `input`.
-    pub fn start(destination: Destination, input: Option<&Sheet>) -> io::Result<Self> {
-        let mut package = Self { archive: Archive::new(BufWriter::new(destination)), links: Vec::new() };
-        let name = escape(input.map_or("Sheet1", |sheet| &sheet.name));
+    pub fn start(destination: Destination, input: Option<&Sheet>, columns: usize) -> io::Result<Self> {
+        let mut package = Self {
+            archive: ZipWriter::new_stream(FailsOnce {
+                writer: BufWriter::new(destination),
+                has_failed: false,
+            }),
+            sheet_name: input.map_or("Sheet1", |sheet| &sheet.name).into(),
+            columns,
+            rows: 0,
+            sheet_bytes: 0,
+            links: Vec::new(),
+        };
         package.part("[Content_Types].xml", &content_types())?;
         package.part("_rels/.rels", &relationships([("officeDocument", "xl/workbook.xml")]))?;
-        package.part(
-            "xl/workbook.xml",
-            &format!(
-                "<workbook xmlns=\"{SPREADSHEET}\" xmlns:r=\"{RELATIONSHIPS}\"><bookViews><workbookView/></bookViews>\
-                 <sheets><sheet name=\"{name}\" sheetId=\"1\" r:id=\"rId0\"/></sheets></workbook>"
-            ),
-        )?;
         let targets = [("worksheet", "worksheets/sheet1.xml"), ("styles", "styles.xml")];
         package.part("xl/_rels/workbook.xml.rels", &relationships(targets))?;
         package.part("xl/styles.xml", &styles(input.map_or(&[], Sheet::number_formats)))?;
@@ -49,34 +59,77 @@ impl Package {
         Ok(package)
     }
 
-    pub fn write(&mut self, rendered: &Rendered) -> io::Result<()> {
-        self.links.extend(rendered.links.iter().cloned());
-        self.archive.append(&rendered.compressed)
+    pub fn write(&mut self, rendered: Rendered) -> io::Result<()> {
+        self.rows += rendered.rows;
+        self.links.extend(rendered.links);
+        self.sheet_bytes += rendered.bytes.len();
+        if u32::try_from(self.sheet_bytes).is_err() {
+            return Err(io::Error::other(format!("a sheet holds 4 GiB at most; {ADVICE}")));
+        }
+        self.archive.write_all(&rendered.bytes)
     }
 
+    /// Writes all that depends on the rows: the filter over them, and their hyperlinks.
     pub fn finish(mut self) -> io::Result<Destination> {
+        let (last_column, last_row) = (column_letters(self.columns - 1), self.rows + 1);
+        write!(self.archive, "</sheetData><autoFilter ref=\"A1:{last_column}{last_row}\"/>")?;
         let links = std::mem::take(&mut self.links);
-        let link =
-            |(id, link): (usize, &Link)| format!("<hyperlink ref=\"{}\" r:id=\"rId{id}\"/>", link.cell);
-        let list: String = links.iter().enumerate().map(link).collect();
         if links.is_empty() {
-            self.append("</sheetData></worksheet>")?;
+            write!(self.archive, "</worksheet>")?;
         } else {
-            self.append(&format!("</sheetData><hyperlinks>{list}</hyperlinks></worksheet>"))?;
+            let link =
+                |(id, link): (usize, &Link)| format!("<hyperlink ref=\"{}\" r:id=\"rId{id}\"/>", link.cell);
+            let list: String = links.iter().enumerate().map(link).collect();
+            write!(self.archive, "<hyperlinks>{list}</hyperlinks></worksheet>")?;
             let targets = links.iter().map(|link| ("hyperlink", &*link.target));
             self.part("xl/worksheets/_rels/sheet1.xml.rels", &relationships(targets))?;
         }
-        Ok(self.archive.finish()?.into_inner()?)
+        let filtered = format!("'{}'!$A$1:${last_column}${last_row}", self.sheet_name.replace('\'', "''"));
+        let workbook = format!(
+            "<workbook xmlns=\"{SPREADSHEET}\" xmlns:r=\"{RELATIONSHIPS}\"><bookViews><workbookView/></bookViews>\
+             <sheets><sheet name=\"{}\" sheetId=\"1\" r:id=\"rId0\"/></sheets><definedNames>\
+             <definedName name=\"_xlnm._FilterDatabase\" localSheetId=\"0\" hidden=\"1\">{}</definedName>\
+             </definedNames></workbook>",
+            escape(&self.sheet_name),
+            escape(filtered),
+        );
+        self.part("xl/workbook.xml", &workbook)?;
+        Ok(self.archive.finish().map_err(zip_error)?.into_inner().writer.into_inner()?)
     }
 
     /// Starts a part, to which more can then be written.
-    fn part(&mut self, name: &'static str, xml: &str) -> io::Result<()> {
-        self.archive.start_file(name)?;
-        self.append(&format!("<?xml version=\"1.0\" encoding=\"UTF-8\" standalone=\"yes\"?>\n{xml}"))
+    fn part(&mut self, name: &str, xml: &str) -> io::Result<()> {
+        let options = SimpleFileOptions::default().compression_level(Some(COMPRESSION_LEVEL));
+        self.archive.start_file(name, options).map_err(zip_error)?;
+        write!(self.archive, "<?xml version=\"1.0\" encoding=\"UTF-8\" standalone=\"yes\"?>\n{xml}")
+    }
+}
+
+/// Keeps a full disk or a closed pipe as it is.
+fn zip_error(error: zip::result::ZipError) -> io::Error {
+    match error {
+        zip::result::ZipError::Io(cause) => cause,
+        other => io::Error::other(other),
+    }
+}
+
+/// A dropped archive tries to finish itself, and would print a second error after ours.
+struct FailsOnce {
+    writer: BufWriter<Destination>,
+    has_failed: bool,
+}
+
+impl Write for FailsOnce {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if !self.has_failed {
+            self.writer.write_all(bytes).inspect_err(|_| self.has_failed = true)?;
+        }
+        Ok(bytes.len())
     }
 
-    fn append(&mut self, xml: &str) -> io::Result<()> {
-        self.archive.append(&Piece::of(xml.as_bytes())?)
+    /// The package flushes once it is whole.
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }
 

@@ -1,12 +1,12 @@
 //! Finds a table's header, or that it has none.
 
-use super::postcode::{bare_postcode, country_of};
-use super::table::column_number;
-use super::{SEPARATORS, same_name};
+use super::options::ReadOptions;
 use crate::country::france::cells::{is_postcode, looks_like_address, starts_with_house_number};
-use crate::country::france::columns::{ColumnName, Part};
-use crate::files::read::ReadOptions;
+use crate::country::france::columns::{Heading, Role};
+use crate::files::columns::{ENOUGH, bare_postcode, column_number, country_of, same_name, split_role};
 
+/// Of two that read a header equally well, the later wins.
+pub const SEPARATORS: [char; 4] = ['|', ',', '\t', ';'];
 /// How far down a header is looked for.
 pub const OPENING_ROWS: usize = 50;
 
@@ -46,10 +46,13 @@ pub fn find_header(rows: &[Vec<String>], options: &ReadOptions) -> Option<Header
         let mut full = (0..at).filter(|&above| filled[above] >= usual.max(2));
         full.next().is_some_and(|above| may_name_address(&rows[above])) || full.next().is_some()
     };
-    let wanted: Vec<_> = options.columns.iter().filter(|wanted| column_number(wanted).is_none()).collect();
+    let wanted: Vec<_> =
+        options.columns.iter().filter(|wanted| column_number(split_role(wanted).1).is_none()).collect();
     let is_sure = |at: usize| match wanted[..] {
         [] => !follows_data(at) && surely_names_address(&rows[at]),
-        _ => wanted.iter().all(|wanted| rows[at].iter().any(|name| same_name(wanted, name))),
+        _ => wanted.iter().all(|wanted| {
+            rows[at].iter().any(|name| name == *wanted || same_name(split_role(wanted).1, name))
+        }),
     };
     let mut candidates = (0..rows.len()).filter(|&at| filled[at] > 0 && !is_title(at));
     // What looks like a title is the header, if the user names it and no other row does.
@@ -75,18 +78,21 @@ pub fn is_header_line(line: &str) -> bool {
 }
 
 fn surely_names_address(row: &[String]) -> bool {
-    let names = row.iter().filter_map(|name| ColumnName::read(name)).filter(|name| name.has_usual_owner);
-    let parts: Vec<_> = names.map(|name| name.part).collect();
+    let headings = row.iter().map(|cell| Heading::read(cell)).filter(|heading| heading.has_usual_owner);
+    let roles: Vec<_> = headings.filter_map(|heading| sure_role(&heading)).collect();
+    let has = |wanted: [Role; 2]| roles.iter().any(|role| wanted.contains(role));
     // `Rue` and `Ville` are also values.
-    parts.contains(&Part::Line)
-        || (parts.iter().any(|part| [Part::Street, Part::Postcode].contains(part))
-            && !has_address_values(row))
+    has([Role::Line, Role::FullAddress]) || (has([Role::Street, Role::Postcode]) && !has_address_values(row))
 }
 
 fn may_name_address(row: &[String]) -> bool {
-    let mut names =
-        row.iter().filter(|cell| !looks_like_address(cell)).filter_map(|name| ColumnName::read(name));
-    names.any(|name| [Part::Line, Part::Street, Part::Postcode, Part::Town].contains(&name.part))
+    let cells = row.iter().filter(|cell| !looks_like_address(cell));
+    cells.filter_map(|cell| sure_role(&Heading::read(cell))).any(|role| role.is_street() || role.is_place())
+}
+
+fn sure_role(heading: &Heading) -> Option<Role> {
+    let (role, weight) = heading.weights.best();
+    (weight > ENOUGH).then_some(role)
 }
 
 fn has_address_values(row: &[String]) -> bool {

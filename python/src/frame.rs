@@ -1,0 +1,84 @@
+//! Parses a whole table, with the command's own column detection and cell rules.
+
+use arrow_array::RecordBatch;
+use facteur::Parse;
+use facteur::geocode::IndexError;
+use facteur::internal::tables::{self, Answer, FileError, Frame, ReadOptions, ResultOptions, RowError};
+use pyo3::exceptions::{PyRuntimeError, PyValueError};
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+
+use crate::column::import_table;
+use crate::error::index_error;
+use crate::rows::known_country;
+use crate::table::Table;
+use crate::threads::Threads;
+
+/// The keyword arguments of `parse_table` and `geocode_table`.
+pub struct TableOptions<'a, 'py> {
+    pub columns: Option<&'a Bound<'py, PyAny>>,
+    pub country: Option<&'a str>,
+    pub prefix: &'a str,
+    pub normalized: bool,
+}
+
+/// The table's columns, then the results, with what `answer` adds to each row's parse.
+pub fn answer_table<A: Answer>(
+    table: &Bound<PyAny>,
+    options: TableOptions,
+    parser: &facteur::Parser,
+    threads: Threads,
+    answer: impl Fn(tables::Row, Result<Parse, &RowError>) -> Result<A, IndexError> + Sync,
+) -> PyResult<Table> {
+    let reading = ReadOptions {
+        columns: options.columns.map(column_arguments).transpose()?.unwrap_or_default(),
+        country: options.country.map(known_country).transpose()?,
+        ..ReadOptions::default()
+    };
+    let results = ResultOptions { prefix: options.prefix.into(), with_normalized: options.normalized };
+    let (schema, batches) = import_table(table)?;
+    let frame =
+        Frame::open(schema.clone(), &batches, &reading, &results, &parser.info().labels).map_err(refusal)?;
+
+    let chunk_rows = threads.chunk_rows(batches.iter().map(RecordBatch::num_rows).sum());
+    let mut chunks = Vec::new();
+    for batch in &batches {
+        let starts = (0..batch.num_rows()).step_by(chunk_rows);
+        chunks.extend(starts.map(|start| batch.slice(start, chunk_rows.min(batch.num_rows() - start))));
+    }
+    if chunks.is_empty() {
+        chunks.push(RecordBatch::new_empty(schema));
+    }
+    let answer_chunk = |chunk: &RecordBatch| {
+        frame.answer(chunk, parser, &answer).map_err(|error| match error.downcast() {
+            Ok(error) => index_error(error),
+            Err(error) => PyRuntimeError::new_err(format!("{error:#}")),
+        })
+    };
+    let answered = table.py().detach(|| threads.map(chunks.iter(), answer_chunk))?;
+    Ok(Table::new(table, answered)?.with_address_columns(frame.address_columns()))
+}
+
+/// From one name, a list of what `--column` takes, or a dict from roles to names.
+fn column_arguments(columns: &Bound<PyAny>) -> PyResult<Vec<String>> {
+    let names = |names: &Bound<PyAny>| names.extract().map(|name| vec![name]).or_else(|_| names.extract());
+    let Ok(roles) = columns.cast::<PyDict>() else { return names(columns) };
+    let mut arguments = Vec::new();
+    for (role, own) in roles {
+        arguments.extend(names(&own)?.iter().map(|name: &String| format!("{role}={name}")));
+    }
+    Ok(arguments)
+}
+
+fn refusal(error: FileError) -> PyErr {
+    PyValueError::new_err(match error {
+        FileError::CloseCall(call) => {
+            let choices: String =
+                call.choices.iter().map(|values| format!("\n  columns={values:?}")).collect();
+            format!("cannot use the table: {call}. Choose one of:{choices}")
+        }
+        other => {
+            format!("cannot use the table: {other}. In Python, the values of --column go in columns=[...]")
+        }
+    })
+}

@@ -1,0 +1,88 @@
+//! The columns that make an address.
+
+use super::names::listed;
+use crate::country::france::columns::{Heading, Role};
+
+/// In the order in which they are joined. Where a role takes one value, such as the town, the first filled counts.
+#[derive(Debug, Clone, Default)]
+pub struct AddressColumns(pub(super) Vec<AddressColumn>);
+
+#[derive(Debug, Clone, Copy)]
+pub struct AddressColumn {
+    pub index: usize,
+    pub role: Role,
+    /// What a bare value needs before it.
+    pub keyword: Option<&'static str>,
+}
+
+impl AddressColumn {
+    pub fn new(index: usize, role: Role, heading: &Heading) -> Self {
+        let takes_keyword = matches!(role, Role::Complement | Role::PostBox | Role::Cedex);
+        Self { index, role, keyword: heading.keyword.filter(|_| takes_keyword) }
+    }
+}
+
+impl AddressColumns {
+    /// One column for each of `roles`, from the first on.
+    pub fn of_roles(roles: &[Role]) -> Self {
+        Self(
+            roles
+                .iter()
+                .enumerate()
+                .map(|(index, &role)| AddressColumn { index, role, keyword: None })
+                .collect(),
+        )
+    }
+
+    pub fn only(index: usize) -> Self {
+        Self(vec![AddressColumn { index, role: Role::Line, keyword: None }])
+    }
+
+    /// Columns of the same role keep their order.
+    pub(super) fn in_postal_order(mut columns: Vec<AddressColumn>) -> Self {
+        let has = |role| columns.iter().any(|column| column.role == role);
+        // In `N°;Adresse`, the line is the rest of the street.
+        if (has(Role::Number) || has(Role::StreetType))
+            && !has(Role::Street)
+            && let Some(line) = columns.iter_mut().find(|column| column.role == Role::Line)
+        {
+            line.role = Role::Street;
+        }
+        columns.sort_by_key(|column| column.role);
+        Self(columns)
+    }
+
+    pub fn indexes(&self) -> impl Iterator<Item = usize> {
+        self.0.iter().map(|column| column.index)
+    }
+
+    pub fn contains(&self, index: usize) -> bool {
+        self.indexes().any(|own| own == index)
+    }
+
+    pub fn has_street(&self) -> bool {
+        self.0.iter().any(|column| column.role.is_street())
+    }
+
+    pub fn is_only(&self, index: usize) -> bool {
+        self.indexes().eq([index])
+    }
+
+    pub fn remark(&self, names: &[String]) -> String {
+        format!("reading the address from {}", listed(names, self.indexes()))
+    }
+
+    /// The values of `--column` that choose these columns. A name that would not do gives way to its number.
+    pub fn arguments(&self, names: &[String]) -> Vec<String> {
+        let argument = |AddressColumn { index, role, .. }: &AddressColumn| {
+            let name = &names[*index];
+            let is_unique = names.iter().filter(|other| *other == name).count() == 1;
+            if is_unique && (1..=100).contains(&name.len()) && !name.contains(char::is_control) {
+                format!("{}={name}", role.name())
+            } else {
+                format!("{}={}", role.name(), index + 1)
+            }
+        };
+        self.0.iter().map(argument).collect()
+    }
+}

@@ -1,0 +1,236 @@
+//! An input of any kind, opened.
+
+use std::iter;
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+
+use super::batches::Batches;
+use super::decoding::{legacy_remark, not_utf8};
+use super::header::OPENING_ROWS;
+use super::objects::ObjectBuffers;
+use super::options::{InputFormat, ReadOptions};
+use super::parquet::ParquetFile;
+use super::pass::{Chunk, Content, Cursor, Pass};
+use super::records::{Block, Record};
+use super::source::Source;
+use super::text::{OpenedText, Text, TextDecoder};
+use super::workbook::{Sheet, Workbook};
+use crate::country::Country;
+use crate::files::error::FileError;
+use crate::files::layout::Layout;
+use crate::files::limits::CHUNK_CELLS;
+use crate::files::own_names::OwnNames;
+use crate::files::rows::{Kind, Rows};
+use crate::parser::map_in_order;
+
+pub struct Reader {
+    input: Input,
+    country: Option<Country>,
+    /// What the user should know of how it is read.
+    pub remarks: Vec<String>,
+    /// About how many rows it has, if that can be told.
+    pub expected_rows: Option<usize>,
+}
+
+enum Input {
+    Arguments(Vec<String>, Arc<Layout>),
+    Text(Box<Text>, TextDecoder),
+    Workbook(Source, Arc<Sheet>),
+    Parquet(Source, ParquetFile, Batches),
+}
+
+/// What one thread reuses from chunk to chunk.
+#[derive(Default)]
+pub struct DecodeBuffers {
+    rows: Rows,
+    objects: ObjectBuffers,
+}
+
+impl Reader {
+    pub fn of_arguments(addresses: &[String], country: Option<Country>, own: &OwnNames) -> Self {
+        let input = Input::Arguments(addresses.into(), Layout::of_lines(own).into());
+        Self { input, country, remarks: Vec::new(), expected_rows: Some(addresses.len()) }
+    }
+
+    pub fn open(mut source: Source, options: &ReadOptions, own: &OwnNames) -> Result<Self, FileError> {
+        let country = options.country;
+        if let Some(workbook) = Workbook::open(&mut source)? {
+            options.check_for(InputFormat::Workbook)?;
+            let (sheet, remarks) = Sheet::open(workbook, options, own)?;
+            let expected_rows = Some(sheet.rows());
+            return Ok(Self {
+                input: Input::Workbook(source, sheet.into()),
+                country,
+                remarks,
+                expected_rows,
+            });
+        }
+        if matches!(source.head[..], [b'P', b'A', b'R', b'1', 0..b' ', ..]) {
+            options.check_for(InputFormat::Parquet)?;
+            source.make_rereadable()?;
+            let file = ParquetFile::open(source.file()?)?;
+            let first = file.pass().next(OPENING_ROWS)?;
+            let (batches, remarks) = Batches::open(file.schema(), first.as_slice(), options, own)?;
+            let expected_rows = Some(file.rows());
+            return Ok(Self {
+                input: Input::Parquet(source, file, batches),
+                country,
+                remarks,
+                expected_rows,
+            });
+        }
+        let OpenedText { text, decoder, remarks, expected_rows } = Text::open(source, options, own)?;
+        Ok(Self { input: Input::Text(text.into(), decoder), country, remarks, expected_rows })
+    }
+
+    pub fn name(&self) -> &str {
+        self.source().map_or("the arguments", |source| &source.name)
+    }
+
+    /// `None` when the addresses are arguments.
+    pub fn source(&self) -> Option<&Source> {
+        match &self.input {
+            Input::Arguments(..) => None,
+            Input::Text(text, _) => Some(&text.source),
+            Input::Workbook(source, _) | Input::Parquet(source, ..) => Some(source),
+        }
+    }
+
+    /// `None` for JSON Lines, where each row has its own.
+    pub fn layout(&self) -> Option<&Layout> {
+        match &self.input {
+            Input::Text(_, TextDecoder::Objects(_)) => None,
+            Input::Arguments(_, layout) | Input::Text(_, TextDecoder::Lines(layout)) => Some(layout),
+            Input::Text(_, TextDecoder::Delimited(table)) => Some(&table.layout),
+            Input::Workbook(_, sheet) => Some(&sheet.layout),
+            Input::Parquet(.., batches) => Some(&batches.layout),
+        }
+    }
+
+    pub fn sheet(&self) -> Option<&Arc<Sheet>> {
+        if let Input::Workbook(_, sheet) = &self.input { Some(sheet) } else { None }
+    }
+
+    /// Call it if the output takes the input's batches as they are.
+    pub fn pass_batches_on(&mut self) -> Option<&Batches> {
+        let Input::Parquet(.., batches) = &mut self.input else { return None };
+        batches.decodes_all_columns = false;
+        Some(batches)
+    }
+
+    pub fn is_table(&self) -> bool {
+        matches!(
+            self.input,
+            Input::Text(_, TextDecoder::Delimited(_)) | Input::Workbook(..) | Input::Parquet(..)
+        )
+    }
+
+    /// The one that suits a CSV file made from this.
+    pub fn separator(&self) -> u8 {
+        match &self.input {
+            Input::Text(_, TextDecoder::Delimited(table)) => table.output_separator(),
+            Input::Workbook(..) => b';',
+            _ => b',',
+        }
+    }
+
+    /// For JSON Lines, sets the output table's columns.
+    pub fn set_columns(&mut self, keys: IndexSet<String>) {
+        if let Input::Text(_, TextDecoder::Objects(objects)) = &mut self.input {
+            objects.set_columns(keys);
+        }
+    }
+
+    /// Starts a pass over the input.
+    pub fn pass(&self) -> Result<Pass<'_>, FileError> {
+        let cursor = match &self.input {
+            Input::Arguments(texts, _) => Cursor::Arguments(texts),
+            Input::Text(text, TextDecoder::Delimited(table)) => {
+                Cursor::Text(text.records()?.skip(table.records_before_data)?.into())
+            }
+            Input::Text(text, _) => Cursor::Text(text.records()?.into()),
+            Input::Workbook(_, sheet) => Cursor::Sheet(sheet),
+            Input::Parquet(_, file, _) => Cursor::Parquet(file.pass().into()),
+        };
+        Ok(Pass { cursor, rows: 0 })
+    }
+
+    /// From 0 to 1, if that can be told.
+    pub fn share_read(&self, pass: &Pass) -> Option<f64> {
+        match &self.input {
+            Input::Text(text, _) => text.source.share_read(),
+            _ => Some(pass.rows as f64 / self.expected_rows?.max(1) as f64),
+        }
+    }
+
+    /// To call once every chunk is decoded. Gives the remarks that had to wait until then.
+    pub fn finish(&self, pass: Pass) -> Result<Vec<String>, FileError> {
+        let (Input::Text(_, decoder), Cursor::Text(records)) = (&self.input, pass.cursor) else {
+            return Ok(Vec::new());
+        };
+        let mut remarks = Vec::new();
+        match decoder {
+            TextDecoder::Objects(objects) if pass.rows > 0 => objects.check_wanted_keys()?,
+            TextDecoder::Delimited(_) if records.blanks > 0 => {
+                remarks.push(format!("empty rows, which are left out: {}", records.blanks));
+            }
+            _ => {}
+        }
+        remarks.extend((records.legacy_records > 0).then(|| legacy_remark(records.legacy_records)));
+        Ok(remarks)
+    }
+
+    /// Any thread may do this.
+    pub fn decode<'a>(&self, chunk: &Chunk, buffers: &'a mut DecodeBuffers) -> Result<&'a Rows, FileError> {
+        let DecodeBuffers { rows, objects: object_buffers } = buffers;
+        rows.clear();
+        rows.default_country = self.country;
+        match (&self.input, &chunk.content) {
+            (
+                Input::Arguments(_, layout) | Input::Text(_, TextDecoder::Lines(layout)),
+                Content::Records(block),
+            ) => {
+                decode_lines(block, layout, rows);
+            }
+            (Input::Text(_, TextDecoder::Objects(objects)), Content::Records(block)) => {
+                objects.decode(block, object_buffers, rows);
+            }
+            (Input::Text(_, TextDecoder::Delimited(table)), Content::Records(block)) => {
+                table.decode(block, rows)
+            }
+            (Input::Workbook(_, sheet), Content::SheetRows(range)) => sheet.decode(range.clone(), rows),
+            (Input::Parquet(.., batches), Content::Batch(batch)) => {
+                batches.decode(batch, chunk.rows_before, rows)?
+            }
+            _ => unreachable!("a chunk is decoded by the reader that gave it"),
+        }
+        Ok(rows)
+    }
+
+    /// A whole pass with no parser. `work` is given a chunk's rows and how many came before, on any thread.
+    /// `collect` is given its results, in order.
+    pub fn map_chunks<Done>(
+        &self,
+        threads: usize,
+        work: impl Fn(&Rows, usize) -> Result<Done, FileError> + Sync,
+        collect: impl FnMut(Done) -> Result<(), FileError> + Send,
+    ) -> Result<(), FileError> {
+        const USUAL_CHUNK_ROWS: usize = 2048;
+        let chunk_rows =
+            USUAL_CHUNK_ROWS.min(CHUNK_CELLS / self.layout().map_or(1, |layout| layout.names.len())).max(1);
+        let mut pass = self.pass()?;
+        let chunks = iter::from_fn(|| pass.next(chunk_rows).transpose());
+        let work_on =
+            |chunk: Chunk| work(self.decode(&chunk, &mut DecodeBuffers::default())?, chunk.rows_before);
+        map_in_order(threads, chunks, work_on, collect)?;
+        self.finish(pass).map(drop)
+    }
+}
+
+fn decode_lines(block: &Block, layout: &Arc<Layout>, rows: &mut Rows) {
+    for Record { line, text, is_garbled, .. } in block.iter() {
+        rows.push_value(text, Kind::Text);
+        rows.end_row(line, layout, is_garbled.then(|| not_utf8(line)));
+    }
+}

@@ -1,0 +1,17 @@
+//! All that is written of one row.
+
+use crate::files::answer::{Answer, RowError};
+use crate::files::rows::Row;
+use crate::parser::Parse;
+
+pub struct Answered<'a, A> {
+    pub row: Row<'a>,
+    pub parse: Result<Parse<'a>, &'a RowError>,
+    pub answer: A,
+}
+
+impl<A: Answer> Answered<'_, A> {
+    pub fn error(&self) -> Option<&RowError> {
+        self.parse.err().or(self.answer.error())
+    }
+}
