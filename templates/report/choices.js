@@ -127,10 +127,12 @@ function centreOfTrustedRow(row, onChoice) {
   if (row.reason !== null || !row.position || row.position.kind === "municipality") return [];
   const { town } = row.position;
   const label = `${town.name} (${departmentOf(town)})`;
+  const isArrondissement = /^(751|6938|132)/.test(town.citycode);
+  const shown = isArrondissement ? `${town.postcode} ${town.name}` : label;
   const choice = choiceOf(row);
   const isChosen = choice?.decision === "place" && choice.id === town.citycode;
   const choose = () => onChoice({ decision: "place", id: town.citycode, label });
-  return [html("div", { className: "line" }, choiceButton("C", isChosen, choose, t("centreOf", { town: label })))];
+  return [html("div", { className: "line" }, choiceButton("C", isChosen, choose, t("centreOf", { town: shown })))];
 }
 
 /**

@@ -5,7 +5,7 @@ import { labelOf, rows, run } from "report/data.js";
 import { choiceOf, statusOf, wasLeftToReview } from "report/decisions.js";
 import { byId, fill, html } from "report/dom.js";
 import { formatNumber, nameOf, t } from "report/language.js";
-import { letters } from "report/words.js";
+import { patternOf, plainWords } from "report/words.js";
 
 /** @import { Place, Row } from "report/data.js" */
 
@@ -89,28 +89,30 @@ function apply(next) {
 
 /** @param {string} text */
 function search(text) {
-  const words = text.split(/\s+/).map(letters).filter(Boolean);
-  if (words.length === 0) return rows;
+  const patterns = text.split(/\s+/).filter(plainWords).map(patternOf);
+  if (patterns.length === 0) return rows;
   const number = Number(text);
   const numbered = rows.filter((row) => row.number === number);
-  const matching = rows.filter((row) => row.number !== number && words.every((word) => searchText(row).includes(word)));
+  const matching = rows.filter(
+    (row) => row.number !== number && patterns.every((pattern) => pattern.test(searchText(row))),
+  );
   return numbered.concat(matching);
 }
 
 /** @param {Row} row */
 function searchText(row) {
   row.searchText ||= [
-    letters(row.names),
-    row.key ? row.key.replaceAll(" ", "") : letters(`${row.text} ${row.error}`),
+    plainWords(row.names),
+    row.key || plainWords(`${row.text} ${row.error ?? ""}`),
     ...[row.position, row.decidedPlace, ...row.candidates].map(placeSearchText),
-  ].join("|");
+  ].join(" | ");
   return row.searchText;
 }
 
 /** @param {Place | null} place */
 function placeSearchText(place) {
   if (!place) return "";
-  place.searchText ??= letters(labelOf(place));
+  place.searchText ??= plainWords(labelOf(place));
   return place.searchText;
 }
 

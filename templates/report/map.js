@@ -16,8 +16,9 @@ import { formatNumber, nameOf, t } from "report/language.js";
 /** In pixels for a degree of longitude: from the whole world to a few houses. */
 const LEAST_SCALE = 1;
 const MOST_SCALE = 400_000;
-/** A lone position is shown with a few streets around it. */
+/** Close positions are shown with a few streets around them, and a lone one with its town. */
 const MOST_FITTED_SCALE = 60_000;
+const LONE_SCALE = 6000;
 const MARGIN_PIXELS = 40;
 /** A pointer that moves less is a click. */
 const DRAG_PIXELS = 5;
@@ -111,7 +112,7 @@ export function pinRow(row) {
 function fit(points) {
   drawSoon();
   if (points.length === 0) return;
-  let scale = MOST_FITTED_SCALE;
+  let scale = Infinity;
   for (const [axis, pixels] of /** @type {const} */ ([
     ["x", view.width],
     ["y", view.height],
@@ -121,7 +122,7 @@ function fit(points) {
     view[axis] = (least + most) / 2;
     scale = Math.min(scale, Math.max(pixels - 2 * MARGIN_PIXELS, 1) / (most - least));
   }
-  view.scale = Math.max(scale, LEAST_SCALE);
+  view.scale = scale === Infinity ? LONE_SCALE : Math.max(LEAST_SCALE, Math.min(MOST_FITTED_SCALE, scale));
 }
 
 /**

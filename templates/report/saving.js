@@ -41,6 +41,8 @@ function save() {
   markSaved();
   showProgress();
   fill(byId("next-move"), t("nextMove", { file: run.decisionsName, n: decisions.length }));
-  fill(byId("command"), run.nextCommand);
+  // Each word is a box, or lines would break within a flag.
+  const words = run.nextCommand.split(" ").flatMap((word) => [" ", html("span", {}, word)]);
+  fill(byId("command"), ...words.slice(1));
   dialog.showModal();
 }

@@ -73,7 +73,7 @@ export const STRINGS = {
   fromCentre: ["{distance} from the centre", "à {distance} du centre"],
   fromFirst: ["{distance} from no. 1", "à {distance} du n° 1"],
   fromPlace: ["{distance} from {place}", "à {distance} de : {place}"],
-  centreOf: ["Centre of {town}", "Centre de la commune : {town}"],
+  centreOf: ["Centre of {town}", "Centre : {town}"],
   streetMap: ["Map ↗", "Plan ↗"],
   openStreetMap: ["Open this position in OpenStreetMap", "Ouvrir cette position dans OpenStreetMap"],
   position: ["Latitude, longitude", "Latitude, longitude"],
@@ -211,7 +211,7 @@ export const STRINGS = {
   "territory.976": ["Mayotte", "Mayotte"],
 
   left: ["{n} [row|rows] left to review", "{n} [ligne|lignes] à vérifier"],
-  unsaved: ["{n} [decision|decisions] to save", "{n} [décision|décisions] à enregistrer"],
+  unsaved: ["{n} [decision|decisions] to save", "{n} à enregistrer"],
   noStorage: [
     "This browser cannot keep them: save before you leave.",
     "Ce navigateur ne peut pas les garder : enregistrez avant de partir.",

@@ -17,9 +17,11 @@ export function plainWords(text) {
 }
 
 /**
- * What searches compare. With no spaces, `d'Arc`, `d Arc` and `Darc` all find each other.
- * @param {string} text
+ * Finds a typed word in plain words: within one of them, or across several from the start of one. So `darc` finds
+ * `d arc`, and `ines` does not find `colin est`.
+ * @param {string} word
  */
-export function letters(text) {
-  return plainWords(text).replaceAll(" ", "");
+export function patternOf(word) {
+  const letters = [...plainWords(word).replaceAll(" ", "")];
+  return new RegExp(`${letters.join("")}|(?:^| )${letters.join(" ?")}`);
 }

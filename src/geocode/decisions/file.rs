@@ -151,7 +151,7 @@ fn position(lat: &str, lon: &str) -> Result<Choice, LineFault> {
     Ok(Choice::Position { lat, lon })
 }
 
-/// With a decimal point or comma.
+/// With a decimal point or comma. Web pages write a typographic minus sign.
 fn number(text: &str) -> Option<f64> {
-    text.replace(',', ".").parse().ok()
+    text.replace(',', ".").replace('−', "-").parse().ok()
 }
