@@ -102,6 +102,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("files", type=Path, nargs="+", help='JSON Lines with a "text" key')
     parser.add_argument("--seconds", type=int, default=8, help="for each scenario")
+    parser.add_argument("--only", nargs="+", choices=scenarios(), help="these scenarios alone")
     args = parser.parse_args()
     build()
     texts = read_texts(args.files)
@@ -122,7 +123,7 @@ def main() -> None:
 
         print("| Stalled clients | Stream, against `parse` | Single calls, p99 | Wrong or missing | Peak memory |")
         print("| --- | --- | --- | --- | --- |")
-        for scenario in [None, *scenarios()]:
+        for scenario in [None, *(args.only or scenarios())]:
             server.reset_peak()
             with stalled(server, scenario) if scenario else nullcontext():
                 duration = f"--duration {args.seconds}s --timeout 1m"

@@ -5,6 +5,7 @@ python benches/stalled_clients.py 127.0.0.1:50051 streams
 """
 
 import argparse
+import resource
 import socket
 import sys
 import time
@@ -21,6 +22,8 @@ sys.path.append(str(Path(__file__).resolve().parents[1] / "proto"))
 messages = grpc.protos("facteur/v1/facteur.proto")
 
 ADDRESS = "mr toto 1 rue de la victoire bp 795 paris"
+# Any empty message asks for it.
+HEALTH_OF_SERVER = messages.GetModelRequest()
 
 
 @dataclass
@@ -53,8 +56,9 @@ def scenarios() -> dict[str, Scenario]:
         "streams": Scenario("ParseStream", stream(20_000), 500, 1),
         "streams-on-one-connection": Scenario("ParseStream", stream(20_000), 1, 256),
         "large-ids": Scenario("ParseStream", stream(12, id_bytes=8_000_000), 100, 1),
-        "silent-streams": Scenario("ParseStream", b"", 600, 256),
-        "health-watches": Scenario("Watch", framed(messages.GetModelRequest()), 900, 256, True, "grpc.health.v1.Health"),
+        # A crowded server offers 100 calls to a connection.
+        "silent-streams": Scenario("ParseStream", b"", 600, 100),
+        "health-watches": Scenario("Watch", framed(HEALTH_OF_SERVER), 900, 100, True, "grpc.health.v1.Health"),
     }
 
 
@@ -75,6 +79,8 @@ class Client:
             stream = self.http2.get_next_available_stream_id()
             self.http2.send_headers(stream, [*headers, ("content-type", "application/grpc")])
             self.unsent[stream] = memoryview(scenario.body)
+        # The server closes a connection that is slow to begin.
+        self.step()
 
     def step(self) -> None:
         """Sends what flow control allows. Answers are taken off the socket, but never acknowledged."""
@@ -108,6 +114,8 @@ def main() -> None:
     parser.add_argument("scenario", choices=known)
     args = parser.parse_args()
     scenario = known[args.scenario]
+    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
     clients = [Client(args.address, scenario) for _ in range(scenario.connections)]
     print("connected", flush=True)
     while True:

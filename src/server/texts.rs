@@ -6,10 +6,13 @@ use tonic::Status;
 
 use super::requests::Text;
 use super::responses::{Answer, Format, WriteAnswer};
-use super::scheduler::{Pipeline, Task};
+use super::scheduler::{Pipeline, TYPICAL_COST, Task};
 use crate::geocode::Geocoder;
 use crate::parser::{Cell, Input, Parse};
 
+/// What finding a text in the index adds to its cost. It depends on the town and not on the text's length, so it is the
+/// mean: on the evaluation rows and an index of national size, the search takes as long as parsing four typical texts.
+const GEOCODE_COST: usize = 4 * TYPICAL_COST;
 /// The length, in tokens, at which attention takes as long as the rest of the encoder.
 const ATTENTION_TOKENS: usize = 400;
 
@@ -18,11 +21,6 @@ fn parse_cost(text: &str) -> usize {
     let separators = text.bytes().filter(|byte| !byte.is_ascii_alphanumeric()).count();
     let tokens = 4 + separators.max(text.len() / 4);
     tokens + tokens * tokens / ATTENTION_TOKENS
-}
-
-/// About how long `text` then takes to find in the index, in the same unit.
-fn geocode_cost(text: &str) -> usize {
-    parse_cost(text)
 }
 
 pub struct Texts {
@@ -45,7 +43,7 @@ impl Texts {
     }
 
     pub fn push(&mut self, text: Text) {
-        let search = if self.geocoder.is_some() { geocode_cost(&text.text) } else { 0 };
+        let search = if self.geocoder.is_some() { GEOCODE_COST } else { 0 };
         let cost = parse_cost(&text.text) + search + text.id.len() / 16;
         self.cost += cost;
         self.texts.push((text, cost));
@@ -122,7 +120,7 @@ mod tests {
 
     #[test]
     fn a_text_of_many_short_words_costs_more_than_its_length_suggests() {
-        assert_eq!(parse_cost("12 rue des Quatre Vents 35400 Saint-Malo, France"), 16);
+        assert_eq!(parse_cost("12 rue des Quatre Vents 35400 Saint-Malo, France"), TYPICAL_COST);
         assert!(parse_cost(&"a ".repeat(500)) > 1000);
     }
 }

@@ -10,7 +10,7 @@ use serde_json::json;
 use tonic::Code;
 
 use crate::common::Folder;
-use crate::process::{Server, bench};
+use crate::process::{HOLDING, Server, bench};
 use crate::web::{JSON, request};
 use crate::{client, until};
 
@@ -109,6 +109,17 @@ async fn geocode_gives_the_librarys_answers_over_grpc_and_json_and_a_bad_text_fa
     assert_eq!(locations[4].reason, "not_indexed");
 
     assert_eq!(geocode(&server, &[""; 1001]).await.unwrap_err().code(), Code::InvalidArgument);
+}
+
+#[tokio::test]
+async fn a_short_text_is_charged_for_its_search() {
+    let (folder, _) = serve();
+    let server = Server::spawn(folder.command("serve --index base.index").args(HOLDING));
+    // At the cost of their parse they would not fill a batch, and would be held for an hour.
+    let request = GeocodeRequest { texts: vec!["3 b 2 Paris".into(); 36], ..Default::default() };
+    let mut client = client(&server.address).await;
+    tokio::spawn(async move { client.geocode(request).await });
+    until(|| server.metric("batch_addresses_sum") > 0.0).await;
 }
 
 #[tokio::test]

@@ -9,7 +9,7 @@ use tonic::Code;
 use crate::common::EXAMPLE;
 use crate::process::Server;
 use crate::raw::{RawClient, frame, framed, gzip, read, read_data};
-use crate::{batch, client, single, soon, streamed, until};
+use crate::{batch, client, single, soon, streamed, until, web};
 
 const LIMIT: f64 = (16 << 20) as f64;
 
@@ -127,20 +127,26 @@ async fn a_body_that_does_not_fit_is_refused_unread_and_uninflated_and_the_earli
 
 #[tokio::test]
 #[cfg(target_os = "linux")]
-async fn compressed_requests_are_not_unpacked_on_the_network_threads() {
+async fn compressed_requests_are_unpacked_on_the_background_threads() {
+    /// Inflating 40 MB takes far more CPU time than this, and handing a call over far less.
+    const NANOSECONDS: u64 = 2_000_000;
+    let server = Server::start(&[]);
     let padded = gzip(format!("{{{}}}", " ".repeat(8_000_000)).as_bytes());
-    let long_text = frame(true, &gzip(&batch(&[&"é".repeat(4_000_000)]).encode_to_vec()));
-    let json = [("content-type", "application/json"), ("content-encoding", "gzip")];
-    for (headers, body) in [(&json[..], padded), (&[("grpc-encoding", "gzip")], long_text)] {
-        let server = Server::start(&[]);
-        let mut raw = RawClient::connect(&server.address).await;
-        for _ in 0..5 {
-            let response = soon(raw.send("ParseBatch", headers, body.clone()).await).await.unwrap();
-            assert!(response.status() == 200 && !response.headers().contains_key("grpc-status"));
-        }
-        let [background, network] = ["background", "tokio"].map(|name| server.cpu_time(name));
-        assert!(background > network && network > 0, "{background} and {network}");
+    for _ in 0..5 {
+        let headers = [web::JSON, "content-encoding: gzip"];
+        assert_eq!(
+            web::request(&server, "POST /facteur.v1.AddressParser/ParseBatch", &headers, &padded).status,
+            200
+        );
     }
+    let after_http = server.cpu_time("background");
+    let long_text = frame(true, &gzip(&batch(&[&"é".repeat(4_000_000)]).encode_to_vec()));
+    let mut raw = RawClient::connect(&server.address).await;
+    for _ in 0..5 {
+        let reply = raw.call("ParseBatch", &[("grpc-encoding", "gzip")], long_text.clone()).await;
+        assert_eq!(reply.status.code(), Code::Ok);
+    }
+    assert!(after_http > NANOSECONDS && server.cpu_time("background") - after_http > NANOSECONDS);
 }
 
 #[tokio::test]

@@ -3,9 +3,10 @@
 //! Requests that have already arrived are taken together, as a chunk. So a bulk stream costs little
 //! more than batches do, and a slow one waits for nothing.
 
+use std::iter::from_fn;
 use std::sync::Arc;
 
-use futures::{FutureExt, Stream, StreamExt, TryStreamExt, stream};
+use futures::{FutureExt, Stream, TryStreamExt, stream};
 use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 use tokio::task::yield_now;
 use tokio_stream::wrappers::UnboundedReceiverStream;
@@ -42,17 +43,27 @@ pub fn answers(
     let reader = Reader { service, call: call.clone(), requests, read_ahead, sent_costs };
     tokio::spawn(reader.run(chunk_sender));
 
-    let messages_of = move |Chunk { pending, cost, charge }| {
-        let (call, sent_costs) = (call.clone(), sent_cost_sender.clone());
-        async move {
-            let answers = pending.answers().await?;
-            call.trace_answers(&answers);
+    let messages = move |chunk| messages(call.clone(), chunk, sent_cost_sender.clone());
+    UnboundedReceiverStream::new(chunks).and_then(messages).try_flatten()
+}
+
+/// Waits for a chunk's answers. Once tonic has taken the last one, the reader is told.
+async fn messages(
+    call: Arc<Call>,
+    Chunk { pending, cost, charge }: Chunk,
+    sent_costs: UnboundedSender<usize>,
+) -> Result<impl Stream<Item = Result<Encoded<ParseStreamResponse>, Status>>, Status> {
+    let answers = pending.answers().await?;
+    call.trace_answers(&answers);
+    let mut bytes = with_guard(answers.bytes, charge);
+    let mut lengths = answers.lengths.into_iter();
+    Ok(stream::iter(from_fn(move || {
+        let message = lengths.next().map(|length| Ok(Encoded::new(bytes.split_to(length))));
+        if message.is_none() {
             sent_costs.send(cost).ok();
-            let mut bytes = with_guard(answers.bytes, charge);
-            Ok(stream::iter(answers.lengths).map(move |length| Ok(Encoded::new(bytes.split_to(length)))))
         }
-    };
-    UnboundedReceiverStream::new(chunks).and_then(messages_of).try_flatten()
+        message
+    })))
 }
 
 struct Reader {

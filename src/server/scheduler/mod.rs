@@ -25,7 +25,7 @@ pub use self::job::{Answers, Fatal, PendingAnswers};
 use self::metrics::Metrics;
 pub use self::metrics::seconds_buckets;
 use self::queue::{LANES, Lane};
-pub use self::task::{Pipeline, Task};
+pub use self::task::{Pipeline, TYPICAL_COST, Task};
 pub use self::workers::Settings;
 use self::workers::Workers;
 

@@ -41,7 +41,7 @@ const READ_QUOTA_BYTES: usize = 64 << 10;
 /// More streams than one quota of bytes can open and reset.
 const MAX_RESETS: usize = 8192;
 /// Resetting a stream on which the client is still sending makes a proxy drop the answers and the
-/// status that it has yet to pass on. So the rest of the request is read, for this long.
+/// status that it has yet to pass on. So the stream is left open, for this long.
 const DRAIN_TIMEOUT: Duration = Duration::from_secs(2);
 /// How long an interrupted call's last bytes may take to reach the socket.
 const FLUSH_TIMEOUT: Duration = Duration::from_millis(100);
@@ -160,7 +160,7 @@ async fn serve_call(
     respond: SendResponse<Bytes>,
 ) {
     let (head, stream) = request.into_parts();
-    let (body, receiving) = inbox::receive(stream, call.peer.account.empty_charge());
+    let (body, receiving) = inbox::receive(stream, &call);
     let mut receiving = pin!(receiving.fuse());
     record.code = tokio::select! {
         biased;

@@ -14,6 +14,7 @@ use h2::{FlowControl, RecvStream};
 use tonic::Status;
 
 use crate::server::budget::Charge;
+use crate::server::call::Call;
 use crate::server::lock::lock;
 
 /// The most that a route gets at once, so that its own buffer stays small.
@@ -31,8 +32,10 @@ struct Inbox {
 
 /// The body, and a future that fills it until the client ends or resets the stream.
 /// In a task that runs both, poll the future first: it does not wake its own task.
-pub fn receive(mut stream: RecvStream, charge: Charge) -> (Body, impl Future<Output = ()>) {
+pub fn receive(mut stream: RecvStream, call: &Call) -> (Body, impl Future<Output = ()> + use<>) {
     let window = stream.flow_control().clone();
+    let charge = call.peer.account.empty_charge();
+    let is_grpc = call.is_grpc;
     let inbox =
         Arc::new(Mutex::new(Inbox { unread: VecDeque::new(), charge, window, ending: None, reader: None }));
     // The route owns the inbox, so dropping the body frees it.
@@ -44,7 +47,8 @@ pub fn receive(mut stream: RecvStream, charge: Charge) -> (Body, impl Future<Out
             let Ok(data) = frame.transpose() else { return Poll::Ready(()) };
             let is_kept = weak.upgrade().is_some_and(|inbox| lock(&inbox).accept(data.as_deref(), context));
             match data {
-                Some(data) if !is_kept => _ = stream.flow_control().release_capacity(data.len()),
+                // A plain HTTP client may not look for its answer until it has sent all. A gRPC client does.
+                Some(data) if !is_kept && !is_grpc => _ = stream.flow_control().release_capacity(data.len()),
                 Some(_) => {}
                 None => return Poll::Ready(()),
             }
