@@ -156,7 +156,11 @@ class Bench:
         texts = [{"text": " ".join(address[column] for column in COLUMNS[1:6])} for address in self.addresses]
         parse = self.rows_a_second("parse", "--device=cpu", f"--input={write_table(texts, self.work / 'texts.csv')}")
         print(f"a second on one core: `facteur parse` {parse:,.0f}")
-        print(f"  reverse look-ups {rate:,.0f}, {rate / parse:.1f} times as many")
+        points = self.work / "points.csv"
+        points.write_text("lat,lon\n" + "".join(f"{lat},{lon}\n" for lat, lon in self.points))
+        command = self.rows_a_second("reverse", f"--index={self.index}", f"--input={points}")
+        for name, figure in {"reverse look-ups": rate, "`facteur reverse`": command}.items():
+            print(f"  {name} {figure:,.0f}, {figure / parse:.1f} times as many")
 
     def rows_a_second(self, *words: str) -> float:
         command = [*on_core(0), str(self.facteur), *words, "--threads=1", "--format=csv"]

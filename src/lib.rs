@@ -60,6 +60,7 @@ pub mod internal {
         pub use crate::country::france::columns::Role;
         pub use crate::country::france::places::is_another_country;
         pub use crate::files::geocode::Geocoded;
+        pub use crate::files::reverse::{NoParser, Reversed};
         pub use crate::files::{
             AddressColumns, Answer, CloseCall, FileError, Frame, NoAnswer, ReadOptions, ResultColumns,
             ResultOptions, Row, RowError, results_batch,

@@ -1,10 +1,11 @@
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import date
 from os import PathLike
 from typing import Any, Protocol, TypeAlias, final, overload, type_check_only
 
 from typing_extensions import Self
 
-from .location import Location
+from .location import Feature, Location
 
 __all__ = [
     "Address",
@@ -175,6 +176,30 @@ class Geocoder:
         prefix: str = "",
         normalized: bool = False,
     ) -> Table: ...
+    def suggest(
+        self,
+        text: str,
+        *,
+        limit: int = 5,
+        near: tuple[float, float] | None = None,
+        autocomplete: bool = True,
+        **filters: str | Sequence[str] | None,
+    ) -> list[Feature]: ...
+    def reverse(
+        self, lat: float, lon: float, *, limit: int = 1, radius: float = ..., **filters: str | Sequence[str] | None
+    ) -> list[Feature]: ...
+    def reverse_table(
+        self,
+        frame: _Frame,
+        *,
+        lat: str = "lat",
+        lon: str = "lon",
+        radius: float = ...,
+        prefix: str = "",
+        **filters: str | Sequence[str] | None,
+    ) -> Table: ...
+    @property
+    def base_date(self) -> date | None: ...
 
 def parse(text: str, *, country: str | None = None) -> Address:
     """Parses one address with the default model. Raises `ParseError` if the text is refused."""

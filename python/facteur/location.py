@@ -6,7 +6,7 @@ from typing import Any
 
 from ._native import Address
 
-__all__ = ["Candidate", "Location"]
+__all__ = ["Candidate", "Feature", "Location"]
 
 
 @dataclass(frozen=True)
@@ -53,6 +53,34 @@ class Location:
     def to_dict(self) -> dict[str, Any]:
         """Its attributes as plain dicts, lists, strings and numbers, ready for `json.dumps`."""
         return asdict(self) | {"address": self.address.to_dict()}
+
+
+@dataclass(frozen=True)
+class Feature:
+    """A suggestion, or a place near a point. Texts that do not apply are empty. Distances are in metres."""
+
+    label: str
+    type: str
+    lat: float
+    lon: float
+    distance: float | None
+    score: float = field(repr=False)
+    id: str = field(repr=False)
+    name: str = field(repr=False)
+    number: str = field(repr=False)
+    street: str = field(repr=False)
+    postcode: str = field(repr=False)
+    town: str = field(repr=False)
+    citycode: str = field(repr=False)
+    district: str = field(repr=False)
+    former_town: str = field(repr=False)
+    former_citycode: str = field(repr=False)
+    context: str = field(repr=False)
+    importance: float = field(repr=False)
+    town_addresses: int = field(repr=False)
+    x: float | None = field(repr=False)
+    y: float | None = field(repr=False)
+    ban_id: str | None = field(repr=False)
 
 
 def _from_json(address: Address, text: str) -> Location:

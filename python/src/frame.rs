@@ -3,6 +3,7 @@
 use arrow_array::RecordBatch;
 use facteur::Parse;
 use facteur::geocode::IndexError;
+use facteur::internal::Backend;
 use facteur::internal::tables::{self, Answer, FileError, Frame, ReadOptions, ResultOptions, RowError};
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
@@ -26,19 +27,20 @@ pub struct TableOptions<'a, 'py> {
 pub fn answer_table<A: Answer>(
     table: &Bound<PyAny>,
     options: TableOptions,
-    parser: &facteur::Parser,
+    parser: &dyn Backend,
     threads: Threads,
     answer: impl Fn(tables::Row, Result<Parse, &RowError>) -> Result<A, IndexError> + Sync,
 ) -> PyResult<Table> {
     let reading = ReadOptions {
         columns: options.columns.map(column_arguments).transpose()?.unwrap_or_default(),
         country: options.country.map(known_country).transpose()?,
+        has_points: !A::HAS_PARSE,
         ..ReadOptions::default()
     };
     let results = ResultOptions { prefix: options.prefix.into(), with_normalized: options.normalized };
     let (schema, batches) = import_table(table)?;
     let frame =
-        Frame::open(schema.clone(), &batches, &reading, &results, &parser.info().labels).map_err(refusal)?;
+        Frame::open(schema.clone(), &batches, &reading, &results, parser.labels()).map_err(refusal)?;
 
     let chunk_rows = threads.chunk_rows(batches.iter().map(RecordBatch::num_rows).sum());
     let mut chunks = Vec::new();

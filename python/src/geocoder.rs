@@ -3,18 +3,21 @@
 use std::ffi::OsStr;
 use std::path::PathBuf;
 
-use facteur::geocode::{self, DEFAULT_CUTOFF, Decisions, IndexError, Location, Reason};
-use facteur::internal::tables::{Geocoded, ResultColumns, ResultOptions};
+use facteur::geocode::{
+    self, DEFAULT_CUTOFF, Decisions, IndexError, Location, MAX_RADIUS, Reason, SuggestOptions,
+};
+use facteur::internal::tables::{Geocoded, NoParser, ResultColumns, ResultOptions, Reversed};
 use facteur::{Input, Parse};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
-use pyo3::types::{PyString, PyType};
+use pyo3::types::{PyDict, PyString, PyType};
 
 use crate::address::Address;
 use crate::column::{Value, is_missing};
 use crate::error::{decisions_error, index_error};
 use crate::frame::{TableOptions, answer_table};
+use crate::lookup;
 use crate::parser::Parser;
 use crate::rows::{Chunk, Outcome, Row};
 use crate::table::Table;
@@ -128,6 +131,73 @@ impl Geocoder {
             };
             Ok(Geocoded::from(location))
         })
+    }
+
+    /// The places that a person who has typed `text` so far may mean, best first.
+    ///
+    /// `near` is a latitude and a longitude. The filters are `type`, `postcode`, `citycode`, `department` and `town`.
+    #[pyo3(signature = (text, *, limit = 5, near = None, autocomplete = true, **filters))]
+    fn suggest<'py>(
+        &self,
+        text: &Bound<'py, PyString>,
+        limit: usize,
+        near: Option<[f64; 2]>,
+        autocomplete: bool,
+        filters: Option<&Bound<PyDict>>,
+    ) -> PyResult<Vec<Bound<'py, PyAny>>> {
+        let options = SuggestOptions {
+            limit: lookup::limit(limit)?,
+            near: near.map(|[lat, lon]| lookup::point(lat, lon)).transpose()?,
+            autocomplete,
+            filters: lookup::filters(filters)?,
+            ..SuggestOptions::default()
+        };
+        let typed = text.to_string_lossy();
+        lookup::features(text.py(), &self.geocoder, |geocoder| geocoder.suggest(&typed, &options))
+    }
+
+    /// The addresses nearest to a point, within `radius` metres, nearest first. It takes the filters of `suggest`.
+    #[pyo3(signature = (lat, lon, *, limit = 1, radius = MAX_RADIUS, **filters))]
+    fn reverse<'py>(
+        &self,
+        py: Python<'py>,
+        lat: f64,
+        lon: f64,
+        limit: usize,
+        radius: f64,
+        filters: Option<&Bound<PyDict>>,
+    ) -> PyResult<Vec<Bound<'py, PyAny>>> {
+        let (point, options) = (lookup::point(lat, lon)?, lookup::reverse_options(limit, radius, filters)?);
+        lookup::features(py, &self.geocoder, |geocoder| geocoder.reverse(point, &options))
+    }
+
+    /// Gives a table's columns, followed by those that `facteur reverse` adds. `lat` and `lon` name its columns.
+    #[pyo3(signature = (frame, *, lat = "lat", lon = "lon", radius = MAX_RADIUS, prefix = "", **filters))]
+    fn reverse_table(
+        &self,
+        frame: &Bound<PyAny>,
+        lat: &str,
+        lon: &str,
+        radius: f64,
+        prefix: &str,
+        filters: Option<&Bound<PyDict>>,
+    ) -> PyResult<Table> {
+        let reverse = lookup::reverse_options(1, radius, filters)?;
+        let columns = [lat, lon].into_pyobject(frame.py())?;
+        let options = TableOptions { columns: Some(&columns), country: None, prefix, normalized: false };
+        answer_table(frame, options, &NoParser, self.parser()?.thread_settings(), |row, _| {
+            Reversed::of(row, &self.geocoder, &reverse)
+        })
+    }
+
+    /// The date of the base, as a `datetime.date`. `None` if the index was built without one.
+    #[getter]
+    fn base_date<'py>(&self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyAny>>> {
+        let class = py.import("datetime")?.getattr("date")?;
+        self.geocoder
+            .base_date()
+            .map(|date| class.call_method1("fromisoformat", (date.as_str(),)))
+            .transpose()
     }
 
     fn __repr__(&self) -> String {

@@ -9,6 +9,7 @@ mod column;
 mod error;
 mod frame;
 mod geocoder;
+mod lookup;
 mod parser;
 mod postal;
 mod rows;

@@ -10,7 +10,7 @@ use crate::files::DeferredGpu;
 use crate::parser::Backend;
 use crate::{Device, Model, ModelError, Parser};
 
-const MAX_THREADS: u16 = 1024;
+pub const MAX_THREADS: u16 = 1024;
 
 #[derive(Clone, clap::Args)]
 pub struct Engine {
@@ -25,7 +25,7 @@ pub struct Engine {
     threads: u16,
 }
 
-fn cores() -> u16 {
+pub fn cores() -> u16 {
     thread::available_parallelism().map_or(1, |cores| cores.get().min(MAX_THREADS.into()) as u16)
 }
 

@@ -19,7 +19,7 @@ use crate::files::{
 };
 use crate::parser::Backend;
 
-const INPUT_FORMATS: &[(&str, InputFormat, &str)] = &[
+pub const INPUT_FORMATS: &[(&str, InputFormat, &str)] = &[
     ("lines", InputFormat::Lines, "One address on each line"),
     ("jsonl", InputFormat::Jsonl, "One JSON object on each line"),
     ("csv", InputFormat::Csv, "A table, with any usual separator"),
@@ -27,7 +27,7 @@ const INPUT_FORMATS: &[(&str, InputFormat, &str)] = &[
     ("xlsx", InputFormat::Workbook, "A workbook: xlsx, xls or ods"),
     ("parquet", InputFormat::Parquet, "A Parquet file"),
 ];
-const FORMATS: &[(&str, Format, &str)] = &[
+pub const FORMATS: &[(&str, Format, &str)] = &[
     ("table", Format::Table, "A small table for each address, to read"),
     ("jsonl", Format::Jsonl, "One JSON object for each input row, in order"),
     ("csv", Format::Csv, "The input's columns, then ours"),
@@ -108,6 +108,7 @@ impl Args {
                 encoding: self.encoding,
                 format: self.input_format,
                 country: self.country,
+                has_points: false,
             },
             output: self.output(),
             format: self.format,
@@ -157,7 +158,7 @@ fn with_commands(error: anyhow::Error) -> anyhow::Error {
     Usage(format!("{error:#}. Choose one of:{}", choices.iter().map(command).collect::<String>())).into()
 }
 
-fn progress_bar() -> OnProgress {
+pub fn progress_bar() -> OnProgress {
     let progress = Progress::new("rows", false);
     Box::new(move |rows, share| progress.advance(rows, share))
 }
@@ -168,13 +169,15 @@ fn country(name: &str) -> Result<Country, String> {
     })
 }
 
-fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
+pub fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
     Encoding::for_label_no_replacement(label.as_bytes())
         .ok_or("expected a name such as utf-8, utf-16le or windows-1252")
 }
 
 /// Each choice has its name, its value and its help.
-fn one_of<T: Copy + Send + Sync>(choices: &'static [(&str, T, &str)]) -> impl TypedValueParser<Value = T> {
+pub fn one_of<T: Copy + Send + Sync>(
+    choices: &'static [(&str, T, &str)],
+) -> impl TypedValueParser<Value = T> {
     let names = choices.iter().map(|&(name, _, help)| PossibleValue::new(name).help(help));
     PossibleValuesParser::new(names).try_map(|typed| {
         choices

@@ -16,6 +16,7 @@ mod log;
 mod next_command;
 mod parse;
 mod progress;
+mod reverse;
 mod serve;
 mod synth;
 mod values;
@@ -54,6 +55,8 @@ enum Command {
     Parse(parse::Args),
     /// Parse addresses, then find their positions with a geocoder
     Geocode(geocode::Args),
+    /// Find the address nearest to each point
+    Reverse(reverse::Args),
     /// Download the BAN or read its files, and build an index to geocode offline
     Index(index::Args),
     /// Score a model on labelled rows
@@ -89,6 +92,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
         Command::Serve(args) => serve::run(args),
         Command::Parse(args) => parse::run(args),
         Command::Geocode(args) => geocode::run(args),
+        Command::Reverse(args) => reverse::run(args),
         Command::Index(args) => index::run(args),
         Command::Eval(args) => eval::run(args),
         Command::Bench(args) => bench::run(args),

@@ -15,6 +15,8 @@ pub trait Answer: Serialize + Send + Sized + 'static {
     const COLUMNS: &[Column<Self>];
     /// Whether it can be written as GeoJSON or GeoParquet.
     const HAS_POINT: bool;
+    /// Whether the row's parse is written too.
+    const HAS_PARSE: bool = true;
 
     /// For a person, under the parse.
     fn describe(&self, output: &mut Vec<u8>) -> io::Result<()>;

@@ -20,6 +20,8 @@ mod own_names;
 mod parsing;
 mod read;
 mod results;
+#[cfg(feature = "geocode")]
+pub mod reverse;
 mod rows;
 mod value;
 mod write;

@@ -37,26 +37,30 @@ pub struct OwnNames {
     pub prefix: String,
     answer_keys: &'static [&'static str],
     answer_columns: Vec<&'static str>,
+    has_parse: bool,
 }
 
 impl OwnNames {
     pub fn of<A: Answer>(prefix: &str) -> Self {
         let answer_columns = A::COLUMNS.iter().map(|column| column.name).collect();
-        Self { prefix: prefix.into(), answer_keys: A::KEYS, answer_columns }
+        Self { prefix: prefix.into(), answer_keys: A::KEYS, answer_columns, has_parse: A::HAS_PARSE }
     }
 
     pub fn has_key(&self, key: &str) -> bool {
         let Some(key) = key.strip_prefix(&self.prefix) else { return false };
-        ["text", "error"].contains(&key) || Parse::JSON_KEYS.contains(&key) || self.answer_keys.contains(&key)
+        ["text", "error"].contains(&key)
+            || (self.has_parse && Parse::JSON_KEYS.contains(&key))
+            || self.answer_keys.contains(&key)
     }
 
     /// The columns that an earlier run added and this one writes again.
     pub fn stale_columns(&self, names: &[String]) -> Vec<usize> {
         let find = |own: &str| find(names, &self.prefix, own);
-        let mut stale = parse_block(names, &self.prefix);
+        let mut stale = if self.has_parse { parse_block(names, &self.prefix) } else { Vec::new() };
         let answers = self.answer_columns.iter().filter_map(|name| find(name));
-        // Other geocoders write `geocode_lat` too, but not this.
-        if self.answer_columns.iter().any(|name| name.ends_with("_trusted") && find(name).is_some()) {
+        // Other geocoders write `geocode_lat` too, but not these.
+        let is_telling = |name: &str| name.ends_with("_trusted") || name.ends_with("_base_date");
+        if self.answer_columns.iter().any(|name| is_telling(name) && find(name).is_some()) {
             stale.extend(answers);
             let geometry = find(GEOMETRY).filter(|&at| stale.iter().any(|before| before + 1 == at));
             stale.extend(geometry);
@@ -69,9 +73,11 @@ impl OwnNames {
     /// Like `stale_columns`, for the keys of a JSON object, whose `error` may be ours.
     pub fn stale_keys(&self, keys: &[String], has_own_error: bool) -> Vec<usize> {
         let has = |own: &str| keys.iter().any(|key| key.strip_prefix(&self.prefix) == Some(own));
-        let has_parse = ["spans", "fields", "normalized", "confidence"].into_iter().all(has);
+        let results =
+            if self.has_parse { &["spans", "fields", "normalized", "confidence"] } else { self.answer_keys };
+        let has_results = results.iter().all(|key| has(key));
         let has_error = if self.prefix.is_empty() { has_own_error } else { has("error") };
-        if !(has("text") && (has_parse || has_error)) {
+        if !(has("text") && (has_results || has_error)) {
             return Vec::new();
         }
         // `text` may be all that is left of the input.

@@ -40,7 +40,8 @@ impl ResultColumns {
         let &ResultOptions { ref prefix, with_normalized } = options;
         let answer = A::COLUMNS.iter().map(|column| (column.name.to_owned(), column.kind));
         let fields = labels.iter().map(|label| (label.clone(), Text));
-        let parse = PARSE_COLUMNS.map(|(name, kind, _)| (name.to_owned(), kind));
+        let parse =
+            PARSE_COLUMNS.map(|(name, kind, _)| (name.to_owned(), kind)).into_iter().filter(|_| A::HAS_PARSE);
         let normalized =
             labels.iter().filter(|_| with_normalized).map(|label| (format!("normalized_{label}"), Text));
         let columns = answer.chain(fields).chain(parse).chain(normalized);
@@ -60,7 +61,10 @@ impl ResultColumns {
         let fields = || self.labels.iter().map(|label| parse?.field(label));
         A::COLUMNS.iter().try_for_each(|column| write(answer.and_then(column.value)))?;
         fields().try_for_each(|field| write(field.map(|field| field.text.into())))?;
-        PARSE_COLUMNS.iter().try_for_each(|(.., value)| write(value(parse, error)))?;
+        PARSE_COLUMNS
+            .iter()
+            .filter(|_| A::HAS_PARSE)
+            .try_for_each(|(.., value)| write(value(parse, error)))?;
         if self.with_normalized {
             fields().try_for_each(|field| write(field.map(|field| field.normalized.into())))?;
         }

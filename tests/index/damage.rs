@@ -33,7 +33,7 @@ fn only_format_1_asks_to_be_rebuilt_for_suggestions_and_reverse_geocoding() {
     for found in [new.suggest(TEXT, &Default::default()), new.reverse(point, &Default::default())] {
         assert_eq!(found.unwrap().features[0].id(), "14118_0010_00002_bis");
     }
-    assert_eq!([old.has_lookups(), new.has_lookups()], [false, true]);
+    assert_eq!([old.check_lookups().is_ok(), new.check_lookups().is_ok()], [false, true]);
     assert_eq!([old.base_date(), new.base_date()], [None, "2026-12-31".parse().ok()]);
     let feature = old.feature(&locate(&old, TEXT).position.unwrap()).unwrap().unwrap();
     assert_eq!((feature.context().as_str(), feature.ban_id().unwrap()), ("14, Calvados, Normandie", None));

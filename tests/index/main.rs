@@ -11,6 +11,7 @@ mod matching;
 mod own_index;
 mod published;
 mod reverse;
+mod reverse_files;
 mod suggest;
 
 use std::io::Write;

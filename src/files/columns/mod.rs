@@ -9,6 +9,7 @@ mod codes;
 mod detect;
 mod join;
 mod names;
+mod point;
 mod sample;
 mod scores;
 
@@ -17,5 +18,6 @@ pub use self::chosen::{choose, column_number, columns_named, find_chosen, split_
 pub use self::codes::{bare_postcode, country_of};
 pub use self::detect::{Undecided, detect};
 pub use self::names::{listed, same_name};
+pub use self::point::{names_a_point, point_columns};
 pub use self::sample::Sample;
 pub use self::scores::ENOUGH;

@@ -11,9 +11,12 @@ use serde::de::{Deserializer as _, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
 use super::decoding::not_utf8;
+use super::options::ReadOptions;
 use super::records::{Block, Record};
 use super::table::refusal;
-use crate::files::columns::{AddressColumns, Sample, choose, columns_named, detect, split_role};
+use crate::files::columns::{
+    AddressColumns, Sample, choose, columns_named, detect, point_columns, split_role,
+};
 use crate::files::error::FileError;
 use crate::files::layout::Layout;
 use crate::files::limits::MAX_COLUMNS;
@@ -29,6 +32,7 @@ pub struct Objects {
     wanted: Vec<String>,
     /// For each of those, whether a row has had it. Some rows may lack a key, but if all do it is mistyped.
     seen: Vec<AtomicBool>,
+    has_points: bool,
     own: OwnNames,
     /// When the output is a table, its columns: every row's keys.
     columns: Option<IndexSet<String>>,
@@ -54,11 +58,13 @@ pub struct ObjectBuffers {
 }
 
 impl Objects {
-    pub fn new(wanted: &[String], own: &OwnNames) -> Self {
+    pub fn new(options: &ReadOptions, own: &OwnNames) -> Self {
+        let wanted = &options.columns[..];
         let seen = wanted.iter().map(|_| AtomicBool::new(false)).collect();
         Self {
             wanted: wanted.into(),
             seen,
+            has_points: options.has_points,
             own: own.clone(),
             columns: None,
             bad_line: Layout::of_lines(own).into(),
@@ -151,6 +157,11 @@ impl Objects {
 
     fn address(&self, sample: Sample) -> Result<AddressColumns, String> {
         let keys = sample.headings;
+        if self.has_points {
+            let columns = point_columns(keys, &self.wanted, sample.excluded);
+            self.seen.iter().for_each(|seen| _ = seen.fetch_or(columns.is_ok(), Ordering::Relaxed));
+            return columns.map_err(|error| format!("has no clear point; {error}"));
+        }
         if self.wanted.is_empty() {
             let detected = || detect(sample, &[]).map(|detected| detected.address);
             let Some(text) = keys.iter().rposition(|key| key == "text") else {

@@ -26,6 +26,8 @@ pub struct ReadOptions {
     pub format: Option<InputFormat>,
     /// That of the rows that name none.
     pub country: Option<Country>,
+    /// The rows hold points in place of addresses. `columns` are then the latitude's and the longitude's.
+    pub has_points: bool,
 }
 
 impl ReadOptions {

@@ -3,7 +3,8 @@
 use super::header::Header;
 use super::options::ReadOptions;
 use crate::files::columns::{
-    AddressColumns, Sample, Undecided, choose, column_number, detect, find_chosen, listed, split_role,
+    AddressColumns, Sample, Undecided, choose, column_number, detect, find_chosen, listed, point_columns,
+    split_role,
 };
 use crate::files::error::{CloseCall, FileError};
 use crate::files::layout::{Layout, nameless};
@@ -52,6 +53,9 @@ pub fn layout_under(
     let headings = header.unwrap_or_else(|| vec![String::new(); width]);
     let sample = Sample { headings: &headings, rows, excluded: &earlier_results(&names) };
     let (address, mut remarks) = match &options.columns[..] {
+        arguments if options.has_points => {
+            (point_columns(&names, arguments, &own.stale_columns(&names))?, Vec::new())
+        }
         [] => detected_address(sample, &names)?,
         arguments => chosen_address(sample, &names, arguments)?,
     };
@@ -72,7 +76,9 @@ pub fn has_addresses(opening: &[Vec<String>], header: &Header, options: &ReadOpt
     let rows = &opening[header.first_data_row()..];
     let mut headings = if header.is_missing { Vec::new() } else { opening[header.index].clone() };
     headings.resize(opening.iter().map(Vec::len).max().unwrap_or(0), String::new());
-    let is_found = if options.columns.is_empty() || is_by_number(options) {
+    let is_found = if options.has_points {
+        point_columns(&headings, &options.columns, &[]).is_ok()
+    } else if options.columns.is_empty() || is_by_number(options) {
         !matches!(detect(Sample { headings: &headings, rows, excluded: &[] }, &[]), Err(Undecided::NoAddress))
     } else {
         find_chosen(&headings, &options.columns).is_ok()

@@ -13,6 +13,7 @@ use super::options::{InputFormat, ReadOptions};
 use super::records::{Records, Syntax};
 use super::source::{Bytes, Source};
 use super::unsupported::{refuse_binary, refuse_other_text};
+use crate::files::columns::names_a_point;
 use crate::files::error::FileError;
 use crate::files::layout::Layout;
 use crate::files::limits::MAX_ROW_BYTES;
@@ -73,7 +74,7 @@ impl Text {
                 return Err(FileError::Content("it is a JSON array; write one object on each line".into()));
             }
             InputFormat::Jsonl => {
-                let objects = Objects::new(&options.columns, own);
+                let objects = Objects::new(options, own);
                 remarks.extend(objects.remark(&first_line));
                 TextDecoder::Objects(objects)
             }
@@ -130,6 +131,7 @@ fn text_format(extension: &str, first_line: &str, options: &ReadOptions) -> Inpu
         "xlsx" | "xlsm" | "ods" => InputFormat::Workbook,
         "parquet" | "geoparquet" => InputFormat::Parquet,
         _ if first_line.starts_with('{') => InputFormat::Jsonl,
+        _ if options.has_points && names_a_point(first_line) => InputFormat::Csv,
         _ if !options.columns.is_empty() || options.no_header || is_header_line(first_line) => {
             InputFormat::Csv
         }

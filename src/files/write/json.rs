@@ -56,7 +56,9 @@ fn write_results<A: Answer>(answered: &Answered<A>, output: &mut Vec<u8>) -> io:
     let Answered { row, parse, answer } = answered;
     output.extend(b"\"text\":");
     to_writer(&mut *output, row.text())?;
-    if let Ok(parse) = parse {
+    if let Ok(parse) = parse
+        && A::HAS_PARSE
+    {
         output.push(b',');
         parse.write_json_members(output);
     }

@@ -13,7 +13,9 @@ pub fn write_row<A: Answer>(answered: &Answered<A>, output: &mut Vec<u8>) -> io:
         "{}",
         if is_joined { printable(&row.text().replace('\n', " | ")) } else { printable(row.text()) }
     )?;
-    if let Ok(parse) = parse {
+    if let Ok(parse) = parse
+        && A::HAS_PARSE
+    {
         let address = parse.to_address();
         let spans =
             address.spans.iter().map(|span| (span.label.as_str(), printable(&span.text), span.confidence));

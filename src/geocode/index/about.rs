@@ -3,6 +3,7 @@
 use super::date::Date;
 use super::error::IndexError;
 use super::feature::Feature;
+use super::format::{Bounds, Section};
 use super::geocoder::Geocoder;
 use crate::geocode::Position;
 
@@ -12,9 +13,9 @@ impl Geocoder {
         self.file.date
     }
 
-    /// Whether [`suggest`](Self::suggest) and [`reverse`](Self::reverse) work. They do not with an index of format 1.
-    pub fn has_lookups(&self) -> bool {
-        self.file.has_sections()
+    /// Fails as [`suggest`](Self::suggest) and [`reverse`](Self::reverse) would, if the index is of format 1.
+    pub fn check_lookups(&self) -> Result<(), IndexError> {
+        self.file.section::<Bounds>(Section::TownBounds).map(drop)
     }
 
     /// A position with all its further properties. `None` if it did not come from this index.

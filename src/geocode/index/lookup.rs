@@ -9,7 +9,7 @@ use crate::geocode::Kind;
 
 /// The most results that one look-up gives.
 pub const MAX_LIMIT: usize = 100;
-/// The work that one look-up may do, unless its options say otherwise. A step takes about 10 ns.
+/// The work that one look-up may do, unless its options say otherwise. A step takes about 5 ns.
 pub const DEFAULT_MAX_STEPS: usize = 400_000;
 
 /// Which places a look-up may give. A place must match one value of each list that is not empty.
