@@ -47,6 +47,7 @@ class Location:
     postcode: str | None = field(repr=False)
     town: str | None = field(repr=False)
     former_town: str | None = field(repr=False)
+    base_date: str | None = field(repr=False)
     candidates: list[Candidate] = field(repr=False)
     address: Address = field(repr=False)
 

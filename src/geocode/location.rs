@@ -4,6 +4,7 @@ use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
 use super::candidate::{Candidate, Kind};
+use super::date::Date;
 use super::reason::Reason;
 
 /// The result of geocoding one address.
@@ -20,6 +21,8 @@ pub struct Location {
     pub candidates: Vec<Position>,
     /// Whether a person's decision placed or rejected the address.
     pub is_decided: bool,
+    /// The date of the base that was searched, if it is known. The BAN's licence asks users to give it.
+    pub base_date: Option<Date>,
 }
 
 /// A place in the Base Adresse Nationale (BAN). What does not apply is empty.
@@ -64,6 +67,7 @@ impl Location {
             changes: Vec::new(),
             candidates: Vec::new(),
             is_decided: false,
+            base_date: None,
         }
     }
 
@@ -110,6 +114,7 @@ impl Serialize for Location {
         map.serialize_entry("postcode", &text(|position| &position.postcode))?;
         map.serialize_entry("town", &text(|position| &position.town))?;
         map.serialize_entry("former_town", &text(|position| &position.former_town))?;
+        map.serialize_entry("base_date", &self.base_date)?;
         map.serialize_entry("candidates", &self.candidates)?;
         map.end()
     }

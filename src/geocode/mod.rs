@@ -7,6 +7,7 @@
 pub(crate) mod addok;
 mod candidate;
 pub(crate) mod cryptography;
+mod date;
 pub(crate) mod decisions;
 mod index;
 mod location;
@@ -16,13 +17,14 @@ mod temporary;
 mod trust;
 
 pub use self::candidate::Kind;
+pub use self::date::{Date, DateError};
 pub use self::decisions::{Decisions, DecisionsError};
 #[cfg(feature = "cli")]
 pub(crate) use self::index::download;
 pub use self::index::{
-    BadRows, Coordinates, DEFAULT_MAX_STEPS, Date, DateError, Feature, Filters, Found, GeocodeError,
-    Geocoder, IndexBuilder, IndexContents, IndexError, MAX_LIMIT, MAX_RADIUS, ReverseOptions, SuggestOptions,
-    default_index, own_index,
+    BadRows, Coordinates, DEFAULT_MAX_STEPS, Feature, Filters, Found, GeocodeError, Geocoder, IndexBuilder,
+    IndexContents, IndexError, MAX_LIMIT, MAX_RADIUS, ReverseOptions, SuggestOptions, default_index,
+    own_index,
 };
 pub use self::location::{Change, Location, Position};
 pub use self::reason::Reason;

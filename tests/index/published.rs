@@ -76,10 +76,8 @@ fn the_date_is_the_oldest_files_unless_it_is_given() {
     for (flag, expected) in [("", "2023-11-14"), ("--date 2024-02-29", "2024-02-29")] {
         let run = folder.run(&format!("index new.csv old.csv --output base.index {flag}"));
         assert!(run.stderr.contains(&format!("date: {expected}")), "{}", run.stderr);
-        assert_eq!(
-            Geocoder::open(folder.path("base.index")).unwrap().base_date().unwrap().as_str(),
-            expected
-        );
+        let located = folder.run("geocode --geocoder base.index --format jsonl Caen").stdout;
+        assert!(located.contains(&format!("\"base_date\":\"{expected}\"")), "{located}");
     }
     for date in ["2023-02-29", "31/12/2026", "2026-12-31T00:00:00Z"] {
         assert_eq!(folder.run(&format!("index new.csv --output base.index --date {date}")).status, 2);

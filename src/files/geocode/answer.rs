@@ -57,6 +57,7 @@ impl Answer for Geocoded {
         Column::new("geocode_postcode", Text, |row| text(&row.position()?.postcode)),
         Column::new("geocode_town", Text, |row| text(&row.position()?.town)),
         Column::new("geocode_former_town", Text, |row| text(&row.position()?.former_town)),
+        Column::new("geocode_base_date", Text, |row| text(row.location.base_date.as_ref()?.as_str())),
     ];
     const HAS_POINT: bool = true;
 

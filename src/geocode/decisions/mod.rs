@@ -105,7 +105,10 @@ impl Decision {
                 None => place.among(&look_up(place)?),
             },
         };
-        Ok(position.map_or_else(|| back_to_review(found), trusted_at))
+        Ok(Location {
+            base_date: found.base_date,
+            ..position.map_or_else(|| back_to_review(found), trusted_at)
+        })
     }
 }
 

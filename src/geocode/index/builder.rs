@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 use uuid::Uuid;
 
 use super::ban::{Row, RowFault, read_rows};
-use super::date::Date;
 use super::error::IndexError;
 use super::format::{BanIdRecord, Point, SEPARATOR, write_regular_id};
 use super::keys::ban_id_key;
@@ -16,6 +15,7 @@ use super::rows::{Base, HouseRow, StreetRows};
 use super::storage::Storage;
 use super::writer::{IndexContents, write_index};
 use crate::draft::Draft;
+use crate::geocode::date::Date;
 
 /// Builds an index from the BAN's CSV files.
 ///

@@ -81,12 +81,12 @@ impl Geocoder {
         if parser.readings_into(input, MOST_READINGS, &mut readings).is_err() {
             return Ok(location);
         }
-        Ok(self.settle(parser.gazetteer(), parse, &readings)?.unwrap_or(location))
+        Ok(self.dated(self.settle(parser.gazetteer(), parse, &readings)?.unwrap_or(location)))
     }
 
     /// [`locate`](Self::locate), with no other reading tried: for a parse that came from a server.
     pub fn locate_parse(&self, gazetteer: &Gazetteer, parse: Parse) -> Result<Location, IndexError> {
-        self.find(&Wanted::new(parse, gazetteer))
+        Ok(self.dated(self.find(&Wanted::new(parse, gazetteer))?))
     }
 
     fn find(&self, wanted: &Wanted) -> Result<Location, IndexError> {

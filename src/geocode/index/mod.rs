@@ -13,7 +13,6 @@ mod about;
 mod ban;
 mod block;
 mod builder;
-mod date;
 mod decided;
 mod default_index;
 #[cfg(feature = "cli")]
@@ -42,7 +41,6 @@ mod towns;
 mod writer;
 
 pub use self::builder::{BadRows, IndexBuilder};
-pub use self::date::{Date, DateError};
 pub use self::default_index::{default_index, own_index};
 pub use self::error::{GeocodeError, IndexError};
 pub use self::feature::Feature;

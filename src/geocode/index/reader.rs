@@ -6,7 +6,6 @@ use std::path::Path;
 
 use bytemuck::Pod;
 
-use super::date::Date;
 use super::error::IndexError;
 use super::format::{
     Contents, Header, HouseRecord, MAGIC, Point, Section, StreetFields, StreetRecord, TownRecord, VERSION,
@@ -16,6 +15,7 @@ use super::keys::word_key;
 use super::storage::{Bytes, Part, Storage};
 use crate::country::france::Citycode;
 use crate::country::france::departments::department_of_citycode;
+use crate::geocode::date::Date;
 
 pub struct IndexFile {
     storage: Storage,

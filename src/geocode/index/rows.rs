@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use foldhash::fast::RandomState;
 use indexmap::{IndexMap, IndexSet};
 
-use super::date::Date;
 use super::format::{BanIdRecord, Point, SEPARATOR};
+use crate::geocode::date::Date;
 
 #[derive(Default)]
 pub struct Base {

@@ -114,6 +114,13 @@ impl<'a> Fit<'a> {
             (Change::Town, self.town != TownFit::Same || is_in_other_arrondissement),
         ];
         let changes = changes.into_iter().filter_map(|(change, applies)| applies.then_some(change)).collect();
-        Location { position: Some(position), reason, changes, candidates: Vec::new(), is_decided: false }
+        Location {
+            position: Some(position),
+            reason,
+            changes,
+            candidates: Vec::new(),
+            is_decided: false,
+            base_date: None,
+        }
     }
 }
