@@ -1,4 +1,4 @@
-"""Times `facteur parse` from each file format to each other, and prints the table of docs/files.md. Linux only.
+"""Times `facteur parse` from each file format to each other, and prints a table. Linux only.
 
 python benches/files.py directory.jsonl queries.jsonl typed.jsonl
 """

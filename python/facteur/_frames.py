@@ -1,6 +1,7 @@
 """Mends what pandas and Polars cannot hand over as Arrow. Neither is imported unless the caller uses it."""
 
 import sys
+from importlib import import_module
 from typing import Any
 
 
@@ -13,16 +14,14 @@ def arrow_ready(data: Any) -> Any:  # noqa: ANN401
         if isinstance(data, polars.DataFrame | polars.LazyFrame):
             return data.lazy().cast({polars.Null: polars.String}).collect()
     if (pandas := sys.modules.get("pandas")) and isinstance(data, pandas.DataFrame):
-        import pyarrow
-
+        pyarrow = import_module("pyarrow")
         return pyarrow.table([_array_of(series) for _, series in data.items()], names=[*map(str, data.columns)])
     return data
 
 
 def _array_of(series: Any) -> Any:  # noqa: ANN401
     """A column that mixes numbers and texts, as one from a spreadsheet often does, becomes all text."""
-    import pyarrow
-
+    pyarrow = import_module("pyarrow")
     try:
         return pyarrow.array(series, from_pandas=True)
     except (pyarrow.ArrowException, UnicodeError, OverflowError):

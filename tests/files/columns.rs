@@ -104,6 +104,7 @@ fn columns_that_only_sound_like_an_address_are_left_out() {
         "Adresse;Ville;Adresse du site\n4 rue Haute;Caen;exemple.fr",
         "Adresse;Ville;Adresse du site\n4 rue Haute;Caen;",
         "Adresse;Com;Ville;Lead;Pays d'origine\n4 rue Haute;à rappeler;Caen;salon;Italie",
+        "Adresse;Ville;Étiquette\n4 rue Haute;Caen;4 R HAUTE CAEN",
         "Type;Adresse;Ville\nPlace;4 rue Haute;Caen",
     ] {
         assert_eq!(text(table, ""), "4 rue Haute | Caen", "{table}");
@@ -271,6 +272,11 @@ fn two_addresses_are_refused_with_a_command_for_each() {
             "Adresse;Ville;Lieu des travaux;Commune des travaux\n4 rue Haute;Caen;Le Bourg;Brest",
             "line=Adresse;town=Ville",
             "line=Lieu des travaux;town=Commune des travaux",
+        ),
+        (
+            "Adresse;Ville;Dépôt\n4 rue Haute;Saint-Germain-en-Laye;9 rue Basse Saint-Germain-en-Laye",
+            "line=Adresse;town=Ville",
+            "line=Dépôt",
         ),
         (
             "Adresse;Ville;Chantier\n4 rue Haute;Caen;2 av Foch Brest",

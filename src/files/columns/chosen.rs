@@ -3,8 +3,9 @@
 use super::address::{AddressColumn, AddressColumns};
 use super::detect::{Undecided, detect};
 use super::names::{listed, same_name};
+use super::neighbours::ENOUGH;
 use super::sample::Sample;
-use super::scores::{ENOUGH, score};
+use super::scores::score;
 use crate::country::france::columns::{Heading, Role};
 use crate::files::error::FileError;
 

@@ -5,9 +5,12 @@ use std::cmp::Reverse;
 use indexmap::IndexMap;
 
 use super::address::{AddressColumn, AddressColumns};
+use super::neighbours::{ENOUGH, Scored};
 use super::sample::{Sample, filled};
-use super::scores::{ENOUGH, Scored, score};
-use crate::country::france::cells::{holds_postcode_and_town, looks_like_address, starts_with_postcode};
+use super::scores::score;
+use crate::country::france::cells::{
+    holds_postcode_and_town, is_street_type_alone, looks_like_address, starts_with_postcode,
+};
 use crate::country::france::columns::{Heading, Role};
 use crate::tagging::plain_words;
 
@@ -285,11 +288,8 @@ impl<'a> Address<'a> {
         let may_be_copy = !self.own.iter().any(Candidate::has_usual_owner);
         let differs = |row: &&Vec<String>| {
             let [own, other] = [self, best].map(|address| address.words_in(row));
-            let new_words = own.iter().filter(|word| !other.contains(word)).count();
-            let lost_words = other.iter().filter(|word| !own.contains(word)).count();
-            let is_copy = 3 * new_words < own.len() || (!other.is_empty() && 3 * lost_words < other.len());
-            let adds_nothing = own.is_empty() || (may_be_copy && is_copy);
-            !adds_nothing
+            let is_new = |word: &String| !other.contains(word) && !is_street_type_alone(word);
+            if may_be_copy { own.iter().any(is_new) } else { !own.is_empty() }
         };
         let rows = sample.rows.iter().filter(differs).count();
         sample.rows.is_empty() || rows as f64 > LEAST_SHARE * sample.rows.len() as f64

@@ -9,15 +9,17 @@ mod codes;
 mod detect;
 mod join;
 mod names;
+mod neighbours;
 mod point;
 mod sample;
 mod scores;
+mod shapes;
 
 pub use self::address::AddressColumns;
 pub use self::chosen::{choose, column_number, columns_named, find_chosen, split_role};
 pub use self::codes::{bare_postcode, country_of};
 pub use self::detect::{Undecided, detect};
 pub use self::names::{listed, same_name};
+pub use self::neighbours::ENOUGH;
 pub use self::point::{names_a_point, point_columns};
 pub use self::sample::Sample;
-pub use self::scores::ENOUGH;
