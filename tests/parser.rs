@@ -230,22 +230,6 @@ fn a_country_cell_says_whether_the_row_is_abroad() {
     assert!(!parse_row(&["4 rue Haute"], &["29200", "Brest", "N/A"]).abroad);
 }
 
-#[test]
-fn the_first_reading_is_the_parse_and_the_next_differs() {
-    let mut parses = Parses::default();
-    let mut with_several = 0;
-    for row in common::fixture_rows::<LabelledRow>("held_out.jsonl") {
-        PARSER.readings_into((&row.text).into(), 2, &mut parses).unwrap();
-        let readings: Vec<_> = parses.iter().map(|parse| parse.unwrap().to_address()).collect();
-        assert_eq!(readings[0], PARSER.parse(&row.text).unwrap());
-        if let [first, second] = &readings[..] {
-            assert_ne!(first.tokens, second.tokens);
-            with_several += 1;
-        }
-    }
-    assert!(with_several > 0);
-}
-
 fn awkward_text() -> impl Strategy<Value = String> {
     let part = prop_oneof![
         "12|rue |de la |Paix|75002|75 002| Paris|St-|bp |\"",

@@ -17,8 +17,10 @@ class Candidate:
     label: str
     type: str
     score: float
+    confidence: float
     lat: float
     lon: float
+    radius: float = field(repr=False)
     citycode: str = field(repr=False)
     number: str = field(repr=False)
     street: str = field(repr=False)
@@ -29,7 +31,7 @@ class Candidate:
 
 @dataclass(frozen=True)
 class Location:
-    """Where an address is. If it is not `trusted`, the position is at most its street's or its town's."""
+    """Where an address is. If it is not `trusted`, the position is at most its town's centre."""
 
     trusted: bool
     decided: bool = field(repr=False)
@@ -41,6 +43,8 @@ class Location:
     changes: list[str]
     id: str | None = field(repr=False)
     score: float | None = field(repr=False)
+    confidence: float | None = field(repr=False)
+    radius: float | None = field(repr=False)
     citycode: str | None = field(repr=False)
     number: str | None = field(repr=False)
     street: str | None = field(repr=False)

@@ -24,7 +24,12 @@ pub struct Address {
 impl Address {
     /// The chunk's first row must have been parsed.
     pub fn of_first(chunk: &Chunk) -> Self {
-        Self { parses: Arc::new(chunk.parses.clone()), index: 0, error: None }
+        Self::of_batch(&chunk.parses)
+    }
+
+    /// The first of `parses`, which must be no error.
+    pub fn of_batch(parses: &Parses) -> Self {
+        Self { parses: Arc::new(parses.clone()), index: 0, error: None }
     }
 
     pub fn of_each(chunk: &Chunk) -> Vec<Option<Self>> {

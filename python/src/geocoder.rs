@@ -222,7 +222,7 @@ impl Geocoder {
     }
 
     fn locate(&self, parser: &Parser, input: Input, parse: Parse) -> Result<Location, IndexError> {
-        let found = self.geocoder.locate(&parser.parser, input, parse)?;
+        let found = self.geocoder.locate_parse(parser.parser.gazetteer(), parse)?;
         self.geocoder.decide(&self.decisions, input.text, found)
     }
 
@@ -259,6 +259,7 @@ struct Found {
 
 impl Found {
     fn new(address: Address, location: &Location) -> Self {
+        let address = location.corrected_parse().map_or(address, Address::of_batch);
         Self { address, location_json: serde_json::to_string(location).expect("its keys are strings") }
     }
 

@@ -220,7 +220,7 @@ fn write(geocoding: &Geocoding, page: Option<Destination>) -> anyhow::Result<Exi
     let Summary { counts, trusted } = geocoding.write(page)?;
     counts.remarks.iter().for_each(say);
     if geocoding.job.is_batch() {
-        say(format_args!("rows: {}, of which {trusted} are trusted", counts.rows));
+        say(format_args!("rows: {}, of which {trusted}", counts.rows));
     }
     Ok(super::finished(counts.failed_rows))
 }

@@ -8,6 +8,7 @@ mod download;
 mod encode;
 mod engine;
 mod eval;
+mod fit_geocoder;
 mod gazetteer;
 mod geocode;
 mod index;
@@ -73,6 +74,9 @@ enum Command {
     Gazetteer(gazetteer::Args),
     /// Record the checksums of a model directory, so that damage is noticed
     Checksum(checksum::Args),
+    /// Fit the weights of the geocoder's comparison
+    #[command(hide = true)]
+    FitGeocoder(fit_geocoder::Args),
     /// Print a shell's completions
     #[command(
         after_help = "Example:\n  facteur completions bash > ~/.local/share/bash-completion/completions/facteur"
@@ -101,6 +105,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
         Command::Encode(args) => encode::run(args),
         Command::Gazetteer(args) => gazetteer::run(args),
         Command::Checksum(args) => checksum::run(args),
+        Command::FitGeocoder(args) => fit_geocoder::run(args),
         Command::Completions { shell } => completions(shell),
     };
     outcome.unwrap_or_else(|error| {

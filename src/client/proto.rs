@@ -149,6 +149,8 @@ impl From<geocode::Position> for Position {
             postcode: position.postcode,
             town: position.town,
             former_town: position.former_town,
+            confidence: position.confidence,
+            radius: position.radius,
         }
     }
 }

@@ -60,15 +60,19 @@ impl Rules {
         whole.or_else(ending).unwrap_or([word, ""])
     }
 
-    /// Appends what to send a geocoder. `normalized` gives a label's normal form.
-    pub fn write_query<'a>(&self, normalized: impl Fn(&str) -> Option<&'a str>, output: &mut String) {
+    /// Appends what to send a geocoder. `field` gives a label's value as it was written, and in normal form.
+    pub fn write_query<'a>(&self, field: impl Fn(&str) -> Option<(&'a str, &'a str)>, output: &mut String) {
         let street_line =
             if self.number_before_street { [NUMERO, REP, NOM_VOIE] } else { [NOM_VOIE, NUMERO, REP] };
         let start = output.len();
         for label in street_line.into_iter().chain([CODE_POSTAL, NOM_COMMUNE]) {
-            let Some(value) = normalized(label) else { continue };
+            let Some((_, value)) = field(label) else { continue };
+            // The query takes the 63 of `63-65ter`, and the suffix belongs to 65.
+            if label == REP && field(NUMERO).is_some_and(|(written, _)| is_range(written)) {
+                continue;
+            }
             // With a cedex, the postcode is a sorting office's, which geocoders do not know.
-            if label == CODE_POSTAL && normalized(CEDEX).is_some() {
+            if label == CODE_POSTAL && field(CEDEX).is_some() {
                 continue;
             }
             // Address bases write `12bis`, and geocoders score by likeness to them.
@@ -104,10 +108,11 @@ mod tests {
         };
         let normalized: Vec<_> = fields.iter().map(normal_form).collect();
         let mut query = String::new();
-        rules.write_query(
-            |label| Some(&normalized[fields.iter().position(|field| field.0 == label)?]),
-            &mut query,
-        );
+        let field = |label: &str| {
+            let index = fields.iter().position(|field| field.0 == label)?;
+            Some((fields[index].1, &*normalized[index]))
+        };
+        rules.write_query(field, &mut query);
         query
     }
 

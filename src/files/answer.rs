@@ -5,7 +5,7 @@ use std::io;
 use serde::Serialize;
 
 use super::value::{ColumnType, Value};
-use crate::parser::ParseError;
+use crate::parser::{Parse, ParseError};
 
 /// Its JSON is an object, whose members join the row's.
 pub trait Answer: Serialize + Send + Sized + 'static {
@@ -20,6 +20,10 @@ pub trait Answer: Serialize + Send + Sized + 'static {
 
     /// For a person, under the parse.
     fn describe(&self, output: &mut Vec<u8>) -> io::Result<()>;
+    /// The parse to write with it, which it may have corrected.
+    fn parse<'a>(&'a self, original: Parse<'a>) -> Parse<'a> {
+        original
+    }
     /// What failed after the parse.
     fn error(&self) -> Option<&RowError>;
     /// Longitude and latitude, if it belongs on a map.

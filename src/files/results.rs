@@ -58,6 +58,7 @@ impl ResultColumns {
         mut write: impl FnMut(Value) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let mut write = |value: Option<Value>| write(value.unwrap_or(Value::Empty));
+        let parse = parse.map(|parse| answer.map_or(parse, |answer| answer.parse(parse)));
         let fields = || self.labels.iter().map(|label| parse?.field(label));
         A::COLUMNS.iter().try_for_each(|column| write(answer.and_then(column.value)))?;
         fields().try_for_each(|field| write(field.map(|field| field.text.into())))?;

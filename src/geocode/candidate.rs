@@ -1,9 +1,11 @@
-//! A place that a back end proposes for an address. The trust rules judge it.
+//! A place that a back end proposes for an address. It is then compared with the text.
 
 use std::borrow::Cow;
+use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
+use super::distance::metres;
 use crate::country::france::Citycode;
 
 /// How precise a position is.
@@ -42,14 +44,20 @@ pub struct Candidate<'a> {
     /// If empty, [`Self::full_label`] builds it from the other fields.
     pub label: &'a str,
     pub kind: Kind,
-    /// From 0 to 1.
-    pub score: f64,
     pub lat: f64,
     pub lon: f64,
+    /// In metres. Nine true positions in ten lie within it.
+    pub radius: f64,
     pub number: Option<u32>,
     pub suffix: &'a str,
     /// Or the locality's name. Without a former commune in brackets.
     pub street: &'a str,
+    /// If the base has it at hand, which spares most comparisons their work.
+    pub street_normal_form: &'a str,
+    /// From the street's lowest number to its highest, if the base can tell.
+    pub street_numbers: Option<RangeInclusive<u32>>,
+    /// The lieu-dit that it is in.
+    pub hamlet: &'a str,
     pub postcode: &'a str,
     /// The present commune: `Paris`, and not `Paris 15e Arrondissement`.
     pub town: &'a str,
@@ -63,13 +71,39 @@ pub struct Candidate<'a> {
 }
 
 impl Candidate<'_> {
+    pub(super) fn code(&self) -> Option<Citycode> {
+        Citycode::new(self.citycode)
+    }
+
     /// The commune's code, also for a place in an arrondissement.
     pub(super) fn city(&self) -> Option<Citycode> {
-        Citycode::new(self.citycode).map(Citycode::city)
+        self.code().map(Citycode::city)
+    }
+
+    /// As its own, its city's or its former commune's.
+    pub(super) fn has_citycode(&self, code: Citycode) -> bool {
+        [self.code(), self.city(), Citycode::new(self.former_citycode)].contains(&Some(code))
     }
 
     pub(super) fn is_in_an_arrondissement(&self) -> bool {
-        self.city() != Citycode::new(self.citycode)
+        self.city() != self.code()
+    }
+
+    pub(super) fn metres_to(&self, other: &Self) -> f64 {
+        metres([self.lat, self.lon], [other.lat, other.lon])
+    }
+
+    /// The radius of a place of its kind, when nothing is known of its extent.
+    pub(super) fn usual_radius(&self) -> f64 {
+        match self.kind {
+            // Buildings there stand on the street.
+            Kind::HouseNumber if self.is_in_an_arrondissement() => 35.0,
+            Kind::HouseNumber => 100.0,
+            Kind::Street => 400.0,
+            Kind::Locality => 700.0,
+            Kind::Municipality => 3000.0,
+            Kind::Point => 0.0,
+        }
     }
 
     pub(super) fn is_in_arrondissement(&self, number: Option<u32>) -> bool {

@@ -6,12 +6,14 @@ use serde::{Serialize, Serializer};
 use super::candidate::{Candidate, Kind};
 use super::date::Date;
 use super::reason::Reason;
+use crate::country::france::Citycode;
+use crate::parser::{Parse, Parses};
 
 /// The result of geocoding one address.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Location {
-    /// If the address is not trusted, this is at most the centre of its town, with a score of 0.
+    /// If the address is not trusted, this is at most the centre of its town, with a score and a confidence of 0.
     pub position: Option<Position>,
     /// Why the address is not trusted. `None` if it is.
     pub reason: Option<Reason>,
@@ -23,6 +25,7 @@ pub struct Location {
     pub is_decided: bool,
     /// The date of the base that was searched, if it is known. The BAN's licence asks users to give it.
     pub base_date: Option<Date>,
+    pub(super) corrected_parse: Option<Box<Parses>>,
 }
 
 /// A place in the Base Adresse Nationale (BAN). What does not apply is empty.
@@ -35,8 +38,12 @@ pub struct Position {
     pub kind: Kind,
     /// How alike the text and the place are, from 0 to 1. It is not a probability.
     pub score: f64,
+    /// The probability that this is the place meant.
+    pub confidence: f64,
     pub lat: f64,
     pub lon: f64,
+    /// In metres. Nine true positions in ten lie within it.
+    pub radius: f64,
     /// The INSEE code of the commune, or of the arrondissement.
     pub citycode: String,
     /// With its suffix, as in `12bis`.
@@ -50,10 +57,13 @@ pub struct Position {
 
 /// A part of an address that was corrected. Abbreviation, case and accents are no change.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Change {
     Number,
     Suffix,
     Street,
+    /// As from `rue` to `avenue`. It comes with `Street`, and is the likeliest change to be wrong.
+    StreetType,
     Postcode,
     Town,
 }
@@ -68,7 +78,19 @@ impl Location {
             candidates: Vec::new(),
             is_decided: false,
             base_date: None,
+            corrected_parse: None,
         }
+    }
+
+    /// The parse that agrees with the position: `original`, unless the base showed that the street's name starts or
+    /// ends elsewhere, or that other words are the number, its suffix or the town.
+    pub fn parse<'a>(&'a self, original: Parse<'a>) -> Parse<'a> {
+        self.corrected_parse().and_then(|parses| parses.get(0).ok()).unwrap_or(original)
+    }
+
+    /// That parse as a batch of one, if it is not the original.
+    pub fn corrected_parse(&self) -> Option<&Parses> {
+        self.corrected_parse.as_deref()
     }
 
     pub fn is_trusted(&self) -> bool {
@@ -82,9 +104,36 @@ impl Location {
 }
 
 impl Position {
-    /// Its label, with the former commune that tells twin streets apart.
+    pub(super) fn new(candidate: &Candidate, score: f64, confidence: f64) -> Self {
+        Self {
+            id: candidate.id.as_ref().to_owned(),
+            label: candidate.full_label(),
+            kind: candidate.kind,
+            score,
+            // Down, so that nothing is said to be certain.
+            confidence: (confidence * 1000.0).floor() / 1000.0,
+            lat: candidate.lat,
+            lon: candidate.lon,
+            radius: candidate.radius.ceil(),
+            citycode: candidate.citycode.to_owned(),
+            number: candidate.house_number(),
+            street: candidate.street.to_owned(),
+            postcode: candidate.postcode.to_owned(),
+            town: candidate.town.to_owned(),
+            former_town: candidate.former_town.to_owned(),
+        }
+    }
+
+    /// One that a person chose.
+    pub(super) fn chosen(candidate: &Candidate) -> Self {
+        Self::new(candidate, 1.0, 1.0)
+    }
+
+    /// Its label, with what tells it from its namesakes: a town's department, or a street's former commune.
     pub fn distinct_label(&self) -> String {
-        if self.label.contains(&self.former_town) {
+        if let Some(code) = Citycode::new(&self.citycode).filter(|_| self.kind == Kind::Municipality) {
+            format!("{} ({})", self.label, code.department())
+        } else if self.label.contains(&self.former_town) {
             self.label.clone()
         } else {
             format!("{} ({})", self.label, self.former_town)
@@ -102,8 +151,10 @@ impl Serialize for Location {
         map.serialize_entry("label", &text(|position| &position.label))?;
         map.serialize_entry("type", &text(|position| position.kind.name()))?;
         map.serialize_entry("score", &position.map(|position| position.score))?;
+        map.serialize_entry("confidence", &position.map(|position| position.confidence))?;
         map.serialize_entry("lat", &position.map(|position| position.lat))?;
         map.serialize_entry("lon", &position.map(|position| position.lon))?;
+        map.serialize_entry("radius", &position.map(|position| position.radius))?;
         map.serialize_entry("citycode", &text(|position| &position.citycode))?;
         map.serialize_entry("trusted", &self.is_trusted())?;
         map.serialize_entry("decided", &self.is_decided)?;
@@ -120,25 +171,6 @@ impl Serialize for Location {
     }
 }
 
-impl From<&Candidate<'_>> for Position {
-    fn from(candidate: &Candidate) -> Self {
-        Self {
-            id: candidate.id.as_ref().to_owned(),
-            label: candidate.full_label(),
-            kind: candidate.kind,
-            score: candidate.score,
-            lat: candidate.lat,
-            lon: candidate.lon,
-            citycode: candidate.citycode.to_owned(),
-            number: candidate.house_number(),
-            street: candidate.street.to_owned(),
-            postcode: candidate.postcode.to_owned(),
-            town: candidate.town.to_owned(),
-            former_town: candidate.former_town.to_owned(),
-        }
-    }
-}
-
 impl Change {
     /// Its name in the output.
     pub fn name(self) -> &'static str {
@@ -146,6 +178,7 @@ impl Change {
             Self::Number => "number",
             Self::Suffix => "suffix",
             Self::Street => "street",
+            Self::StreetType => "street_type",
             Self::Postcode => "postcode",
             Self::Town => "town",
         }

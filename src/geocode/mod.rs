@@ -1,34 +1,38 @@
 //! From parsed addresses to positions.
 //!
-//! An offline `index` or an `addok` service proposes candidates. One set of `trust` rules judges them, and gives a
-//! [`Location`]. A person reviews a run in its `report`, and their `decisions` then overrule the rules.
+//! `wanted` reads what a parse asks for. An offline `index` or an `addok` service proposes candidates, and `compare`
+//! finds how each agrees with the text. `judge` ranks them, and gives a [`Location`]. A person reviews a run in
+//! its `report`, and their `decisions` then overrule it.
 
 // Only the file pipeline uses these two.
 pub(crate) mod addok;
 mod candidate;
+mod compare;
 pub(crate) mod cryptography;
 mod date;
 pub(crate) mod decisions;
+mod distance;
 mod index;
+mod judge;
 mod location;
 mod reason;
 pub(crate) mod report;
 mod temporary;
-mod trust;
+mod wanted;
 
 pub use self::candidate::Kind;
 pub use self::date::{Date, DateError};
 pub use self::decisions::{Decisions, DecisionsError};
-#[cfg(feature = "cli")]
-pub(crate) use self::index::download;
 pub use self::index::{
     BadRows, Coordinates, DEFAULT_MAX_STEPS, Feature, Filters, Found, GeocodeError, Geocoder, IndexBuilder,
     IndexContents, IndexError, MAX_LIMIT, MAX_RADIUS, ReverseOptions, SuggestOptions, default_index,
     own_index,
 };
+#[cfg(feature = "cli")]
+pub(crate) use self::index::{download, fit};
 pub use self::location::{Change, Location, Position};
 pub use self::reason::Reason;
-pub(crate) use self::trust::Wanted;
+pub(crate) use self::wanted::Wanted;
 
 /// The least score to trust, unless the caller says otherwise.
 pub const DEFAULT_CUTOFF: f64 = 0.7;

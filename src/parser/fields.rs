@@ -7,7 +7,7 @@ use super::parses::{FieldRecord, Parses, Record, SpanRecord, append};
 use super::{Parser, pass::Pending};
 use crate::country::france::settle_citycode;
 use crate::country::label::{ARRONDISSEMENT, CEDEX, CODE_POSTAL, NOM_COMMUNE, NOM_VOIE, NUMERO, REP};
-use crate::country::{Country, is_range, write_plain_form};
+use crate::country::{Country, write_plain_form};
 use crate::tagging::{TagSet, Tagged, Text};
 
 /// Its buffers are reused for each text.
@@ -92,12 +92,10 @@ impl FieldWriter {
 
         let field = |name: &str| fields[first_field..].iter().find(|field| labels[field.label].name == name);
         let normalized = |name: &str| field(name).map(|field| &values[field.normalized.clone()]);
-        // The query takes the 63 of `63-65ter`, and the suffix belongs to 65.
-        let has_range = || field(NUMERO).is_some_and(|field| is_range(&values[field.text.clone()]));
-        let for_query = |name: &str| normalized(name).filter(|_| name != REP || !has_range());
+        let both_forms = |name: &str| Some((&values[field(name)?.text.clone()], normalized(name)?));
         scratch.clear();
         if let Some(country) = country.filter(|country| parser.query_countries.contains(country)) {
-            country.rules().write_query(for_query, scratch);
+            country.rules().write_query(both_forms, scratch);
         }
         let citycode = (country == Some(Country::FRANCE)).then(|| {
             let [town, postcode] = [NOM_COMMUNE, CODE_POSTAL].map(normalized);

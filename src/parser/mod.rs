@@ -3,6 +3,8 @@
 mod address;
 mod backend;
 mod cells;
+#[cfg(feature = "geocode")]
+mod correction;
 mod device;
 mod encode;
 mod fields;
@@ -19,6 +21,8 @@ use std::sync::Arc;
 
 pub use self::address::{Address, Span, Token};
 pub use self::backend::{Backend, BackendError};
+#[cfg(feature = "geocode")]
+pub(crate) use self::correction::Correction;
 use self::device::CPU_BATCH_TOKENS;
 pub use self::device::Device;
 #[cfg(feature = "training")]
@@ -238,20 +242,6 @@ impl Parser {
         inputs: impl IntoIterator<Item: Into<Input<'a>>>,
         parses: &mut Parses,
     ) -> Result<(), DeviceError> {
-        self.run(inputs.into_iter().map(Into::into), 1, parses)
-    }
-
-    /// Replaces the content of `parses` with up to `most` of the likely readings of one text, best first.
-    pub fn readings_into(&self, input: Input, most: usize, parses: &mut Parses) -> Result<(), DeviceError> {
-        self.run([input].into_iter(), most, parses)
-    }
-
-    fn run<'a>(
-        &self,
-        inputs: impl Iterator<Item = Input<'a>>,
-        readings: usize,
-        parses: &mut Parses,
-    ) -> Result<(), DeviceError> {
         parses.clear();
         if !Arc::ptr_eq(&parses.labels, &self.label_names) {
             parses.labels = self.label_names.clone();
@@ -261,11 +251,11 @@ impl Parser {
         let max_tokens = 2 * self.batch_tokens.max(CPU_BATCH_TOKENS);
         for input in inputs {
             if pass.tokens() > max_tokens {
-                pass.run(self, readings, parses)?;
+                pass.run(self, parses)?;
             }
-            pass.add(self, input, parses);
+            pass.add(self, input.into(), parses);
         }
-        pass.run(self, readings, parses)?;
+        pass.run(self, parses)?;
         IDLE_PASS.set(Some(pass));
         Ok(())
     }

@@ -10,7 +10,7 @@ use crate::country::france::Citycode;
 use crate::tagging::{Extent, Word};
 
 /// The results of [`Parser::parse_into`](super::Parser::parse_into), one for each text, in order.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Parses {
     pub(super) labels: Arc<Vec<LabelNames>>,
     pub(super) records: Vec<Result<Record, ParseError>>,
@@ -25,7 +25,7 @@ pub struct Parses {
 }
 
 /// The ways in which a label is written out, made once.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub(super) struct LabelNames {
     pub name: String,
     pub begin_tag: String,
@@ -34,7 +34,7 @@ pub(super) struct LabelNames {
 }
 
 /// One address. Each range is into the buffer of `Parses` that has its name.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub(super) struct Record {
     pub text: Range<usize>,
     pub words: Range<usize>,
@@ -49,7 +49,7 @@ pub(super) struct Record {
     pub origin: Origin,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub(super) struct SpanRecord {
     pub label: usize,
     pub extent: Extent,
@@ -57,7 +57,7 @@ pub(super) struct SpanRecord {
 }
 
 /// Its ranges are into `values`.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub(super) struct FieldRecord {
     pub label: usize,
     pub text: Range<usize>,
@@ -149,7 +149,7 @@ impl Parses {
         self.records.push(Err(error));
     }
 
-    fn label_index(&mut self, name: &str) -> usize {
+    pub(super) fn label_index(&mut self, name: &str) -> usize {
         self.labels.iter().position(|label| label.name == name).unwrap_or_else(|| {
             Arc::make_mut(&mut self.labels).push(LabelNames::new(name));
             self.labels.len() - 1

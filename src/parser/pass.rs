@@ -73,15 +73,14 @@ impl Pass {
         }));
     }
 
-    /// Appends to `parses`, for each text, its error or up to `readings` of its likeliest readings. Empties the pass.
-    pub fn run(&mut self, parser: &Parser, readings: usize, parses: &mut Parses) -> Result<(), DeviceError> {
+    /// Appends to `parses`, for each text, its error or its likeliest reading. Empties the pass.
+    pub fn run(&mut self, parser: &Parser, parses: &mut Parses) -> Result<(), DeviceError> {
         let logits = parser.encoder.forward(&self.batch)?;
         parses.model_tokens += self.batch.tokens();
         let mut texts = std::mem::take(&mut self.texts);
         for text in texts.drain(..) {
-            let outcome = text
-                .map_err(ParseError::Text)
-                .and_then(|text| self.decode(parser, &text, &logits, readings, parses));
+            let outcome =
+                text.map_err(ParseError::Text).and_then(|text| self.decode(parser, &text, &logits, parses));
             if let Err(error) = outcome {
                 parses.push_error(error);
             }
@@ -98,7 +97,6 @@ impl Pass {
         parser: &Parser,
         pending: &Pending,
         logits: &[f32],
-        max_readings: usize,
         parses: &mut Parses,
     ) -> Result<(), ParseError> {
         let Parser { outputs, communes, .. } = parser;
@@ -133,13 +131,11 @@ impl Pass {
             }
         };
         let cutoff = if communes.is_some() { LOW_CUTOFF } else { CUTOFF };
-        for rank in 0..self.decoder.read(text, tags, cutoff, plausibility).min(max_readings) {
-            let text = pending.text(parses);
-            let probability = self.decoder.spans(rank, text, tags, &mut self.spans);
-            row.drop_stray_numbers(text, tags, &mut self.spans);
-            let record = self.field_writer.write(parser, pending, origin, &self.spans, probability, parses);
-            parses.records.push(Ok(record));
-        }
+        self.decoder.read(text, tags, cutoff, plausibility);
+        let probability = self.decoder.spans(text, tags, &mut self.spans);
+        row.drop_stray_numbers(text, tags, &mut self.spans);
+        let record = self.field_writer.write(parser, pending, origin, &self.spans, probability, parses);
+        parses.records.push(Ok(record));
         Ok(())
     }
 }

@@ -98,9 +98,11 @@ impl Task for Texts {
         let (text, _) = &self.texts[item];
         let outcome = parse.and_then(|parse| {
             let refusal = || Status::invalid_argument(text.refusal.unwrap_or_default());
-            let (input, parse) = self.input(item).zip(parse).ok_or_else(refusal)?;
-            let location =
-                self.geocoder.as_ref().map(|geocoder| geocoder.locate(&pipeline.parser, input, parse));
+            let parse = parse.ok_or_else(refusal)?;
+            let location = self
+                .geocoder
+                .as_ref()
+                .map(|geocoder| geocoder.locate_parse(pipeline.parser.gazetteer(), parse));
             // The index's own error names a file, which is not for clients to see.
             Ok((parse, location.transpose().map_err(|_| Status::internal("the server's index is damaged"))?))
         });
@@ -109,7 +111,8 @@ impl Task for Texts {
             Ok((parse, location)) => (Ok(parse), location),
             Err(status) => (Err(status), None),
         };
-        (self.write)(Answer { index: item, text, parse, location }, self.format, output);
+        let parse = parse.map(|parse| location.as_ref().map_or(parse, |location| location.parse(parse)));
+        (self.write)(Answer { index: item, text, parse, location: location.clone() }, self.format, output);
         failure.map_or(Ok(()), Err)
     }
 }

@@ -32,22 +32,15 @@ pub struct Decoder {
 }
 
 impl Decoder {
-    /// Weighs the likely readings of `text`, whose `probabilities` must be set, and returns their number.
+    /// Weighs the likely readings of `text`, whose `probabilities` must be set.
     /// `plausibility` gives in nats what is known of a stretch besides the model.
-    pub fn read(
-        &mut self,
-        text: Text,
-        tags: &TagSet,
-        cutoff: f32,
-        plausibility: impl Fn(&Stretch) -> f32,
-    ) -> usize {
+    pub fn read(&mut self, text: Text, tags: &TagSet, cutoff: f32, plausibility: impl Fn(&Stretch) -> f32) {
         self.primary.list(text, 0..text.words.len(), &self.probabilities, tags, &tags.primary, cutoff);
         self.primary.reweigh(text, plausibility);
-        self.primary.count()
     }
 
-    /// Sets `spans` to those of the reading with this rank, in order. Returns the probability of its primary ones.
-    pub fn spans(&mut self, rank: usize, text: Text, tags: &TagSet, spans: &mut Vec<Tagged>) -> f32 {
+    /// Sets `spans` to those of the likeliest reading, in order. Returns the probability of its primary ones.
+    pub fn spans(&mut self, text: Text, tags: &TagSet, spans: &mut Vec<Tagged>) -> f32 {
         let Self { probabilities, primary, secondary } = self;
         let mut fill_gap = |gap: Range<usize>, spans: &mut Vec<Tagged>| {
             let could_have_label = |word| {
@@ -58,19 +51,19 @@ impl Decoder {
             if gap.clone().any(could_have_label) {
                 secondary.list(text, gap, probabilities, tags, &tags.secondary, SECONDARY_CUTOFF);
                 secondary
-                    .stretches(0)
+                    .stretches()
                     .for_each(|(stretch, confidence)| push_or_join(spans, stretch, confidence));
             }
         };
         spans.clear();
         let mut gap_start = 0;
-        for (stretch, confidence) in primary.stretches(rank) {
+        for (stretch, confidence) in primary.stretches() {
             fill_gap(gap_start..stretch.words.start, spans);
             spans.push(Tagged { stretch: stretch.clone(), confidence });
             gap_start = stretch.words.end;
         }
         fill_gap(gap_start..text.words.len(), spans);
-        primary.probability(rank)
+        primary.probability()
     }
 }
 
@@ -117,7 +110,7 @@ mod tests {
         decoder.probabilities.set(logits.iter().map(|word| &word[..]), &tags, |_, _| {});
         decoder.read(words, &tags, LOW_CUTOFF, |stretch| f32::from(words.slice(&stretch.words) == "Le Mans"));
         let mut spans = Vec::new();
-        let confidence = decoder.spans(0, words, &tags, &mut spans);
+        let confidence = decoder.spans(words, &tags, &mut spans);
         let spans =
             spans.iter().map(|span| (&text[words.extent(&span.stretch.words).bytes()], span.confidence));
         (spans.collect(), confidence)

@@ -91,19 +91,15 @@ impl Readings {
         self.readings.sort_by(|a, b| b.weight.total_cmp(&a.weight));
     }
 
-    pub(super) fn count(&self) -> usize {
-        self.readings.len()
+    /// The probability of exactly the stretches of the likeliest reading.
+    pub(super) fn probability(&self) -> f32 {
+        self.covered * self.readings[0].weight
     }
 
-    /// The probability of exactly the stretches of the reading with this rank.
-    pub(super) fn probability(&self, rank: usize) -> f32 {
-        self.covered * self.readings[rank].weight
-    }
-
-    /// The stretches of the reading with this rank, each with the weight of all the readings that hold it.
-    pub(super) fn stretches(&self, rank: usize) -> impl Iterator<Item = (&Stretch, f32)> {
+    /// The stretches of the likeliest reading, each with the weight of all the readings that hold it.
+    pub(super) fn stretches(&self) -> impl Iterator<Item = (&Stretch, f32)> {
         let of = |reading: &Reading| &self.stretches[reading.stretches.clone()];
-        of(&self.readings[rank]).iter().map(move |stretch| {
+        of(&self.readings[0]).iter().map(move |stretch| {
             let agreeing = self.readings.iter().filter(|reading| of(reading).contains(stretch));
             (stretch, agreeing.map(|reading| reading.weight).sum::<f32>().min(1.0))
         })

@@ -19,7 +19,7 @@ fn an_argument_gets_the_same_members() {
     let finished = run(&["geocode", "--geocoder", &service().url, "--format", "jsonl", EXAMPLE], b"");
     let row = &json_lines::<Value>(&finished.stdout)[0];
     let released = json!({
-        "id": "75109_9753_00001", "label": "1 Rue de la Victoire 75009 Paris", "type": "housenumber", "score": 0.95,
+        "id": "75109_9753_00001", "label": "1 Rue de la Victoire 75009 Paris", "type": "housenumber", "score": 1.0,
         "lat": 48.87, "lon": 2.34, "citycode": "75109", "trusted": true, "reason": null,
     });
     for (key, value) in released.as_object().unwrap() {

@@ -13,6 +13,7 @@ mod published;
 mod reverse;
 mod reverse_files;
 mod suggest;
+mod traps;
 
 use std::io::Write;
 use std::path::Path;

@@ -80,6 +80,7 @@ fn twins_tie_unless_the_text_tells_them_apart() {
             ("4 rue de la Liberté Saint-Denis", "tie"),
             ("4 rue de la Liberté 97400 Saint-Denis", "97411_0010_00004"),
             ("8 rue des Tanneurs Saint-Denis", "93066_0020_00008"),
+            ("7 avenue de la Gare 14000 Caen", "other_street"),
             ("3 impasse des Lilas Paris", "tie"),
             ("3 impasse des Lilas Paris 11e", "75111_0010_00003"),
             ("3 rue de l'Église 49500 Segré-en-Anjou Bleu", "tie"),
@@ -138,7 +139,6 @@ fn hamlets_and_towns_have_positions() {
 #[test]
 fn another_street_is_not_trusted_and_scores_under_the_cutoff() {
     for text in [
-        "7 avenue de la Gare 14000 Caen",
         "7 rue de la Mare 14000 Caen",
         "9 rue du 1 Mai 1945 14000 Caen",
         "5 avenue Victor Schoelcher 14000 Caen",

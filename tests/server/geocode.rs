@@ -57,6 +57,8 @@ fn as_message(location: Location) -> proto::Location {
         postcode: position.postcode,
         town: position.town,
         former_town: position.former_town,
+        confidence: position.confidence,
+        radius: position.radius,
     };
     proto::Location {
         trusted: location.is_trusted(),

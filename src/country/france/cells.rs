@@ -1,7 +1,7 @@
 //! What the cells of French address files look like.
 
 use super::is_street_type;
-use super::short_forms::is_link;
+use super::lexicon::is_link;
 use crate::tagging::plain_words;
 
 const SHORT_STREET_TYPES: [&str; 8] = ["av", "ave", "bd", "bld", "ch", "imp", "pl", "rte"];

@@ -1,7 +1,6 @@
 //! The words of a name that people seldom leave out. An index files names under these.
 
-use super::names::{is_link, is_town_link};
-use super::short_forms::is_street_type;
+use super::lexicon::{is_link, is_street_type, is_town_link};
 
 /// Those of a street's normal form: no type, article or preposition. A last word is kept, as in `allee a`.
 pub fn street_words(street: &str) -> impl Iterator<Item = &str> {

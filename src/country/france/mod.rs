@@ -7,6 +7,7 @@ mod citycode;
 pub mod columns;
 mod communes;
 pub mod departments;
+pub mod lexicon;
 #[cfg(feature = "training")]
 pub mod lists;
 #[cfg(feature = "geocode")]
@@ -30,10 +31,11 @@ pub mod synth;
 pub use self::accents::mended;
 pub use self::citycode::{Citycode, settle_citycode};
 pub use self::communes::Communes;
+pub use self::lexicon::is_street_type;
 pub use self::normalize::{ROMAN_NUMERALS, normalize};
 #[cfg(feature = "geocode")]
 pub use self::numbers::UNITS;
-pub use self::short_forms::{is_street_type, town_word};
+pub use self::short_forms::town_word;
 use super::Rules;
 
 pub const RULES: Rules = Rules {

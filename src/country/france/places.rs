@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use super::Citycode;
 use super::departments::{department_named, region_names};
-use super::short_forms::{is_link, is_street_type};
+use super::lexicon::{is_link, is_street_type};
 
 /// A town that any French geocoder knows.
 pub const CAPITAL: &str = "paris";
@@ -30,12 +30,6 @@ const OTHER_COUNTRIES: &str = "afrique du sud,algeria,algerie,allemagne,andorra,
 /// Whether two house number suffixes are the same. The BAN has both `bis` and `b`.
 pub fn same_suffix(a: &str, b: &str) -> bool {
     short_suffix(a).eq_ignore_ascii_case(short_suffix(b))
-}
-
-/// The suffix of a range's first number, as in `1bis-3`.
-pub fn suffix_within_range(range: &str) -> Option<&'static str> {
-    let after_number = range.trim_start_matches(|c: char| c.is_ascii_digit()).trim_start();
-    full_suffix(after_number.split(|c: char| !c.is_alphabetic()).next()?)
 }
 
 /// `word` in lower case, if it is a suffix in full.

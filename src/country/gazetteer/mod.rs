@@ -12,6 +12,7 @@ use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 
 use safetensors::{Dtype, SafeTensors};
+use serde::{Deserialize, Serialize};
 
 #[cfg(feature = "training")]
 pub use self::builder::GazetteerBuilder;
@@ -30,6 +31,13 @@ pub struct Place {
     pub kind: PlaceKind,
 }
 
+impl Place {
+    /// The commune's code, also for an arrondissement.
+    pub(crate) fn city(self) -> Option<Citycode> {
+        self.citycode.map(Citycode::city)
+    }
+}
+
 /// What kind of name a place goes by.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum PlaceKind {
@@ -38,6 +46,21 @@ pub enum PlaceKind {
     Former,
     /// One that the post uses, such as `La Défense`.
     Postal,
+}
+
+/// A place's class of population.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Size {
+    Village,
+    /// From 2,000 people.
+    Town,
+    /// From 20,000.
+    City,
+}
+
+impl Size {
+    const ALL: [Self; 3] = [Self::Village, Self::Town, Self::City];
 }
 
 /// A model's table of towns and postcodes.
@@ -82,15 +105,14 @@ impl Gazetteer {
         self.entries(NameHash::of(name)).filter_map(|index| self.entry(index).place())
     }
 
-    /// The communes with this name in plain words that are of a larger class (village, town or city) than `commune`.
-    pub(crate) fn larger_namesakes(&self, name: &str, commune: Citycode) -> impl Iterator<Item = Citycode> {
+    /// The present communes with this name in plain words, the most populous first.
+    pub(crate) fn communes_named(
+        &self,
+        name: &str,
+    ) -> impl Iterator<Item = (Citycode, Size)> + Clone + use<'_> {
         let entries = self.entries(NameHash::of(name)).map(|index| self.entry(index));
-        let own_size = entries.clone().find(|entry| entry.citycode() == Some(commune)).map(Entry::size);
-        let is_larger = move |entry: &Entry| own_size.is_some_and(|own| entry.size() > own);
-        entries
-            .filter(is_larger)
-            .filter(|entry| entry.kind() == Some(PlaceKind::Current))
-            .filter_map(Entry::citycode)
+        let present = entries.filter(|entry| entry.kind() == Some(PlaceKind::Current));
+        present.filter_map(|entry| Some((entry.citycode()?, Size::ALL[usize::from(entry.size())])))
     }
 
     /// The places that a postcode or a cedex code serves. A commune comes once for each of its names.

@@ -11,6 +11,7 @@ use crate::files::value::ColumnType::{Bool, Float64, List, Text};
 use crate::files::value::Value;
 use crate::files::write::printable;
 use crate::geocode::{Location, Position};
+use crate::parser::Parse;
 
 pub struct Geocoded {
     pub(super) location: Location,
@@ -49,6 +50,8 @@ impl Answer for Geocoded {
         Column::new("geocode_changes", List, |row| Some(row.changes())),
         Column::new("geocode_candidates", List, |row| Some(row.candidates())),
         Column::new("geocode_decided", Bool, |row| Some(Value::Bool(row.location.is_decided))),
+        Column::new("geocode_confidence", Float64, |row| Some(Value::Share(row.position()?.confidence))),
+        Column::new("geocode_radius", Float64, |row| Some(Value::Number(row.position()?.radius))),
         Column::new("geocode_score", Float64, |row| Some(Value::Share(row.position()?.score))),
         Column::new("geocode_id", Text, |row| text(&row.position()?.id)),
         Column::new("geocode_citycode", Text, |row| text(&row.position()?.citycode)),
@@ -80,6 +83,10 @@ impl Answer for Geocoded {
                 candidate.score
             )
         })
+    }
+
+    fn parse<'a>(&'a self, original: Parse<'a>) -> Parse<'a> {
+        self.location.parse(original)
     }
 
     fn error(&self) -> Option<&RowError> {

@@ -8,6 +8,7 @@ mod decisions;
 mod name_columns;
 mod paths;
 mod reported;
+mod trusted;
 
 use std::path::Path;
 use std::time::SystemTime;
@@ -19,6 +20,7 @@ use self::decisions::DecisionCounts;
 pub use self::decisions::{DEFAULT_DECISIONS, Review};
 pub use self::paths::{create_report, journal_path, open_journal, refuse_if_index};
 use self::reported::{Reported, Reporter};
+use self::trusted::TrustedCounts;
 use super::{Counts, Destination, Job, Row, RowError, is_broken_pipe};
 use crate::country::gazetteer::Gazetteer;
 use crate::geocode::addok::{self, Answers, NoHits, QueryList};
@@ -50,7 +52,7 @@ pub struct Geocoding<'a> {
 
 pub struct Summary {
     pub counts: Counts,
-    pub trusted: usize,
+    pub trusted: TrustedCounts,
 }
 
 impl Geocoding<'_> {
@@ -98,12 +100,12 @@ impl Geocoding<'_> {
     pub fn write(&self, page: Option<Destination>) -> anyhow::Result<Summary> {
         let has_report = page.is_some();
         let mut report = has_report.then(|| self.new_report());
-        let mut trusted = 0;
+        let mut trusted = TrustedCounts::default();
         let mut decided = DecisionCounts::default();
         let outcome = self.job.write(
             |row, parse| self.answer(row, parse, has_report),
             |answer, output_line| {
-                trusted += usize::from(answer.location.is_trusted());
+                trusted.count(&answer.location);
                 decided.count(&answer);
                 report.as_mut().map_or(Ok(()), |report| add_to(report, answer, Some(output_line)))
             },
@@ -158,10 +160,7 @@ impl Geocoding<'_> {
         match (parse, self.source) {
             (Err(_), _) => {}
             (Ok(parse), Source::Index(index)) => {
-                let location = match self.job.backend().local() {
-                    Some(parser) => index.locate(parser, row.input(), parse),
-                    None => index.locate_parse(self.gazetteer(), parse),
-                };
+                let location = index.locate_parse(self.gazetteer(), parse);
                 answer.location = location.with_context(|| self.cannot_use())?;
             }
             (Ok(parse), Source::Service(answers)) => {

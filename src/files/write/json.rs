@@ -54,6 +54,7 @@ pub fn write_line<A: Answer>(answered: &Answered<A>, prefix: &str, output: &mut 
 /// Our members, and the closing brace.
 fn write_results<A: Answer>(answered: &Answered<A>, output: &mut Vec<u8>) -> io::Result<()> {
     let Answered { row, parse, answer } = answered;
+    let parse = &parse.map(|parse| answer.parse(parse));
     output.extend(b"\"text\":");
     to_writer(&mut *output, row.text())?;
     if let Ok(parse) = parse

@@ -7,6 +7,7 @@ use crate::files::answer::Answer;
 
 pub fn write_row<A: Answer>(answered: &Answered<A>, output: &mut Vec<u8>) -> io::Result<()> {
     let Answered { row, parse, answer } = answered;
+    let parse = &parse.map(|parse| answer.parse(parse));
     let is_joined = row.input().cells.len() > 1;
     writeln!(
         output,

@@ -9,7 +9,7 @@ use crate::geocode::{Kind, Position};
 /// addok cannot be asked for an id, so this gives the hits for the place's label.
 pub fn look_up(place: &ChosenPlace, answers: &Answers) -> Result<Vec<Position>, NoHits> {
     let hits = answers.hits(query_for(place).as_slice())?;
-    Ok(hits.iter().map(|hit| Position::from(&hit.candidate())).collect())
+    Ok(hits.iter().map(|hit| Position::chosen(&hit.candidate())).collect())
 }
 
 fn query_for(place: &ChosenPlace) -> Option<Query> {

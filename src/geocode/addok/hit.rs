@@ -21,6 +21,7 @@ pub struct Hit {
     pub city: Option<String>,
     /// The former commune, within a merged one.
     pub oldcity: Option<String>,
+    pub oldcitycode: Option<String>,
     /// With its house number, if it has one.
     pub name: Option<String>,
     pub street: Option<String>,
@@ -39,11 +40,10 @@ impl Hit {
         // A merged commune's twin streets are told apart by a former commune in brackets.
         let (street, bracketed) = street.split_once('(').unwrap_or((street, ""));
         let town = self.city.as_deref().unwrap_or(if is_town { name } else { "" });
-        Candidate {
+        let candidate = Candidate {
             id: self.id.as_str().into(),
             label: &self.label,
             kind,
-            score: self.score,
             lat: self.position[1],
             lon: self.position[0],
             number: house[..house.len() - suffix.len()].parse().ok(),
@@ -53,8 +53,10 @@ impl Hit {
             town: without_arrondissement(town),
             citycode: self.citycode.as_deref().unwrap_or_default(),
             former_town: self.oldcity.as_deref().unwrap_or(bracketed.trim_end_matches(')')),
+            former_citycode: self.oldcitycode.as_deref().unwrap_or_default(),
             ..Candidate::default()
-        }
+        };
+        Candidate { radius: candidate.usual_radius(), ..candidate }
     }
 }
 

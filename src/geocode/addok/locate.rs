@@ -3,6 +3,8 @@
 //! Most addresses need only their own query. The others need follow-up queries, which depend on the first hits. So a
 //! caller runs `locate` on every row, sends what was found missing, and repeats until nothing is.
 
+use std::convert::Infallible;
+
 use super::answers::{Answers, NoHits};
 use super::hit::Hit;
 use super::query::Query;
@@ -11,7 +13,9 @@ use crate::country::france::{Citycode, normalize};
 use crate::country::gazetteer::PlaceKind;
 use crate::country::label::{NOM_COMMUNE, NOM_VOIE};
 use crate::geocode::candidate::Kind;
-use crate::geocode::trust::{Wanted, judge};
+use crate::geocode::compare::Comparison;
+use crate::geocode::judge::{Ranking, judge};
+use crate::geocode::wanted::{House, StreetLine, Wanted};
 use crate::geocode::{Location, Position, Reason};
 
 /// A street is looked for in each commune of a name such as La Défense, if there are no more than these.
@@ -28,11 +32,11 @@ pub fn locate(wanted: &Wanted, answers: &Answers, cutoff: f64) -> Result<Locatio
     let mut location = search.add_hits_of(&[query])?;
 
     let follow_ups = [
+        Search::of_each_line,
         Search::in_each_commune,
         Search::in_the_whole_commune,
-        Search::in_the_former_commune,
-        Search::without_suffix,
-        Search::of_the_street_alone,
+        Search::in_each_locality,
+        Search::of_the_house,
     ];
     for follow_up in follow_ups {
         let queries = follow_up(&search, &location);
@@ -64,29 +68,52 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    /// Judges all the hits so far. A place that several queries found has its best score.
+    /// Judges all the hits so far.
     fn add_hits_of(&mut self, queries: &[Query]) -> Result<Location, NoHits> {
         for hit in self.answers.hits(queries)? {
-            match self.hits.iter_mut().find(|known| known.id == hit.id) {
-                Some(known) => known.score = known.score.max(hit.score),
-                None => self.hits.push(hit),
+            if self.hits.iter().all(|known| known.id != hit.id) {
+                self.hits.push(hit);
             }
         }
-        let candidates: Vec<_> = self.hits.iter().map(Hit::candidate).collect();
-        let mut interruption = Ok(());
-        let location = judge(self.wanted, &candidates, self.cutoff, |words| {
-            self.is_street_word(words).map_err(|no_hits| interruption = Err(no_hits)).unwrap_or(false)
-        });
-        interruption.map(|()| location)
+        let wanted = self.wanted;
+        let (towns, streets): (Vec<_>, Vec<_>) =
+            self.hits.iter().map(Hit::candidate).partition(|candidate| candidate.kind == Kind::Municipality);
+        let rank = |line| {
+            let comparisons =
+                streets.iter().map(|hit| Comparison::of_street(wanted, line, hit.clone(), |hit, _| hit));
+            Ranking::new(comparisons.collect())
+        };
+        let rankings: Vec<_> = wanted.lines.iter().map(rank).collect();
+        let centres = || {
+            Ok::<_, Infallible>(towns.into_iter().map(|town| Comparison::of_centre(wanted, town)).collect())
+        };
+        let Ok(location) = judge(wanted, &rankings, self.cutoff, centres);
+        Ok(location)
     }
 
-    /// Looks for the street in any town.
-    fn is_street_word(&self, words: &str) -> Result<bool, NoHits> {
-        let has_words = |hit: &Hit| {
-            format!(" {} ", normalize(NOM_VOIE, hit.candidate().street)).contains(&format!(" {words} "))
-        };
-        let query = self.wanted.street.and_then(Query::new);
-        Ok(self.hits.iter().any(has_words) || self.answers.hits(query.as_slice())?.iter().any(has_words))
+    /// Those that the parser took for streets. A lieu-dit or a venue may hold somebody's name, and is never sent.
+    fn street_lines(&self) -> impl Iterator<Item = &StreetLine<'_>> {
+        self.wanted.lines.iter().filter(|line| !line.is_venue && self.wanted.parse.field(NOM_VOIE).is_some())
+    }
+
+    /// The number and the street, as a query has them.
+    fn address(&self, line: &StreetLine) -> String {
+        house_number(House::of(self.wanted.parse, &line.bytes).as_ref()) + &line.normal_form
+    }
+
+    /// The parse's query has one street of a corner, and no town if that came as an INSEE code.
+    fn of_each_line(&self, _: &Location) -> Vec<Query> {
+        let wanted = self.wanted;
+        if let Some(code) = wanted.citycode.or(wanted.postcode_as_citycode()) {
+            return self
+                .street_lines()
+                .filter_map(|line| in_commune(&self.address(line), code.as_str()))
+                .collect();
+        }
+        let place = [wanted.postcode.filter(|_| !wanted.is_cedex), wanted.town].into_iter().flatten();
+        let query =
+            |line| Query::new(&place.clone().fold(self.address(line), |text, part| text + " " + part));
+        self.street_lines().filter(|_| wanted.lines.len() > 1).filter_map(query).collect()
     }
 
     /// addok knows neither cedex codes nor names such as La Défense. The gazetteer has their communes.
@@ -108,11 +135,10 @@ impl Search<'_> {
             Some(_) => communes.iter().all(is_named_so) && !sends_cedex_code,
             None => !wanted.is_cedex,
         };
-        match wanted.street {
-            Some(street) if !is_known_to_addok && communes.len() <= MOST_COMMUNES => communes
-                .iter()
-                .filter_map(|code| in_commune(&(self.house_number(wanted.suffix) + street), code.as_str()))
-                .collect(),
+        match self.street_lines().next() {
+            Some(line) if !is_known_to_addok && communes.len() <= MOST_COMMUNES => {
+                communes.iter().filter_map(|code| in_commune(&self.address(line), code.as_str())).collect()
+            }
             _ => Vec::new(),
         }
     }
@@ -120,66 +146,69 @@ impl Search<'_> {
     /// Given a postcode, addok may leave out the street's twins that have another, and the rest of a street that runs
     /// through several arrondissements.
     fn in_the_whole_commune(&self, location: &Location) -> Vec<Query> {
-        let wanted = self.wanted;
         let Some(best) = best_fit(location) else { return Vec::new() };
         let Some(city) = Citycode::new(&best.citycode).map(Citycode::city) else { return Vec::new() };
+        let house = self.house(location);
         let may_have_house_elsewhere =
-            wanted.number.is_some() && best.number.is_empty() && has_unique_street_names(city);
-        if !(has_twins(best) || may_have_house_elsewhere || wanted.arrondissements(city).len() > 1) {
+            house.is_some() && best.number.is_empty() && has_unique_street_names(city);
+        if !(has_twins(best) || may_have_house_elsewhere || self.wanted.arrondissements(city).len() > 1) {
             return Vec::new();
         }
-        let address = self.house_number(wanted.suffix) + &normalize(NOM_VOIE, &best.street);
+        let address = house_number(house.as_ref()) + &normalize(NOM_VOIE, &best.street);
         Vec::from_iter(in_commune(&address, city.as_str()))
     }
 
-    /// The twin in the former commune that the text names can be missing too: it may have another postcode, and a
-    /// merged commune can have more twins than addok gives hits.
-    fn in_the_former_commune(&self, location: &Location) -> Vec<Query> {
+    /// The street in the village or former commune that the text names can be missing too: it is in another commune,
+    /// or has another postcode, or has more twins than addok gives hits. Only a name in the gazetteer is sent.
+    fn in_each_locality(&self, location: &Location) -> Vec<Query> {
         let wanted = self.wanted;
-        let (Some(_), Some(street), &[city]) = (location.reason, wanted.street, &wanted.communes()[..])
-        else {
+        let Some(line) = self.street_lines().next().filter(|_| !location.is_trusted()) else {
             return Vec::new();
         };
-        let Some(former_town) = wanted.former_town_of(city) else { return Vec::new() };
-        let address = format!("{}{street} {former_town}", self.house_number(wanted.suffix));
-        Vec::from_iter(in_commune(&address, city.as_str()))
-    }
-
-    /// For a suffix that it lacks, addok gives the street, though it has the number.
-    fn without_suffix(&self, location: &Location) -> Vec<Query> {
-        match (best_fit(location), self.wanted.suffix, self.wanted.street) {
-            (Some(best), Some(_), Some(street)) if best.number.is_empty() => {
-                Vec::from_iter(in_commune(&(self.house_number(None) + street), &best.citycode))
+        let communes = wanted.communes();
+        let mut queries = Vec::new();
+        for name in wanted.localities.iter().map(|locality| &*locality.name) {
+            let address = self.address(line);
+            let address = address.strip_suffix(name).unwrap_or(&address).trim_end();
+            for place in wanted.gazetteer.named_plainly(name) {
+                let Some(city) = place.city() else { continue };
+                let is_served = wanted.places_served().any(|served| served.city() == Some(city));
+                queries.extend(match place.kind {
+                    PlaceKind::Former if communes.contains(&city) => {
+                        in_commune(&format!("{address} {name}"), city.as_str())
+                    }
+                    PlaceKind::Current if is_served => in_commune(address, city.as_str()),
+                    _ => None,
+                });
             }
-            _ => Vec::new(),
         }
+        queries
     }
 
-    /// The score is a likeness of texts. It is low if the town has another name, if a name follows the street, or if
-    /// the street lacks the number, though the rules have accounted for all three.
-    fn of_the_street_alone(&self, location: &Location) -> Vec<Query> {
-        let (Some(Reason::LowScore), Some(best), Some(asked)) =
-            (location.reason, best_fit(location), self.wanted.street)
-        else {
-            return Vec::new();
-        };
-        let found = normalize(NOM_VOIE, &best.street);
-        let street = if asked.starts_with(&format!("{found} ")) { &found } else { asked };
-        let former_town = if has_twins(best) { &best.former_town } else { "" };
-        let text = format!("{} {street} {}", best.number, normalize(NOM_COMMUNE, former_town));
-        Vec::from_iter(in_commune(text.trim(), &best.citycode))
+    /// addok gives the street alone for a suffix that it lacks, and for a number that the parse's query did not have.
+    fn of_the_house(&self, location: &Location) -> Vec<Query> {
+        let (Some(best), Some(house)) = (best_fit(location), self.house(location)) else { return Vec::new() };
+        let has_it = best.number.len() > house.number.to_string().len()
+            || (house.suffix.is_empty() && !best.number.is_empty());
+        let numbers = [house_number(Some(&house)), format!("{} ", house.number)];
+        let unsent =
+            numbers.iter().filter(|number| !has_it && !self.wanted.parse.query().starts_with(*number));
+        unsent
+            .filter_map(|number| {
+                in_commune(&(number.clone() + &normalize(NOM_VOIE, &best.street)), &best.citycode)
+            })
+            .collect()
     }
 
-    /// With a space after it, or nothing.
-    fn house_number(&self, suffix: Option<&str>) -> String {
-        self.wanted
-            .number
-            .map(|number| format!("{number}{} ", suffix.unwrap_or_default()))
-            .unwrap_or_default()
+    /// That of the street which was found.
+    fn house<'l>(&'l self, location: &'l Location) -> Option<House<'l>> {
+        let parse = location.parse(self.wanted.parse);
+        let street = parse.field(NOM_VOIE)?;
+        let span = parse.spans().find(|span| span.label == NOM_VOIE && span.text == street.text)?;
+        House::of(parse, &(span.byte_start..span.byte_end))
     }
 
-    /// For a row that is not trusted, and lacks the centre of its town or arrondissement. Also for a town that scores
-    /// low because addok compares only the first of its postcodes.
+    /// For a row that is not trusted, and lacks the centre of its town or arrondissement.
     fn of_the_town(&self, location: &Location) -> Option<Query> {
         if location.is_trusted() || self.hits.is_empty() {
             return None;
@@ -187,7 +216,7 @@ impl Search<'_> {
         let [city] = self.wanted.communes()[..] else { return None };
         let code = if let [only] = self.wanted.arrondissements(city)[..] { only } else { city };
         let has_centre = location.position.as_ref().is_some_and(|centre| centre.citycode == code.as_str());
-        if has_centre && location.reason != Some(Reason::LowScore) {
+        if has_centre {
             return None;
         }
         let in_town = self.hits.iter().map(Hit::candidate).find(|candidate| candidate.city() == Some(city));
@@ -197,6 +226,11 @@ impl Search<'_> {
         let query = Query::new(&arrondissement_name(&name, code).unwrap_or(name))?;
         Some(query.with_filter("type", Kind::Municipality.name()).with_filter("citycode", code.as_str()))
     }
+}
+
+/// With a space after it, or nothing.
+fn house_number(house: Option<&House>) -> String {
+    house.map(|house| format!("{}{} ", house.number, house.suffix.to_lowercase())).unwrap_or_default()
 }
 
 /// The street or house that fits best, whether or not it is trusted.

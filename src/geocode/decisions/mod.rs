@@ -98,7 +98,7 @@ impl Decision {
                 return Ok(Location { is_decided: true, ..Location::nowhere(Reason::Rejected) });
             }
             &Choice::Position { lat, lon } => {
-                Some(Position::from(&Candidate { kind: Kind::Point, lat, lon, ..Candidate::default() }))
+                Some(Position::chosen(&Candidate { kind: Kind::Point, lat, lon, ..Candidate::default() }))
             }
             Choice::Place(place) => match place.among(found.candidates.iter().chain(&found.position)) {
                 Some(offered) => Some(offered),
@@ -113,7 +113,7 @@ impl Decision {
 }
 
 fn trusted_at(position: Position) -> Location {
-    let position = Some(Position { score: 1.0, ..position });
+    let position = Some(Position { score: 1.0, confidence: 1.0, ..position });
     Location { position, reason: None, is_decided: true, ..Location::nowhere(Reason::NotFound) }
 }
 

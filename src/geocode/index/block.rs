@@ -12,9 +12,6 @@ use super::storage::Bytes;
 use crate::country::france::normalize;
 use crate::country::label::NOM_VOIE;
 
-/// How many streets have each word.
-pub type WordCounts = foldhash::HashMap<String, u64>;
-
 #[derive(Default)]
 pub struct Block {
     signatures: Vec<u64>,
@@ -36,8 +33,7 @@ struct Street<'a> {
 }
 
 impl Block {
-    /// Adds the words of the town's streets to `words`.
-    pub fn new(town: &mut TownRows, variants: &Variants, words: &mut WordCounts) -> io::Result<Self> {
+    pub fn new(town: &mut TownRows, variants: &Variants) -> io::Result<Self> {
         let repeats = town.streets.values_mut().map(|rows| rows.sort() as u64).sum();
         let centre = centre(town.streets.values().flat_map(|rows| &rows.houses).map(|row| row.position));
         let mut block = Self { repeats, centre, ..Self::default() };
@@ -50,12 +46,6 @@ impl Block {
         });
         for street in &streets {
             block.push(street, variants)?;
-            for word in street.normal_form.split(' ') {
-                match words.get_mut(word) {
-                    Some(count) => *count += 1,
-                    None => _ = words.insert(word.to_owned(), 1),
-                }
-            }
         }
         Ok(block)
     }

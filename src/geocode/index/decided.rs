@@ -1,9 +1,11 @@
 //! Applies a person's decisions, looking up by id the places that they chose.
 
+use super::candidates;
 use super::error::IndexError;
 use super::geocoder::Geocoder;
-use super::reader::{Directory, House, Street};
-use crate::geocode::candidate::{Candidate, Kind};
+use super::positions::middle_of;
+use super::reader::{Directory, House, Street, Town};
+use crate::geocode::candidate::Candidate;
 use crate::geocode::decisions::ChosenPlace;
 use crate::geocode::{Decisions, Location, Position};
 
@@ -25,7 +27,7 @@ impl Geocoder {
         for town in codes.filter_map(|code| directory.with_citycode(code)) {
             let places = places_with_id(&directory, town, &place.id)?;
             if !places.is_empty() {
-                return Ok(places.iter().map(Position::from).collect());
+                return Ok(places.iter().map(Position::chosen).collect());
             }
         }
         Ok(Vec::new())
@@ -38,49 +40,27 @@ fn places_with_id<'a>(
     id: &'a str,
 ) -> Result<Vec<Candidate<'a>>, IndexError> {
     let town = directory.town(town_number);
-    let centre = Candidate {
-        id: id.into(),
-        kind: Kind::Municipality,
-        lat: town.centre.lat_degrees(),
-        lon: town.centre.lon_degrees(),
-        postcode: town.postcodes().next().unwrap_or_default(),
-        town: town.name,
-        citycode: town.citycode,
-        district: town.district,
-        ..Candidate::default()
-    };
     if id == town.citycode {
-        return Ok(vec![centre]);
+        return Ok(vec![candidates::centre(directory, town_number, None)?]);
     }
     let streets = directory.streets(town_number)?;
     let streets = (0..streets.count()).map(|number| streets.get(number));
     // A house's id usually starts with its street's, which spares reading every house of the town.
     let (likely, others): (Vec<_>, Vec<_>) = streets.partition(|street| id.starts_with(street.fields.id));
     let places_in = |streets: &[Street<'a>]| -> Vec<_> {
-        streets.iter().filter_map(|street| place_in_street(street, id, &centre)).collect()
+        streets.iter().filter_map(|street| place_in_street(street, id, &town)).collect()
     };
     let places = places_in(&likely);
     Ok(if places.is_empty() { places_in(&others) } else { places })
 }
 
-fn place_in_street<'a>(street: &Street<'a>, id: &str, town: &Candidate<'a>) -> Option<Candidate<'a>> {
-    let house = if street.fields.id == id { None } else { Some(house_with_id(street, id)?) };
-    let position = house.map_or(street.centre, |house| house.position);
-    Some(Candidate {
-        kind: match house {
-            Some(_) => Kind::HouseNumber,
-            None if street.houses.is_empty() => Kind::Locality,
-            None => Kind::Street,
-        },
-        lat: position.lat_degrees(),
-        lon: position.lon_degrees(),
-        number: house.map(|house| house.number),
-        suffix: house.map_or("", |house| house.suffix),
-        street: street.fields.name,
-        postcode: street.fields.postcode,
-        former_town: street.fields.former_town,
-        former_citycode: street.fields.former_citycode,
-        ..town.clone()
+fn place_in_street<'a>(street: &Street<'a>, id: &str, town: &Town<'a>) -> Option<Candidate<'a>> {
+    let parts = std::slice::from_ref(street);
+    let candidate = candidates::street(town, parts);
+    Some(if street.fields.id == id {
+        candidates::at_estimate(candidate, parts, middle_of(parts, 0))
+    } else {
+        candidates::at_house(candidate, street, &house_with_id(street, id)?)
     })
 }
 

@@ -263,8 +263,8 @@ pub fn to_u32(count: usize) -> io::Result<u32> {
     count.try_into().map_err(|_| io::Error::other("a part of the index would take over 4 GiB"))
 }
 
-/// The lookup is an `fst` map. A town's key gives a range of the postings, which are towns' numbers. A word's key gives
-/// the number of streets that have that word.
+/// The lookup is an `fst` map. A town's key gives a range of the postings, which are towns' numbers. In format 1 it
+/// also has the words of streets' names, which are not read.
 pub fn pack_postings(start: usize, count: usize) -> u64 {
     (start as u64) << 32 | count as u64
 }

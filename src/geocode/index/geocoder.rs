@@ -4,13 +4,11 @@ use std::path::Path;
 
 use super::error::{GeocodeError, IndexError};
 use super::reader::IndexFile;
-use super::readings::{self, MOST_READINGS};
-use super::score::is_real_word;
-use super::search::candidates;
-use super::street_name::street_in_base;
-use super::towns::{lacks_larger_namesake, lacks_town, likely_towns};
+use super::search::Search;
+use super::towns::{lacks_likely_namesake, lacks_town, with_stated_citycode};
 use crate::country::gazetteer::Gazetteer;
-use crate::geocode::trust::{Wanted, judge};
+use crate::geocode::judge::judge;
+use crate::geocode::wanted::Wanted;
 use crate::geocode::{DEFAULT_CUTOFF, Location, Reason};
 use crate::parser::{Address, Input, Parse, ParseError, Parser, Parses};
 
@@ -62,59 +60,35 @@ impl Geocoder {
         parser: &Parser,
         input: impl Into<Input<'a>>,
     ) -> Result<(Address, Location), GeocodeError> {
-        let input = input.into();
         let mut parses = Parses::default();
         parser.parse_into([input], &mut parses).map_err(ParseError::Device)?;
         let parse = parses.get(0).map_err(Clone::clone)?;
-        Ok((parse.to_address(), self.locate(parser, input, parse)?))
-    }
-
-    /// Finds where `parse` is, which `parser` made of `input`. If the base lacks it and the parser hesitated, the
-    /// other readings of `input` are tried too. Fails only if the index is damaged.
-    pub fn locate(&self, parser: &Parser, input: Input, parse: Parse) -> Result<Location, IndexError> {
         let location = self.locate_parse(parser.gazetteer(), parse)?;
-        if !readings::are_worth_trying(parse, &location) {
-            return Ok(location);
-        }
-        let mut readings = Parses::default();
-        // If the device fails, the first reading's verdict stands.
-        if parser.readings_into(input, MOST_READINGS, &mut readings).is_err() {
-            return Ok(location);
-        }
-        Ok(self.dated(self.settle(parser.gazetteer(), parse, &readings)?.unwrap_or(location)))
+        Ok((location.parse(parse).to_address(), location))
     }
 
-    /// [`locate`](Self::locate), with no other reading tried: for a parse that came from a server.
+    /// Finds where a parsed address is. `gazetteer` is that of its parser. Fails only if the index is damaged.
     pub fn locate_parse(&self, gazetteer: &Gazetteer, parse: Parse) -> Result<Location, IndexError> {
-        Ok(self.dated(self.find(&Wanted::new(parse, gazetteer))?))
+        Ok(self.dated(self.find(Wanted::new(parse, gazetteer))?))
     }
 
-    fn find(&self, wanted: &Wanted) -> Result<Location, IndexError> {
-        let has_no_town = wanted.town.is_none() && wanted.postcode.is_none();
-        if let Some(reason) = wanted.refusal().or(has_no_town.then_some(Reason::NoTown)) {
+    fn find(&self, mut wanted: Wanted) -> Result<Location, IndexError> {
+        let directory = &self.file.directory()?;
+        // A code may be that of a former commune, which an index does not always know. The town then says where it is.
+        if wanted.town.is_some() || wanted.postcode.is_some() {
+            wanted.citycode =
+                wanted.citycode.filter(|&code| with_stated_citycode(directory, code).next().is_some());
+        }
+        let wanted = &wanted;
+        if let Some(reason) = wanted.refusal().or((!wanted.has_place()).then_some(Reason::NoTown)) {
             return Ok(Location::nowhere(reason));
         }
-        let directory = &self.file.directory()?;
-        let likely = likely_towns(directory, wanted);
-        let street = street_in_base(directory, wanted, &likely)?.or(wanted.street);
-        let wanted = &Wanted { street, ..*wanted };
-        let candidates = candidates(directory, wanted, &likely, self.cutoff)?;
-        let location = judge(wanted, &candidates, self.cutoff, |word| is_real_word(directory, wanted, word));
+        let search = Search::new(directory, wanted);
+        let location = judge(wanted, &search.rankings()?, self.cutoff, || search.centres())?;
         let is_not_indexed = match &location.position {
-            Some(position) => lacks_larger_namesake(directory, wanted, &position.citycode),
+            Some(position) => lacks_likely_namesake(directory, wanted, &position.citycode),
             None => location.reason != Some(Reason::Tie) && lacks_town(directory, wanted),
         };
         Ok(if is_not_indexed { Location::nowhere(Reason::NotIndexed) } else { location })
-    }
-
-    pub(super) fn settle(
-        &self,
-        gazetteer: &Gazetteer,
-        first: Parse,
-        readings: &Parses,
-    ) -> Result<Option<Location>, IndexError> {
-        readings::settle(first, readings.iter().flatten(), |reading| {
-            self.find(&Wanted { is_unsure: false, ..Wanted::new(reading, gazetteer) })
-        })
     }
 }

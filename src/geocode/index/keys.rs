@@ -15,6 +15,8 @@ const MIN_MISTYPED_BYTES: usize = 4;
 #[repr(u8)]
 pub enum TownKey {
     Postcode = b'p',
+    /// The INSEE code of a former commune. Format 1 has none.
+    FormerCitycode = b'f',
     /// A name's letters, with no spaces.
     Name = b'n',
     Sound = b's',
@@ -30,7 +32,7 @@ impl TownKey {
         let mut key = String::with_capacity(text.len() + 1);
         key.push(char::from(self as u8));
         match self {
-            Self::Postcode | Self::Name | Self::Typo => {
+            Self::Postcode | Self::FormerCitycode | Self::Name | Self::Typo => {
                 key.extend(text.chars().filter(|&letter| letter != ' '))
             }
             Self::Sound => town_words(text).for_each(|word| sound(word, &mut key)),
@@ -56,11 +58,6 @@ pub fn town_keys(town: &str) -> impl Iterator<Item = String> {
         .into_iter()
         .chain(typo_keys(town))
         .chain(town_beginnings(town).map(|beginning| TownKey::Beginning.of(beginning)))
-}
-
-/// The key for a word of a street's name. It sorts after every town's.
-pub fn word_key(word: &str) -> String {
-    ["w", word].concat()
 }
 
 /// What the BAN's lasting id of a place is filed under, given its usual id.

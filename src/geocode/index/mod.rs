@@ -3,9 +3,9 @@
 //! To build it, `ban` reads rows, `builder` gathers them, and `block` and `writer` lay them out as `format` says.
 //! To use it, `reader` opens it and `geocoder` runs these steps:
 //!
-//! 1. `towns` finds the town, and `street_name` the street's whole name.
-//! 2. `search` finds that street, or `similar` ones, and the house. `score` rates them.
-//! 3. The trust rules judge them. If they fall short, `readings` tries the parser's other readings.
+//! 1. `towns` finds the town, and `search` the street in it, or `similar` ones.
+//! 2. `search` finds the house, or `positions` estimates where it would be.
+//! 3. The candidates are compared with the text, and judged. `fit` weighs that comparison.
 //!
 //! `suggest` and `reverse` are the other two ways to search it. They give a `feature` for each place.
 
@@ -13,30 +13,29 @@ mod about;
 mod ban;
 mod block;
 mod builder;
+mod candidates;
 mod decided;
 mod default_index;
 #[cfg(feature = "cli")]
 pub mod download;
 mod error;
 mod feature;
+#[cfg(feature = "cli")]
+pub mod fit;
 mod format;
 mod geocoder;
 mod geometry;
 mod keys;
 mod lookup;
+mod positions;
 mod projection;
 mod reader;
-mod readings;
 mod reverse;
 mod rows;
-mod score;
 mod search;
 mod similar;
 mod storage;
-mod street_name;
 mod suggest;
-#[cfg(test)]
-mod tests;
 mod towns;
 mod writer;
 

@@ -11,7 +11,6 @@ use super::format::{
     Contents, Header, HouseRecord, MAGIC, Point, Section, StreetFields, StreetRecord, TownRecord, VERSION,
     next_field, unpack_postings, write_regular_id,
 };
-use super::keys::word_key;
 use super::storage::{Bytes, Part, Storage};
 use crate::country::france::Citycode;
 use crate::country::france::departments::department_of_citycode;
@@ -24,8 +23,6 @@ pub struct IndexFile {
     /// `None` in format 1.
     contents: Option<Contents>,
     pub date: Option<Date>,
-    /// In all towns.
-    streets: u64,
     departments: BTreeSet<String>,
     blocks: Box<[Part]>,
     sections: [Part; Section::COUNT],
@@ -100,19 +97,17 @@ impl IndexFile {
             directory,
             contents,
             date,
-            streets: 0,
             departments: BTreeSet::new(),
             blocks: Box::default(),
             sections: Default::default(),
         };
         let towns = file.directory()?.towns;
-        let streets = towns.iter().map(|town| u64::from(town.streets)).sum();
         let mut departments: Vec<_> =
             towns.iter().filter_map(|town| department_of_citycode(town.citycode())).collect();
         departments.dedup();
         let departments = departments.into_iter().map(str::to_owned).collect();
         let blocks = towns.iter().map(|_| Part::default()).collect();
-        Ok(Self { streets, departments, blocks, ..file })
+        Ok(Self { departments, blocks, ..file })
     }
 
     /// Reads every part that has not yet been read. After it, the file is not needed.
@@ -186,11 +181,6 @@ impl<'a> Directory<'a> {
     /// The numbers of the towns that are filed under `key`, in order.
     pub fn filed_under(&self, key: &str) -> &'a [u32] {
         self.lookup.get(key).and_then(|value| self.postings.get(unpack_postings(value))).unwrap_or_default()
-    }
-
-    /// The share of all streets that have `word` in their name.
-    pub fn word_frequency(&self, word: &str) -> f64 {
-        self.lookup.get(word_key(word)).map_or(0.0, |count| count as f64 / self.file.streets as f64)
     }
 
     pub fn with_citycode(&self, citycode: &str) -> Option<u32> {

@@ -1,167 +1,153 @@
 //! Finds the candidates for an address: the town, then the street among that town's own, then the number.
 
+use std::cell::OnceCell;
+
+use super::candidates;
 use super::error::IndexError;
 use super::keys::street_key;
-use super::reader::{Directory, House, Street, Town};
-use super::score::{MISMATCH, TOWN_ONLY, number_factor, rounded, street_factor, town_factor};
+use super::positions;
+use super::reader::{Directory, House, Street};
 use super::similar::similar_streets;
-use super::towns::other_towns;
+use super::towns::{likely_towns, other_towns};
 use crate::country::france::Citycode;
 use crate::country::france::places::same_suffix;
-use crate::geocode::candidate::{Candidate, Kind};
-use crate::geocode::trust::Wanted;
+use crate::geocode::candidate::Candidate;
+use crate::geocode::compare::{Comparison, PlaceAgreement};
+use crate::geocode::judge::Ranking;
+use crate::geocode::wanted::{self, StreetLine, Wanted};
 
-/// Candidates that are not the address are kept only to be shown.
-const SHOWN_MISMATCHES: usize = 3;
-const LEAST_SHOWN_SCORE: f64 = 0.3;
-
-/// Best first, then the centres of the towns if the address may not be trusted.
-pub fn candidates<'a>(
-    directory: &Directory<'a>,
-    wanted: &Wanted,
-    likely: &[u32],
-    cutoff: f64,
-) -> Result<Vec<Candidate<'a>>, IndexError> {
-    let mut search = Search { directory, wanted, found: Vec::new(), has_same_street: false };
-    let asked = wanted.street.map(|street| (street, street_key(street)));
-    if let Some((_, key)) = asked {
-        search.add_streets(key, likely)?;
-        if search.sole_match().is_some_and(|only| only.score == 1.0) {
-            return Ok(search.found);
-        }
-    }
-    let is_in_likely_town = search.has_same_street;
-    let others = other_towns(directory, wanted, likely);
-    let towns = [likely, &others].concat();
-    if let Some((street, key)) = asked {
-        search.add_streets(key, &others)?;
-        if !(is_in_likely_town || likely.is_empty() && search.has_same_street) {
-            for similar in similar_streets(directory, street, likely, &others)? {
-                search.add_streets(similar, &towns)?;
-            }
-        }
-    }
-    search.keep_best();
-    if search.sole_match().is_none_or(|only| only.score < cutoff) {
-        search.add_centres(&towns);
-    }
-    Ok(search.found)
+pub struct Search<'a> {
+    directory: &'a Directory<'a>,
+    wanted: &'a Wanted<'a>,
+    likely_towns: Vec<u32>,
+    /// Most addresses never need them.
+    other_towns: OnceCell<Vec<u32>>,
 }
 
-struct Search<'s, 'a> {
-    directory: &'s Directory<'a>,
-    wanted: &'s Wanted<'s>,
-    found: Vec<Candidate<'a>>,
-    /// Whether a street was found in the right town, under the name that was asked for.
-    has_same_street: bool,
-}
-
-impl<'a> Search<'_, 'a> {
-    /// The only candidate that can be the address, if the parse leaves no doubt either.
-    fn sole_match(&self) -> Option<&Candidate<'a>> {
-        let mut matches = self.found.iter().filter(|candidate| candidate.score > MISMATCH);
-        matches.next().filter(|_| matches.next().is_none() && !self.wanted.is_unsure)
+impl<'a> Search<'a> {
+    pub fn new(directory: &'a Directory<'a>, wanted: &'a Wanted<'a>) -> Self {
+        Self {
+            directory,
+            wanted,
+            likely_towns: likely_towns(directory, wanted),
+            other_towns: OnceCell::new(),
+        }
     }
 
-    fn add_streets(&mut self, key: u32, towns: &[u32]) -> Result<(), IndexError> {
+    fn other_towns(&self) -> &[u32] {
+        self.other_towns.get_or_init(|| other_towns(self.directory, self.wanted, &self.likely_towns))
+    }
+
+    /// One for each of the text's street lines.
+    pub fn rankings(&self) -> Result<Vec<Ranking<'a>>, IndexError> {
+        self.wanted.lines.iter().map(|line| Ok(Ranking::new(self.streets(line)?))).collect()
+    }
+
+    /// Looks further only for as long as something better could turn up.
+    fn streets(&self, line: &'a StreetLine<'a>) -> Result<Vec<Comparison<'a>>, IndexError> {
+        let mut keys = vec![street_key(&line.normal_form)];
+        keys.extend(line.longer_forms().iter().map(|form| street_key(form)));
+        keys.dedup();
+        let mut found = Vec::new();
+        self.add_streets(line, &keys, &self.likely_towns, &mut found)?;
+        let is_exact = |found: &Comparison| {
+            found.has_exact_street() && found.veto().is_none() && !found.place.is_elsewhere()
+        };
+        if found.iter().any(|found| is_exact(found) && !found.number.is_missing()) {
+            return Ok(found);
+        }
+        self.add_streets(line, &keys, self.other_towns(), &mut found)?;
+        if !found.iter().any(is_exact) {
+            let mut similar = similar_streets(self.directory, line, &self.likely_towns, self.other_towns())?;
+            similar.extend(line.shorter_forms().map(street_key));
+            similar.sort_unstable();
+            similar.dedup();
+            similar.retain(|key| !keys.contains(key));
+            self.add_streets(line, &similar, &self.likely_towns, &mut found)?;
+            self.add_streets(line, &similar, self.other_towns(), &mut found)?;
+        }
+        Ok(found)
+    }
+
+    fn add_streets(
+        &self,
+        line: &'a StreetLine<'a>,
+        keys: &[u32],
+        towns: &[u32],
+        found: &mut Vec<Comparison<'a>>,
+    ) -> Result<(), IndexError> {
         for &town in towns {
             let streets = self.directory.streets(town)?;
-            let mut parts = streets.with_key(key).map(|number| streets.get(number)).peekable();
-            while let Some(mut best) = parts.next() {
-                let street = (best.fields.id, best.fields.name);
-                while let Some(part) = parts.next_if(|part| (part.fields.id, part.fields.name) == street) {
-                    if self.rank(&part) > self.rank(&best) {
-                        best = part;
-                    }
+            for &key in keys {
+                let parts: Vec<_> = streets.with_key(key).map(|number| streets.get(number)).collect();
+                for parts in
+                    parts.chunk_by(|a, b| (a.fields.id, a.fields.name) == (b.fields.id, b.fields.name))
+                {
+                    let street = candidates::street(&self.directory.town(town), parts);
+                    let at_house =
+                        |street, house: Option<&wanted::House>| self.in_street(street, parts, house);
+                    found.push(Comparison::of_street(self.wanted, line, street, at_house));
                 }
-                self.add_street(&self.directory.town(town), &best);
             }
         }
         Ok(())
     }
 
-    /// Of the parts of one street, the one with the house is best, then the one with the postcode.
-    fn rank(&self, part: &Street<'a>) -> (Option<bool>, bool) {
-        let has_suffix = self.house(part).map(|house| self.has_suffix(&house));
-        (has_suffix, self.wanted.postcode == Some(part.fields.postcode))
-    }
-
-    /// The house with the number and the suffix, or else with the bare number.
-    fn house(&self, street: &Street<'a>) -> Option<House<'a>> {
-        let houses = street.houses_numbered(self.wanted.number?);
-        let suffix = self.wanted.suffix.unwrap_or_default();
-        (houses.clone().find(|house| house.suffix.eq_ignore_ascii_case(suffix)))
-            .or_else(|| houses.clone().find(|house| self.has_suffix(house)))
-            .or_else(|| houses.clone().find(|house| house.suffix.is_empty()))
-    }
-
-    fn has_suffix(&self, house: &House) -> bool {
-        same_suffix(self.wanted.suffix.unwrap_or_default(), house.suffix)
-    }
-
-    fn add_street(&mut self, town: &Town<'a>, street: &Street<'a>) {
-        let house = self.house(street);
-        let position = house.map_or(street.centre, |house| house.position);
-        let mut candidate = Candidate {
-            id: house.map_or(street.fields.id.into(), |house| street.house_id(&house).into()),
-            kind: match house {
-                Some(_) => Kind::HouseNumber,
-                None if street.houses.is_empty() => Kind::Locality,
-                None => Kind::Street,
-            },
-            lat: position.lat_degrees(),
-            lon: position.lon_degrees(),
-            number: house.map(|house| house.number),
-            suffix: house.map_or("", |house| house.suffix),
-            street: street.fields.name,
-            postcode: street.fields.postcode,
-            former_town: street.fields.former_town,
-            former_citycode: street.fields.former_citycode,
-            ..centre_of(town)
-        };
-        let street_factor = street_factor(self.wanted, &candidate, street.normal_form, self.directory);
-        let town_factor = town_factor(self.wanted, &candidate);
-        candidate.score = rounded(street_factor * town_factor * number_factor(self.wanted, &candidate));
-        self.has_same_street |= street_factor == 1.0 && town_factor > MISMATCH;
-        self.found.push(candidate);
-    }
-
-    fn keep_best(&mut self) {
-        self.found.sort_by(|a, b| b.score.total_cmp(&a.score));
-        self.found.retain(|candidate| candidate.score >= LEAST_SHOWN_SCORE);
-        let matches = self.found.partition_point(|candidate| candidate.score > MISMATCH);
-        self.found.truncate(if matches == 0 { SHOWN_MISMATCHES } else { matches });
-    }
-
-    fn add_centres(&mut self, towns: &[u32]) {
-        let wanted = self.wanted;
-        let factor = if wanted.street.is_some() || wanted.number.is_some() { TOWN_ONLY } else { 1.0 };
-        let codes =
-            towns.iter().filter_map(|&town| Some((town, Citycode::new(self.directory.citycode(town))?)));
-        let city = codes.clone().find(|&(_, code)| code != code.city()).map(|(_, code)| code.city());
-        let arrondissements = city.map(|city| wanted.arrondissements(city)).unwrap_or_default();
-        let first = self.found.len();
-        for (town, _) in codes.filter(|&(_, code)| code == code.city() || arrondissements.contains(&code)) {
-            let town = self.directory.town(town);
-            let postcode =
-                town.postcodes().find(|&code| Some(code) == wanted.postcode).or(town.postcodes().next());
-            let mut centre = Candidate { postcode: postcode.unwrap_or_default(), ..centre_of(&town) };
-            centre.score = rounded(factor * town_factor(wanted, &centre));
-            self.found.push(centre);
+    /// The house if the street has it, and else the street, as near as can be to where the house would be.
+    fn in_street(
+        &self,
+        street: Candidate<'a>,
+        parts: &[Street<'a>],
+        asked: Option<&wanted::House>,
+    ) -> Candidate<'a> {
+        if let Some((part, house)) = asked.and_then(|asked| find_house(parts, asked)) {
+            return candidates::at_house(street, part, &house);
         }
-        self.found[first..].sort_by(|a, b| b.score.total_cmp(&a.score));
+        let estimate = asked
+            .and_then(|asked| positions::interpolate(parts, asked.number))
+            .unwrap_or_else(|| positions::middle_of(parts, self.likeliest_part(&street, parts)));
+        candidates::at_estimate(street, parts, estimate)
+    }
+
+    /// The one in the hamlet or with the postcode that the text names, or else the largest.
+    fn likeliest_part(&self, street: &Candidate<'a>, parts: &[Street<'a>]) -> usize {
+        let rank = |&part: &usize| {
+            let place =
+                PlaceAgreement::new(self.wanted, &candidates::in_part(street.clone(), &parts[part]), false);
+            (!place.is_possible(), place.rank())
+        };
+        if parts.len() == 1 { 0 } else { (0..parts.len()).min_by_key(rank).unwrap_or_default() }
+    }
+
+    /// Those of each commune, and of the arrondissements that the text points to.
+    pub fn centres(&self) -> Result<Vec<Comparison<'a>>, IndexError> {
+        let mut centres = Vec::new();
+        for &number in self.likely_towns.iter().chain(self.other_towns()) {
+            let Some(code) = Citycode::new(self.directory.citycode(number)) else { continue };
+            if code == code.city() || self.wanted.arrondissements(code.city()).contains(&code) {
+                let centre = candidates::centre(self.directory, number, self.wanted.postcode)?;
+                centres.push(Comparison::of_centre(self.wanted, centre));
+            }
+        }
+        centres.sort_by(|a, b| b.log_odds.total_cmp(&a.log_odds));
+        Ok(centres)
     }
 }
 
-fn centre_of<'a>(town: &Town<'a>) -> Candidate<'a> {
-    Candidate {
-        id: town.citycode.into(),
-        kind: Kind::Municipality,
-        lat: town.centre.lat_degrees(),
-        lon: town.centre.lon_degrees(),
-        town: town.name,
-        citycode: town.citycode,
-        district: town.district,
-        ..Candidate::default()
-    }
+/// The house with that very suffix, or else with its short or long form, or else with none.
+fn find_house<'p, 'a>(parts: &'p [Street<'a>], asked: &wanted::House) -> Option<(&'p Street<'a>, House<'a>)> {
+    let houses =
+        parts.iter().flat_map(|part| part.houses_numbered(asked.number).map(move |house| (part, house)));
+    let rank = |house: &House| {
+        let matches = [
+            house.suffix.eq_ignore_ascii_case(asked.suffix),
+            same_suffix(house.suffix, asked.suffix),
+            house.suffix.is_empty(),
+        ];
+        matches.iter().position(|&is_match| is_match)
+    };
+    houses
+        .filter_map(|(part, house)| Some((rank(&house)?, part, house)))
+        .min_by_key(|&(rank, ..)| rank)
+        .map(|(_, part, house)| (part, house))
 }

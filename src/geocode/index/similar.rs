@@ -1,44 +1,56 @@
 //! Picks the few streets that are worth comparing with a name that none has, by their signatures alone.
 
 use super::error::IndexError;
-use super::keys::{street_key, street_signature};
+use super::keys::street_signature;
 use super::reader::Directory;
+use crate::geocode::wanted::StreetLine;
 
-const MOST_NAMES: usize = 6;
+const MOST_NAMES: usize = 10;
 /// A typo changes two pairs of letters at most, and an initial or a number in digits as many again.
 const MAX_CHANGED_PAIRS: u32 = 4;
-/// Added to the distance of a street that is not in a likely town.
-const OTHER_TOWN_DISTANCE: u32 = 4;
+/// The base's name may have whole words more, so a pair that it adds costs 1. The text's may too, but any short name
+/// is nearly within a long one.
+const COST_OF_A_LOST_PAIR: u32 = 2;
+const COST_OF_A_CHANGED_PAIR: u32 = 6;
+/// Added for a street that is not in a likely town, and for one that has only the name's most telling word.
+const PENALTY: u32 = 4;
 
-/// Their keys, nearest first, without that of `street` itself.
+/// Their keys, nearest first.
 pub fn similar_streets(
     directory: &Directory,
-    street: &str,
+    line: &StreetLine,
     likely: &[u32],
     others: &[u32],
 ) -> Result<Vec<u32>, IndexError> {
-    let asked = street_signature(street);
+    let [in_digits, in_words, telling_word] = line.name().search_forms();
+    let mut forms = Vec::new();
+    for (form, penalty) in
+        [(&*line.normal_form, 0), (&in_digits, 0), (&in_words, 0), (&telling_word, PENALTY)]
+    {
+        let signature = street_signature(form);
+        if forms.iter().all(|&(known, _)| known != signature) {
+            forms.push((signature, penalty));
+        }
+    }
     let mut similar = Vec::new();
-    for (towns, penalty) in [(likely, 0), (others, OTHER_TOWN_DISTANCE)] {
+    for (towns, town_penalty) in [(likely, 0), (others, PENALTY)] {
         for &town in towns {
             let streets = directory.streets(town)?;
-            for (number, &signature) in streets.signatures.iter().enumerate() {
-                if let Some(distance) = distance(asked, signature) {
-                    similar.push((distance + penalty, streets.key(number)));
+            for &(asked, penalty) in &forms {
+                for (number, &signature) in streets.signatures.iter().enumerate() {
+                    if let Some(distance) = distance(asked, signature) {
+                        similar.push((distance + penalty + town_penalty, streets.key(number)));
+                    }
                 }
             }
         }
     }
-    similar.sort_unstable();
-    let own_key = street_key(street);
     let mut keys = Vec::new();
-    for (_, key) in similar {
-        if key != own_key && !keys.contains(&key) {
-            keys.push(key);
-        }
-        if keys.len() == MOST_NAMES {
-            break;
-        }
+    while keys.len() < MOST_NAMES
+        && let Some(&(_, key)) = similar.iter().min()
+    {
+        keys.push(key);
+        similar.retain(|&(_, other)| other != key);
     }
     Ok(keys)
 }
@@ -48,8 +60,7 @@ fn distance(asked: u64, found: u64) -> Option<u32> {
     let shared = (asked & found).count_ones();
     let lost = asked.count_ones() - shared;
     let added = found.count_ones() - shared;
-    // The longer name may have whole words more, which cost little, but it must hold nearly all of the shorter one.
     let changed = lost.min(added);
-    let extra = lost.abs_diff(added);
-    (changed <= MAX_CHANGED_PAIRS && changed < shared).then_some(6 * changed + extra)
+    let cost = COST_OF_A_CHANGED_PAIR * changed + COST_OF_A_LOST_PAIR * (lost - changed) + (added - changed);
+    (changed <= MAX_CHANGED_PAIRS && changed < shared).then_some(cost)
 }

@@ -4,11 +4,15 @@ use super::keys::{TownKey, typo_keys};
 use super::reader::Directory;
 use crate::country::france::Citycode;
 use crate::country::france::departments::department_of_citycode;
-use crate::country::gazetteer::{Place, PlaceKind};
-use crate::geocode::trust::Wanted;
+use crate::country::france::main_words::town_beginnings;
+use crate::country::gazetteer::{Place, PlaceKind, Size};
+use crate::geocode::wanted::{MOST_WORDS_IN_A_TOWN, Wanted};
 
 /// Those that agree with all that the text says of its town. Most addresses need no other.
 pub fn likely_towns(directory: &Directory, wanted: &Wanted) -> Vec<u32> {
+    if let Some(code) = wanted.citycode.or(wanted.postcode_as_citycode()) {
+        return with_stated_citycode(directory, code).collect();
+    }
     let named = wanted.town.map(|town| directory.filed_under(&TownKey::Name.of(town)));
     let with_postcode = wanted.postcode.map(|code| directory.filed_under(&TownKey::Postcode.of(code)));
     let mut towns = named.or(with_postcode).unwrap_or_default().to_vec();
@@ -21,7 +25,32 @@ pub fn likely_towns(directory: &Directory, wanted: &Wanted) -> Vec<u32> {
             |code: Citycode| code.city().arrondissement(number).is_some_and(|asked| asked != code);
         towns.retain(|&town| !Citycode::new(directory.citycode(town)).is_some_and(is_elsewhere));
     }
+    for village in villages(directory, wanted) {
+        if !towns.contains(&village) {
+            towns.push(village);
+        }
+    }
     towns
+}
+
+/// The commune with this code, its arrondissements, or the commune that it was merged into.
+pub fn with_stated_citycode(directory: &Directory, code: Citycode) -> impl Iterator<Item = u32> {
+    let merged = directory.filed_under(&TownKey::FormerCitycode.of(code.as_str()));
+    let is_present = directory.with_citycode(code.as_str()).is_some();
+    directory.with_arrondissements(code).chain(merged.iter().copied().filter(move |_| !is_present))
+}
+
+/// The communes that the text names beside its town, in that town's department.
+fn villages(directory: &Directory, wanted: &Wanted) -> impl Iterator<Item = u32> {
+    let is_nearby = |code: &Citycode| match wanted.postcode {
+        Some(_) => wanted.places_served().any(|place| place.citycode == Some(*code)),
+        None => wanted
+            .places_named()
+            .filter_map(|place| place.citycode)
+            .any(|town| town.department() == code.department()),
+    };
+    let named = wanted.localities.iter().flat_map(|locality| wanted.gazetteer.communes_named(&locality.name));
+    named.map(|(code, _)| code).filter(is_nearby).filter_map(|code| directory.with_citycode(code.as_str()))
 }
 
 /// Those that the address is in if its town is mistyped, shortened or goes by another name, or its postcode is a cedex
@@ -34,8 +63,11 @@ pub fn other_towns(directory: &Directory, wanted: &Wanted, likely: &[u32]) -> Ve
     if let Some(name) = wanted.town {
         towns.extend(directory.filed_under(&TownKey::Name.of(name)));
         if likely.is_empty() && !towns.iter().any(|&town| is_in_department(directory, wanted, town)) {
-            let keys =
-                [TownKey::Sound.of(name), TownKey::Beginning.of(name)].into_iter().chain(typo_keys(name));
+            // `Annecy (Cran-Gevrier)` begins with its town.
+            let beginnings =
+                town_beginnings(name).take(MOST_WORDS_IN_A_TOWN).map(|words| TownKey::Name.of(words));
+            let keys = [TownKey::Sound.of(name), TownKey::Beginning.of(name)];
+            let keys = keys.into_iter().chain(typo_keys(name)).chain(beginnings);
             let alike = keys.flat_map(|key| directory.filed_under(&key));
             towns.extend(alike.filter(|&&town| is_in_department(directory, wanted, town)));
         }
@@ -63,16 +95,18 @@ pub fn lacks_town(directory: &Directory, wanted: &Wanted) -> bool {
     }
 }
 
-/// Whether only its name points to the commune that was `found`, and the index lacks a much larger one of that name.
-/// With an index of the Charente alone, `rue Victor Hugo, Valence` is still more likely in the Drôme.
-pub fn lacks_larger_namesake(directory: &Directory, wanted: &Wanted, found: &str) -> bool {
-    let (Some(name), None, Some(found)) = (wanted.town, wanted.department, Citycode::new(found)) else {
+/// Whether only its name points to the commune that was `found`, and the index lacks a namesake that is as likely: a
+/// larger one, or another that is no village. With an index of the Charente, `Valence` is still more likely in the Drôme.
+pub fn lacks_likely_namesake(directory: &Directory, wanted: &Wanted, found: &str) -> bool {
+    let (Some(name), None, None) = (wanted.town, wanted.department, wanted.citycode) else { return false };
+    let namesakes = wanted.gazetteer.communes_named(name).enumerate();
+    let Some((own_rank, (_, own_size))) = namesakes.clone().find(|(_, (code, _))| code.as_str() == found)
+    else {
         return false;
     };
-    wanted
-        .gazetteer
-        .larger_namesakes(name, found)
-        .any(|code| directory.with_citycode(code.as_str()).is_none())
+    let mut as_likely =
+        namesakes.filter(|&(rank, (_, size))| rank < own_rank || (size == own_size && size > Size::Village));
+    as_likely.any(|(_, (code, _))| directory.with_citycode(code.as_str()).is_none())
 }
 
 /// A street of Paris, Lyon or Marseille may be in any of the city's arrondissements.
@@ -83,8 +117,7 @@ fn add_whole_cities(directory: &Directory, likely: &[u32], towns: &mut Vec<u32>)
     cities.sort_unstable();
     cities.dedup();
     for city in cities {
-        let parts = (1..).map_while(|number| city.arrondissement(number)).chain([city]);
-        towns.extend(parts.filter_map(|code| directory.with_citycode(code.as_str())));
+        towns.extend(directory.with_arrondissements(city));
     }
 }
 

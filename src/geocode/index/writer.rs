@@ -6,12 +6,12 @@ use std::path::Path;
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::block::{Block, WordCounts, centre};
+use super::block::{Block, centre};
 use super::format::{
     Bounds, Contents, Extent, Header, MAGIC, SEPARATOR, Section, StreetFields, TownRecord, VERSION,
     pack_postings, to_u32,
 };
-use super::keys::{TownKey, town_keys, word_key};
+use super::keys::{TownKey, town_keys};
 use super::reader::Streets;
 use super::reverse::runs::{Run, runs, tree};
 use super::rows::{Base, TownRows};
@@ -40,6 +40,7 @@ struct Entry {
     name: String,
     district: String,
     postcodes: Vec<String>,
+    former_citycodes: IndexSet<String>,
     /// In normal form, the present one first.
     names: IndexSet<String>,
 }
@@ -67,12 +68,11 @@ fn write_base(mut base: Base, file: impl Write + Seek) -> io::Result<IndexConten
     let citycodes: BTreeSet<_> =
         base.towns.keys().flat_map(|&code| [code, city_of(code).unwrap_or(code)]).collect();
     let mut entries = BTreeMap::new();
-    let mut words = WordCounts::default();
     let mut documents = DocumentsBuilder::default();
     let mut all_runs = Vec::new();
     for (citycode, number) in citycodes.into_iter().zip(0..) {
         let Some(mut town) = base.towns.remove(&citycode) else { continue };
-        let block = Block::new(&mut town, &base.variants, &mut words)?;
+        let block = Block::new(&mut town, &base.variants)?;
         let bytes = block.bytes();
         let record = TownRecord {
             block: output.append(bytes.as_slice())?,
@@ -100,7 +100,7 @@ fn write_base(mut base: Base, file: impl Write + Seek) -> io::Result<IndexConten
         output.contents.date.copy_from_slice(date.as_str().as_bytes());
     }
 
-    let (header, directory) = directory(entries.into_values(), words, &output.contents, output.length)?;
+    let (header, directory) = directory(entries.into_values(), &output.contents, output.length)?;
     output.append(&directory)?;
     output.file.rewind()?;
     output.file.write_all(bytemuck::bytes_of(&header))?;
@@ -168,8 +168,10 @@ impl Entry {
         let name = if is_district { without_arrondissement(&town.name) } else { &town.name };
         let mut postcodes = IndexMap::<&str, usize>::new();
         let mut names = IndexSet::from([name]);
+        let mut former_citycodes = IndexSet::new();
         for (text, rows) in &town.streets {
             let (street, _) = StreetFields::read(text);
+            former_citycodes.insert(street.former_citycode);
             *postcodes.entry(street.postcode).or_default() += rows.houses.len();
             names.insert(street.former_town);
         }
@@ -180,6 +182,11 @@ impl Entry {
             record,
             name: name.to_owned(),
             district: if is_district { town.name.clone() } else { String::new() },
+            former_citycodes: former_citycodes
+                .into_iter()
+                .filter(|code| !code.is_empty())
+                .map(str::to_owned)
+                .collect(),
             postcodes: postcodes.into_keys().map(str::to_owned).collect(),
             names: names.map(|name| normalize(NOM_COMMUNE, name)).filter(|name| !name.is_empty()).collect(),
         }
@@ -195,7 +202,8 @@ impl Entry {
 
     fn keys(&self) -> impl Iterator<Item = String> {
         let postcodes = self.postcodes.iter().map(|postcode| TownKey::Postcode.of(postcode));
-        postcodes.chain(self.names.iter().flat_map(|name| town_keys(name)))
+        let former_codes = self.former_citycodes.iter().map(|code| TownKey::FormerCitycode.of(code));
+        postcodes.chain(former_codes).chain(self.names.iter().flat_map(|name| town_keys(name)))
     }
 }
 
@@ -222,6 +230,7 @@ fn add_cities(entries: &mut BTreeMap<[u8; 5], Entry>) {
         name: districts[0].name.clone(),
         district: String::new(),
         postcodes: Vec::new(),
+        former_citycodes: IndexSet::new(),
         names: districts[0].names.iter().take(1).cloned().collect(),
     };
     for city in cities.into_iter().map(city).collect::<Vec<_>>() {
@@ -231,7 +240,6 @@ fn add_cities(entries: &mut BTreeMap<[u8; 5], Entry>) {
 
 fn directory(
     entries: impl Iterator<Item = Entry>,
-    words: WordCounts,
     contents: &Contents,
     start: u64,
 ) -> io::Result<(Header, Vec<u8>)> {
@@ -244,7 +252,7 @@ fn directory(
         entry.write_text(&mut text);
         keys.extend(entry.keys().map(|key| (key, town)));
     }
-    let (postings, lookup) = lookup(keys, words).map_err(io::Error::other)?;
+    let (postings, lookup) = lookup(keys).map_err(io::Error::other)?;
     let directory = [
         bytemuck::bytes_of(contents),
         bytemuck::cast_slice(&records),
@@ -267,7 +275,7 @@ fn directory(
 }
 
 /// The postings and the lookup. Keys with the same towns share a range.
-fn lookup(mut keys: Vec<(String, u32)>, words: WordCounts) -> fst::Result<(Vec<u32>, Vec<u8>)> {
+fn lookup(mut keys: Vec<(String, u32)>) -> fst::Result<(Vec<u32>, Vec<u8>)> {
     keys.sort_unstable();
     keys.dedup();
     let mut postings = Vec::new();
@@ -280,9 +288,6 @@ fn lookup(mut keys: Vec<(String, u32)>, words: WordCounts) -> fst::Result<(Vec<u
             pack_postings(postings.len() - towns.len(), towns.len())
         });
         map.insert(&group[0].0, *range)?;
-    }
-    for (word, count) in BTreeMap::from_iter(words) {
-        map.insert(word_key(&word), count)?;
     }
     Ok((postings, map.into_inner()?))
 }

@@ -1,10 +1,19 @@
-//! Whether two names in normal form are those of one street, or one town, allowing for how people write.
+//! Whether two names are those of one street, or one town, allowing for how people write.
+//!
+//! For a street, `words` cuts each name into words, `pairing` finds which of them stand for each other, and `streets`
+//! sums up the pairs and the words that are left.
 
-mod parts;
+mod pairing;
+mod rarity;
 mod spelling;
 mod streets;
+#[cfg(test)]
+mod tests;
 mod towns;
+mod words;
 
-pub use self::streets::{Likeness, StreetMatch, can_be_a_whole_name, compare_streets, is_apart_from_street};
-pub use self::towns::{TownMatch, compare_towns, is_town_link};
-pub use super::short_forms::{is_link, is_title};
+pub use self::pairing::Spelling;
+pub use self::rarity::Rarity;
+pub use self::streets::{Articles, Gap, StreetMatch, TypeMatch, compare_streets};
+pub use self::towns::{TownMatch, compare_towns};
+pub use self::words::StreetName;

@@ -37,12 +37,17 @@ pub fn differs_by_a_double_letter(a: &str, b: &str) -> bool {
     single_a == single_b
 }
 
+/// As `lattre de tas` is in a register that keeps only so many letters, or `armanet` is of `armanettes`.
+pub fn is_cut_from(short: &str, full: &str) -> bool {
+    short.len() > 2 && full.starts_with(short)
+}
+
 /// A slip of the hand, or a word spelt by ear.
 pub fn is_typo(a: &str, b: &str) -> bool {
     is_slip(a, b) || sounds_the_same(a, b)
 }
 
-fn sounds_the_same(a: &str, b: &str) -> bool {
+pub fn sounds_the_same(a: &str, b: &str) -> bool {
     let [sound_a, sound_b] = [a, b].map(|word| {
         let mut key = String::with_capacity(word.len());
         sound(word, &mut key);

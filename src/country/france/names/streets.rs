@@ -1,386 +1,336 @@
-//! Whether two names are those of one street.
+//! How the name of a street in a text agrees with one in a base.
 
-use super::parts::{Street, Word, with_numbers_in_digits};
-use super::spelling::{
-    differs_by_a_double_letter, is_abbreviation, is_contraction, is_initial_of, is_slip, is_typo, letters,
-    singular,
-};
-use super::{is_link, is_title};
-use crate::country::france::is_street_type;
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use super::pairing::{Pairing, Side, Spelling};
+use super::rarity::Rarity;
+use super::words::{SharedWords, StreetName, Word};
+use crate::country::france::lexicon::{Role, other_names_of};
 use crate::country::gazetteer::Gazetteer;
 
-/// A street type that people put before a hamlet's name, which has none in the BAN.
-const HAMLET_TYPES: [&str; 3] = ["hameau", "lotissement", "residence"];
-/// A last word may have been cut short in a street name of this length, since many registers keep only so much.
-const TRUNCATED_LENGTH: usize = 24;
-/// In a shorter name, a slip anywhere but within one word is too likely to give another name.
-const LEAST_LETTERS_FOR_ANY_SLIP: usize = 8;
+/// How two names that may be one street's differ. Each kind of difference is listed from best to worst.
+#[derive(Debug, Clone, PartialEq)]
+pub struct StreetMatch {
+    pub street_type: TypeMatch,
+    /// That of the worst word.
+    pub spelling: Spelling,
+    pub articles: Articles,
+    /// What the base's name has and the text lacks.
+    pub missing: Gap,
+    /// What the text has and the base's name lacks.
+    pub extra: Gap,
+    /// `None` from [`Self::exact`].
+    pub shared: Option<SharedWords>,
+    /// Where the name is in the text, going by the base.
+    pub bytes: Range<usize>,
+}
 
-/// How well a street's name matches, from worst to best.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Likeness {
-    /// It is followed by words that are no part of it.
-    Extended,
-    Misspelt,
-    /// An article, a title, a first name, a year or the street type is missing or added.
-    Incomplete,
-    /// But for spaces, abbreviations and the way that numbers are written.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TypeMatch {
     Same,
+    /// `rue Hent Glaz` for `Hent Glaz`.
+    Regional,
+    /// `faubourg Saint-Jean` for `Rue du Faubourg Saint-Jean`, or the reverse.
+    Doubled,
+    /// `Victor Hugo` for `Avenue Victor Hugo`.
+    Missing,
+    /// `Kerlaz` or `quartier Kerlaz` for `Chemin de Kerlaz`.
+    Hamlet,
+    /// `route de Kerlaz` for `Kerlaz`.
+    Added,
+    /// `rue` for `avenue`.
+    OtherWay,
+    /// `rue` for `place` or `impasse`.
+    OtherFamily,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct StreetMatch<'a> {
-    pub likeness: Likeness,
-    /// What was taken for a typo. If it is a real word, it is not one, and there is no match.
-    pub typo: Option<&'a str>,
-    /// What was asked has no street type, and could be any name: `Chantilly` for `Rue de Chantilly`, or `Paul Martin`.
-    pub is_bare: bool,
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Articles {
+    Same,
+    /// `rue Victoire` for `Rue de la Victoire`, or the reverse.
+    Missing,
+    /// `rue du Moulin` for `Rue des Moulins`.
+    Other,
 }
 
-pub fn compare_streets<'a>(asked: &'a str, found: &str, gazetteer: &Gazetteer) -> Option<StreetMatch<'a>> {
-    let has_digits = letters(asked).chain(letters(found)).any(|letter| letter.is_ascii_digit());
-    if letters(asked).eq(letters(found))
-        || (has_digits && with_numbers_in_digits(asked) == with_numbers_in_digits(found))
-    {
-        return Some(StreetMatch::new(Likeness::Same));
-    }
-    compare_parts(asked, found, gazetteer)
-        .or_else(|| compare_glued(asked, found))
-        .or_else(|| compare_letters(asked, found))
+/// The words that only one of the two names has.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Gap {
+    None,
+    /// Another name of a famous person: `Charles` or `Général` before `de Gaulle`.
+    Alias,
+    /// A title, a year or a remark.
+    Optional,
+    FirstName,
+    /// A person or a building, beside the name.
+    Detail,
+    /// Other words, at the end.
+    End,
+    /// Other words, before the end or joined to it by `de`.
+    Start,
+    /// A word such as `Faubourg` or `Haute`, which tells neighbouring streets apart.
+    Contrast,
 }
 
-/// It cannot if it is only a street type, or ends with an article.
-pub fn can_be_a_whole_name(words: &str) -> bool {
-    !is_street_type(words) && !words.rsplit(' ').next().is_some_and(is_link)
-}
-
-/// Whether `rest`, which follows the whole name of `street`, is a person or a building, and not more of the name.
-pub fn is_apart_from_street(street: &str, rest: &str, gazetteer: &Gazetteer) -> bool {
-    const OPENINGS: [&str; 20] = [
-        "app",
-        "appartement",
-        "appt",
-        "apt",
-        "bat",
-        "batiment",
-        "chez",
-        "escalier",
-        "etage",
-        "immeuble",
-        "madame",
-        "mlle",
-        "mme",
-        "monsieur",
-        "mr",
-        "residence",
-        "za",
-        "zac",
-        "zi",
-        "zone",
-    ];
-    let last = street.rsplit(' ').next().unwrap_or(street);
-    // `rue Jean` may go on, but `rue des Lilas`, `rue Sainte-Catherine` and `rue Blaise Pascal` are whole.
-    let parts = Street::new(street);
-    let is_one_word = parts.words.len() == 1 && (parts.links.is_empty() || !parts.titles.is_empty());
-    let awaits_a_name = is_title(last)
-        || (is_one_word && gazetteer.is_first_name(last))
-        || matches!(last, "pasteur" | "freres" | "saint" | "sainte" | "pont" | "porte" | "mont");
-    match rest.split(' ').collect::<Vec<_>>()[..] {
-        [first, _, ..] if OPENINGS.contains(&first) => true,
-        [first, second] | [first, _, second]
-            if !awaits_a_name && !is_link(first) && !first.starts_with("saint") =>
-        {
-            // After `rue Jean-Pierre`, a surname is the rest of the street's name.
-            let may_be_surname_first = !gazetteer.is_first_name(last);
-            is_first_name(first, gazetteer) || (may_be_surname_first && is_first_name(second, gazetteer))
+impl StreetMatch {
+    /// For names that are the same in normal form.
+    pub fn exact(bytes: Range<usize>) -> Self {
+        Self {
+            street_type: TypeMatch::Same,
+            spelling: Spelling::Same,
+            articles: Articles::Same,
+            missing: Gap::None,
+            extra: Gap::None,
+            shared: None,
+            bytes,
         }
-        _ => false,
+    }
+
+    /// Whether the names are the same but for short forms, spaces and accepted spellings.
+    pub fn is_exact(&self) -> bool {
+        self.street_type <= TypeMatch::Regional && self.has_same_words() && self.articles == Articles::Same
+    }
+
+    pub fn has_same_words(&self) -> bool {
+        self.spelling <= Spelling::Variant && self.missing == Gap::None && self.extra == Gap::None
+    }
+
+    /// Whether the names differ as those of two streets of one town often do, and not by a slip.
+    pub fn may_be_another_name(&self) -> bool {
+        self.street_type > TypeMatch::Regional
+            || self.missing.max(self.extra) >= Gap::End
+            || self.spelling == Spelling::OtherWord
+    }
+
+    /// All the differences, to tell whether two streets match the text in the same way.
+    pub fn differences(&self) -> (TypeMatch, Spelling, Articles, Gap, Gap) {
+        (self.street_type, self.spelling, self.articles, self.missing, self.extra)
     }
 }
 
-impl StreetMatch<'_> {
-    pub fn new(likeness: Likeness) -> Self {
-        Self { likeness, typo: None, is_bare: false }
-    }
-
-    fn lower_to(&mut self, likeness: Likeness) {
-        self.likeness = self.likeness.min(likeness);
-    }
-}
-
-fn compare_parts<'a>(
-    asked_name: &'a str,
-    found_name: &str,
+/// `None` if they are two streets. `is_place` says whether plain words with no spaces name the place that `found` is
+/// in, since the parser can take a village for the end of a street.
+pub fn compare_streets(
+    asked: &StreetName,
+    found: &StreetName,
     gazetteer: &Gazetteer,
-) -> Option<StreetMatch<'a>> {
-    let mut asked = Street::new(asked_name);
-    let found = Street::new(found_name);
-    let mut outcome = compare_types(&mut asked, &found)?;
-    let has_same_links = asked.links == found.links;
-    if !has_same_links || asked.titles != found.titles {
-        outcome.lower_to(Likeness::Incomplete);
-    }
-
-    if !titles_agree(&asked.titles, &found.titles) {
+    is_place: impl Fn(&[&str]) -> bool,
+) -> Option<StreetMatch> {
+    let Pairing { mut asked, found } = Pairing::new(asked, found, gazetteer);
+    let shared: Vec<_> = found.own.clone().filter(|&index| is_shared_word(&found, index)).collect();
+    let is_sure =
+        |&&index: &&usize| found.pairs[index].is_some_and(|pair| pair.spelling < Spelling::OtherWord);
+    let is_telling = |&index: &usize| found.is_last(index) || !is_of_a_person(&found.words[index], gazetteer);
+    if !shared.iter().filter(is_sure).any(is_telling) {
         return None;
     }
-    if asked.words.len() != found.words.len() {
-        outcome.lower_to(Likeness::Incomplete);
-        let is_same = lacks_first_names(&asked, &found, gazetteer)
-            || has_first_name_for_title(&asked, &found)
-            || differs_by_a_year(&asked.words, &found.words);
-        return is_same.then_some(outcome);
+    let around = take_beginning(&mut asked, &found).max(take_ending(&mut asked, &found, gazetteer, is_place));
+    let missing = Unpaired::of(&found, &asked, gazetteer);
+    let extra = Unpaired::of(&asked, &found, gazetteer);
+    let has_other_words = missing.gap >= Gap::End && extra.gap.max(around) >= Gap::End;
+    let is_another_person = (missing.names_a_person && (extra.names_a_person || extra.gap >= Gap::Start))
+        || (extra.names_a_person && missing.gap >= Gap::Start);
+    if has_other_words || is_another_person {
+        return None;
     }
-
-    for (index, pair) in asked.words.iter().zip(&found.words).enumerate().filter(|(_, (a, b))| a != b) {
-        let (&Word::Text(a), &Word::Text(b)) = pair else { return None };
-        let is_last = index + 1 == asked.words.len();
-        let is_initial = !is_last && (is_initial_of(a, b) || is_initial_of(b, a));
-        if is_initial || (is_contraction(a, b) && (!is_last || a.len() > 2)) {
-            continue;
-        }
-        // With another article or title as well, it is another name: `rue de Poitiers` and `rue des Potiers`.
-        let has_other_links = !has_same_links && !asked.links.is_empty();
-        let has_other_titles = asked.titles != found.titles && !asked.titles.is_empty();
-        if outcome.likeness == Likeness::Misspelt || has_other_links || has_other_titles {
-            return None;
-        }
-        let is_cut_short =
-            b.starts_with(a) && a.len() > 2 && (!is_last || asked_name.len() >= TRUNCATED_LENGTH);
-        if !is_cut_short && !is_typo(a, b) {
-            return None;
-        }
-        outcome.lower_to(Likeness::Misspelt);
-        // A plural's mark is silent, and the article shows which was meant.
-        let is_plural_slip = has_same_links && !asked.links.is_empty() && singular(a) == singular(b);
-        // A person's name has several spellings, and the rest of it shows who was meant.
-        let is_name_variant = asked.words.len() + asked.titles.len() > 1 && differs_by_a_double_letter(a, b);
-        outcome.typo = (!is_plural_slip && !is_name_variant).then_some(a);
-    }
-    Some(outcome)
+    let own = &asked.words[asked.own.clone()];
+    let articles = compare_articles(&extra.links, &missing.links);
+    let shared_words = SharedWords::new(shared.iter().filter(is_sure).map(|&index| &found.words[index]));
+    let spelling = worst_spelling(&found, &shared);
+    // Many a town has both a `rue du Moulin` and a `rue des Moulins`.
+    let is_another_word =
+        spelling >= Spelling::Typo && articles == Articles::Other && shared_words.rarity <= Rarity::Common;
+    Some(StreetMatch {
+        street_type: compare_types(&asked, &found),
+        spelling: if is_another_word { Spelling::OtherWord } else { spelling },
+        articles,
+        missing: missing.gap,
+        extra: extra.gap.max(around),
+        shared: Some(shared_words),
+        bytes: own.iter().map(|word| word.bytes.start).min()?..own.iter().map(|word| word.bytes.end).max()?,
+    })
 }
 
-/// Leclerc is both `général` and `maréchal`, but `docteur Roux` is not `abbé Roux`.
-fn titles_agree(asked: &[&str], found: &[&str]) -> bool {
-    const CAREERS: [[&str; 2]; 2] = [["general", "marechal"], ["docteur", "professeur"]];
-    let agree = |a, b| a == b || CAREERS.iter().any(|career| career.contains(a) && career.contains(b));
-    asked.is_empty() || found.is_empty() || asked.iter().any(|a| found.iter().any(|b| agree(a, b)))
+fn is_shared_word(side: &Side, index: usize) -> bool {
+    side.is_paired(index) && side.type_index != Some(index) && !side.is_link(index)
 }
 
-/// `rue Hugo` is named after Victor Hugo, and `rue du Moulin` is not named after Jean Moulin.
-fn lacks_first_names(asked: &Street, found: &Street, gazetteer: &Gazetteer) -> bool {
-    let is_a_person = asked.links == found.links || asked.links.is_empty() || !found.titles.is_empty();
-    let are_first_names = |words: &[Word]| {
-        words.iter().all(|word| matches!(word, Word::Text(text) if is_first_name(text, gazetteer)))
+/// Whether it is what comes before a surname.
+fn is_of_a_person(word: &Word, gazetteer: &Gazetteer) -> bool {
+    let is_initial = word.text.len() <= 2 && word.number.is_none();
+    !word.has(Role::Contrast) && (word.is_title() || is_initial || gazetteer.is_first_name(&word.text))
+}
+
+/// Whether it is another name of a famous person whom `side` names.
+fn is_other_name(word: &Word, side: &Side) -> bool {
+    let mut names = side.words.iter().flat_map(|surname| other_names_of(&surname.text));
+    names.any(|&name| name == word.text || word.meanings.iter().any(|meaning| meaning.word == name))
+}
+
+/// Takes off the text's name the words before its street type, as in `face avenue de Suffren`.
+fn take_beginning(asked: &mut Side, found: &Side) -> Gap {
+    let Some(start) = found.type_index.and_then(|index| Some(found.pairs[index]?.other)) else {
+        return Gap::None;
     };
-    is_a_person
-        && !asked.is_main_street()
-        && found.words.strip_suffix(&asked.words[..]).is_some_and(are_first_names)
+    let mut before = asked.own.start..start;
+    let is_of_the_name = |index: usize| asked.is_paired(index) || asked.words[index].has(Role::Qualifier);
+    if asked.type_index.is_some() || before.is_empty() || before.any(is_of_the_name) {
+        return Gap::None;
+    }
+    asked.own.start = start;
+    Gap::Detail
 }
 
-/// `Charles de Gaulle` is `Général de Gaulle`, but `Léon Giraud` is not `Général Giraud`.
-fn has_first_name_for_title(asked: &Street, found: &Street) -> bool {
-    const PEOPLE: [[&str; 2]; 10] = [
-        ["albert", "calmette"],
-        ["albert", "schweitzer"],
-        ["alphonse", "juin"],
-        ["charles", "gaulle"],
-        ["ferdinand", "foch"],
-        ["franklin", "roosevelt"],
-        ["jean", "lattre"],
-        ["john", "kennedy"],
-        ["joseph", "joffre"],
-        ["philippe", "leclerc"],
-    ];
-    let [Word::Text(first_name), Word::Text(surname), ..] = asked.words[..] else { return false };
-    !found.titles.is_empty() && asked.words[1..] == found.words && PEOPLE.contains(&[first_name, surname])
-}
-
-/// As `8 mai` does from `8 mai 1945`.
-fn differs_by_a_year<'a>(a: &[Word<'a>], b: &[Word<'a>]) -> bool {
-    matches!(a.strip_prefix(b).or(b.strip_prefix(a)), Some([Word::Number(1000..)]))
-}
-
-/// `Saint` is given as a first name, but `rue Martin` is not `rue Saint-Martin`.
-fn is_first_name(word: &str, gazetteer: &Gazetteer) -> bool {
-    !word.starts_with("saint") && gazetteer.is_first_name(word)
-}
-
-/// Takes a mistyped or shortened type off the front of `asked`.
-fn compare_types<'a>(asked: &mut Street<'a>, found: &Street) -> Option<StreetMatch<'a>> {
-    let likeness = match (asked.kind, found.kind, &asked.words[..]) {
-        (Some(a), Some(b), _) => (singular(a) == singular(b)).then_some(Likeness::Same)?,
-        (Some(kind), None, _) => HAMLET_TYPES.contains(&kind).then_some(Likeness::Incomplete)?,
-        (None, None, _) => Likeness::Same,
-        (None, Some(kind), &[Word::Text(first), _, ..])
-            if asked.words.len() > found.words.len()
-                && (is_abbreviation(first, kind) || is_slip(first, kind)) =>
-        {
-            asked.words.remove(0);
-            if is_slip(first, kind) { Likeness::Incomplete } else { Likeness::Same }
-        }
-        (None, Some(_), _) => {
-            let may_be_a_person = asked.links.is_empty() && asked.titles.is_empty();
-            let is_bare = may_be_a_person || asked.links != found.links;
-            return Some(StreetMatch { is_bare, ..StreetMatch::new(Likeness::Incomplete) });
-        }
+/// Takes off the text's name the words that follow the last paired one, and says what they are.
+fn take_ending(
+    asked: &mut Side,
+    found: &Side,
+    gazetteer: &Gazetteer,
+    is_place: impl Fn(&[&str]) -> bool,
+) -> Gap {
+    let is_of_the_name = |&index: &usize| {
+        let word = &asked.words[index];
+        asked.is_paired(index) || word.is_year || is_other_name(word, found)
     };
-    Some(StreetMatch::new(likeness))
+    let end = asked.own.clone().rfind(is_of_the_name).map_or(asked.own.end, |last| last + 1);
+    let (name, ending) = asked.words[asked.own.start..asked.own.end].split_at(end - asked.own.start);
+    asked.own.end = end;
+    let ([.., last], [first, rest @ ..]) = (name, ending) else { return Gap::None };
+    let texts: Vec<_> = ending.iter().map(|word| &*word.text).collect();
+    let is_repeated = ending.iter().all(|word| word.is_link() || name.iter().any(|own| own.is_same_as(word)));
+    let is_suffix = rest.is_empty() && (first.text.len() == 1 || matches!(&*first.text, "bis" | "ter"));
+    if is_repeated || (is_suffix && first.number.is_none()) || is_place(&texts) {
+        return Gap::None;
+    }
+    // `rue Jean` goes on with `Pierre Timbaud`, and `rue Blaise Pascal` is whole.
+    let awaits_a_surname = is_of_a_person(last, gazetteer) && found.own.len() <= 2;
+    let is_a_person = (2..=3).contains(&ending.len())
+        && !first.is_link()
+        && ending.iter().all(|word| !word.has(Role::Contrast))
+        && (gazetteer.is_first_name(&first.text) || !is_of_a_person(last, gazetteer))
+        && ending.iter().any(|word| gazetteer.is_first_name(&word.text));
+    let opens_a_detail = !rest.is_empty() && (first.has(Role::Detail) || first.street_type().is_some());
+    if opens_a_detail || first.is_remark || (is_a_person && !awaits_a_surname) {
+        Gap::Detail
+    } else if awaits_a_surname || (first.has(Role::Contrast) && first.number.is_none()) {
+        Gap::Contrast
+    } else if first.is_link() && first.text.starts_with('d') {
+        // `rue Haute des Tanneurs` is one name.
+        Gap::Start
+    } else {
+        Gap::End
+    }
 }
 
-/// The name with its spaces anywhere, after a shortened type or none: `avdes tilleuls`, `victorhugo`.
-fn compare_glued<'a>(asked: &str, found: &str) -> Option<StreetMatch<'a>> {
-    if asked.split(' ').next().is_some_and(is_street_type) {
-        return None;
-    }
-    let (kind, name) = found.split_once(' ').filter(|&(kind, _)| is_street_type(kind))?;
-    let asked_letters = asked.replace(' ', "");
-    let asked_kind = asked_letters.strip_suffix(&name.replace(' ', ""))?;
-    let is_same = asked_kind.is_empty() || is_abbreviation(asked_kind, kind);
-    is_same
-        .then_some(StreetMatch { is_bare: asked_kind.is_empty(), ..StreetMatch::new(Likeness::Incomplete) })
+/// The words of one name that the other lacks.
+struct Unpaired<'a> {
+    gap: Gap,
+    /// Whether one is a title or a first name, so that the other name must not have another.
+    names_a_person: bool,
+    links: Vec<&'a str>,
 }
 
-/// One slip in an article, or beside a missing or added space.
-fn compare_letters<'a>(asked: &'a str, found: &str) -> Option<StreetMatch<'a>> {
-    if letters(asked).count().abs_diff(letters(found).count()) > 1 {
-        return None;
+impl<'a> Unpaired<'a> {
+    fn of(side: &Side<'a>, other: &Side, gazetteer: &Gazetteer) -> Self {
+        let mut unpaired = Self { gap: Gap::None, names_a_person: false, links: free_links(side) };
+        let last_paired = side.own.clone().rfind(|&index| side.is_paired(index)).unwrap_or_default();
+        // `rue Hugo` is named after Victor Hugo, and `rue du Moulin` is not named after Jean Moulin.
+        let may_be_a_person = unpaired.links.len() >= free_links(other).len();
+        let mut follows_a_title = false;
+        for index in side.own.clone() {
+            let word = &side.words[index];
+            let is_repeated =
+                || side.own.clone().any(|own| side.is_paired(own) && side.words[own].text == word.text);
+            let is_counted = !side.is_paired(index) && !side.is_link(index) && side.type_index != Some(index);
+            if is_counted && !is_repeated() {
+                let is_before_the_name = index < last_paired;
+                let gap = if is_other_name(word, other) {
+                    Gap::Alias
+                } else if word.is_remark || word.is_year {
+                    Gap::Optional
+                } else if word.has(Role::Contrast) || word.has(Role::Qualifier) {
+                    Gap::Contrast
+                } else if is_before_the_name && word.is_title() {
+                    unpaired.names_a_person = true;
+                    Gap::Optional
+                } else if is_before_the_name && (follows_a_title || is_of_a_person(word, gazetteer)) {
+                    unpaired.names_a_person = true;
+                    if may_be_a_person { Gap::FirstName } else { Gap::Contrast }
+                } else if is_before_the_name {
+                    Gap::Start
+                } else {
+                    Gap::End
+                };
+                unpaired.gap = unpaired.gap.max(gap);
+            }
+            follows_a_title |= word.is_title();
+        }
+        unpaired
     }
-    let [asked_letters, found_letters] = [asked, found].map(|name| name.replace(' ', ""));
-    let numbers = |name| Street::new(name).words.into_iter().filter(|word| matches!(word, Word::Number(_)));
-    let last_word = asked.rsplit(' ').next();
-    let changes_last_word =
-        asked_letters.len() == found_letters.len() && last_word != found.rsplit(' ').next();
-    let is_misspelt = found_letters.len() >= LEAST_LETTERS_FOR_ANY_SLIP
-        && is_slip(&asked_letters, &found_letters)
-        && !changes_last_word
-        && numbers(asked).eq(numbers(found));
-    // A short word is in too many names to prove anything, unless it ends this one.
-    let mut unmatched = asked.split(' ').filter(|word| !found.split(' ').any(|other| other == *word));
-    let typo = unmatched.find(|&word| word.len() > 3 || Some(word) == last_word);
-    is_misspelt.then_some(StreetMatch { typo, ..StreetMatch::new(Likeness::Misspelt) })
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+/// Those before the last paired word: the others belong to the words that are missing.
+fn free_links<'a>(side: &Side<'a>) -> Vec<&'a str> {
+    let last_paired = side.own.clone().rfind(|&index| side.is_paired(index)).unwrap_or_default();
+    let links = (side.own.start..last_paired).filter(|&index| side.is_link(index) && !side.is_paired(index));
+    links.map(|index| &*side.words[index].text).collect()
+}
 
-    fn compare<'a>(asked: &'a str, found: &str) -> Option<StreetMatch<'a>> {
-        compare_streets(asked, found, Gazetteer::built_in())
+fn compare_articles(asked: &[&str], found: &[&str]) -> Articles {
+    let is_within = |some: &[&str], all: &[&str]| some.iter().all(|link| all.contains(link));
+    // `du Village` is `de` and `le Village`.
+    let contracts =
+        |short: &[&str], long: &[&str]| matches!((short, long), (["le"], ["du"]) | (["les"], ["des"]));
+    if asked == found {
+        Articles::Same
+    } else if is_within(asked, found)
+        || is_within(found, asked)
+        || contracts(asked, found)
+        || contracts(found, asked)
+    {
+        Articles::Missing
+    } else {
+        Articles::Other
     }
+}
 
-    #[test]
-    fn a_street_is_itself_however_it_is_cut_or_mistyped() {
-        use Likeness::{Incomplete, Misspelt, Same};
-        for (asked, found, likeness) in [
-            ("rue de lafontaine", "rue de la fontaine", Same),
-            ("avenue v hugo", "avenue victor hugo", Same),
-            ("ch des vignes", "chemin des vignes", Same),
-            ("lieu dit le bourg", "le bourg", Same),
-            ("rue du 42eme de ligne", "rue du 42e de ligne", Same),
-            ("rue du 42 eme de ligne", "rue du 42e de ligne", Same),
-            ("rue du dix huit juin", "rue du 18 juin", Same),
-            ("avenue albert premier", "avenue albert 1er", Same),
-            ("avenue pierre 1er de serbie", "avenue pierre ier de serbie", Same),
-            ("allee de la 2eme db", "allee de la deuxieme d b", Same),
-            ("quai henri 4", "quai henri iv", Same),
-            ("rue grande rue", "grande rue", Same),
-            ("rue du pt prince", "rue du petit prince", Same),
-            ("rue du ctre", "rue du centre", Same),
-            ("avdes tilleuls", "avenue des tilleuls", Incomplete),
-            ("rue victoire", "rue de la victoire", Incomplete),
-            ("avenue hugo", "avenue victor hugo", Incomplete),
-            ("victor hugo", "avenue victor hugo", Incomplete),
-            ("aveue victor hugo", "avenue victor hugo", Incomplete),
-            ("rue du 8 mai", "rue du 8 mai 1945", Incomplete),
-            ("rue du general leclerc", "rue du marechal leclerc", Incomplete),
-            ("place charles de gaulle", "place du general de gaulle", Incomplete),
-            ("rue de la vitcoire", "rue de la victoire", Misspelt),
-            ("rue ed la gare", "rue de la gare", Misspelt),
-            ("rue rousso", "rue rousseau", Misspelt),
-        ] {
-            assert_eq!(compare(asked, found).map(|found| found.likeness), Some(likeness), "{asked}");
-        }
+fn worst_spelling(found: &Side, shared: &[usize]) -> Spelling {
+    let pairs = || found.pairs.iter().flatten();
+    let worst = pairs().map(|pair| pair.spelling).max().unwrap_or(Spelling::Same);
+    let mut misspelt: Vec<_> =
+        pairs().filter(|pair| pair.spelling >= Spelling::Typo).map(|pair| pair.other).collect();
+    misspelt.dedup();
+    let is_in_order =
+        shared.iter().filter_map(|&index| found.pairs[index]).map(|pair| pair.other).is_sorted();
+    match misspelt.len() {
+        2.. => Spelling::OtherWord,
+        _ if !is_in_order => worst.max(Spelling::Typo),
+        _ => worst,
     }
+}
 
-    #[test]
-    fn the_word_taken_for_a_typo_is_named() {
-        for (asked, found, typo) in [
-            ("rue balard", "rue bayard", Some("balard")),
-            ("rue paul bert", "rue pauline bert", Some("paul")),
-            ("rue des tilleul", "rue des tilleuls", None),
-            ("rue du poison", "rue du poisson", Some("poison")),
-            ("rue du general marguerite", "rue du general margueritte", None),
-            ("rue e la gare", "rue de la gare", None),
-        ] {
-            assert_eq!(compare(asked, found).unwrap().typo, typo);
-        }
-    }
-
-    #[test]
-    fn a_name_with_no_type_is_bare_unless_it_reads_like_a_street() {
-        for (asked, found, is_bare) in [
-            ("chantilly", "rue de chantilly", true),
-            ("la villette", "boulevard de la villette", true),
-            ("martin", "rue martin", true),
-            ("de la gare", "rue de la gare", false),
-            ("paul martin", "rue paul martin", true),
-            ("general leclerc", "avenue general leclerc", false),
-        ] {
-            assert_eq!(compare(asked, found).unwrap().is_bare, is_bare, "{asked}");
-        }
-    }
-
-    #[test]
-    fn a_person_can_follow_a_street_unless_its_name_may_go_on() {
-        for (street, rest, is_apart) in [
-            ("rue blaise pascal", "julie roux", true),
-            ("rue sainte catherine", "marc petit", true),
-            ("rue des lilas", "claire fontaine", true),
-            ("rue jean", "pierre timbaud", false),
-            ("rue du docteur pierre", "marie roux", false),
-            ("rue jean pierre", "timbaud marie", false),
-            ("rue ledru", "rollin", false),
-        ] {
-            assert_eq!(is_apart_from_street(street, rest, Gazetteer::built_in()), is_apart, "{street}");
-        }
-    }
-
-    #[test]
-    fn a_near_name_is_another_street() {
-        for (asked, found) in [
-            ("avenue victoire", "rue de la victoire"),
-            ("avenue victoire", "avenue victoria"),
-            ("avenue victoire", "avenue victor hugo"),
-            ("rue de poitiers", "rue des potiers"),
-            ("rue du moulin", "rue des moulins"),
-            ("rue du moulin", "rue jean moulin"),
-            ("rue blanche", "rue croix blanche"),
-            ("route de kerlaz", "kerlaz"),
-            ("rue sous le bois", "rue du bois"),
-            ("rue pasteur", "rue du pasteur wagner"),
-            ("rue saint denis", "rue du faubourg saint denis"),
-            ("rue martin", "rue saint martin"),
-            ("rue saint michel", "rue du docteur michel"),
-            ("grand rue", "rue louis le grand"),
-            ("rue leon giraud", "rue du general giraud"),
-            ("rue docteur bardon", "rue baron"),
-            ("rue du docteur roux", "rue de l abbe roux"),
-            ("rue du 8 mai", "rue du 1 mai"),
-            ("rue du 42e de ligne", "rue du 43e de ligne"),
-            ("rue du moulin", "rue du fer a moulin"),
-            ("rue pont", "rue petit pont"),
-            ("rue neuve de rivoli", "rue de rivoli"),
-            ("rue marcel bonaparte", "rue bonaparte"),
-            ("rue sainte paule", "rue saint paul"),
-            ("rue de la gare", "rue de la mare"),
-            ("allee a", "allee d"),
-            ("rue basse", "ruelle basse"),
-            ("rue du pre", "rue du presbytere"),
-            ("rue louis xiv", "rue louis xv"),
-            ("rue pierre curie", "rue marie curie"),
-        ] {
-            assert_eq!(compare(asked, found), None, "{asked}");
-        }
+fn compare_types(asked: &Side, found: &Side) -> TypeMatch {
+    // A type that is not paired, by its family.
+    let lone_type =
+        |side: &Side| side.words[side.type_index.filter(|&index| !side.is_paired(index))?].street_type();
+    let has_regional_type =
+        |side: &Side| side.words[side.own.clone()].iter().any(|word| word.has(Role::Regional));
+    let is_named_after_a_place = found.own.len() > 2 && found.is_link(found.own.start + 1);
+    match (lone_type(asked), lone_type(found)) {
+        (None, None) => TypeMatch::Same,
+        (Some(_), None) if has_regional_type(found) => TypeMatch::Regional,
+        (Some(_), None) if found.type_index.is_some() => TypeMatch::Doubled,
+        (None, Some(_)) if asked.type_index.is_some() => TypeMatch::Doubled,
+        (Some(Role::Area), None) | (None, Some(Role::Area)) => TypeMatch::Doubled,
+        (Some(_), None) => TypeMatch::Added,
+        (None | Some(Role::Area), Some(_)) if is_named_after_a_place => TypeMatch::Hamlet,
+        (None, Some(_)) => TypeMatch::Missing,
+        (Some(Role::Way), Some(Role::Way)) | (Some(Role::Area), Some(Role::Area)) => TypeMatch::OtherWay,
+        (Some(_), Some(_)) => TypeMatch::OtherFamily,
     }
 }

@@ -2,8 +2,11 @@
 
 use std::cmp::Ordering;
 
-use super::is_link;
 use super::spelling::{is_typo, letters};
+use crate::country::france::lexicon::is_town_link;
+
+/// Enough to tell `saint barth` from `saint`.
+const LEAST_LETTERS_OF_A_CUT_NAME: usize = 10;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum TownMatch {
@@ -14,11 +17,6 @@ pub enum TownMatch {
     Shortened,
     /// As `Cannes la Bocca` is for `Cannes`.
     Extended,
-}
-
-/// A word that people leave out of a town's name, or shorten.
-pub fn is_town_link(word: &str) -> bool {
-    is_link(word) || matches!(word, "sur" | "sous" | "s" | "lez")
 }
 
 pub fn compare_towns(asked: &str, found: &str) -> Option<TownMatch> {
@@ -37,7 +35,11 @@ pub fn compare_towns(asked: &str, found: &str) -> Option<TownMatch> {
     }
     let is_misspelt = is_typo(&asked_words.concat(), &found_words.concat())
         || is_typo(&asked.replace(' ', ""), &found.replace(' ', ""));
-    is_misspelt.then_some(TownMatch::Misspelt)
+    if is_misspelt {
+        return Some(TownMatch::Misspelt);
+    }
+    let is_cut_short = asked.len() >= LEAST_LETTERS_OF_A_CUT_NAME && found.starts_with(asked);
+    is_cut_short.then_some(TownMatch::Shortened)
 }
 
 #[cfg(test)]
@@ -51,6 +53,7 @@ mod tests {
             ("bergerak", "bergerac", Some(TownMatch::Misspelt)),
             ("aix", "aix en provence", Some(TownMatch::Shortened)),
             ("cannes la bocca", "cannes", Some(TownMatch::Extended)),
+            ("saint barth", "saint barthelemy", Some(TownMatch::Shortened)),
             ("saint", "saint denis", None),
             ("beaune", "montagny les beaune", None),
         ] {

@@ -1,38 +1,39 @@
-//! What a parsed text asks for.
+//! What a parsed text asks for: one or more `street` lines, each with its `house`, and the place that they are in.
 
-use crate::country::france::cells::{is_form_word, says_unknown};
+mod house;
+mod localities;
+mod street;
+
+pub use self::house::House;
+pub use self::localities::Locality;
+pub use self::street::StreetLine;
+use crate::country::Country;
+use crate::country::france::cells::{is_form_word, is_postcode, says_unknown};
 use crate::country::france::departments::{department_named, department_of_citycode, department_of_postcode};
-use crate::country::france::places::{
-    ends_with_another_country, full_suffix, only_situate_a_town, suffix_within_range, without_france,
-};
+use crate::country::france::places::{ends_with_another_country, only_situate_a_town, without_france};
 use crate::country::france::{Citycode, is_street_type, normalize};
 use crate::country::gazetteer::{Gazetteer, Place, PlaceKind};
-use crate::country::label::{
-    ARRONDISSEMENT, CEDEX, CODE_POSTAL, LIEU_DIT, NOM_COMMUNE, NOM_VOIE, NUMERO, REP,
-};
-use crate::country::{Country, is_range};
-use crate::geocode::Reason;
+use crate::country::label::{ARRONDISSEMENT, CEDEX, CODE_POSTAL, NOM_COMMUNE, NOM_VOIE, NUMERO};
+use crate::geocode::reason::Reason;
 use crate::parser::Parse;
 
 /// Under it, a parse is more likely wrong than right.
 const LEAST_CONFIDENCE: f32 = 0.5;
+pub const MOST_WORDS_IN_A_TOWN: usize = 9;
 
 /// The parts of an address that a geocoder looks for, in normal form.
-#[derive(Clone, Copy)]
 pub struct Wanted<'a> {
-    pub number: Option<u32>,
-    pub suffix: Option<&'a str>,
-    /// Or the lieu-dit, if the text has no street.
-    pub street: Option<&'a str>,
-    pub lieu_dit: Option<&'a str>,
+    /// In the text's order. A corner has two.
+    pub lines: Vec<StreetLine<'a>>,
+    /// The other names that may say where the street is: a village, a hamlet or a former commune.
+    pub localities: Vec<Locality<'a>>,
     pub postcode: Option<&'a str>,
     pub town: Option<&'a str>,
+    /// An INSEE code that came in a column of its own.
+    pub citycode: Option<Citycode>,
     pub arrondissement: Option<u32>,
     /// Whether the text has a cedex, or the postcode is a cedex code.
     pub is_cedex: bool,
-    /// Whether the parse is more likely wrong than right, or the text holds several addresses, or only a word such as
-    /// `Aucun`.
-    pub is_unsure: bool,
     /// The postcode's, or else the one that follows the town, as in `Saint-Denis (93)`.
     pub department: Option<&'a str>,
     pub parse: Parse<'a>,
@@ -42,15 +43,13 @@ pub struct Wanted<'a> {
 impl<'a> Wanted<'a> {
     pub fn new(parse: Parse<'a>, gazetteer: &'a Gazetteer) -> Self {
         let mut wanted = Self {
-            number: None,
-            suffix: None,
-            street: None,
-            lieu_dit: None,
+            lines: street::lines(parse),
+            localities: Vec::new(),
             postcode: None,
             town: None,
+            citycode: parse.stated_citycode(),
             arrondissement: None,
             is_cedex: false,
-            is_unsure: parse.confidence() < LEAST_CONFIDENCE || has_two_streets(parse),
             department: None,
             parse,
             gazetteer,
@@ -58,13 +57,6 @@ impl<'a> Wanted<'a> {
         for field in parse.fields().filter(|field| !field.normalized.is_empty()) {
             let value = field.normalized;
             match field.label {
-                NUMERO => {
-                    wanted.number = value.parse().ok();
-                    wanted.suffix = wanted.suffix.or(suffix_within_range(field.text));
-                }
-                REP if !suffix_ends_a_range(parse) => wanted.suffix = Some(value),
-                NOM_VOIE => wanted.street = Some(value),
-                LIEU_DIT => wanted.lieu_dit = Some(value),
                 CODE_POSTAL if value.len() == 5 => wanted.postcode = Some(value),
                 NOM_COMMUNE => wanted.town = Some(value),
                 ARRONDISSEMENT => wanted.arrondissement = value.parse().ok(),
@@ -72,18 +64,42 @@ impl<'a> Wanted<'a> {
                 _ => {}
             }
         }
-        if wanted.number.is_some() && wanted.suffix.is_none() {
-            wanted.suffix = suffix_after_street(parse);
-        }
-        wanted.street = wanted.street.or(wanted.lieu_dit);
+        wanted.localities = localities::in_text(parse, &wanted.lines);
         wanted.is_cedex = wanted.is_cedex || wanted.postcode.is_some_and(|code| gazetteer.is_cedex(code));
         wanted.department = match wanted.postcode {
             Some(postcode) => department_of_postcode(postcode),
             None => wanted.department_after_town(),
         };
-        wanted.is_unsure |=
-            wanted.street.is_none() && wanted.department.is_none() && wanted.town.is_some_and(is_form_word);
         wanted
+    }
+
+    /// Whether it says in any way where its street is.
+    pub fn has_place(&self) -> bool {
+        self.town.is_some() || self.postcode.is_some() || self.citycode.is_some()
+    }
+
+    /// Whether the parse is more likely wrong than right, or the text is only a word such as `Aucun`. A corner does
+    /// not count, though it halves the parse's confidence.
+    pub fn is_unsure(&self) -> bool {
+        let is_form_word =
+            self.lines.is_empty() && self.department.is_none() && self.town.is_some_and(is_form_word);
+        is_form_word || (self.parse.confidence() < LEAST_CONFIDENCE && self.lines.len() < 2)
+    }
+
+    /// Whether the text has a second postcode with its town, and `citycode` is not there. An address line can
+    /// disagree so with the postcode and town columns. A cedex code says only where the mail is sorted.
+    pub fn also_names_a_place_outside(&self, citycode: Citycode) -> bool {
+        let text = self.parse.text();
+        let is_second_postcode =
+            |code: &&str| is_postcode(code) && Some(*code) != self.postcode && !self.gazetteer.is_cedex(code);
+        let is_there = |place: &Place| [citycode, citycode.city()].map(Some).contains(&place.citycode);
+        text.split(|c: char| !c.is_ascii_digit()).filter(is_second_postcode).any(|code| {
+            let after = normalize(NOM_COMMUNE, text.split_once(code).unwrap_or_default().1) + " ";
+            let names = after.match_indices(' ').take(MOST_WORDS_IN_A_TOWN).map(|(end, _)| &after[..end]);
+            let places: Vec<_> =
+                names.flat_map(|name| self.gazetteer.named_in(name, Country::FRANCE, code)).collect();
+            !places.is_empty() && !places.iter().any(is_there)
+        })
     }
 
     /// Why it should not be looked up at all.
@@ -93,8 +109,9 @@ impl<'a> Wanted<'a> {
             return Some(Reason::Abroad);
         }
         // Anything less could be somebody's name.
-        let is_a_place = self.number.is_some()
+        let is_a_place = self.parse.field(NUMERO).is_some()
             || self.postcode.is_some()
+            || self.citycode.is_some()
             || self.has_street_type()
             || (self.places_named().next().is_some() && !self.is_town_in_a_link());
         (!is_a_place).then_some(Reason::NoQuery)
@@ -106,11 +123,14 @@ impl<'a> Wanted<'a> {
     }
 
     fn has_street_type(&self) -> bool {
-        self.street.is_some_and(|street| street.split(' ').any(is_street_type))
+        self.parse.field(NOM_VOIE).is_some_and(|street| street.normalized.split(' ').any(is_street_type))
     }
 
     /// The communes that the town and the postcode can stand for, according to the gazetteer.
     pub fn communes(&self) -> Vec<Citycode> {
+        if let Some(stated) = self.citycode {
+            return vec![stated.city()];
+        }
         let is_in_department = |place: &Place| {
             let department = place.citycode.as_ref().and_then(|code| department_of_citycode(code.as_str()));
             self.department.is_none_or(|wanted| Some(wanted) == department)
@@ -137,11 +157,26 @@ impl<'a> Wanted<'a> {
     /// The arrondissements of `city` that the text points to. Several mean that it contradicts itself.
     pub fn arrondissements(&self, city: Citycode) -> Vec<Citycode> {
         let served = self.places_served().filter_map(|place| place.citycode);
-        let mut codes: Vec<_> = served.filter(|&code| code != city && code.city() == city).collect();
+        let named = served.chain(self.citycode).chain(self.postcode_as_citycode());
+        let mut codes: Vec<_> = named.filter(|&code| code != city && code.city() == city).collect();
         codes.extend(self.arrondissement.and_then(|number| city.arrondissement(number)));
         codes.sort_unstable();
         codes.dedup();
         codes
+    }
+
+    /// People type an INSEE code for the postcode. It is read so if it is no postcode of the town that the text names.
+    pub fn postcode_as_citycode(&self) -> Option<Citycode> {
+        let code = Citycode::new(self.postcode?)?;
+        let is_served = |place: Place| self.places_served().any(|served| served.city() == place.city());
+        let is_a_postcode = match self.town {
+            Some(_) => {
+                self.places_named().any(is_served)
+                    || self.places_named().all(|place| place.city() != Some(code.city()))
+            }
+            None => self.places_served().next().is_some(),
+        };
+        (!is_a_postcode).then_some(code)
     }
 
     /// The French places with the town's name.
@@ -158,20 +193,14 @@ impl<'a> Wanted<'a> {
     }
 
     /// The number after `cedex`, which in Paris, Lyon and Marseille is that of the sorting office's arrondissement.
-    pub(super) fn cedex_number(&self) -> Option<u32> {
+    pub fn cedex_number(&self) -> Option<u32> {
         self.parse.field(CEDEX)?.normalized.rsplit(' ').next()?.parse().ok()
     }
 
-    /// Whether a postcode was written that is too short or too long to be one, and is not the start of `official`.
-    pub(super) fn has_other_malformed_postcode(&self, official: &str) -> bool {
-        let written = self.parse.field(CODE_POSTAL).filter(|_| self.postcode.is_none());
-        written.is_some_and(|code| !official.starts_with(code.normalized))
-    }
-
     /// Whether the text holds nothing but a town, with its postcode, arrondissement, department, region or country.
-    pub(super) fn is_only_a_town(&self, citycode: &str) -> bool {
+    pub fn is_only_a_town(&self, citycode: &str) -> bool {
         let lacks_a_part = self.parse.text().split([' ', ',', '\n']).any(says_unknown);
-        if self.street.is_some() || self.parse.field(NUMERO).is_some() || lacks_a_part {
+        if !self.lines.is_empty() || self.parse.field(NUMERO).is_some() || lacks_a_part {
             return false;
         }
         // The parser can take any number after a town for an arrondissement, as in `Paris 2024`.
@@ -189,7 +218,7 @@ impl<'a> Wanted<'a> {
     }
 
     /// The text without the spans that have these labels, in the normal form of a town's name.
-    pub(super) fn words_outside(&self, labels: &[&str]) -> String {
+    fn words_outside(&self, labels: &[&str]) -> String {
         let text = self.parse.text();
         let mut outside = String::new();
         let mut start = 0;
@@ -208,9 +237,10 @@ impl<'a> Wanted<'a> {
             return None;
         }
         // In `Paris, 12` the number may be the house's.
+        let after = normalize(NOM_COMMUNE, after);
         let is_labelled =
             self.parse.spans().any(|span| span.byte_start >= town.byte_end && span.label == NUMERO);
-        department_named(without_france(&normalize(NOM_COMMUNE, after))).filter(|_| !is_labelled)
+        department_named(without_france(&after)).filter(|_| !is_labelled || house::is_corsica(&after))
     }
 
     /// The parser can miss a country, or take it for a town: there is a commune named Suisse.
@@ -236,24 +266,4 @@ impl<'a> Wanted<'a> {
             self.parse.text().split_whitespace().filter(|word| word.contains(town.text)).peekable();
         mentions.peek().is_some() && mentions.all(is_link)
     }
-}
-
-/// The fields then mix the two addresses: one's number can come with the other's street.
-fn has_two_streets(parse: Parse) -> bool {
-    let mut streets = parse.spans().filter(|span| span.label == NOM_VOIE).map(|span| span.text);
-    let Some(first) = streets.next() else { return false };
-    streets.any(|other| normalize(NOM_VOIE, other) != normalize(NOM_VOIE, first))
-}
-
-/// A suffix that stands alone after the street, and that the parser left with no label.
-fn suffix_after_street(parse: Parse) -> Option<&'static str> {
-    let mut spans = parse.spans().skip_while(|span| span.label != NOM_VOIE);
-    let start = spans.next()?.byte_end;
-    let end = spans.next().map_or(parse.text().len(), |next| next.byte_start);
-    full_suffix(parse.text().get(start..end)?.trim_matches(|c: char| !c.is_alphanumeric()))
-}
-
-/// In `63-65ter` the suffix is that of 65, and the address is looked up at 63.
-fn suffix_ends_a_range(parse: Parse) -> bool {
-    parse.field(NUMERO).is_some_and(|number| is_range(number.text))
 }

@@ -1,0 +1,307 @@
+//! The one comparison of a candidate with a text.
+//!
+//! It gives a level of agreement for each part of the address: the `place`, the street's type and name, and the
+//! `number`. All else follows from these levels:
+//!
+//! | | |
+//! | --- | --- |
+//! | [`Comparison::veto`] | The few levels that rule a candidate out |
+//! | [`Comparison::log_odds`] | The sum of the levels' fitted `weights`, which gives the rank and the confidence |
+//! | [`Comparison::changes`] | The parts that differ |
+//! | [`Comparison::score`] | A factor for each part that differs |
+
+mod number;
+mod place;
+pub mod weights;
+
+use std::ops::Range;
+
+pub use self::number::Number;
+pub use self::place::{PlaceAgreement, Postcode, Town, size_of_town};
+use self::place::{is_plain_form_of, names_its_place, village};
+use self::weights::Level;
+use super::candidate::{Candidate, Kind};
+use super::location::Change;
+use super::reason::Reason;
+use super::wanted::{House, StreetLine, Wanted};
+use crate::country::france::departments::department_of_citycode;
+use crate::country::france::names::{Gap, Spelling, StreetMatch, StreetName, TypeMatch, compare_streets};
+use crate::country::france::normalize;
+use crate::country::gazetteer::Size;
+use crate::country::label::{CODE_POSTAL, NOM_COMMUNE, NOM_VOIE, NUMERO};
+
+/// The most that a candidate scores if it is not believed to be the address.
+const MISMATCH: f64 = 0.65;
+/// For a town's centre, when the text asks for more.
+const TOWN_ONLY: f64 = 0.4;
+const INCOMPLETE_STREET: f64 = 0.93;
+const MISSPELT_STREET: f64 = 0.9;
+const OTHER_STREET_TYPE: f64 = 0.92;
+const CORRECTED_TOWN: f64 = 0.95;
+const OTHER_POSTCODE: f64 = 0.95;
+const MISSING_NUMBER: f64 = 0.95;
+const OTHER_SUFFIX: f64 = 0.98;
+
+/// From this probability up, a candidate is taken for the address.
+pub const TRUSTED_CONFIDENCE: f64 = 0.85;
+
+pub struct Comparison<'a> {
+    pub wanted: &'a Wanted<'a>,
+    pub candidate: Candidate<'a>,
+    /// `None` for a town's centre.
+    pub line: Option<&'a StreetLine<'a>>,
+    pub place: PlaceAgreement,
+    /// `None` for another street, or a town's centre.
+    pub street: Option<StreetMatch>,
+    /// The number that the text has for this street.
+    pub house: Option<House<'a>>,
+    pub number: Number,
+    /// Those of its being the place meant, rather than one that the base lacks, with no regard to other candidates.
+    pub log_odds: f64,
+    has_shared_name: bool,
+}
+
+/// What the other candidates show of one.
+pub struct Context {
+    /// The text spells out a longer name: `Rue du Marché Voie 3`, and not `Rue du Marché`.
+    pub leaves_words_over: bool,
+    /// Its street is also in the arrondissement that the text names. People give either side's postcode.
+    pub runs_into_arrondissement: bool,
+    /// Another street has the same name with another type.
+    pub has_shared_name: bool,
+}
+
+impl<'a> Comparison<'a> {
+    /// `at_house` turns the street into the candidate for a house number, since which of the text's words are that
+    /// number depends on where the name starts and ends.
+    pub fn of_street(
+        wanted: &'a Wanted<'a>,
+        line: &'a StreetLine<'a>,
+        street: Candidate<'a>,
+        at_house: impl FnOnce(Candidate<'a>, Option<&House>) -> Candidate<'a>,
+    ) -> Self {
+        let matched = compare_street(wanted, line, &street);
+        let bytes = matched.as_ref().map_or(&line.bytes, |matched| &matched.bytes);
+        let has_ending = bytes.end < line.bytes.end;
+        let house = House::of(wanted.parse, bytes);
+        let candidate = at_house(street, house.as_ref());
+        let place = PlaceAgreement::new(wanted, &candidate, has_ending);
+        let number = Number::new(house.as_ref(), &candidate);
+        Self {
+            wanted,
+            candidate,
+            line: Some(line),
+            place,
+            street: matched,
+            house,
+            number,
+            log_odds: 0.0,
+            has_shared_name: false,
+        }
+        .weighed()
+    }
+
+    pub fn of_centre(wanted: &'a Wanted<'a>, candidate: Candidate<'a>) -> Self {
+        let place = PlaceAgreement::new(wanted, &candidate, false);
+        let house = wanted.lines.first().and_then(|line| House::of(wanted.parse, &line.bytes));
+        let number = if wanted.parse.field(NUMERO).is_some() { Number::Missing } else { Number::Same };
+        Self {
+            wanted,
+            candidate,
+            line: None,
+            place,
+            street: None,
+            house,
+            number,
+            log_odds: 0.0,
+            has_shared_name: false,
+        }
+        .weighed()
+    }
+
+    pub fn revise(&mut self, context: Context) {
+        if let Some(street) = self.street.as_mut().filter(|_| context.leaves_words_over) {
+            street.extra = street.extra.max(Gap::End);
+        }
+        if context.runs_into_arrondissement {
+            self.place.postcode = Postcode::OfCommune;
+        }
+        self.has_shared_name = context.has_shared_name;
+        self.log_odds = weights::log_odds(self.levels());
+    }
+
+    fn weighed(mut self) -> Self {
+        self.log_odds = weights::log_odds(self.levels());
+        self
+    }
+
+    pub fn levels(&self) -> impl Iterator<Item = Level> {
+        let mut levels = Vec::with_capacity(16);
+        levels.extend([Level::Candidate, Level::Town(self.place.town), Level::Postcode(self.place.postcode)]);
+        levels.push(Level::Number(self.number));
+        levels.extend(self.wanted.is_unsure().then_some(Level::UnsureParse));
+        let (Some(line), Some(street)) = (self.line, &self.street) else { return levels.into_iter() };
+        levels.extend([
+            Level::StreetType(street.street_type),
+            Level::Spelling(street.spelling),
+            Level::Articles(street.articles),
+            Level::Missing(street.missing),
+            Level::Extra(street.extra),
+        ]);
+        levels.extend(line.is_venue.then_some(Level::Venue));
+        if self.house.is_none() {
+            levels.extend(line.is_numbered_road().then_some(Level::NumberedRoadAlone));
+            let is_road = street.street_type >= TypeMatch::OtherWay && line.normal_form.starts_with("route ");
+            levels.extend(is_road.then_some(Level::RoadForAStreet));
+        }
+        if !street.is_exact() || self.place.is_elsewhere() {
+            // A name that is in the base as it is written has not been cut into words yet.
+            let shared = street.shared.unwrap_or_else(|| line.name().shared_with_itself());
+            let rarity = if street.may_be_another_name() { Level::Rarity } else { Level::RarityAfterSlip };
+            levels.push(rarity(shared.rarity));
+            levels.extend(shared.has_several_words.then_some(Level::SeveralWords));
+        }
+        if street.may_be_another_name() {
+            let has_postcode = matches!(self.place.postcode, Postcode::Same | Postcode::OfCommune);
+            levels.extend(self.has_shared_name.then_some(Level::SharedName));
+            levels.extend((!has_postcode).then_some(Level::UnconfirmedByPostcode));
+            if !self.number.is_found() {
+                levels.push(Level::UnconfirmedByHouse(size_of_town(self.wanted, &self.candidate)));
+            }
+        }
+        levels.into_iter()
+    }
+
+    /// Why it cannot be the address, whatever else agrees.
+    pub fn veto(&self) -> Option<Reason> {
+        if !self.place.is_in_department {
+            Some(Reason::OtherDepartment)
+        } else if !self.place.is_possible() {
+            Some(Reason::OtherTown)
+        } else if self.line.is_none() {
+            (!self.wanted.lines.is_empty()).then_some(Reason::TownOnly)
+        } else if self.street.is_none() || self.could_be_any_name() {
+            Some(Reason::OtherStreet)
+        } else {
+            (self.number == Number::Other).then_some(Reason::OtherNumber)
+        }
+    }
+
+    /// With no number and no street type, `Victor Hugo` may be a person, and `Chantilly` the town that a road leads to.
+    fn could_be_any_name(&self) -> bool {
+        let (Some(line), Some(street), None) = (self.line, &self.street, &self.house) else { return false };
+        let department = department_of_citycode(self.candidate.citycode);
+        let is_a_commune = || {
+            let mut communes = self.wanted.gazetteer.communes_named(&line.normal_form);
+            communes.any(|(code, size)| {
+                size > Size::Village || department_of_citycode(code.as_str()) == department
+            })
+        };
+        street.street_type == TypeMatch::Missing
+            || (street.street_type == TypeMatch::Hamlet && is_a_commune())
+    }
+
+    /// Whether it would be trusted if it had no rival.
+    pub fn is_believable(&self) -> bool {
+        self.veto().is_none() && 1.0 / (1.0 + (-self.log_odds).exp()) >= TRUSTED_CONFIDENCE
+    }
+
+    /// The part that most keeps it from being believed.
+    pub fn weakest_part(&self) -> Reason {
+        self.veto().unwrap_or_else(|| {
+            let weight = |level: &Level| weights::log_odds([*level].into_iter());
+            match self.levels().min_by(|a, b| weight(a).total_cmp(&weight(b))) {
+                Some(Level::Town(_) | Level::Postcode(_)) if self.has_exact_street() => Reason::OtherTown,
+                Some(Level::UnsureParse) => Reason::UnsureParse,
+                Some(Level::Number(_)) if self.has_exact_street() => Reason::OtherNumber,
+                _ => Reason::OtherStreet,
+            }
+        })
+    }
+
+    pub fn has_exact_street(&self) -> bool {
+        self.street.as_ref().is_some_and(StreetMatch::is_exact)
+    }
+
+    /// Where the text names the village that the candidate is in, before its post town.
+    pub fn village_bytes(&self) -> Option<Range<usize>> {
+        let mut localities = self.wanted.localities.iter().filter(|_| self.place.town == Town::Village);
+        localities.find(|locality| village(self.wanted, locality, &self.candidate).is_some())?.bytes.clone()
+    }
+
+    pub fn changes(&self) -> Vec<Change> {
+        let (wanted, candidate) = (self.wanted, &self.candidate);
+        let has_suffix = self.house.as_ref().is_some_and(|house| !house.suffix.is_empty());
+        let has_other_type = |street: &StreetMatch| street.street_type >= TypeMatch::Hamlet;
+        let is_in_other_arrondissement = wanted.arrondissement.is_some()
+            && candidate.is_in_an_arrondissement()
+            && !candidate.is_in_arrondissement(wanted.arrondissement);
+        let has_other_town = !matches!(self.place.town, Town::Same | Town::Village | Town::NotGiven);
+        let changes = [
+            (Change::Number, self.number.is_missing()),
+            (Change::Suffix, self.number == Number::OtherSuffix || (self.number.is_missing() && has_suffix)),
+            (Change::Street, !wanted.lines.is_empty() && !self.has_exact_street()),
+            (Change::StreetType, self.street.as_ref().is_some_and(has_other_type)),
+            (Change::Postcode, self.has_other_postcode()),
+            (Change::Town, has_other_town || is_in_other_arrondissement),
+        ];
+        changes.into_iter().filter_map(|(change, applies)| applies.then_some(change)).collect()
+    }
+
+    fn has_other_postcode(&self) -> bool {
+        let (wanted, candidate) = (self.wanted, &self.candidate);
+        let Some(written) = wanted.parse.field(CODE_POSTAL) else { return false };
+        if wanted.postcode.is_none() {
+            // It is too short or too long to be one, and may be the department's number.
+            return !candidate.postcode.is_empty() && !candidate.postcode.starts_with(written.normalized);
+        }
+        // The arrondissement can agree, and the postcode not.
+        let is_of_other_arrondissement = wanted.arrondissement.is_some()
+            && candidate.is_in_an_arrondissement()
+            && wanted.places_served().any(|place| place.citycode.is_some_and(|code| code.city() != code))
+            && wanted.places_served().all(|place| place.citycode != candidate.code());
+        self.place.postcode >= Postcode::OfCommune || is_of_other_arrondissement
+    }
+
+    /// How alike the text and the candidate are, from 0 to 1.
+    ///
+    /// It is 1 when nothing was corrected. Whatever was, it stays over the usual cutoff of 0.7 for a candidate that
+    /// [is believable](Self::is_believable), and under it for any other.
+    pub fn score(&self) -> f64 {
+        let name = match (&self.street, self.line) {
+            (Some(street), _) if street.is_exact() => 1.0,
+            (Some(street), _) if street.spelling > Spelling::Variant || street.extra >= Gap::Detail => {
+                MISSPELT_STREET
+            }
+            (Some(street), _) if street.has_same_words() && street.street_type >= TypeMatch::Hamlet => 1.0,
+            (Some(_), _) => INCOMPLETE_STREET,
+            (None, Some(line)) => {
+                strsim::normalized_levenshtein(&line.normal_form, &normalize(NOM_VOIE, self.candidate.street))
+            }
+            (None, None) if self.wanted.lines.is_empty() => 1.0,
+            (None, None) => TOWN_ONLY / MISMATCH,
+        };
+        let factor = |change| match change {
+            Change::Number if self.candidate.kind != Kind::Municipality => MISSING_NUMBER,
+            Change::Suffix if self.number == Number::OtherSuffix => OTHER_SUFFIX,
+            Change::StreetType => OTHER_STREET_TYPE,
+            Change::Postcode => OTHER_POSTCODE,
+            Change::Town => CORRECTED_TOWN,
+            _ => 1.0,
+        };
+        let corrections: f64 = self.changes().into_iter().map(factor).product();
+        let score = name * corrections * if self.is_believable() { 1.0 } else { MISMATCH };
+        // More decimals would mean nothing.
+        (score * 1000.0).round() / 1000.0
+    }
+}
+
+fn compare_street(wanted: &Wanted, line: &StreetLine, candidate: &Candidate) -> Option<StreetMatch> {
+    if line.normal_form == candidate.street_normal_form
+        || is_plain_form_of(&line.normal_form, candidate.street)
+    {
+        return Some(StreetMatch::exact(line.bytes.clone()));
+    }
+    let is_place = |words: &[&str]| names_its_place(&normalize(NOM_COMMUNE, &words.join(" ")), candidate);
+    compare_streets(line.name(), &StreetName::new(candidate.street), wanted.gazetteer, is_place)
+}

@@ -1,0 +1,171 @@
+//! The house number that goes with a street, once it is known where the street's name starts and ends.
+
+use std::ops::Range;
+
+use crate::country::france::lexicon::{Role, meanings};
+use crate::country::france::normalize;
+use crate::country::france::places::full_suffix;
+use crate::country::label::{CODE_POSTAL, NOM_COMMUNE, NOM_VOIE, NUMERO, REP};
+use crate::parser::{Parse, SpanRef};
+
+/// Five digits are a postcode.
+const MAX_DIGITS_OF_AN_UNLABELLED_NUMBER: usize = 4;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct House<'a> {
+    /// The first of a range. `u32::MAX` stands for any that is too large.
+    pub number: u32,
+    /// As it is written, or empty.
+    pub suffix: &'a str,
+    /// With the rest of its range.
+    pub number_bytes: Range<usize>,
+    pub suffix_bytes: Range<usize>,
+}
+
+impl<'a> House<'a> {
+    /// For the street whose name is at `street` in the text.
+    pub fn of(parse: Parse<'a>, street: &Range<usize>) -> Option<Self> {
+        let text = parse.text();
+        let number_bytes = (number_before(parse, street).map(bytes_of))
+            .or_else(|| unlabelled_number_before(parse, street))
+            .or_else(|| number_after(parse, street).map(bytes_of))?;
+        let written = &text[number_bytes.clone()];
+        let digits = first_run(text, number_bytes.clone(), |c| c.is_ascii_digit());
+        let number = match &digits {
+            Some(digits) => text[digits.clone()].parse().unwrap_or(u32::MAX),
+            None => normalize(NUMERO, written).parse().unwrap_or(u32::MAX),
+        };
+        let number_end = digits.map_or(number_bytes.end, |digits| digits.end);
+        let limit = if number_end <= street.start { street.start } else { text.len() };
+        let suffix_bytes = (suffix_after_number(parse, number_end..limit))
+            .or_else(|| suffix_after_street(parse, street.end))
+            .or_else(|| suffix_at_the_end(parse, street.end.max(number_bytes.end)))
+            .unwrap_or(number_end..number_end);
+        Some(Self { number, suffix: &text[suffix_bytes.clone()], number_bytes, suffix_bytes })
+    }
+}
+
+/// Whether plain words are the code of one of Corsica's departments, which looks like a number and its suffix.
+pub fn is_corsica(words: &str) -> bool {
+    words.starts_with("2a") || words.starts_with("2b")
+}
+
+fn bytes_of(span: SpanRef) -> Range<usize> {
+    span.byte_start..span.byte_end
+}
+
+fn first_run(text: &str, range: Range<usize>, is_in_run: impl Fn(char) -> bool) -> Option<Range<usize>> {
+    let start = range.start + text.get(range.clone())?.find(&is_in_run)?;
+    Some(start..text[start..range.end].find(|c| !is_in_run(c)).map_or(range.end, |length| start + length))
+}
+
+fn first_word(text: &str, range: Range<usize>) -> Option<Range<usize>> {
+    first_run(text, range, char::is_alphanumeric)
+}
+
+fn span_at<'a>(parse: Parse<'a>, byte: usize) -> Option<SpanRef<'a>> {
+    parse.spans().find(|span| (span.byte_start..span.byte_end).contains(&byte))
+}
+
+/// The nearest since the street before, or the first of a list such as `1, 3 et 5`.
+fn number_before<'a>(parse: Parse<'a>, street: &Range<usize>) -> Option<SpanRef<'a>> {
+    let mut chosen = None::<SpanRef>;
+    let mut list_end = 0;
+    for span in parse.spans().take_while(|span| span.byte_end <= street.start) {
+        let between = parse.text().get(list_end..span.byte_start).unwrap_or_default().trim();
+        match span.label {
+            NUMERO
+                if chosen.is_some()
+                    && matches!(between, "-" | "/" | "," | "&" | "à" | "a" | "A" | "et" | "ET") => {}
+            NUMERO => chosen = Some(span),
+            NOM_VOIE => chosen = None,
+            _ => {}
+        }
+        if matches!(span.label, NUMERO | REP) {
+            list_end = span.byte_end;
+        }
+    }
+    chosen
+}
+
+/// The parser can take a number for the end of what comes before it, as in `Éducation nationale 110 rue de Grenelle`.
+fn unlabelled_number_before(parse: Parse, street: &Range<usize>) -> Option<Range<usize>> {
+    let before = parse.text()[..street.start].trim_end_matches([' ', ',']);
+    let (start, number) = before.rsplit_once(' ').unwrap_or(("", before));
+    let bytes = before.len() - number.len()..before.len();
+    let is_number = (1..=MAX_DIGITS_OF_AN_UNLABELLED_NUMBER).contains(&number.len())
+        && number.bytes().all(|byte| byte.is_ascii_digit())
+        && span_at(parse, bytes.start).is_none();
+    // Not `lot 12` or `bâtiment 3`.
+    let is_of_something_else = || {
+        let previous = normalize(NOM_COMMUNE, start.rsplit(' ').next().unwrap_or_default());
+        meanings(&previous).iter().any(|meaning| matches!(meaning.role, Role::Detail | Role::Area))
+    };
+    (is_number && !is_of_something_else()).then_some(bytes)
+}
+
+/// One that no other street follows.
+fn number_after<'a>(parse: Parse<'a>, street: &Range<usize>) -> Option<SpanRef<'a>> {
+    let mut after = parse.spans().filter(|span| span.byte_start >= street.end);
+    let number =
+        after.find(|span| matches!(span.label, NUMERO | NOM_VOIE)).filter(|span| span.label == NUMERO)?;
+    let follows_the_town =
+        parse.spans().any(|span| span.label == NOM_COMMUNE && span.byte_end <= number.byte_start);
+    let is_department = follows_the_town && is_corsica(&parse.text()[number.byte_start..].to_lowercase());
+    (!is_department && after.all(|span| span.label != NOM_VOIE)).then_some(number)
+}
+
+/// `bis`, a letter, or a letter and a digit or two.
+fn looks_like_a_suffix(word: &str) -> bool {
+    let digits = word.strip_prefix(|c: char| c.is_ascii_alphabetic());
+    full_suffix(word).is_some()
+        || digits.is_some_and(|digits| digits.len() <= 2 && digits.bytes().all(|byte| byte.is_ascii_digit()))
+}
+
+/// The word after the number's digits, so that `1bis-3` has one and `63-65ter` has none.
+fn suffix_after_number(parse: Parse, range: Range<usize>) -> Option<Range<usize>> {
+    let text = parse.text();
+    let word = first_word(text, range.clone())?;
+    let next = first_word(text, word.end..range.end);
+    let is_in_a_range = text[word.clone()].eq_ignore_ascii_case("a")
+        && word.start > range.start
+        && next.is_some_and(|next| text[next].starts_with(|c: char| c.is_ascii_digit()));
+    match span_at(parse, word.start) {
+        _ if is_in_a_range => None,
+        Some(span) if span.label == REP => Some(word.start..word.end.max(span.byte_end)),
+        Some(span) if span.label != NUMERO => None,
+        _ => looks_like_a_suffix(&text[word.clone()]).then_some(word),
+    }
+}
+
+/// A suffix that stands alone after the street: `48 avenue Mozart B`.
+fn suffix_after_street(parse: Parse, street_end: usize) -> Option<Range<usize>> {
+    let text = parse.text();
+    let word = first_word(text, street_end..text.len())?;
+    let written = &text[word.clone()];
+    let next = parse.spans().find(|span| span.byte_start >= word.end);
+    let after = &text[word.end..next.map_or(text.len(), |span| span.byte_start)];
+    let is_alone = !after.contains(char::is_alphanumeric)
+        && span_at(parse, word.start)
+            .is_none_or(|span| span.byte_end == word.end && span.label != NOM_COMMUNE);
+    let opens_the_place = match next.map(|span| span.label) {
+        // `A Paris` and `F-75016`.
+        Some(NOM_COMMUNE) => written.eq_ignore_ascii_case("a") && after == " ",
+        Some(CODE_POSTAL) => written.eq_ignore_ascii_case("f"),
+        _ => false,
+    };
+    let is_suffix = full_suffix(written).is_some() || (written.len() == 1 && looks_like_a_suffix(written));
+    (is_suffix && is_alone && !opens_the_place).then_some(word)
+}
+
+/// A suffix in full that ends the text, as a table's last column gives it.
+fn suffix_at_the_end(parse: Parse, from: usize) -> Option<Range<usize>> {
+    let text = parse.text().trim_end_matches(|c: char| !c.is_alphanumeric());
+    let (before, word) = text.rsplit_once([' ', ',', '\n'])?;
+    let start = text.len() - word.len();
+    let is_free = span_at(parse, start).is_none_or(|span| span.label == REP);
+    let follows_a_number = before.trim_end().ends_with(|c: char| c.is_ascii_digit())
+        && span_at(parse, before.trim_end().len() - 1).is_some_and(|span| span.label == NUMERO);
+    (start >= from && full_suffix(word).is_some() && is_free && !follows_a_number)
+        .then_some(start..text.len())
+}
