@@ -103,6 +103,8 @@ def test_decisions_hold_in_every_call_as_in_the_command(index, answers, tmp_path
         assert [(location.decided, location.reason, location.lat) for location in locations] == expected
     rows = pa.table(geocoder.geocode_arrow(pa.array(TEXTS))).to_pylist()
     assert [(row["geocode_decided"], row["geocode_reason"], row["geocode_lat"]) for row in rows] == expected
+    frame = pa.table({"adresse": ["4 allée des", "12 bis r Victor Hugo"], "ville": ["Lilas", "69002 Lyon"]})
+    assert pa.table(geocoder.geocode_table(frame))["geocode_decided"].to_pylist() == [True, True]
     printed = [answer["geocode"] for answer in answers(TEXTS, "geocode", "--geocoder", index, "--decisions", path)]
     assert [(row["decided"], row["reason"], row["lat"]) for row in printed] == expected
 

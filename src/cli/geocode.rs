@@ -112,7 +112,7 @@ fn with_index(args: &Args, path: &Path) -> anyhow::Result<ExitCode> {
     let job = args.job.open(args.report.is_some() && args.job.output().is_none())?;
     let page = args.report.as_deref().map(|path| create_report(&job, path, args.job.output())).transpose()?;
     let mut source_name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    source_name.extend(index.base_date().map(|date| format!(" (base of {date})")));
+    source_name.extend(index.base_date().map(|date| format!(" (BAN {date})")));
     let geocoding = Geocoding {
         job: &job,
         source: Source::Index(&index.with_cutoff(args.cutoff)),

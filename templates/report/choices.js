@@ -5,12 +5,13 @@ import { departmentOf, labelOf, rows } from "report/data.js";
 import { choiceOf, choiceOfPlace, chosenPlace, lostChoiceOf } from "report/decisions.js";
 import { fill, html } from "report/dom.js";
 import { distance, formatPosition, isOnMainland, parsePosition } from "report/geometry.js";
-import { formatDistance, formatNumber, nameOf, t } from "report/language.js";
+import { formatDistance, formatNumber, formatShare, nameOf, t } from "report/language.js";
 
 /** @import { Choice, Place, Point, Row } from "report/data.js" */
 
 /**
- * @typedef {{ key: string, place: Place, score?: number }} Offer A place to pick, and the key that picks it.
+ * @typedef {{ key: string, place: Place, score?: number, confidence?: number }} Offer
+ *   A place to pick, and the key that picks it.
  * @typedef {(choice: Choice | null) => void} OnChoice
  */
 
@@ -22,7 +23,11 @@ export function offersOf(row) {
   const centre = centreOf(row);
   const places = row.reason === null && row.position ? [row.position] : row.candidates;
   /** @type {Omit<Offer, "key">[]} */
-  const scored = places.map((place, index) => ({ place, score: row.scores[index] }));
+  const scored = places.map((place, index) => ({
+    place,
+    score: row.scores[index],
+    confidence: row.confidences[index],
+  }));
   const decided = row.decidedPlace;
   if (decided && !places.includes(decided)) scored.push({ place: decided });
   const numbered = scored.filter(({ place }) => place.id !== centre?.id);
@@ -101,11 +106,13 @@ function choiceButton(key, isChosen, choose, label, note) {
  * @param {Offer} first
  * @param {OnChoice} onChoice
  */
-function offerLine(row, { key, place, score }, first, onChoice) {
+function offerLine(row, { key, place, score, confidence }, first, onChoice) {
   const centre = centreOf(row);
   const isCentre = key === "C";
   const notes = [
     !isCentre && nameOf("kind", place.kind),
+    place.radius > 0 && t("radius", { distance: formatDistance(place.radius) }),
+    confidence !== undefined && t("confidence", { share: formatShare(confidence, 100) }),
     score !== undefined && t("score", { score: formatNumber(score / 100, { minimumFractionDigits: 2 }) }),
     !isCentre && place !== first.place && t("fromFirst", { distance: formatDistance(distance(first.place, place)) }),
     !isCentre && centre && t("fromCentre", { distance: formatDistance(distance(centre, place)) }),

@@ -6,7 +6,7 @@ import { plainWords } from "report/words.js";
 /**
  * @typedef {{ lat: number, lon: number }} Point
  * @typedef {{ citycode: string, name: string, postcode: string, formerName: string, origin: number[] }} Town
- * @typedef {Point & { id: string, kind: string, name: string, town: Town, searchText?: string }} Place
+ * @typedef {Point & { id: string, kind: string, name: string, radius: number, town: Town, searchText?: string }} Place
  *
  * @typedef {object} Row What the geocoder made of a row, before any decision.
  * @property {number} index
@@ -22,6 +22,7 @@ import { plainWords } from "report/words.js";
  * @property {Place | null} position Its town's centre, if it is not trusted.
  * @property {Place[]} candidates
  * @property {number[]} scores In hundredths. The candidates', or the position's if it is trusted.
+ * @property {number[]} confidences Likewise.
  * @property {Place | null} decidedPlace Where the file's decision put it.
  * @property {boolean} isPlaceGone Whether the file's decision chose a place that the base has lost.
  * @property {string} searchText Filled when first needed.
@@ -71,6 +72,7 @@ async function readRows(tables) {
       id: columns.id[index].replace(/^\*/, town.citycode),
       kind: columns.kind[index],
       name: columns.name[index],
+      radius: columns.radius[index],
       town,
       lat: (town.origin[0] + columns.north[index]) / STEPS_PER_DEGREE,
       lon: (town.origin[1] + columns.east[index]) / STEPS_PER_DEGREE,
@@ -104,6 +106,7 @@ function readRow(columns, index, places) {
     position: placeAt(columns.position[index]),
     candidates: columns.candidates[index].map(placeAt),
     scores: columns.scores[index],
+    confidences: columns.confidences[index],
     decidedPlace: placeAt(columns.decidedPlace[index]),
     isPlaceGone: columns.isPlaceGone[index],
     searchText: "",

@@ -69,7 +69,7 @@ export const STRINGS = {
   lostPlace: ["It was {label}.", "C’était {label}."],
   score: ["score {score}", "score {score}"],
   confidence: ["confidence {share}", "confiance {share}"],
-  radius: ["within {distance}", "à {distance} près"],
+  radius: ["±\u00a0{distance}", "±\u00a0{distance}"],
   fromCentre: ["{distance} from the centre", "à {distance} du centre"],
   fromFirst: ["{distance} from no. 1", "à {distance} du n° 1"],
   fromPlace: ["{distance} from {place}", "à {distance} de : {place}"],

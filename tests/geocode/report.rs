@@ -118,10 +118,11 @@ fn check_round_trip(geocoder: &str, width: u32) {
         .unwrap();
     geocode(&folder, geocoder, &format!("{FLAGS} --decisions decisions.csv"));
     browser.reload();
-    assert_eq!(browser.texts(".badge"), ["Chosen place is gone", "Other street"]);
+    assert_eq!(browser.texts("#shown, #row-3 .badge"), ["Chosen place is gone", "1 to 2 of 2"]);
     browser.press(DOWN);
     browser.click_text(".choice", "(Aviré)");
-    browser.press("1");
+    // A choice's text starts with its key.
+    browser.press(&browser.texts(".choice").iter().find(|choice| choice.contains("Bayard")).unwrap()[..1]);
     browser.click("#tab-decided");
     browser.click("#row-1 .heading");
     browser.click(".remove");
@@ -179,6 +180,8 @@ fn external_browser_finds_any_row_by_its_name_or_on_the_map() {
 
     browser.click("option[value=tie]");
     browser.click("#row-2 .heading");
+    let note = &browser.texts(".choice small")[0];
+    assert!(note.starts_with("house · ± ") && note.contains("% · score "), "{note}");
     assert_eq!(browser.texts(".pin"), ["C", "2", "1"]);
     browser.click("#language");
     browser.reload();
@@ -189,7 +192,12 @@ fn external_browser_finds_any_row_by_its_name_or_on_the_map() {
 #[test]
 #[ignore = "needs chromium and chromedriver; .ci/run runs it"]
 fn external_browser_gives_advice_that_settles_a_tie() {
-    let ties = ["10 boulevard des Pins;;Marseille"];
+    let ties = [
+        "10 boulevard des Pins;;Marseille",
+        "3 rue de l'Église;49500;Segré-en-Anjou Bleu",
+        "3 avenue de la République;;Annecy",
+        ";;Saint-Denis",
+    ];
     let folder = Folder::with("in.csv", format!("adresse;cp;ville\n{}", ties.join("\n")));
     build_index(&folder);
     geocode(&folder, "places.index", FLAGS);

@@ -62,6 +62,7 @@ struct RowRecord<'a> {
     candidates: Vec<usize>,
     /// In hundredths, rounded down. The candidates', or else the position's.
     scores: Vec<u8>,
+    confidences: Vec<u8>,
     decided_place: Option<usize>,
     is_place_gone: bool,
 }
@@ -78,6 +79,8 @@ struct PlaceRecord {
     /// In steps from the town's first position.
     north: i32,
     east: i32,
+    /// In metres.
+    radius: u32,
 }
 
 #[derive(Serialize)]
@@ -115,6 +118,7 @@ impl RowList {
                 .map(|place| self.place_index(place))
                 .collect::<Result<_, _>>()?,
             scores: scored.iter().map(|place| hundredths(place.score)).collect(),
+            confidences: scored.iter().map(|place| hundredths(place.confidence)).collect(),
             decided_place: decided_place.map(|place| self.place_index(place)).transpose()?,
             is_place_gone: location.reason == Some(Reason::PlaceGone),
         };
@@ -143,6 +147,7 @@ impl RowList {
             },
             north: steps[0].saturating_sub(origin[0]),
             east: steps[1].saturating_sub(origin[1]),
+            radius: place.radius as u32,
         };
         if let Some(&index) = self.place_indexes.get(&record) {
             return Ok(index);
