@@ -73,7 +73,7 @@ fn a_bad_row_carries_its_error_and_the_rest_go_on() {
     let too_long = json!({"text": "é".repeat(1001)}).to_string();
     let lines = [
         too_long.as_bytes(),
-        b"{\"text\": \"Cr\xe9teil\"}",
+        b"{\"text\": \"Zo\xc3\xa9, Cr\xe9teil\"}",
         b"{\"text\"",
         b"{}",
         b"",
@@ -81,9 +81,12 @@ fn a_bad_row_carries_its_error_and_the_rest_go_on() {
     ];
     let (status, rows) = parse(&lines.join(&b'\n'));
     assert_eq!((status, rows.len()), (3, 5));
-    for (row, cause) in
-        rows.iter().zip(["1000 characters", "line 2 is not UTF-8", "line 3", "line 4 has no \"text\""])
-    {
+    for (row, cause) in rows.iter().zip([
+        "1000 characters",
+        "line 2 is only partly UTF-8",
+        "line 3",
+        "line 4 has no \"text\"",
+    ]) {
         assert!(row["error"]["message"].as_str().unwrap().contains(cause), "{row}");
         assert!(row.get("fields").is_none());
     }

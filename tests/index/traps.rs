@@ -224,12 +224,15 @@ fn the_command_writes_the_corrected_fields_and_counts_each_precision() {
 fn columns_name_a_former_commune_or_an_insee_code() {
     let folder = Folder::with("base.index", index_bytes(TRAPS));
     let table = "Adresse;Ville;Code INSEE\n3 rue des Écoles;Annecy (Cran-Gevrier);\n3 rue des Écoles;;74268\n\
-                 3 rue de Paris;Saint-Denis;97411\n12 rue de la Mairie;;21110\n12 rue de la Mairie;Chenôve;21110\n";
+                 3 rue de Paris;Saint-Denis;97411\n12 rue de la Mairie;;21110\n5 rue de Rome;MARSEILLE;60387\n\
+                 12 rue de la Mairie;Chenôve;21110\n";
     std::fs::write(folder.path("a.csv"), table).unwrap();
     let rows: Vec<Value> =
         json_lines(&folder.run("geocode --geocoder base.index --input a.csv --format jsonl").stdout);
     let trusted =
         rows.iter().map(|row| row["geocode"]["id"].as_str().filter(|_| row["geocode"]["trusted"] == true));
-    let expected = ["74010_0020_00003", "74010_0040_00003", "97411_0010_00003", "21110_0010_00012"].map(Some);
+    let expected =
+        ["74010_0020_00003", "74010_0040_00003", "97411_0010_00003", "21110_0010_00012", "60387_0010_00005"]
+            .map(Some);
     assert_eq!(trusted.collect::<Vec<_>>(), [&expected[..], &[None]].concat());
 }

@@ -104,7 +104,7 @@ impl Search<'_> {
     /// The parse's query has one street of a corner, and no town if that came as an INSEE code.
     fn of_each_line(&self, _: &Location) -> Vec<Query> {
         let wanted = self.wanted;
-        if let Some(code) = wanted.citycode.or(wanted.postcode_as_citycode()) {
+        if let Some(code) = wanted.citycode.or(wanted.postcode_as_citycode) {
             return self
                 .street_lines()
                 .filter_map(|line| in_commune(&self.address(line), code.as_str()))

@@ -16,6 +16,8 @@ pub mod weights;
 
 use std::ops::Range;
 
+use strsim::normalized_levenshtein;
+
 pub use self::number::Number;
 pub use self::place::{PlaceAgreement, Postcode, Town, size_of_town};
 use self::place::{is_plain_form_of, names_its_place, village};
@@ -275,9 +277,10 @@ impl<'a> Comparison<'a> {
             }
             (Some(street), _) if street.has_same_words() && street.street_type >= TypeMatch::Hamlet => 1.0,
             (Some(_), _) => INCOMPLETE_STREET,
-            (None, Some(line)) => {
-                strsim::normalized_levenshtein(&line.normal_form, &normalize(NOM_VOIE, self.candidate.street))
-            }
+            (None, Some(line)) => match self.candidate.street_normal_form {
+                "" => normalized_levenshtein(&line.normal_form, &normalize(NOM_VOIE, self.candidate.street)),
+                normal_form => normalized_levenshtein(&line.normal_form, normal_form),
+            },
             (None, None) if self.wanted.lines.is_empty() => 1.0,
             (None, None) => TOWN_ONLY / MISMATCH,
         };
@@ -286,6 +289,7 @@ impl<'a> Comparison<'a> {
             Change::Suffix if self.number == Number::OtherSuffix => OTHER_SUFFIX,
             Change::StreetType => OTHER_STREET_TYPE,
             Change::Postcode => OTHER_POSTCODE,
+            Change::Town if !self.place.is_possible() => MISMATCH,
             Change::Town => CORRECTED_TOWN,
             _ => 1.0,
         };

@@ -116,7 +116,7 @@ fn is_served(wanted: &Wanted, candidate: &Candidate) -> bool {
     let is_its_own = |code: Option<Citycode>| code.is_some() && code.map(Citycode::city) == candidate.city();
     wanted.postcode == Some(candidate.postcode)
         || wanted.places_served().any(|place| is_its_own(place.citycode))
-        || is_its_own(wanted.postcode_as_citycode())
+        || is_its_own(wanted.postcode_as_citycode)
 }
 
 /// The commune that `locality` names, if it shares its postcode with the text's town and is no larger.
@@ -171,6 +171,7 @@ fn compare_town(wanted: &Wanted, candidate: &Candidate) -> Town {
         names.any(|locality| compare_other_names(wanted, &locality.name, candidate) == Some(Town::OtherName))
     };
     match matches.into_iter().flatten().next() {
+        Some(_) if wanted.citycode.is_some() => Town::Near,
         Some(TownMatch::Misspelt) if namesakes.next().is_none() => Town::Near,
         Some(TownMatch::Shortened) if !namesakes.any(|place| place.kind == PlaceKind::Current) => Town::Near,
         Some(TownMatch::Extended) if is_served && namesakes.next().is_none() => Town::Extended,
@@ -224,7 +225,7 @@ fn compare_postcode(wanted: &Wanted, candidate: &Candidate) -> Postcode {
     let is_served = is_served(wanted, candidate);
     match wanted.postcode {
         None => Postcode::NotGiven,
-        Some(_) if is_served && (has_none_of_its_own || wanted.postcode_as_citycode().is_some()) => {
+        Some(_) if is_served && (has_none_of_its_own || wanted.postcode_as_citycode.is_some()) => {
             Postcode::Same
         }
         Some(_) if is_served => Postcode::OfCommune,

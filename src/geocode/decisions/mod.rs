@@ -105,8 +105,10 @@ impl Decision {
                 None => place.among(&look_up(place)?),
             },
         };
+        let is_confirmed = position.as_ref().zip(found.position.as_ref()).is_some_and(|(a, b)| a.id == b.id);
         Ok(Location {
             base_date: found.base_date,
+            corrected_parse: found.corrected_parse.clone().filter(|_| is_confirmed),
             ..position.map_or_else(|| back_to_review(found), trusted_at)
         })
     }

@@ -10,9 +10,28 @@ use crate::geocode::wanted::{MOST_WORDS_IN_A_TOWN, Wanted};
 
 /// Those that agree with all that the text says of its town. Most addresses need no other.
 pub fn likely_towns(directory: &Directory, wanted: &Wanted) -> Vec<u32> {
-    if let Some(code) = wanted.citycode.or(wanted.postcode_as_citycode()) {
+    if let Some(code) = wanted.citycode.or(wanted.postcode_as_citycode) {
         return with_stated_citycode(directory, code).collect();
     }
+    let mut towns =
+        settled_town(directory, wanted).map_or_else(|| named_towns(directory, wanted), |town| vec![town]);
+    for village in villages(directory, wanted) {
+        if !towns.contains(&village) {
+            towns.push(village);
+        }
+    }
+    towns
+}
+
+/// The parser has mostly found the commune already, from its town and postcode.
+fn settled_town(directory: &Directory, wanted: &Wanted) -> Option<u32> {
+    let code = Citycode::new(wanted.parse.citycode())
+        .filter(|_| wanted.town.is_some() && wanted.postcode.is_some())?;
+    let is_whole_city = code.arrondissement(1).is_some();
+    directory.with_citycode(code.as_str()).filter(|_| !is_whole_city && !wanted.is_cedex)
+}
+
+fn named_towns(directory: &Directory, wanted: &Wanted) -> Vec<u32> {
     let named = wanted.town.map(|town| directory.filed_under(&TownKey::Name.of(town)));
     let with_postcode = wanted.postcode.map(|code| directory.filed_under(&TownKey::Postcode.of(code)));
     let mut towns = named.or(with_postcode).unwrap_or_default().to_vec();
@@ -24,11 +43,6 @@ pub fn likely_towns(directory: &Directory, wanted: &Wanted) -> Vec<u32> {
         let is_elsewhere =
             |code: Citycode| code.city().arrondissement(number).is_some_and(|asked| asked != code);
         towns.retain(|&town| !Citycode::new(directory.citycode(town)).is_some_and(is_elsewhere));
-    }
-    for village in villages(directory, wanted) {
-        if !towns.contains(&village) {
-            towns.push(village);
-        }
     }
     towns
 }

@@ -82,7 +82,10 @@ fn choose_street<'r, 'a>(
         }
         Err(_) => House::of(wanted.parse, &line.bytes).is_some(),
     });
-    (ranking, if is_elsewhere || rankings.len() > 2 { Err(Reason::UnsureParse) } else { Ok(best) })
+    (
+        ranking,
+        if is_elsewhere || wanted.has_several_addresses() { Err(Reason::UnsureParse) } else { Ok(best) },
+    )
 }
 
 /// For a text with no street.
@@ -168,8 +171,7 @@ fn position(comparison: &Comparison, confidence: f64) -> Position {
     let wanted = comparison.wanted;
     let is_its_own =
         comparison.line.is_none() && comparison.place.postcode == Postcode::Same && !wanted.is_cedex;
-    if let Some(postcode) = wanted.postcode.filter(|_| is_its_own && wanted.postcode_as_citycode().is_none())
-    {
+    if let Some(postcode) = wanted.postcode.filter(|_| is_its_own && wanted.postcode_as_citycode.is_none()) {
         let is_served = wanted.places_served().any(|place| place.citycode == comparison.candidate.code());
         if is_served {
             postcode.clone_into(&mut position.postcode);

@@ -36,6 +36,8 @@ pub struct Wanted<'a> {
     pub is_cedex: bool,
     /// The postcode's, or else the one that follows the town, as in `Saint-Denis (93)`.
     pub department: Option<&'a str>,
+    /// People type an INSEE code for the postcode.
+    pub postcode_as_citycode: Option<Citycode>,
     pub parse: Parse<'a>,
     pub gazetteer: &'a Gazetteer,
 }
@@ -51,6 +53,7 @@ impl<'a> Wanted<'a> {
             arrondissement: None,
             is_cedex: false,
             department: None,
+            postcode_as_citycode: None,
             parse,
             gazetteer,
         };
@@ -66,6 +69,7 @@ impl<'a> Wanted<'a> {
         }
         wanted.localities = localities::in_text(parse, &wanted.lines);
         wanted.is_cedex = wanted.is_cedex || wanted.postcode.is_some_and(|code| gazetteer.is_cedex(code));
+        wanted.postcode_as_citycode = wanted.read_postcode_as_citycode();
         wanted.department = match wanted.postcode {
             Some(postcode) => department_of_postcode(postcode),
             None => wanted.department_after_town(),
@@ -84,6 +88,14 @@ impl<'a> Wanted<'a> {
         let is_form_word =
             self.lines.is_empty() && self.department.is_none() && self.town.is_some_and(is_form_word);
         is_form_word || (self.parse.confidence() < LEAST_CONFIDENCE && self.lines.len() < 2)
+    }
+
+    /// Whether its streets cannot be one corner: there are over two, or each has a postcode or a town of its own.
+    pub fn has_several_addresses(&self) -> bool {
+        let [first, second, others @ ..] = &self.lines[..] else { return false };
+        let mut places = self.parse.spans().filter(|span| matches!(span.label, CODE_POSTAL | NOM_COMMUNE));
+        !others.is_empty()
+            || places.any(|span| (first.bytes.end..second.bytes.start).contains(&span.byte_start))
     }
 
     /// Whether the text has a second postcode with its town, and `citycode` is not there. An address line can
@@ -157,7 +169,7 @@ impl<'a> Wanted<'a> {
     /// The arrondissements of `city` that the text points to. Several mean that it contradicts itself.
     pub fn arrondissements(&self, city: Citycode) -> Vec<Citycode> {
         let served = self.places_served().filter_map(|place| place.citycode);
-        let named = served.chain(self.citycode).chain(self.postcode_as_citycode());
+        let named = served.chain(self.citycode).chain(self.postcode_as_citycode);
         let mut codes: Vec<_> = named.filter(|&code| code != city && code.city() == city).collect();
         codes.extend(self.arrondissement.and_then(|number| city.arrondissement(number)));
         codes.sort_unstable();
@@ -165,9 +177,9 @@ impl<'a> Wanted<'a> {
         codes
     }
 
-    /// People type an INSEE code for the postcode. It is read so if it is no postcode of the town that the text names.
-    pub fn postcode_as_citycode(&self) -> Option<Citycode> {
-        let code = Citycode::new(self.postcode?)?;
+    /// It is one if it is no postcode of the town that the text names.
+    fn read_postcode_as_citycode(&self) -> Option<Citycode> {
+        let code = Citycode::new(self.postcode?).filter(|_| self.parse.citycode().is_empty())?;
         let is_served = |place: Place| self.places_served().any(|served| served.city() == place.city());
         let is_a_postcode = match self.town {
             Some(_) => {
@@ -237,7 +249,9 @@ impl<'a> Wanted<'a> {
             return None;
         }
         // In `Paris, 12` the number may be the house's.
-        let after = normalize(NOM_COMMUNE, after);
+        // A table can have it twice: in the town's cell, and in its own.
+        let mut lines = after.lines().map(|line| normalize(NOM_COMMUNE, line));
+        let after = lines.find(|line| !line.is_empty())?;
         let is_labelled =
             self.parse.spans().any(|span| span.byte_start >= town.byte_end && span.label == NUMERO);
         department_named(without_france(&after)).filter(|_| !is_labelled || house::is_corsica(&after))

@@ -123,7 +123,12 @@ impl<'a> Pairing<'a> {
             for a in self.asked.own.clone() {
                 for f in self.found.own.clone() {
                     let (asked, found) = (a..a + asked_length, f..f + found_length);
-                    if let Some(spelling) = spelling(self, asked.clone(), found.clone()) {
+                    // Most runs are ruled out by their first letters, before they are joined.
+                    let [asked_start, found_start] =
+                        [&self.asked.words[a], &self.found.words[f]].map(|word| word.text.bytes().next());
+                    if asked_start == found_start
+                        && let Some(spelling) = spelling(self, asked.clone(), found.clone())
+                    {
                         self.pair(asked, found, spelling);
                     }
                 }
@@ -157,14 +162,18 @@ impl<'a> Pairing<'a> {
     }
 
     fn are_same(&self, a: usize, f: usize) -> bool {
-        let asked = &self.asked.words[a];
-        // Within a name, `R` is an initial and no `rue`.
-        let is_initial =
-            asked.text.len() == 1 && self.found.type_index == Some(f) && a != self.asked.own.start;
-        !self.asked.is_link(a)
-            && !self.found.is_link(f)
-            && !is_initial
-            && asked.is_same_as(&self.found.words[f])
+        if self.asked.is_link(a) || self.found.is_link(f) {
+            return false;
+        }
+        let [asked, found] = [&self.asked.words[a], &self.found.words[f]];
+        let is_another_word = if self.found.type_index == Some(f) {
+            // Within a name, `R` is an initial and no `rue`.
+            asked.text.len() == 1 && a != self.asked.own.start
+        } else {
+            // `Routes` is a slip for the type, but `rue des Cités` is not `rue de la Cité`.
+            asked.text != found.text && singular(&asked.text) == singular(&found.text)
+        };
+        !is_another_word && asked.is_same_as(found)
     }
 
     fn alike(&self, a: usize, f: usize, gazetteer: &Gazetteer) -> Option<Spelling> {
@@ -201,7 +210,7 @@ impl<'a> Pairing<'a> {
             asked.has(Role::Contrast) && is_slip(asked_text, found_text) && found.has(Role::Contrast);
         if is_plural
             || is_feminine
-            || sounds_the_same(asked_text, found_text)
+            || asked.sounds_like(found)
             || differs_by_a_double_letter(asked_text, found_text)
         {
             let is_first_name = gazetteer.is_first_name(found_text) && self.found.own.len() > 2;

@@ -29,12 +29,8 @@ pub fn is_contraction(short: &str, full: &str) -> bool {
 
 /// As `marguerite` does from `margueritte`.
 pub fn differs_by_a_double_letter(a: &str, b: &str) -> bool {
-    let [single_a, single_b] = [a, b].map(|word| {
-        let mut letters = word.as_bytes().to_vec();
-        letters.dedup();
-        letters
-    });
-    single_a == single_b
+    let [single_a, single_b] = [a, b].map(|word| word.as_bytes().chunk_by(u8::eq).map(|run| run[0]));
+    single_a.eq(single_b)
 }
 
 /// As `lattre de tas` is in a register that keeps only so many letters, or `armanet` is of `armanettes`.
@@ -48,12 +44,15 @@ pub fn is_typo(a: &str, b: &str) -> bool {
 }
 
 pub fn sounds_the_same(a: &str, b: &str) -> bool {
-    let [sound_a, sound_b] = [a, b].map(|word| {
-        let mut key = String::with_capacity(word.len());
-        sound(word, &mut key);
-        key
-    });
-    sound_a == sound_b && sound_a.len() > 2
+    let sound = sound_of(a);
+    !sound.is_empty() && sound == sound_of(b)
+}
+
+/// Empty if it is too short to tell words apart.
+pub fn sound_of(word: &str) -> String {
+    let mut key = String::with_capacity(word.len());
+    sound(word, &mut key);
+    if key.len() > 2 { key } else { String::new() }
 }
 
 /// One letter lost, added, changed or swapped. In a short word, a changed one makes another word: `gare` and `mare`.

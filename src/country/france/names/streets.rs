@@ -125,7 +125,9 @@ pub fn compare_streets(
     let shared: Vec<_> = found.own.clone().filter(|&index| is_shared_word(&found, index)).collect();
     let is_sure =
         |&&index: &&usize| found.pairs[index].is_some_and(|pair| pair.spelling < Spelling::OtherWord);
-    let is_telling = |&index: &usize| found.is_last(index) || !is_of_a_person(&found.words[index], gazetteer);
+    // `Victor` alone does not name `Victor Hugo`, nor `Grande` the `Grands Prés`.
+    let opens_a_name = |word: &Word| word.has(Role::Qualifier) || is_of_a_person(word, gazetteer);
+    let is_telling = |&index: &usize| found.is_last(index) || !opens_a_name(&found.words[index]);
     if !shared.iter().filter(is_sure).any(is_telling) {
         return None;
     }
@@ -217,7 +219,10 @@ fn take_ending(
     let opens_a_detail = !rest.is_empty() && (first.has(Role::Detail) || first.street_type().is_some());
     if opens_a_detail || first.is_remark || (is_a_person && !awaits_a_surname) {
         Gap::Detail
-    } else if awaits_a_surname || (first.has(Role::Contrast) && first.number.is_none()) {
+    } else if awaits_a_surname
+        || last.has(Role::Qualifier)
+        || (first.has(Role::Contrast) && first.number.is_none())
+    {
         Gap::Contrast
     } else if first.is_link() && first.text.starts_with('d') {
         // `rue Haute des Tanneurs` is one name.

@@ -1,8 +1,10 @@
 //! A street's name, cut into words that know their meaning and their place in the text.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use super::rarity::Rarity;
+use super::spelling::sound_of;
 use crate::country::france::ROMAN_NUMERALS;
 use crate::country::france::lexicon::{Meaning, Role, meanings};
 use crate::country::france::normalize::ORDINALS;
@@ -29,6 +31,7 @@ pub struct Word {
     /// It follows a dash or a bracket, where an official name goes on with a remark or a second name.
     pub is_remark: bool,
     pub is_year: bool,
+    sound: OnceCell<String>,
 }
 
 #[derive(Debug, Clone)]
@@ -58,12 +61,13 @@ impl Word {
         let singular = || text.strip_suffix('s').filter(|stem| stem.len() > 2).map_or(&[][..], meanings);
         let listed = Some(meanings(text)).filter(|listed| !listed.is_empty()).unwrap_or_else(singular);
         Self {
-            text: text.replace(' ', ""),
+            text: text.split(' ').collect(),
             number: None,
             meanings: listed,
             bytes,
             is_remark: false,
             is_year: false,
+            sound: OnceCell::new(),
         }
     }
 
@@ -93,6 +97,11 @@ impl Word {
         self.text == other.text
             || (self.number.is_some() && self.number == other.number)
             || shares_a_meaning()
+    }
+
+    pub fn sounds_like(&self, other: &Self) -> bool {
+        let [own, other] = [self, other].map(|word| word.sound.get_or_init(|| sound_of(&word.text)));
+        own == other && !own.is_empty()
     }
 
     pub fn rarity(&self) -> Rarity {
@@ -171,15 +180,18 @@ impl StreetName {
 }
 
 /// A run of letters or of digits, in plain form, and the word of the text that it is in.
-struct Piece {
-    text: String,
+struct Piece<'a> {
+    text: &'a str,
+    /// This piece and all that follow, with a space between any two.
+    onwards: &'a str,
     bytes: Range<usize>,
 }
 
-fn read_pieces(text: &str, range: Range<usize>) -> Vec<Piece> {
+/// The pieces' texts are kept in `joined`.
+fn read_pieces<'a>(text: &str, range: Range<usize>, joined: &'a mut String) -> Vec<Piece<'a>> {
     // Other characters stay with their word, since a damaged accent may look like punctuation.
     let is_separator = |c: char| (c.is_ascii() && !c.is_ascii_alphanumeric()) || "’‘–—".contains(c);
-    let mut pieces = Vec::new();
+    let mut places = Vec::new();
     let mut plain = String::new();
     for word in text.get(range).unwrap_or_default().split(is_separator).filter(|word| !word.is_empty()) {
         let start = word.as_ptr().addr() - text.as_ptr().addr();
@@ -189,19 +201,27 @@ fn read_pieces(text: &str, range: Range<usize>) -> Vec<Piece> {
             while let Some(first) = rest.chars().next() {
                 let end = rest.find(|c: char| c.is_ascii_digit() != first.is_ascii_digit());
                 let (run, after) = rest.split_at(end.unwrap_or(rest.len()));
-                pieces.push(Piece { text: run.to_owned(), bytes: start..start + word.len() });
+                places.push((joined.len()..joined.len() + run.len(), start..start + word.len()));
+                joined.extend([run, " "]);
                 rest = after;
             }
         }
     }
-    pieces
+    let joined = &*joined;
+    let piece =
+        |(run, bytes): (Range<usize>, _)| Piece { onwards: &joined[run.start..], text: &joined[run], bytes };
+    places.into_iter().map(piece).collect()
 }
 
 /// `opens_name` says that a street's name starts there.
 fn read_words(text: &str, range: Range<usize>, opens_name: bool) -> Vec<Word> {
     let written = text.get(range.clone()).unwrap_or_default();
+    if !written.contains(char::is_alphanumeric) {
+        return Vec::new();
+    }
     let remark = [" -", "- ", "("].into_iter().filter_map(|mark| written.find(mark)).min();
-    let pieces = read_pieces(text, range.clone());
+    let mut plain = String::with_capacity(2 * written.len());
+    let pieces = read_pieces(text, range.clone(), &mut plain);
     let mut words = Vec::with_capacity(pieces.len() + 1);
     let mut rest = &pieces[..];
     if opens_name && let Some((class, length)) = leading_road(rest) {
@@ -229,14 +249,15 @@ fn read_words(text: &str, range: Range<usize>, opens_name: bool) -> Vec<Word> {
     words
 }
 
-impl Piece {
+impl Piece<'_> {
     fn is_digits(&self) -> bool {
         self.text.starts_with(|c: char| c.is_ascii_digit())
     }
 }
 
-fn joined(pieces: &[Piece]) -> String {
-    pieces.iter().map(|piece| &*piece.text).collect::<Vec<_>>().join(" ")
+fn joined<'a>(pieces: &[Piece<'a>]) -> &'a str {
+    let [first, .., last] = pieces else { return pieces.first().map_or("", |only| only.text) };
+    &first.onwards[..first.onwards.len() - last.onwards.len() + last.text.len()]
 }
 
 fn extent(pieces: &[Piece]) -> Range<usize> {
@@ -247,10 +268,10 @@ fn extent(pieces: &[Piece]) -> Range<usize> {
 fn leading_road(pieces: &[Piece]) -> Option<(&'static str, usize)> {
     let number =
         pieces.iter().take(MAX_WORDS_IN_A_FORM + 1).position(Piece::is_digits).unwrap_or(pieces.len());
-    let has_sign = number > 1 && NUMBER_SIGNS.contains(&&*pieces[number - 1].text);
+    let has_sign = number > 1 && NUMBER_SIGNS.contains(&pieces[number - 1].text);
     let lengths = [number, number - usize::from(has_sign)];
     lengths.into_iter().filter(|&length| length <= MAX_WORDS_IN_A_FORM).find_map(|length| {
-        let road = meanings(&joined(&pieces[..length])).iter().find(|meaning| meaning.role == Role::Road)?;
+        let road = meanings(joined(&pieces[..length])).iter().find(|meaning| meaning.role == Role::Road)?;
         Some((road.word, length))
     })
 }
@@ -260,20 +281,20 @@ fn leading_word(pieces: &[Piece]) -> (Word, usize) {
     let number = leading_number(pieces);
     let listed_form = || {
         let is_listed = |&length: &usize| {
-            meanings(&joined(&pieces[..length])).iter().any(|meaning| meaning.role != Role::Road)
+            meanings(joined(&pieces[..length])).iter().any(|meaning| meaning.role != Role::Road)
         };
         (2..=pieces.len().min(MAX_WORDS_IN_A_FORM)).rev().find(is_listed)
     };
     let length = number.map(|(_, length)| length).or_else(listed_form).unwrap_or(1);
-    let word = Word::new(&joined(&pieces[..length]), extent(&pieces[..length]));
+    let word = Word::new(joined(&pieces[..length]), extent(&pieces[..length]));
     (Word { number: number.map(|(value, _)| value), ..word }, length)
 }
 
 /// The number that `pieces` begin with, and how many of them spell it.
 fn leading_number(pieces: &[Piece]) -> Option<(usize, usize)> {
-    let first = &*pieces[0].text;
+    let first = pieces[0].text;
     if let Ok(number) = first.parse() {
-        let has_ending = pieces.get(1).is_some_and(|next| ORDINAL_ENDINGS.contains(&&*next.text));
+        let has_ending = pieces.get(1).is_some_and(|next| ORDINAL_ENDINGS.contains(&next.text));
         return Some((number, 1 + usize::from(has_ending)));
     }
     if matches!(first, "ier" | "premier" | "premiere") {
@@ -298,7 +319,7 @@ fn roman_number(word: &str) -> Option<usize> {
 /// A cardinal or an ordinal.
 fn spelt_number(pieces: &[Piece]) -> Option<usize> {
     let words = joined(pieces);
-    let Some(stem) = words.strip_suffix("ieme") else { return number_in_words(&words) };
+    let Some(stem) = words.strip_suffix("ieme") else { return number_in_words(words) };
     let stem = stem.replace("cinqu", "cinq").replace("neuv", "neuf");
     number_in_words(&stem).or_else(|| number_in_words(&(stem + "e")))
 }
