@@ -106,17 +106,17 @@ fn correct_spans(spans: &mut Vec<SpanRecord>, text: &str, label: usize, bytes: O
         }
         let rest =
             if bytes.end < own.end { bytes.end..own.end } else { own.start..bytes.start.max(own.start) };
-        span.extent = extent_of_words(text, rest);
+        span.extent = extent(text, words_within(text, rest));
         span.label != label && !span.extent.bytes().is_empty()
     });
     spans.push(SpanRecord { label, extent: extent(text, bytes.clone()), confidence: 1.0 });
 }
 
 /// Without the punctuation at either end.
-fn extent_of_words(text: &str, bytes: Range<usize>) -> Extent {
+pub(crate) fn words_within(text: &str, bytes: Range<usize>) -> Range<usize> {
     let from_first_word = text[bytes.clone()].trim_start_matches(|c: char| !c.is_alphanumeric());
     let start = bytes.end - from_first_word.len();
-    extent(text, start..start + from_first_word.trim_end_matches(|c: char| !c.is_alphanumeric()).len())
+    start..start + from_first_word.trim_end_matches(|c: char| !c.is_alphanumeric()).len()
 }
 
 /// Texts are short enough for 16 bits.

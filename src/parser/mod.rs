@@ -22,7 +22,7 @@ use std::sync::Arc;
 pub use self::address::{Address, Span, Token};
 pub use self::backend::{Backend, BackendError};
 #[cfg(feature = "geocode")]
-pub(crate) use self::correction::Correction;
+pub(crate) use self::correction::{Correction, words_within};
 use self::device::CPU_BATCH_TOKENS;
 pub use self::device::Device;
 #[cfg(feature = "training")]

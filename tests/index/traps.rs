@@ -57,6 +57,14 @@ fn a_village_or_a_former_commune_beside_the_town_tells_twin_streets_apart() {
         3 rue Voltaire, Saint-Pol, 59430 Dunkerque => 3 Rue Voltaire 59430 Dunkerque (Saint-Pol-sur-Mer)
         3 rue Voltaire 59430 Dunkerque => not trusted
         3 rue Gambetta, Équeurdreville, 50100 Cherbourg => 3 Rue Gambetta 50120 Cherbourg-en-Cotentin (Équeurdreville-Hainneville) +postcode +town
+        12 rue Gambetta 50120 Cherbourg => 12 Rue Gambetta 50120 Cherbourg-en-Cotentin (Équeurdreville-Hainneville) +town
+        12 rue de la Mairie, Morey, 21220 Gevrey => 12 Rue de la Mairie 21220 Morey-Saint-Denis
+        12 rue de la Mairie, commune de Brochon, 21220 Gevrey-Chambertin => 12 Rue de la Mairie 21220 Brochon
+        12 rue des Lilas, St Denis, 01000 Bourg-en-Bresse => 12 Rue des Lilas 01000 Saint-Denis-lès-Bourg
+        12 rue des Lilas, le Bourg, 01000 Saint-Denis-lès-Bourg => 12 Rue des Lilas 01000 Saint-Denis-lès-Bourg
+        8 rue de l'Eglise, Alvimare, 76640 Fauville-en-Caux => 8 Rue de l'Église 76640 Alvimare
+        12 rue Jules Ferry, quartier Helemmes, 59000 Lille => 12 Rue Jules Ferry 59260 Lille (Hellemmes-Lille) +postcode
+        12 rue Nationale, Lomme, 59160 Lille => not trusted
         8 rue des Lilas 31500 Toulouse => 8 Rue des Lilas 31500 Toulouse",
     );
 }
@@ -67,6 +75,10 @@ fn a_right_postcode_is_not_overruled_to_keep_a_street_type() {
         "5 rue Pasteur 75015 Paris => ?5 Boulevard Pasteur 75015 Paris +street +street_type
         30 rue Poissonnière 75010 Paris => ?30 Rue du Faubourg Poissonnière 75010 Paris +street
         Rue des Flamboyants, 97306 CAYENNE CEDEX => ?Allée des Flamboyants 97300 Cayenne +street +street_type
+        5 rue Pasteur 75724 Paris Cedex 15 => ?5 Boulevard Pasteur 75015 Paris +street +street_type
+        9 rue Pasteur 75015 Paris => not trusted
+        40 rue Hoche 33200 Bordeaux => ?Rue Hoche 33200 Bordeaux +number
+        90 rue Poissonnière Paris => not trusted
         110 rue de Grenelle 75015 Paris => 110 Rue de Grenelle 75007 Paris +postcode",
     );
 }
@@ -86,6 +98,9 @@ fn the_number_and_its_suffix_are_found_wherever_they_stand() {
         30 B rue de Pontoise 95660 Champagne-sur-Oise => 30b Rue de Pontoise 95660 Champagne-sur-Oise
         6 rue César Campinchi, Bastia (2B) => 6 Rue César Campinchi 20200 Bastia
         rue César Campinchi, Bastia 2B => Rue César Campinchi 20200 Bastia
+        48 avenue Mozart a 75016 Paris => 48 Avenue Mozart 75016 Paris
+        Education nationale 1 bis avenue Mozart 75016 Paris => 1bis Avenue Mozart 75016 Paris
+        Education nationale n°110 rue de Grenelle 75007 Paris => 110 Rue de Grenelle 75007 Paris
         Education nationale 110 rue de Grenelle 75007 Paris => 110 Rue de Grenelle 75007 Paris",
     );
 }
@@ -135,6 +150,10 @@ fn a_like_name_is_not_trusted() {
         Le Bois 61350 Saint-Mars-d'Egrenne => not trusted
         3 rue du Pont 61350 Saint-Mars-d'Egrenne => not trusted
         3 rue des Vignes 26450 Puy-Saint-Martin => not trusted
+        110 rue Zorglub Grenelle 75007 Paris => not trusted
+        8 rue du 18 juin 1940 76130 Mont-Saint-Aignan => not trusted
+        8 avenue du 11 novembre 1943 Reims => not trusted
+        80 RD 57C 83460 Les Arcs => not trusted
         80 RD 55 83460 Les Arcs => not trusted
         3 rue du 18 mai 46100 Figeac => not trusted
         3 rue Louis XV 46100 Figeac => not trusted",
@@ -160,6 +179,7 @@ fn the_fields_agree_with_the_place() {
         ("6 rue César Campinchi, Bastia (2B)", "6||rue César Campinchi|Bastia"),
         ("49 rue de Grenelle 4 r de Grenelle 75007 Paris", "49||rue de Grenelle|Paris"),
         ("43 RUE DELAMBRE 54 BD EDGAR QUINET 75014 PARIS", "43||RUE DELAMBRE|PARIS"),
+        ("12 rue de la Mairie Brochon Gevrey-Chambertin", "12||rue de la Mairie|Brochon"),
         ("12 rue de la Mairie, Brochon, 21220 Gevrey-Chambertin", "12||rue de la Mairie|Brochon"),
     ] {
         let (address, _) = GEOCODER.geocode(&PARSER, text).unwrap();

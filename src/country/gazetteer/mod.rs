@@ -131,6 +131,28 @@ impl Gazetteer {
         country: Country,
         postcode: &str,
     ) -> impl Iterator<Item = Place> + Clone + use<'_> {
+        self.entries_named_in(name, country, postcode).filter_map(Entry::place)
+    }
+
+    /// The same in France: each commune, its size, and what kind of name this is for it.
+    #[cfg(feature = "geocode")]
+    pub(crate) fn communes_in(
+        &self,
+        name: &str,
+        postcode: &str,
+    ) -> impl Iterator<Item = (Citycode, Size, PlaceKind)> + use<'_> {
+        let entries = self.entries_named_in(name, Country::FRANCE, postcode);
+        entries.filter_map(|entry| {
+            Some((entry.citycode()?.city(), Size::ALL[usize::from(entry.size())], entry.kind()?))
+        })
+    }
+
+    fn entries_named_in(
+        &self,
+        name: &str,
+        country: Country,
+        postcode: &str,
+    ) -> impl Iterator<Item = Entry> + Clone + use<'_> {
         let entries = self.entries(NameHash::of(name));
         let links = self.links_in(country, postcode);
         let is_served = links.clone().any(|(entry, _)| entries.contains(&entry));
@@ -140,7 +162,7 @@ impl Gazetteer {
             .map(|short| NameHash::of(short).short_hash());
         links
             .filter(move |(entry, link)| entries.contains(entry) || short == Some(link.short_name()))
-            .filter_map(|(entry, _)| self.entry(entry).place())
+            .map(|(entry, _)| self.entry(entry))
     }
 
     /// Whether a French code is a sorting office's, and no commune's postcode.

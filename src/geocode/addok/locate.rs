@@ -93,7 +93,7 @@ impl Search<'_> {
 
     /// Those that the parser took for streets. A lieu-dit or a venue may hold somebody's name, and is never sent.
     fn street_lines(&self) -> impl Iterator<Item = &StreetLine<'_>> {
-        self.wanted.lines.iter().filter(|line| !line.is_venue && self.wanted.parse.field(NOM_VOIE).is_some())
+        self.wanted.lines.iter().filter(|line| line.is_street())
     }
 
     /// The number and the street, as a query has them.

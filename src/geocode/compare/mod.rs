@@ -19,18 +19,19 @@ use std::ops::Range;
 use strsim::normalized_levenshtein;
 
 pub use self::number::Number;
-pub use self::place::{PlaceAgreement, Postcode, Town, size_of_town};
+pub use self::place::{LocalityMatch, PlaceAgreement, Postcode, Town, size_of_town};
 use self::place::{is_plain_form_of, names_its_place, village};
 use self::weights::Level;
 use super::candidate::{Candidate, Kind};
 use super::location::Change;
 use super::reason::Reason;
-use super::wanted::{House, StreetLine, Wanted};
+use super::wanted::{House, InText, StreetLine, Wanted};
 use crate::country::france::departments::department_of_citycode;
 use crate::country::france::names::{Gap, Spelling, StreetMatch, StreetName, TypeMatch, compare_streets};
 use crate::country::france::normalize;
 use crate::country::gazetteer::Size;
 use crate::country::label::{CODE_POSTAL, NOM_COMMUNE, NOM_VOIE, NUMERO};
+use crate::parser::words_within;
 
 /// The most that a candidate scores if it is not believed to be the address.
 const MISMATCH: f64 = 0.65;
@@ -60,15 +61,16 @@ pub struct Comparison<'a> {
     pub number: Number,
     /// Those of its being the place meant, rather than one that the base lacks, with no regard to other candidates.
     pub log_odds: f64,
-    has_shared_name: bool,
+    context: Context,
 }
 
 /// What the other candidates show of one.
+#[derive(Clone, Copy, Default)]
 pub struct Context {
     /// The text spells out a longer name: `Rue du Marché Voie 3`, and not `Rue du Marché`.
     pub leaves_words_over: bool,
-    /// Its street is also in the arrondissement that the text names. People give either side's postcode.
-    pub runs_into_arrondissement: bool,
+    /// Another part of its street has the text's postcode. People give that of either side.
+    pub runs_into_postcode: bool,
     /// Another street has the same name with another type.
     pub has_shared_name: bool,
 }
@@ -84,10 +86,10 @@ impl<'a> Comparison<'a> {
     ) -> Self {
         let matched = compare_street(wanted, line, &street);
         let bytes = matched.as_ref().map_or(&line.bytes, |matched| &matched.bytes);
-        let has_ending = bytes.end < line.bytes.end;
+        let localities = wanted.localities.iter().filter(|locality| locality.is_outside(bytes, line));
         let house = House::of(wanted.parse, bytes);
         let candidate = at_house(street, house.as_ref());
-        let place = PlaceAgreement::new(wanted, &candidate, has_ending);
+        let place = PlaceAgreement::new(wanted, &candidate, localities);
         let number = Number::new(house.as_ref(), &candidate);
         Self {
             wanted,
@@ -98,13 +100,13 @@ impl<'a> Comparison<'a> {
             house,
             number,
             log_odds: 0.0,
-            has_shared_name: false,
+            context: Context::default(),
         }
         .weighed()
     }
 
     pub fn of_centre(wanted: &'a Wanted<'a>, candidate: Candidate<'a>) -> Self {
-        let place = PlaceAgreement::new(wanted, &candidate, false);
+        let place = PlaceAgreement::new(wanted, &candidate, wanted.separate_localities());
         let house = wanted.lines.first().and_then(|line| House::of(wanted.parse, &line.bytes));
         let number = if wanted.parse.field(NUMERO).is_some() { Number::Missing } else { Number::Same };
         Self {
@@ -116,7 +118,7 @@ impl<'a> Comparison<'a> {
             house,
             number,
             log_odds: 0.0,
-            has_shared_name: false,
+            context: Context::default(),
         }
         .weighed()
     }
@@ -125,11 +127,15 @@ impl<'a> Comparison<'a> {
         if let Some(street) = self.street.as_mut().filter(|_| context.leaves_words_over) {
             street.extra = street.extra.max(Gap::End);
         }
-        if context.runs_into_arrondissement {
+        if context.runs_into_postcode {
             self.place.postcode = Postcode::OfCommune;
         }
-        self.has_shared_name = context.has_shared_name;
+        self.context = context;
         self.log_odds = weights::log_odds(self.levels());
+    }
+
+    pub fn runs_into_postcode(&self) -> bool {
+        self.context.runs_into_postcode
     }
 
     fn weighed(mut self) -> Self {
@@ -150,7 +156,7 @@ impl<'a> Comparison<'a> {
             Level::Missing(street.missing),
             Level::Extra(street.extra),
         ]);
-        levels.extend(line.is_venue.then_some(Level::Venue));
+        levels.extend(line.is_venue().then_some(Level::Venue));
         if self.house.is_none() {
             levels.extend(line.is_numbered_road().then_some(Level::NumberedRoadAlone));
             let is_road = street.street_type >= TypeMatch::OtherWay && line.normal_form.starts_with("route ");
@@ -165,7 +171,7 @@ impl<'a> Comparison<'a> {
         }
         if street.may_be_another_name() {
             let has_postcode = matches!(self.place.postcode, Postcode::Same | Postcode::OfCommune);
-            levels.extend(self.has_shared_name.then_some(Level::SharedName));
+            levels.extend(self.context.has_shared_name.then_some(Level::SharedName));
             levels.extend((!has_postcode).then_some(Level::UnconfirmedByPostcode));
             if !self.number.is_found() {
                 levels.push(Level::UnconfirmedByHouse(size_of_town(self.wanted, &self.candidate)));
@@ -227,8 +233,15 @@ impl<'a> Comparison<'a> {
 
     /// Where the text names the village that the candidate is in, before its post town.
     pub fn village_bytes(&self) -> Option<Range<usize>> {
-        let mut localities = self.wanted.localities.iter().filter(|_| self.place.town == Town::Village);
-        localities.find(|locality| village(self.wanted, locality, &self.candidate).is_some())?.bytes.clone()
+        let (line, street) =
+            self.line.zip(self.street.as_ref()).filter(|_| self.place.town == Town::Village)?;
+        let mut localities =
+            self.wanted.localities.iter().filter(|locality| locality.is_outside(&street.bytes, line));
+        let named = localities.find(|locality| village(self.wanted, locality, &self.candidate).is_some())?;
+        Some(match &named.place {
+            InText::At(bytes) => bytes.clone(),
+            InText::EndOfStreet => words_within(line.text, street.bytes.end..line.bytes.end),
+        })
     }
 
     pub fn changes(&self) -> Vec<Change> {

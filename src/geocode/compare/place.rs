@@ -67,9 +67,12 @@ pub enum LocalityMatch {
 }
 
 impl PlaceAgreement {
-    /// `has_ending` says that the street line goes on after the candidate's name.
-    pub fn new(wanted: &Wanted, candidate: &Candidate, has_ending: bool) -> Self {
-        let localities = wanted.localities.iter().filter(|locality| has_ending || !locality.ends_street());
+    /// `localities` are those of the text that are no part of the candidate's name.
+    pub fn new<'a>(
+        wanted: &'a Wanted,
+        candidate: &Candidate,
+        localities: impl Iterator<Item = &'a Locality<'a>> + Clone,
+    ) -> Self {
         let town = match localities.clone().find_map(|locality| village(wanted, locality, candidate)) {
             Some(village) if candidate.city() == Some(village) => Town::Village,
             Some(_) => Town::Other,
@@ -92,11 +95,25 @@ impl PlaceAgreement {
         self.town == Town::Neighbour || self.postcode >= Postcode::OtherArrondissement
     }
 
-    /// Lower is better. Between twin streets, a former commune says more than a postcode, and a postcode more than a
-    /// town's spelling.
-    pub fn rank(&self) -> (LocalityMatch, bool, Postcode, Town) {
-        (self.locality, self.town == Town::Neighbour, self.postcode, self.town)
+    pub fn rank(&self) -> Rank {
+        Rank {
+            is_outside_named_locality: self.locality != LocalityMatch::Named,
+            is_neighbour: self.town == Town::Neighbour,
+            postcode: self.postcode,
+            locality: self.locality,
+            town: self.town,
+        }
     }
+}
+
+/// What tells twin streets apart, from the strongest sign to the weakest. Lower is better.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct Rank {
+    is_outside_named_locality: bool,
+    is_neighbour: bool,
+    postcode: Postcode,
+    locality: LocalityMatch,
+    town: Town,
 }
 
 /// The class of population of the candidate's commune.
@@ -121,17 +138,14 @@ fn is_served(wanted: &Wanted, candidate: &Candidate) -> bool {
 
 /// The commune that `locality` names, if it shares its postcode with the text's town and is no larger.
 pub fn village(wanted: &Wanted, locality: &Locality, candidate: &Candidate) -> Option<Citycode> {
-    let gazetteer = wanted.gazetteer;
-    let communes = gazetteer.communes_named(&locality.name);
-    communes.clone().next()?;
-    let served = gazetteer.served_by(Country::FRANCE, wanted.postcode.unwrap_or(candidate.postcode));
-    let is_served = |&(code, _): &(Citycode, Size)| served.clone().any(|place| place.city() == Some(code));
-    let (village, size) = communes.clone().find(is_served)?;
+    let postcode = wanted.postcode.unwrap_or(candidate.postcode);
+    let (village, size) = locality.commune_in(postcode, wanted.gazetteer)?;
     let post_town = match wanted.town {
-        Some(town) => Some(gazetteer.communes_named(town).find(is_served)?),
+        Some(town) => Some(wanted.gazetteer.communes_in(town, postcode).min_by_key(|&(.., kind)| kind)?),
         None => None,
     };
-    let is_before_post_town = post_town.is_none_or(|(code, town_size)| code != village && size <= town_size);
+    let is_before_post_town =
+        post_town.is_none_or(|(code, town_size, _)| code != village && size <= town_size);
     let is_its_hamlet = || is_plain_form_of(&locality.name, candidate.hamlet);
     (is_before_post_town && !is_its_hamlet()).then_some(village)
 }
@@ -167,7 +181,7 @@ fn compare_town(wanted: &Wanted, candidate: &Candidate) -> Town {
     let is_only_commune_served = || wanted.places_served().all(|place| place.city() == candidate.city());
     // As in `La Défense, 92925 Paris Cedex`.
     let is_named_apart = || {
-        let mut names = wanted.localities.iter().filter(|locality| !locality.ends_street());
+        let mut names = wanted.separate_localities();
         names.any(|locality| compare_other_names(wanted, &locality.name, candidate) == Some(Town::OtherName))
     };
     match matches.into_iter().flatten().next() {
@@ -246,7 +260,13 @@ fn compare_locality<'a>(
     localities: impl Iterator<Item = &'a Locality<'a>> + Clone,
     candidate: &Candidate,
 ) -> LocalityMatch {
-    if candidate.former_town.is_empty() && candidate.hamlet.is_empty() {
+    // The seat of a merged commune often has no former name, and shows only by its postcode.
+    let has_other_postcode = wanted.postcode.is_some_and(|code| code != candidate.postcode)
+        && !wanted.is_cedex
+        && !candidate.postcode.is_empty()
+        && candidate.kind != Kind::Municipality;
+    let is_in_a_part = !candidate.former_town.is_empty() || has_other_postcode;
+    if !is_in_a_part && candidate.hamlet.is_empty() {
         return LocalityMatch::NotGiven;
     }
     let names = localities.map(|locality| &*locality.name);
@@ -261,7 +281,7 @@ fn compare_locality<'a>(
     let is_beside_town = town.is_some_and(|town| is_town_and_locality(town, candidate));
     if names.clone().any(is_its_own) || is_beside_town || wanted.citycode.is_some_and(is_stated) {
         LocalityMatch::Named
-    } else if !candidate.former_town.is_empty() && names.clone().any(is_a_former_town) {
+    } else if is_in_a_part && names.clone().any(is_a_former_town) {
         LocalityMatch::Other
     } else if town.is_some_and(is_its_own) {
         LocalityMatch::AsTown
@@ -271,7 +291,10 @@ fn compare_locality<'a>(
 }
 
 fn is_its_locality(name: &str, candidate: &Candidate) -> bool {
+    let short_name = candidate.former_town.split(['-', ' ']).next().unwrap_or_default();
     compare_with_official(name, candidate.former_town).is_some_and(|found| found != TownMatch::Extended)
+        || (name.len() > "sainte".len()
+            && compare_with_official(name, short_name) == Some(TownMatch::Misspelt))
         || compare_with_official(name, candidate.hamlet) == Some(TownMatch::Same)
 }
 

@@ -87,7 +87,9 @@ impl Geocoder {
         let location = judge(wanted, &search.rankings()?, self.cutoff, || search.centres())?;
         let is_not_indexed = match &location.position {
             Some(position) => lacks_likely_namesake(directory, wanted, &position.citycode),
-            None => location.reason != Some(Reason::Tie) && lacks_town(directory, wanted),
+            // A town's only rivals may be namesakes that the index lacks.
+            None if location.reason == Some(Reason::Tie) => location.candidates.len() == 1,
+            None => lacks_town(directory, wanted),
         };
         Ok(if is_not_indexed { Location::nowhere(Reason::NotIndexed) } else { location })
     }

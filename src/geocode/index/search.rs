@@ -12,7 +12,7 @@ use super::towns::{likely_towns, other_towns};
 use crate::country::france::Citycode;
 use crate::country::france::places::same_suffix;
 use crate::geocode::candidate::Candidate;
-use crate::geocode::compare::{Comparison, PlaceAgreement};
+use crate::geocode::compare::{Comparison, Number, PlaceAgreement};
 use crate::geocode::judge::Ranking;
 use crate::geocode::wanted::{self, StreetLine, Wanted};
 
@@ -57,7 +57,7 @@ impl<'a> Search<'a> {
             return Ok(found);
         }
         self.add_streets(line, &keys, self.other_towns(), &mut found)?;
-        if !found.iter().any(is_exact) {
+        if !found.iter().any(|found| is_exact(found) && found.number != Number::Beyond) {
             let mut similar = similar_streets(self.directory, line, &self.likely_towns, self.other_towns())?;
             similar.extend(line.shorter_forms().map(street_key));
             similar.sort_unstable();
@@ -112,8 +112,11 @@ impl<'a> Search<'a> {
     /// The one in the hamlet or with the postcode that the text names, or else the largest.
     fn likeliest_part(&self, street: &Candidate<'a>, parts: &[Street<'a>]) -> usize {
         let rank = |&part: &usize| {
-            let place =
-                PlaceAgreement::new(self.wanted, &candidates::in_part(street.clone(), &parts[part]), false);
+            let place = PlaceAgreement::new(
+                self.wanted,
+                &candidates::in_part(street.clone(), &parts[part]),
+                self.wanted.separate_localities(),
+            );
             (!place.is_possible(), place.rank())
         };
         if parts.len() == 1 { 0 } else { (0..parts.len()).min_by_key(rank).unwrap_or_default() }

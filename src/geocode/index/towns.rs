@@ -56,15 +56,17 @@ pub fn with_stated_citycode(directory: &Directory, code: Citycode) -> impl Itera
 
 /// The communes that the text names beside its town, in that town's department.
 fn villages(directory: &Directory, wanted: &Wanted) -> impl Iterator<Item = u32> {
-    let is_nearby = |code: &Citycode| match wanted.postcode {
-        Some(_) => wanted.places_served().any(|place| place.citycode == Some(*code)),
-        None => wanted
+    let is_nearby = |code: &Citycode| {
+        wanted
             .places_named()
             .filter_map(|place| place.citycode)
-            .any(|town| town.department() == code.department()),
+            .any(|town| town.department() == code.department())
     };
-    let named = wanted.localities.iter().flat_map(|locality| wanted.gazetteer.communes_named(&locality.name));
-    named.map(|(code, _)| code).filter(is_nearby).filter_map(|code| directory.with_citycode(code.as_str()))
+    let named = wanted.localities.iter().filter_map(move |locality| match wanted.postcode {
+        Some(postcode) => locality.commune_in(postcode, wanted.gazetteer),
+        None => wanted.gazetteer.communes_named(&locality.name).find(|(code, _)| is_nearby(code)),
+    });
+    named.filter_map(|(code, _)| directory.with_citycode(code.as_str()))
 }
 
 /// Those that the address is in if its town is mistyped, shortened or goes by another name, or its postcode is a cedex

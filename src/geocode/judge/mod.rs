@@ -24,6 +24,8 @@ const LISTED_OTHER_STREETS: usize = 3;
 const LEAST_LISTED_SCORE: f64 = 0.3;
 /// In metres. Two addresses are a corner if they may be this near.
 const CORNER_DISTANCE: f64 = 100.0;
+/// A street with no number may meet the other anywhere along it, but that shows nothing of a very long one.
+const MAX_CORNER_RADIUS: f64 = 500.0;
 
 /// `rankings` has one for each of the text's street lines. `centres` is called only if a town's centre is needed.
 pub fn judge<'a, Error>(
@@ -77,7 +79,8 @@ fn choose_street<'r, 'a>(
         .filter(|(_, other)| !name.contains(&(other.bytes.end - 1)) && other.bytes != line.bytes);
     let is_elsewhere = others.any(|(other, line)| match other.verdict() {
         Ok(other) => {
-            let reach = CORNER_DISTANCE + best.candidate.radius.max(other.candidate.radius);
+            let reach =
+                CORNER_DISTANCE + best.candidate.radius.max(other.candidate.radius).min(MAX_CORNER_RADIUS);
             best.candidate.metres_to(&other.candidate) > reach
         }
         Err(_) => House::of(wanted.parse, &line.bytes).is_some(),
@@ -188,7 +191,7 @@ fn corrections(best: &Comparison) -> Vec<Correction> {
     let number = house.map(|house| house.number_bytes.clone());
     let mut parts = vec![(NUMERO, number.clone())];
     // A lieu-dit stays one.
-    if parse.field(NOM_VOIE).is_some() || best.line.is_some_and(|line| line.is_venue) {
+    if best.line.is_some_and(|line| line.is_street() || line.is_venue()) {
         parts.push((NOM_VOIE, Some(street.bytes.clone())));
     }
     // A range keeps the suffixes of its numbers: `1bis-3` and `63-65ter`.

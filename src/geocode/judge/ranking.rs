@@ -1,11 +1,19 @@
 //! Ranks the candidates for one street line, and gives each the probability that it is the place meant.
+//!
+//! In order:
+//!
+//! 1. Candidates with a veto are ruled out.
+//! 2. Each of the others is revised [`in_view_of_each_other`].
+//! 3. A street that the base lists several times keeps its best entry, and a candidate that the text [`rules_out`] in
+//!    favour of another is dropped.
+//! 4. The weights rank the rest. The best is trusted if it is likely enough, and no rival [`casts_doubt`] on it.
 
 use std::cmp::Ordering;
 use std::ops::RangeInclusive;
 
 use crate::country::france::names::{Gap, StreetMatch, StreetName, compare_streets};
 use crate::country::france::places::has_unique_street_names;
-use crate::geocode::compare::{Comparison, Context, Postcode, TRUSTED_CONFIDENCE};
+use crate::geocode::compare::{Comparison, Context, LocalityMatch, Number, Postcode, TRUSTED_CONFIDENCE};
 use crate::geocode::reason::Reason;
 
 /// Two entries of one commune with the same name are one street if they are this near, in metres.
@@ -46,7 +54,7 @@ impl<'a> Ranking<'a> {
         if !best.is_believable() {
             return Err(best.weakest_part());
         }
-        let is_tied = rivals.iter().any(|rival| is_twin(best, rival) || is_nearer(rival, best));
+        let is_tied = rivals.iter().any(|rival| casts_doubt(rival, best));
         if is_tied || self.confidence(best) < TRUSTED_CONFIDENCE { Err(Reason::Tie) } else { Ok(best) }
     }
 }
@@ -66,8 +74,8 @@ fn in_view_of_each_other(mut contenders: Vec<Comparison>) -> Vec<Comparison> {
         let others = || contenders.iter().filter(|other| other.candidate.city() == own.candidate.city());
         let context = Context {
             leaves_words_over: length(own) < longest,
-            runs_into_arrondissement: own.place.postcode == Postcode::OtherArrondissement
-                && others().any(|other| !other.place.is_elsewhere() && is_same_street(own, other)),
+            runs_into_postcode: own.place.postcode > Postcode::NotGiven
+                && others().any(|other| other.place.postcode == Postcode::Same && is_same_street(own, other)),
             has_shared_name: !own.has_exact_street()
                 && others().any(|other| has_the_words(other) && !has_same_name(own, other)),
         };
@@ -88,7 +96,7 @@ fn without_losers(mut contenders: Vec<Comparison>) -> Vec<Comparison> {
     contenders
         .sort_by(|a, b| b.log_odds.total_cmp(&a.log_odds).then(has_same_suffix(b).cmp(&has_same_suffix(a))));
     let mut is_kept = vec![true; contenders.len()];
-    for beats in [has_the_house_on_the_same_street, is_better_in_every_way] {
+    for beats in [has_the_house_on_the_same_street, rules_out] {
         for (index, loser) in contenders.iter().enumerate() {
             is_kept[index] &=
                 !contenders.iter().zip(&is_kept).any(|(other, &is_kept)| is_kept && beats(other, loser));
@@ -113,11 +121,15 @@ fn has_the_house_on_the_same_street(a: &Comparison, b: &Comparison) -> bool {
     a.number.is_found() && a.number < b.number && is_same_street(a, b)
 }
 
-fn is_better_in_every_way(a: &Comparison, b: &Comparison) -> bool {
+/// Whether `a` is in the locality that the text names and `b` is its twin, or `a` is at least as good in every part.
+fn rules_out(a: &Comparison, b: &Comparison) -> bool {
     let [a_name, b_name] =
         [a, b].map(|comparison| comparison.street.as_ref().map(|street| street.differences()));
     let has_better_name = a.has_exact_street() && a_name < b_name;
-    if a_name == b_name && a.place.locality < b.place.locality {
+    if a_name == b_name
+        && a.place.locality == LocalityMatch::Named
+        && b.place.locality != LocalityMatch::Named
+    {
         return true;
     }
     let has_number_as_well = a.number.is_found() || !b.number.is_found();
@@ -129,16 +141,18 @@ fn is_better_in_every_way(a: &Comparison, b: &Comparison) -> bool {
     is_better && has_number_as_well
 }
 
-/// Streets of one name in one place. That only one has the number does not settle it, since bases lack many numbers.
-fn is_twin(a: &Comparison, b: &Comparison) -> bool {
-    a.place.rank() == b.place.rank() && has_same_name(a, b)
-}
-
-/// A right postcode with a wrong street type is as likely as the reverse: `5 rue Pasteur 75015` is not in the 11th.
-fn is_nearer(rival: &Comparison, best: &Comparison) -> bool {
-    let has_number_as_well = rival.number.is_found() || !best.number.is_found();
-    let has_whole_name = rival.street.as_ref().is_some_and(|street| street.extra < Gap::End);
-    best.place.is_elsewhere() && !rival.place.is_elsewhere() && has_number_as_well && has_whole_name
+/// Whether a person would hesitate between the two, whatever their weights.
+fn casts_doubt(rival: &Comparison, best: &Comparison) -> bool {
+    let Some(street) = &rival.street else { return false };
+    // That only one twin has the number does not settle it, since bases lack many numbers.
+    let is_twin = rival.place.rank() <= best.place.rank() && has_same_name(rival, best);
+    // A wrong street type is as likely as a wrong postcode: `5 rue Pasteur 75015` is not in the 11th.
+    let has_the_postcode = rival.place.rank() < best.place.rank() && !best.runs_into_postcode();
+    // `55 rue Saint-Honoré` may be short for the `Rue du Faubourg Saint-Honoré`, which has that number.
+    let lacks_a_part =
+        best.place.is_elsewhere() || (best.number == Number::Beyond && street.missing >= Gap::Start);
+    let has_every_part = rival.number.is_found() && !rival.place.is_elsewhere() && street.extra < Gap::End;
+    is_twin || (has_the_postcode && street.has_same_words()) || (lacks_a_part && has_every_part)
 }
 
 fn has_same_name(a: &Comparison, b: &Comparison) -> bool {

@@ -90,18 +90,23 @@ fn number_before<'a>(parse: Parse<'a>, street: &Range<usize>) -> Option<SpanRef<
 
 /// The parser can take a number for the end of what comes before it, as in `Éducation nationale 110 rue de Grenelle`.
 fn unlabelled_number_before(parse: Parse, street: &Range<usize>) -> Option<Range<usize>> {
-    let before = parse.text()[..street.start].trim_end_matches([' ', ',']);
-    let (start, number) = before.rsplit_once(' ').unwrap_or(("", before));
-    let bytes = before.len() - number.len()..before.len();
-    let is_number = (1..=MAX_DIGITS_OF_AN_UNLABELLED_NUMBER).contains(&number.len())
-        && number.bytes().all(|byte| byte.is_ascii_digit())
-        && span_at(parse, bytes.start).is_none();
+    let text = parse.text();
+    let last_span = parse.spans().take_while(|span| span.byte_start < street.start).last();
+    let line_start = text[..street.start].rfind('\n').map_or(0, |at| at + 1);
+    let gap = text.get(last_span.map_or(0, |span| span.byte_end).max(line_start)..street.start)?;
+    let words = gap.rsplit(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    let starts_with_digit = |word: &&str| word.starts_with(|c: char| c.is_ascii_digit());
+    let first = words
+        .take_while(|word| starts_with_digit(word) || looks_like_a_suffix(word))
+        .filter(starts_with_digit)
+        .last()?;
+    let start = first.as_ptr().addr() - text.as_ptr().addr();
+    let digits = first_run(text, start..street.start, |c| c.is_ascii_digit())?;
     // Not `lot 12` or `bâtiment 3`.
-    let is_of_something_else = || {
-        let previous = normalize(NOM_COMMUNE, start.rsplit(' ').next().unwrap_or_default());
-        meanings(&previous).iter().any(|meaning| matches!(meaning.role, Role::Detail | Role::Area))
-    };
-    (is_number && !is_of_something_else()).then_some(bytes)
+    let previous = normalize(NOM_COMMUNE, text[..start].trim_end().rsplit(' ').next().unwrap_or_default());
+    let is_of_something_else =
+        meanings(&previous).iter().any(|meaning| matches!(meaning.role, Role::Detail | Role::Area));
+    (digits.len() <= MAX_DIGITS_OF_AN_UNLABELLED_NUMBER && !is_of_something_else).then_some(digits)
 }
 
 /// One that no other street follows.
@@ -149,9 +154,9 @@ fn suffix_after_street(parse: Parse, street_end: usize) -> Option<Range<usize>> 
         && span_at(parse, word.start)
             .is_none_or(|span| span.byte_end == word.end && span.label != NOM_COMMUNE);
     let opens_the_place = match next.map(|span| span.label) {
-        // `A Paris` and `F-75016`.
-        Some(NOM_COMMUNE) => written.eq_ignore_ascii_case("a") && after == " ",
-        Some(CODE_POSTAL) => written.eq_ignore_ascii_case("f"),
+        // `A Paris`, `a 75016` and `F-75016`.
+        Some(NOM_COMMUNE) => written.eq_ignore_ascii_case("a") && after.trim_matches(' ').is_empty(),
+        Some(CODE_POSTAL) => matches!(written, "a" | "f" | "F"),
         _ => false,
     };
     let is_suffix = full_suffix(written).is_some() || (written.len() == 1 && looks_like_a_suffix(written));

@@ -5,10 +5,12 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::street::StreetLine;
-use crate::country::france::lexicon::is_link;
-use crate::country::france::normalize;
+use crate::country::france::lexicon::{Role, is_link, meanings};
+use crate::country::france::names::Rarity;
+use crate::country::france::{Citycode, normalize};
+use crate::country::gazetteer::{Gazetteer, PlaceKind, Size};
 use crate::country::label::{BATIMENT, DESTINATAIRE, LIEU_DIT, NOM_COMMUNE};
-use crate::parser::Parse;
+use crate::parser::{Parse, words_within};
 
 const MAX_LOCALITIES: usize = 8;
 /// Of a street's last words, so many may be a place's name.
@@ -17,14 +19,32 @@ const MAX_WORDS_OF_AN_ENDING: usize = 4;
 pub struct Locality<'a> {
     /// In the normal form of a town's name.
     pub name: Cow<'a, str>,
-    /// `None` if it is the last words of a street line.
-    pub bytes: Option<Range<usize>>,
+    pub place: InText,
+}
+
+pub enum InText {
+    At(Range<usize>),
+    /// It is the last words of what the parser took for the street.
+    EndOfStreet,
 }
 
 impl Locality<'_> {
-    /// It then counts only for a street whose name lacks these words.
-    pub fn ends_street(&self) -> bool {
-        self.bytes.is_none()
+    /// The commune with this postcode that it names, in full or short. `Le Bourg` and `M. Brochon` are none.
+    pub fn commune_in(&self, postcode: &str, gazetteer: &Gazetteer) -> Option<(Citycode, Size)> {
+        let mut communes = gazetteer.communes_in(&self.name, postcode);
+        let (code, size, _) = communes.find(|&(.., kind)| kind == PlaceKind::Current)?;
+        let is_in_full = gazetteer.communes_named(&self.name).any(|(named, _)| named == code);
+        let (before, last) = self.name.rsplit_once(' ').unwrap_or(("", &self.name));
+        let is_one_name = before.is_empty() || is_link(before) || before.starts_with("saint");
+        (is_in_full || (is_one_name && Rarity::of(last) > Rarity::Everywhere)).then_some((code, size))
+    }
+
+    /// Whether it is no part of the street's name, which the base says is at `name`.
+    pub fn is_outside(&self, name: &Range<usize>, line: &StreetLine) -> bool {
+        match &self.place {
+            InText::At(bytes) => name.end <= bytes.start || bytes.end <= name.start || !line.is_street(),
+            InText::EndOfStreet => name.end < line.bytes.end,
+        }
     }
 }
 
@@ -35,10 +55,8 @@ pub fn in_text<'a>(parse: Parse<'a>, lines: &[StreetLine<'a>]) -> Vec<Locality<'
     let mut add = |bytes: Range<usize>| {
         let written = text.get(bytes.clone()).unwrap_or_default();
         if localities.len() < MAX_LOCALITIES && written.contains(char::is_alphabetic) {
-            let start = bytes.end - written.trim_start_matches(|c: char| !c.is_alphanumeric()).len();
-            let end = bytes.start + written.trim_end_matches(|c: char| !c.is_alphanumeric()).len();
-            let name = normalize(NOM_COMMUNE, written).into();
-            localities.push(Locality { name, bytes: Some(start..end) });
+            let name = without_fillers(&normalize(NOM_COMMUNE, written)).to_owned().into();
+            localities.push(Locality { name, place: InText::At(words_within(text, bytes)) });
         }
     };
     let mut last_end = 0;
@@ -56,10 +74,23 @@ pub fn in_text<'a>(parse: Parse<'a>, lines: &[StreetLine<'a>]) -> Vec<Locality<'
     }
     add(last_end..text.len());
     if let Some(&Cow::Borrowed(street)) = lines.last().map(|line| &line.normal_form) {
-        let ending = |name| Locality { name: Cow::Borrowed(name), bytes: None };
+        let ending = |name| Locality { name: Cow::Borrowed(name), place: InText::EndOfStreet };
         localities.extend(endings(street).map(ending));
     }
     localities
+}
+
+/// `brochon` for `commune de brochon`, `a brochon` or `brochon par`.
+fn without_fillers(name: &str) -> &str {
+    let is_filler = |word: &str| {
+        matches!(word, "a" | "de" | "d" | "commune" | "lieu" | "dit")
+            || meanings(word).iter().any(|meaning| meaning.role == Role::Area)
+    };
+    let mut name = name.strip_suffix(" par").unwrap_or(name);
+    while let Some((_, rest)) = name.split_once(' ').filter(|(first, _)| is_filler(first)) {
+        name = rest;
+    }
+    name
 }
 
 /// The last words of a street's normal form, wherever what is left could be a whole name.

@@ -5,7 +5,7 @@ mod localities;
 mod street;
 
 pub use self::house::House;
-pub use self::localities::Locality;
+pub use self::localities::{InText, Locality};
 pub use self::street::StreetLine;
 use crate::country::Country;
 use crate::country::france::cells::{is_form_word, is_postcode, says_unknown};
@@ -77,6 +77,11 @@ impl<'a> Wanted<'a> {
         wanted
     }
 
+    /// Those that are not the end of a street line.
+    pub fn separate_localities(&self) -> impl Iterator<Item = &Locality<'a>> + Clone {
+        self.localities.iter().filter(|locality| matches!(locality.place, InText::At(_)))
+    }
+
     /// Whether it says in any way where its street is.
     pub fn has_place(&self) -> bool {
         self.town.is_some() || self.postcode.is_some() || self.citycode.is_some()
@@ -93,9 +98,10 @@ impl<'a> Wanted<'a> {
     /// Whether its streets cannot be one corner: there are over two, or each has a postcode or a town of its own.
     pub fn has_several_addresses(&self) -> bool {
         let [first, second, others @ ..] = &self.lines[..] else { return false };
-        let mut places = self.parse.spans().filter(|span| matches!(span.label, CODE_POSTAL | NOM_COMMUNE));
-        !others.is_empty()
-            || places.any(|span| (first.bytes.end..second.bytes.start).contains(&span.byte_start))
+        let between = first.bytes.end..second.bytes.start;
+        let mut numbers = self.parse.text()[between.clone()].split(|c: char| !c.is_ascii_digit());
+        let mut towns = self.parse.spans().filter(|span| span.label == NOM_COMMUNE);
+        !others.is_empty() || numbers.any(is_postcode) || towns.any(|town| between.contains(&town.byte_start))
     }
 
     /// Whether the text has a second postcode with its town, and `citycode` is not there. An address line can

@@ -7,8 +7,7 @@ use std::ops::Range;
 use crate::country::france::names::StreetName;
 use crate::country::france::normalize;
 use crate::country::label::{
-    ARRONDISSEMENT, BATIMENT, BP, CEDEX, CODE_POSTAL, DESTINATAIRE, LIEU_DIT, NOM_COMMUNE, NOM_VOIE, NUMERO,
-    REP,
+    BATIMENT, BP, CEDEX, CODE_POSTAL, DESTINATAIRE, LIEU_DIT, NOM_COMMUNE, NOM_VOIE, NUMERO, REP,
 };
 use crate::parser::{Parse, SpanRef};
 
@@ -23,8 +22,8 @@ pub struct StreetLine<'a> {
     /// With the words on either side that may be more of the name.
     around: Range<usize>,
     pub normal_form: Cow<'a, str>,
-    /// Whether the parser took it for a building or a venue, such as `Parking des Écoles`.
-    pub is_venue: bool,
+    /// What the parser took it for.
+    label: &'a str,
     name: OnceCell<StreetName>,
 }
 
@@ -49,8 +48,7 @@ pub fn lines(parse: Parse<'_>) -> Vec<StreetLine<'_>> {
 impl<'a> StreetLine<'a> {
     fn new(parse: Parse<'a>, span: SpanRef<'a>) -> Self {
         let text = parse.text();
-        let is_of_the_place =
-            |other: &SpanRef| matches!(other.label, CODE_POSTAL | NOM_COMMUNE | CEDEX | ARRONDISSEMENT | BP);
+        let is_of_the_place = |other: &SpanRef| matches!(other.label, CODE_POSTAL | NOM_COMMUNE | CEDEX | BP);
         let before = parse.spans().filter(|other| other.byte_end <= span.byte_start);
         let start = before
             .filter(|other| is_of_the_place(other) || matches!(other.label, NUMERO | REP | NOM_VOIE))
@@ -63,9 +61,18 @@ impl<'a> StreetLine<'a> {
             around: start.map_or(0, |other| other.byte_end)..end.map_or(text.len(), |other| other.byte_start),
             normal_form: field
                 .map_or_else(|| normalize(NOM_VOIE, span.text).into(), |field| field.normalized.into()),
-            is_venue: matches!(span.label, BATIMENT | DESTINATAIRE),
+            label: span.label,
             name: OnceCell::new(),
         }
+    }
+
+    pub fn is_street(&self) -> bool {
+        self.label == NOM_VOIE
+    }
+
+    /// Such as `Parking des Écoles`.
+    pub fn is_venue(&self) -> bool {
+        matches!(self.label, BATIMENT | DESTINATAIRE)
     }
 
     /// Most names are in the base as they are written, and are never cut into words.

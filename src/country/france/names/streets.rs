@@ -73,7 +73,7 @@ pub enum Gap {
     End,
     /// Other words, before the end or joined to it by `de`.
     Start,
-    /// A word such as `Faubourg` or `Haute`, which tells neighbouring streets apart.
+    /// What tells two streets apart: `Faubourg`, `Haute`, or the surname after `rue Jean`.
     Contrast,
 }
 
@@ -113,7 +113,7 @@ impl StreetMatch {
     }
 }
 
-/// `None` if they are two streets. `is_place` says whether plain words with no spaces name the place that `found` is
+/// `None` if they are two streets. `is_place` says whether some plain words name the place that `found` is
 /// in, since the parser can take a village for the end of a street.
 pub fn compare_streets(
     asked: &StreetName,
@@ -137,7 +137,9 @@ pub fn compare_streets(
     let has_other_words = missing.gap >= Gap::End && extra.gap.max(around) >= Gap::End;
     let is_another_person = (missing.names_a_person && (extra.names_a_person || extra.gap >= Gap::Start))
         || (extra.names_a_person && missing.gap >= Gap::Start);
-    if has_other_words || is_another_person {
+    // A base may add to a name, but a word of the text that it lacks is what names the street.
+    let drops_a_word = extra.gap == Gap::Start;
+    if has_other_words || is_another_person || drops_a_word || (missing.has_year && extra.has_year) {
         return None;
     }
     let own = &asked.words[asked.own.clone()];
@@ -201,12 +203,21 @@ fn take_ending(
     };
     let end = asked.own.clone().rfind(is_of_the_name).map_or(asked.own.end, |last| last + 1);
     let (name, ending) = asked.words[asked.own.start..asked.own.end].split_at(end - asked.own.start);
-    asked.own.end = end;
     let ([.., last], [first, rest @ ..]) = (name, ending) else { return Gap::None };
     let texts: Vec<_> = ending.iter().map(|word| &*word.text).collect();
     let is_repeated = ending.iter().all(|word| word.is_link() || name.iter().any(|own| own.is_same_as(word)));
+    // These stay in the name: `rue de la Grande Rue`, and `RN 43` for `Route Nationale`.
+    let is_preposition = ending.iter().all(Word::is_link);
+    if (is_repeated && !is_preposition) || (last.has(Role::Road) && first.number.is_some()) {
+        return Gap::None;
+    }
+    asked.own.end = end;
     let is_suffix = rest.is_empty() && (first.text.len() == 1 || matches!(&*first.text, "bis" | "ter"));
-    if is_repeated || (is_suffix && first.number.is_none()) || is_place(&texts) {
+    if is_suffix && name.iter().any(|word| word.has(Role::Road) && !word.is_link()) {
+        // `RD 6C` is another road than `RD 6`.
+        return Gap::Contrast;
+    }
+    if is_preposition || (is_suffix && first.number.is_none()) || is_place(&texts) {
         return Gap::None;
     }
     // `rue Jean` goes on with `Pierre Timbaud`, and `rue Blaise Pascal` is whole.
@@ -237,12 +248,14 @@ struct Unpaired<'a> {
     gap: Gap,
     /// Whether one is a title or a first name, so that the other name must not have another.
     names_a_person: bool,
+    has_year: bool,
     links: Vec<&'a str>,
 }
 
 impl<'a> Unpaired<'a> {
     fn of(side: &Side<'a>, other: &Side, gazetteer: &Gazetteer) -> Self {
-        let mut unpaired = Self { gap: Gap::None, names_a_person: false, links: free_links(side) };
+        let mut unpaired =
+            Self { gap: Gap::None, names_a_person: false, has_year: false, links: free_links(side) };
         let last_paired = side.own.clone().rfind(|&index| side.is_paired(index)).unwrap_or_default();
         // `rue Hugo` is named after Victor Hugo, and `rue du Moulin` is not named after Jean Moulin.
         let may_be_a_person = unpaired.links.len() >= free_links(other).len();
@@ -272,6 +285,7 @@ impl<'a> Unpaired<'a> {
                     Gap::End
                 };
                 unpaired.gap = unpaired.gap.max(gap);
+                unpaired.has_year |= word.is_year;
             }
             follows_a_title |= word.is_title();
         }
