@@ -4,12 +4,12 @@ use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, bail};
+use anyhow::{Context, anyhow, bail};
 use http::Uri;
 
 use super::progress::{Progress, say};
 use super::values::positive_duration;
-use crate::geocode::download::{Area, BAN_URL, Downloader, Event, file_names};
+use crate::geocode::download::{Area, BAN_URL, Downloader, Event, file_names, must_have_rows};
 
 const LOCK_NAME: &str = "lock";
 
@@ -70,6 +70,20 @@ impl Args {
         }
         Ok(Some(downloads))
     }
+}
+
+/// Passes on whether the downloaded `file` had rows. One that is unreadable, or wrongly empty, is removed, since it would
+/// otherwise be resumed for ever.
+pub fn check(file: &Path, has_rows: anyhow::Result<bool>) -> anyhow::Result<bool> {
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    let outcome = match has_rows {
+        Ok(false) if must_have_rows(&name) => Err(anyhow!("the server sent no addresses")),
+        outcome => outcome,
+    };
+    outcome.with_context(|| {
+        fs::remove_file(file).ok();
+        format!("the index is as it was, and the same command fetches {name} again")
+    })
 }
 
 impl Downloads {

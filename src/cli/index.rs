@@ -37,14 +37,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     check_output(&output, &args.files)?;
     let downloads = args.source.fetch(&output)?;
     let mut builder = IndexBuilder::default();
-    read_files(&args.files, &mut builder)?;
-    let mut files = args.files;
-    if let Some(downloads) = &downloads {
-        // A file that came whole and cannot be read would otherwise be resumed for ever.
-        read_files(&downloads.files, &mut builder).inspect_err(|_| downloads.remove())?;
-        files.extend_from_slice(&downloads.files);
-    }
-    let date = args.date.or_else(|| oldest_date(&files));
+    let downloaded = downloads.as_ref().map_or(&[][..], |downloads| &downloads.files);
+    let files_with_rows = read_files(&args.files, downloaded, &mut builder)?;
+    let date = args.date.or_else(|| oldest_date(&files_with_rows));
     if let Some(date) = date {
         builder.set_date(date);
     }
@@ -100,10 +95,10 @@ fn check_output(output: &Path, files: &[PathBuf]) -> anyhow::Result<()> {
     })
 }
 
-/// A pipe has no date, and an empty file holds nothing that could be out of date.
-fn oldest_date(files: &[PathBuf]) -> Option<Date> {
-    let with_rows = files.iter().flat_map(fs::metadata).filter(|file| file.is_file() && file.len() > 0);
-    with_rows.filter_map(|file| Date::of(file.modified().ok()?)).min()
+/// A pipe has no date.
+fn oldest_date(paths: &[&Path]) -> Option<Date> {
+    let files = paths.iter().flat_map(fs::metadata).filter(fs::Metadata::is_file);
+    files.filter_map(|file| Date::of(file.modified().ok()?)).min()
 }
 
 fn say_what_was_left_out(builder: &IndexBuilder) -> ExitCode {
@@ -123,22 +118,40 @@ fn say_what_was_left_out(builder: &IndexBuilder) -> ExitCode {
     status
 }
 
-fn read_files(paths: &[PathBuf], builder: &mut IndexBuilder) -> anyhow::Result<()> {
-    let unreadable = |path: &Path| format!("cannot read {}", path.display());
+/// Returns those that had rows.
+fn read_files<'a>(
+    named: &'a [PathBuf],
+    downloaded: &'a [PathBuf],
+    builder: &mut IndexBuilder,
+) -> anyhow::Result<Vec<&'a Path>> {
     let mut total = 0;
-    for path in paths {
+    for path in named.iter().chain(downloaded) {
         total += fs::metadata(path).with_context(|| unreadable(path))?.len();
     }
     let mut meter = Meter { progress: Progress::new("bytes read", false), done: 0, total };
-    for path in paths {
-        let file = File::open(path).with_context(|| unreadable(path))?;
-        let rows = builder.rows();
-        builder.add(path, Metered { file, meter: &mut meter })?;
-        if builder.rows() == rows {
+    let mut with_rows = Vec::new();
+    for path in named.iter().chain(downloaded) {
+        let outcome = read_file(path, builder, &mut meter);
+        let has_rows = if downloaded.contains(path) { download::check(path, outcome) } else { outcome };
+        if has_rows? {
+            with_rows.push(path.as_path());
+        } else {
             meter.progress.say(format_args!("{} is empty", path.display()));
         }
     }
-    Ok(())
+    Ok(with_rows)
+}
+
+/// Returns whether it had rows.
+fn read_file(path: &Path, builder: &mut IndexBuilder, meter: &mut Meter) -> anyhow::Result<bool> {
+    let file = File::open(path).with_context(|| unreadable(path))?;
+    let rows_before = builder.rows();
+    builder.add(path, Metered { file, meter })?;
+    Ok(builder.rows() > rows_before)
+}
+
+fn unreadable(path: &Path) -> String {
+    format!("cannot read {}", path.display())
 }
 
 struct Meter {

@@ -21,6 +21,7 @@ enum Fault {
     /// After so many bytes of the body.
     Cut(usize),
     Stall(usize),
+    CutWithNoLength(usize),
     IgnoresRange,
 }
 
@@ -29,7 +30,7 @@ struct State {
     files: HashMap<String, Vec<u8>>,
     /// One for each of the next requests.
     faults: VecDeque<Fault>,
-    /// The name and the first byte of each file asked for, and `CONNECT` for each tunnel.
+    /// The name and the first byte of each file asked for, and `CONNECT` or `SOCKS` for each tunnel.
     log: Vec<String>,
 }
 
@@ -70,6 +71,10 @@ impl Site {
 }
 
 fn answer(mut stream: BufReader<TcpStream>, state: &Mutex<State>) -> Option<()> {
+    if stream.fill_buf().ok()?.first() == Some(&5) {
+        state.lock().unwrap().log.push("SOCKS".into());
+        accept_socks(&mut stream).ok()?;
+    }
     let head: Vec<_> =
         (&mut stream).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
     if head.first()?.starts_with("CONNECT") {
@@ -99,17 +104,33 @@ fn answer(mut stream: BufReader<TcpStream>, state: &Mutex<State>) -> Option<()> 
         _ if start == length => (416, format!("content-range: bytes */{length}\r\n"), &[][..]),
         _ => (206, format!("content-range: bytes {start}-{}/{length}\r\n", length - 1), &bytes[start..]),
     };
+    let announced = match fault {
+        Some(Fault::CutWithNoLength(_)) => String::new(),
+        _ => format!("content-length: {}\r\n", body.len()),
+    };
     let head = format!(
-        "HTTP/1.1 {status} -\r\n{range}content-length: {}\r\netag: {tag}\r\nconnection: close\r\n\
-         last-modified: Wed, 30 Dec 2026 03:00:00 GMT\r\n\r\n",
-        body.len()
+        "HTTP/1.1 {status} -\r\n{range}{announced}etag: {tag}\r\nconnection: close\r\n\
+         last-modified: Wed, 30 Dec 2026 03:00:00 GMT\r\n\r\n"
     );
-    let sent = if let Some(Fault::Cut(sent) | Fault::Stall(sent)) = fault { sent } else { body.len() };
+    let sent = match fault {
+        Some(Fault::Cut(sent) | Fault::Stall(sent) | Fault::CutWithNoLength(sent)) => sent.min(body.len()),
+        _ => body.len(),
+    };
     stream.get_mut().write_all(&[head.as_bytes(), &body[..sent]].concat()).ok()?;
     if let Some(Fault::Stall(_)) = fault {
         stream.read_to_end(&mut Vec::new()).ok()?;
     }
     Some(())
+}
+
+/// SOCKS 5, with no password, to an IPv4 address.
+fn accept_socks(stream: &mut BufReader<TcpStream>) -> std::io::Result<()> {
+    let mut greeting = [0; 2];
+    stream.read_exact(&mut greeting)?;
+    stream.read_exact(&mut vec![0; greeting[1].into()])?;
+    stream.get_mut().write_all(&[5, 0])?;
+    stream.read_exact(&mut [0; 10])?;
+    stream.get_mut().write_all(&[5, 0, 0, 1, 0, 0, 0, 0, 0, 0])
 }
 
 fn with_old_index() -> Folder {
@@ -203,11 +224,39 @@ fn the_start_of_one_days_file_is_not_joined_to_the_end_of_the_next() {
 }
 
 #[test]
-fn a_file_that_is_no_base_is_not_kept() {
+fn a_response_with_no_length_is_resumed_until_its_gzip_is_whole() {
+    let site = Site::start(&[0, 5, 95, usize::MAX, 0].map(Fault::CutWithNoLength));
+    let folder = with_old_index();
+    assert_indexed(&site.download(&folder, "--download 35 --retries 1"), &folder);
+    let addresses = [0, 0, 5, 100].map(|start| format!("{ADDRESSES} {start}"));
+    assert_eq!(
+        site.take_log(),
+        [&addresses[..], &[0, 0].map(|start| format!("{LOCALITIES} {start}"))].concat()
+    );
+}
+
+#[test]
+fn a_department_that_comes_with_no_addresses_leaves_the_old_index() {
     let (site, folder) = (Site::start(&[]), with_old_index());
-    site.put(ADDRESSES, b"<html>Maintenance</html>".to_vec());
+    site.put("lieux-dits-93-beta.csv.gz", Vec::new());
+    for empty in [Vec::new(), gzipped(""), gzipped(BASE.lines().next().unwrap())] {
+        site.put("adresses-93.csv.gz", empty);
+        let run = site.download(&folder, "--download 35,93");
+        assert_failed(&run, &folder, "adresses-93.csv.gz again: the server sent no addresses");
+    }
+}
+
+#[test]
+fn a_file_that_is_no_base_is_the_only_one_to_be_fetched_again() {
+    let (site, folder) = (Site::start(&[]), with_old_index());
+    site.put(LOCALITIES, b"<html>Maintenance</html>".to_vec());
     assert_failed(&site.download(&folder, "--download 35"), &folder, "has no column");
-    assert_eq!(folder.names(), "base.index");
+    assert!(!folder.path("base.index.download").join(LOCALITIES).exists());
+    site.take_log();
+
+    site.put(LOCALITIES, gzipped(LOCALITY_ROWS));
+    assert_indexed(&site.download(&folder, "--download 35"), &folder);
+    assert_eq!(site.take_log(), [format!("{ADDRESSES} {}", gzipped(BASE).len()), format!("{LOCALITIES} 0")]);
 }
 
 #[test]
@@ -217,6 +266,8 @@ fn the_proxy_variables_are_honoured() {
         folder.command(&format!("index -o base.index --download 35 --download-from {}/csv/", site.url));
     assert_indexed(&finish(command.env("http_proxy", &proxy.url), b""), &folder);
     assert!(site.take_log().is_empty() && !proxy.take_log().is_empty());
+    assert_indexed(&finish(command.env("ALL_PROXY", proxy.url.replace("http", "socks5")), b""), &folder);
+    assert!(site.take_log().is_empty() && proxy.take_log()[0] == "SOCKS");
     assert_indexed(&finish(command.env("NO_PROXY", "127.0.0.1"), b""), &folder);
     assert!(!site.take_log().is_empty() && proxy.take_log().is_empty());
 }

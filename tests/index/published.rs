@@ -73,8 +73,11 @@ fn the_date_is_the_oldest_files_unless_it_is_given() {
     std::fs::write(folder.path("old.csv"), BASE).unwrap();
     let old = File::options().write(true).open(folder.path("old.csv")).unwrap();
     old.set_modified(UNIX_EPOCH + Duration::from_secs(1_700_000_000)).unwrap();
+    std::fs::write(folder.path("empty.csv.gz"), crate::gzipped("")).unwrap();
+    let empty = File::options().write(true).open(folder.path("empty.csv.gz")).unwrap();
+    empty.set_modified(UNIX_EPOCH + Duration::from_secs(1_600_000_000)).unwrap();
     for (flag, expected) in [("", "2023-11-14"), ("--date 2024-02-29", "2024-02-29")] {
-        let run = folder.run(&format!("index new.csv old.csv --output base.index {flag}"));
+        let run = folder.run(&format!("index new.csv old.csv empty.csv.gz --output base.index {flag}"));
         assert!(run.stderr.contains(&format!("date: {expected}")), "{}", run.stderr);
         let located = folder.run("geocode --geocoder base.index --format jsonl Caen").stdout;
         assert!(located.contains(&format!("\"base_date\":\"{expected}\"")), "{located}");

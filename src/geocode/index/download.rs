@@ -7,7 +7,8 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use backon::{BlockingRetryable, ExponentialBuilder};
-use http::header::{CONTENT_RANGE, ETAG, IF_RANGE, LAST_MODIFIED, RANGE};
+use flate2::read::MultiGzDecoder;
+use http::header::{CONTENT_LENGTH, CONTENT_RANGE, ETAG, IF_RANGE, LAST_MODIFIED, RANGE, TRANSFER_ENCODING};
 use http::{HeaderName, Response, StatusCode, Uri};
 use ureq::tls::{RootCerts, TlsConfig};
 use ureq::{Agent, Body};
@@ -22,6 +23,8 @@ const LONGEST_BACKOFF: Duration = Duration::from_secs(30);
 /// Five times the largest file. A server that sends more would otherwise fill the disk.
 const MAX_FILE_BYTES: u64 = 5_000_000_000;
 const BUFFER_BYTES: usize = 1 << 16;
+/// The BAN publishes empty files for these.
+const EMPTY_TERRITORIES: [&str; 2] = ["984", "989"];
 
 /// All France, or a department.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -59,12 +62,23 @@ pub fn file_names(areas: &[Area]) -> Vec<String> {
     areas.into_iter().flat_map(names).collect()
 }
 
+/// Whether the file `name` would be wrong if it had no rows. Any area may be without lieux-dits.
+pub fn must_have_rows(name: &str) -> bool {
+    name.starts_with("adresses-") && !is_published_empty(name)
+}
+
+fn is_published_empty(name: &str) -> bool {
+    EMPTY_TERRITORIES.iter().any(|code| name.contains(code))
+}
+
 #[derive(Debug, thiserror::Error)]
 pub enum DownloadError {
     #[error("the server answered {0}")]
     Status(StatusCode),
     #[error("the connection failed: {0}")]
     Connection(ureq::Error),
+    #[error("the server closed the connection before the end of the file")]
+    Cut,
     #[error("the server sent another part of the file than was asked for")]
     WrongRange,
     #[error("the server sent over {MAX_FILE_BYTES} bytes")]
@@ -80,7 +94,7 @@ impl DownloadError {
                 status.is_server_error()
                     || [StatusCode::REQUEST_TIMEOUT, StatusCode::TOO_MANY_REQUESTS].contains(status)
             }
-            Self::Connection(_) | Self::WrongRange => true,
+            Self::Connection(_) | Self::Cut | Self::WrongRange => true,
             Self::TooLarge | Self::Disk(_) => false,
         }
     }
@@ -163,21 +177,25 @@ impl Downloader {
         let is_same_file =
             version.is_some() && version_of(&response).is_none_or(|new| Some(new) == version.as_deref());
         match response.status() {
-            StatusCode::OK => {
-                copy.restart(version_of(&response))?;
-                copy.append(response, tell)
-            }
-            StatusCode::PARTIAL_CONTENT if is_same_file && range.starts_with(&format!("bytes {start}-")) => {
-                copy.append(response, tell)
-            }
+            StatusCode::OK => copy.restart(version_of(&response))?,
+            StatusCode::PARTIAL_CONTENT if is_same_file && range.starts_with(&format!("bytes {start}-")) => {}
             StatusCode::RANGE_NOT_SATISFIABLE if is_same_file && range == format!("bytes */{start}") => {
-                Ok(())
+                return Ok(());
             }
             StatusCode::PARTIAL_CONTENT | StatusCode::RANGE_NOT_SATISFIABLE => {
                 copy.restart(None)?;
-                Err(DownloadError::WrongRange)
+                return Err(DownloadError::WrongRange);
             }
-            status => Err(DownloadError::Status(status)),
+            status => return Err(DownloadError::Status(status)),
+        }
+        // Otherwise the body ends with the connection, and only its contents can show a cut.
+        let marks_its_end =
+            [CONTENT_LENGTH, TRANSFER_ENCODING].iter().any(|name| response.headers().contains_key(name));
+        copy.append(response, tell)?;
+        if marks_its_end || !copy.is_cut(is_published_empty(name))? {
+            Ok(())
+        } else {
+            Err(DownloadError::Cut)
         }
     }
 }
@@ -192,7 +210,7 @@ struct LocalCopy {
 
 impl LocalCopy {
     fn open(path: &Path) -> io::Result<Self> {
-        let file = File::options().write(true).create(true).truncate(false).open(path)?;
+        let file = File::options().read(true).write(true).create(true).truncate(false).open(path)?;
         Ok(Self { longest: file.metadata()?.len(), file, version_path: path.with_added_extension("version") })
     }
 
@@ -204,6 +222,16 @@ impl LocalCopy {
         self.file.set_len(0)?;
         self.file.rewind()?;
         fs::write(&self.version_path, version.unwrap_or_default())
+    }
+
+    /// Whether it stops before the end of its gzip. Other faults are for the index's builder to name.
+    fn is_cut(&mut self, may_be_empty: bool) -> io::Result<bool> {
+        if self.file.metadata()?.len() == 0 {
+            return Ok(!may_be_empty);
+        }
+        self.file.rewind()?;
+        let inflated = io::copy(&mut MultiGzDecoder::new(&self.file), &mut io::sink());
+        Ok(inflated.is_err_and(|error| error.kind() == io::ErrorKind::UnexpectedEof))
     }
 
     fn append(&mut self, response: Response<Body>, tell: &impl Fn(Event)) -> Result<(), DownloadError> {
