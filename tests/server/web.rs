@@ -120,6 +120,21 @@ fn null_is_an_unset_field() {
 }
 
 #[test]
+fn an_unknown_field_is_an_error_even_if_null_and_so_is_a_repeated_one() {
+    let server = Server::start(&[]);
+    for (request_line, body) in [
+        (PARSE, r#"{"txet": null}"#),
+        (PARSE, r#"{"text": "a", "text": "brest"}"#),
+        (PARSE, r#"{"text": "a", "text": null}"#),
+        (BATCH, r#"{"texts": ["a"], "hints": [{"cells": [{"knid": null}]}]}"#),
+        (BATCH, r#"{"texts": ["a"], "hints": [{"country": "FR", "country": "BE"}]}"#),
+        ("POST /parser", r#"{"query": "a", "query": "brest"}"#),
+    ] {
+        assert_eq!(request(&server, request_line, &[JSON], body).status, 400, "{body}");
+    }
+}
+
+#[test]
 fn a_single_text_may_not_come_in_a_large_body() {
     let server = Server::start(&[]);
     let padded = gzip(format!("{{{}}}", " ".repeat(100_000)).as_bytes());
