@@ -14,7 +14,7 @@ use tonic::codec::CompressionEncoding::Gzip;
 use crate::common::{self, EXAMPLE};
 use crate::process::Server;
 use crate::raw::{RawClient, frame, framed, gzip, read};
-use crate::{batch, client, single, soon, streamed, until};
+use crate::{batch, client, single, soon, streamed};
 
 #[tokio::test]
 async fn calls_that_are_cancelled_together_do_not_cost_the_connection() {
@@ -23,19 +23,21 @@ async fn calls_that_are_cancelled_together_do_not_cost_the_connection() {
     let (response, mut request) = raw.open("ParseStream", &[]).await;
     raw.call("Parse", &[], framed(&single("Caen"))).await;
 
-    server.signal("STOP");
-    for _ in 0..5 {
-        let mut calls = Vec::new();
-        for _ in 0..200 {
-            calls.push(raw.send("Parse", &[], framed(&single("Caen"))).await);
+    // A call that is dropped before it is written never reaches the server, so a loaded machine may need more rounds.
+    while server.calls("Parse", "CANCELLED") + server.calls("Parse", "OK") <= 1000.0 {
+        server.signal("STOP");
+        for _ in 0..5 {
+            let mut calls = Vec::new();
+            for _ in 0..200 {
+                calls.push(raw.send("Parse", &[], framed(&single("Caen"))).await);
+            }
+            tokio::time::sleep(Duration::from_millis(50)).await;
         }
-        // Time for the calls to be written, before dropping them resets them.
         tokio::time::sleep(Duration::from_millis(50)).await;
+        server.signal("CONT");
+        // Its answer shows that the server has read all that came before.
+        raw.call("Parse", &[], framed(&single("Caen"))).await;
     }
-    tokio::time::sleep(Duration::from_millis(50)).await;
-    server.signal("CONT");
-
-    until(|| server.calls("Parse", "CANCELLED") + server.calls("Parse", "OK") > 1000.0).await;
     request.send_data(framed(&streamed(1, "Caen")).into(), true).unwrap();
     assert_eq!(read(response).await.messages::<ParseStreamResponse>().len(), 1);
 }

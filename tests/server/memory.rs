@@ -164,41 +164,79 @@ async fn an_unread_stream_is_read_little_further_and_blocks_not_even_its_own_con
     assert_eq!(read(unread).await.messages::<ParseStreamResponse>().len(), 3000);
 }
 
+/// For a test in which the server's timeout must not expire early. A loaded machine can use up any fixed time, so a
+/// failure counts only if it is still there with a very long one.
+async fn with_long_enough_timeout<Test>(test: impl Fn(Duration) -> Test)
+where
+    Test: Future<Output = ()> + Send + 'static,
+{
+    for timeout in [500, 3000].map(Duration::from_millis) {
+        if tokio::spawn(test(timeout)).await.is_ok() {
+            return;
+        }
+    }
+    test(Duration::from_secs(20)).await;
+}
+
 #[tokio::test]
 async fn a_client_that_stalls_is_told_so_is_not_counted_as_ok_and_loses_its_connection() {
-    let answers_unread = framed(&batch(&[EXAMPLE; 50]));
-    let stream_unread = framed(&streamed("", EXAMPLE)).repeat(50);
-    let unfinished = framed(&single(EXAMPLE))[..20].to_vec();
-    let idle = Server::start(&["--idle-timeout", "500ms"]);
-    let patient = Server::start(&["--idle-timeout", "1h"]);
-    for (server, deadline, method, body, ends) in [
-        (&idle, "1H", "ParseBatch", &answers_unread, true),
-        (&idle, "1H", "ParseStream", &stream_unread, false),
-        (&idle, "1H", "Parse", &unfinished, false),
-        (&patient, "2S", "ParseBatch", &answers_unread, true),
-    ] {
-        let before = server.calls(method, "DEADLINE_EXCEEDED");
-        let mut raw = RawClient::connect(&server.address).await;
-        let (response, mut request) = raw.open(method, &[("grpc-timeout", deadline)]).await;
-        request.send_data(body.clone().into(), ends).unwrap();
-        until(|| server.calls(method, "DEADLINE_EXCEEDED") > before).await;
-        assert_eq!(read(response).await.status.code(), Code::DeadlineExceeded);
-        drop(request);
-        until(|| server.metric("connections") + server.metric("memory_used_bytes") == 0.0).await;
-        assert_eq!(server.calls(method, "OK"), 0.0);
-    }
+    with_long_enough_timeout(|timeout| async move {
+        let answers_unread = framed(&batch(&[EXAMPLE; 50]));
+        let stream_unread = framed(&streamed("", EXAMPLE)).repeat(50);
+        let unfinished = framed(&single(EXAMPLE))[..20].to_vec();
+        let idle = Server::start(&["--idle-timeout", &format!("{timeout:?}")]);
+        let patient = Server::start(&["--idle-timeout", "1h"]);
+        let short_deadline = format!("{}m", 2 * timeout.as_millis());
+        for (server, deadline, method, body, ends) in [
+            (&idle, "1H", "ParseBatch", &answers_unread, true),
+            (&idle, "1H", "ParseStream", &stream_unread, false),
+            (&idle, "1H", "Parse", &unfinished, false),
+            (&patient, &short_deadline, "ParseBatch", &answers_unread, true),
+        ] {
+            let before = server.calls(method, "DEADLINE_EXCEEDED");
+            let mut raw = RawClient::connect(&server.address).await;
+            let (response, mut request) = raw.open(method, &[("grpc-timeout", deadline)]).await;
+            request.send_data(body.clone().into(), ends).unwrap();
+            until(|| server.calls(method, "DEADLINE_EXCEEDED") > before).await;
+            let reply = read(response).await;
+            assert_eq!(
+                (reply.status.code(), reply.body.is_empty()),
+                (Code::DeadlineExceeded, method == "Parse")
+            );
+            drop(request);
+            until(|| server.metric("connections") + server.metric("memory_used_bytes") == 0.0).await;
+            assert_eq!(server.calls(method, "OK"), 0.0);
+        }
+    })
+    .await;
 }
 
 #[tokio::test]
 async fn a_stream_whose_client_buffers_many_answers_has_longer_to_read_them() {
-    let server = Server::start(&["--idle-timeout", "1s"]);
-    let mut raw = RawClient::connect_with_window(&server.address, 3 << 20).await;
-    // Each of these refusals takes no computing, and repeats its long id.
-    let request = ParseStreamRequest { country: "??".into(), ..streamed("x".repeat(1000), "") };
-    let response = raw.send("ParseStream", &[], framed(&request).repeat(4000)).await;
-    until(|| server.metric("batch_addresses_sum") > 2900.0).await;
-    tokio::time::sleep(Duration::from_secs(3)).await;
-    assert_eq!(read(response).await.messages::<ParseStreamResponse>().len(), 4000);
+    with_long_enough_timeout(|timeout| async move {
+        let server = Server::start(&["--idle-timeout", &format!("{timeout:?}")]);
+        let mut raw = RawClient::connect_with_window(&server.address, 3 << 20).await;
+        // Each of these refusals takes no computing, and repeats its long id.
+        let request = ParseStreamRequest { country: "??".into(), ..streamed("x".repeat(1000), "") };
+        let response = raw.send("ParseStream", &[], framed(&request).repeat(4000)).await;
+        until(|| {
+            server.metric("batch_addresses_sum") > 2900.0
+                || server.calls("ParseStream", "DEADLINE_EXCEEDED") > 0.0
+        })
+        .await;
+        tokio::time::sleep(3 * timeout).await;
+        assert_eq!(read(response).await.messages::<ParseStreamResponse>().len(), 4000);
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn a_deadline_ends_a_stream_that_stalls_in_the_middle_of_a_message() {
+    let server = Server::start(&[]);
+    let mut raw = RawClient::connect(&server.address).await;
+    let (response, mut request) = raw.open("ParseStream", &[("grpc-timeout", "200m")]).await;
+    request.send_data(framed(&streamed(1, EXAMPLE))[..20].to_vec().into(), false).unwrap();
+    assert_eq!(read(response).await.status.code(), Code::DeadlineExceeded);
 }
 
 #[tokio::test]

@@ -1,14 +1,12 @@
 //! Batching, admission, fairness and deadlines.
 
-use std::time::Duration;
-
 use facteur::internal::server::proto::{ParseBatchRequest, parse_result, parse_stream_response};
 use futures::future::try_join_all;
 use futures::stream;
-use tonic::{Code, Request};
+use tonic::Code;
 
 use crate::process::{HOLDING, Server};
-use crate::raw::{RawClient, framed};
+use crate::raw::{RawClient, framed, read};
 use crate::{batch, client, open_ended, single, soon, streamed, until};
 
 /// Its cost is that of a typical address: 16.
@@ -108,8 +106,8 @@ async fn streams_that_fill_their_share_are_slowed_and_take_nothing_from_calls() 
 #[tokio::test]
 async fn expired_and_cancelled_calls_are_never_computed() {
     let server = Server::start(&HOLDING);
-    let mut client = client(&server.address).await;
-    let mut caller = client.clone();
+    let mut caller = client(&server.address).await;
+    let _connection = caller.clone();
     let cancelled = tokio::spawn(async move { caller.parse_batch(batch(&["Caen"; 7])).await });
     server.until_queued(7).await;
     cancelled.abort();
@@ -119,10 +117,9 @@ async fn expired_and_cancelled_calls_are_never_computed() {
     let expired = raw.call("ParseBatch", &[("grpc-timeout", "100m")], framed(&batch(&["Caen"; 5]))).await;
     assert_eq!(expired.status.code(), Code::DeadlineExceeded);
 
-    let mut request = Request::new(open_ended(3, "Caen"));
-    request.set_timeout(Duration::from_secs(1));
-    let mut answers = client.parse_stream(request).await.unwrap().into_inner();
-    assert_eq!(soon(answers.message()).await.unwrap_err().code(), Code::DeadlineExceeded);
+    let (answers, mut request) = raw.open("ParseStream", &[("grpc-timeout", "1S")]).await;
+    request.send_data(framed(&streamed("", "Caen")).repeat(3).into(), false).unwrap();
+    assert_eq!(read(answers).await.status.code(), Code::DeadlineExceeded);
 
     until(|| {
         server.calls("ParseBatch", "CANCELLED") + server.calls("ParseStream", "DEADLINE_EXCEEDED") == 2.0
