@@ -9,6 +9,7 @@ use std::time::Duration;
 use anyhow::Context;
 use clap::builder::RangedU64ValueParser;
 use futures::stream::{self, BoxStream, StreamExt};
+use http::{HeaderValue, Uri};
 
 use super::engine::Engine;
 use super::log::LogFormat;
@@ -31,7 +32,7 @@ pub struct Args {
     /// Also answer /metrics and /health here, in plain HTTP
     #[arg(long, env = "FACTEUR_METRICS_LISTEN", value_name = "HOST:PORT", value_parser = host_and_port)]
     metrics_listen: Option<String>,
-    /// An index that `facteur index` built, for the Geocode RPC. It is read into memory. With no FILE, your own
+    /// An index that `facteur index` built, to geocode with. It is read into memory. With no FILE, your own
     #[arg(long, env = "FACTEUR_INDEX", value_name = "FILE")]
     index: Option<Option<PathBuf>>,
     /// The budget for all requests and answers, of all clients together
@@ -99,6 +100,9 @@ struct Security {
     /// Admit only clients with a certificate from this authority (PEM)
     #[arg(long, env = "FACTEUR_TLS_CLIENT_CA", value_name = "FILE", requires = "tls_cert")]
     tls_client_ca: Option<PathBuf>,
+    /// Let the web pages of this origin read answers, such as https://example.org, or * for any. May be repeated
+    #[arg(long, env = "FACTEUR_CORS_ORIGIN", value_name = "ORIGIN", value_delimiter = ',', value_parser = origin)]
+    cors_origin: Vec<HeaderValue>,
     #[command(flatten)]
     token: TokenSource,
 }
@@ -133,6 +137,25 @@ fn host_and_port(text: &str) -> Result<String, &'static str> {
     has_port.then(|| text.to_owned()).ok_or("expected a host and a port, such as 127.0.0.1:50051")
 }
 
+/// As a browser writes it, since it is compared byte for byte.
+fn origin(text: &str) -> Result<HeaderValue, &'static str> {
+    const EXPECTED: &str = "expected a scheme and a host with no path, such as https://example.org, or *";
+    let text = text.trim().to_ascii_lowercase();
+    let origin = match text.parse::<Uri>().ok().filter(|uri| uri.path() == "/" && uri.query().is_none()) {
+        _ if text == "*" => text,
+        Some(uri) => match (uri.scheme_str().zip(uri.host()).ok_or(EXPECTED)?, uri.port_u16()) {
+            ((scheme @ "http", host), Some(80))
+            | ((scheme @ "https", host), Some(443))
+            | ((scheme, host), None) => {
+                format!("{scheme}://{host}")
+            }
+            ((scheme, host), Some(port)) => format!("{scheme}://{host}:{port}"),
+        },
+        None => return Err(EXPECTED),
+    };
+    origin.try_into().map_err(|_| EXPECTED)
+}
+
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     // The usual soft limit is 1,024, and each connection takes one.
     rlimit::increase_nofile_limit(u64::MAX).ok();
@@ -153,6 +176,7 @@ impl Args {
         Config {
             listen: self.listen.clone(),
             metrics_listen: self.metrics_listen.clone(),
+            cors_origins: self.security.cors_origin.clone(),
             threads: self.engine.threads(),
             batch_wait: self.batching.batch_wait,
             queue_size: self.batching.queue_size,

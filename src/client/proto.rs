@@ -129,6 +129,7 @@ impl From<geocode::Location> for Location {
             reason: location.reason.map_or("", Reason::name).into(),
             position: location.position.map(Into::into),
             changes: location.changes.iter().map(|change| change.name().into()).collect(),
+            base_date: location.base_date.map(|date| date.to_string()).unwrap_or_default(),
             candidates: location.candidates.into_iter().map(Into::into).collect(),
         }
     }
@@ -152,6 +153,37 @@ impl From<geocode::Position> for Position {
             confidence: position.confidence,
             radius: position.radius,
         }
+    }
+}
+
+impl TryFrom<&geocode::Feature<'_>> for Feature {
+    type Error = geocode::IndexError;
+
+    fn try_from(feature: &geocode::Feature) -> Result<Self, Self::Error> {
+        let (x, y) = feature.projected().unzip();
+        Ok(Self {
+            id: feature.id(),
+            label: feature.label(),
+            r#type: feature.kind.name().into(),
+            score: feature.score,
+            lat: feature.lat,
+            lon: feature.lon,
+            citycode: feature.citycode.into(),
+            number: feature.number(),
+            street: feature.street.into(),
+            postcode: feature.postcode.into(),
+            town: feature.town.into(),
+            former_town: feature.former_town.into(),
+            former_citycode: feature.former_citycode.into(),
+            district: feature.district.into(),
+            name: feature.name(),
+            context: feature.context(),
+            distance: feature.distance,
+            x,
+            y,
+            importance: feature.importance()?,
+            ban_id: feature.ban_id()?.unwrap_or_default(),
+        })
     }
 }
 

@@ -2,7 +2,7 @@
 //!
 //! Start at `job`. A `read::Reader` cuts the input into chunks, one thread at a time. Any thread then decodes
 //! a chunk into `Rows`, parses them and renders them. A `write::Output` takes the results in order.
-//! A `Frame` does the same for a table that is already in memory.
+//! A `Frame` does the same for a table that is already in memory, and an `Upload` for a CSV file that is.
 
 mod addresses;
 mod answer;
@@ -23,6 +23,7 @@ mod results;
 #[cfg(feature = "geocode")]
 pub mod reverse;
 mod rows;
+mod upload;
 mod value;
 mod write;
 
@@ -36,6 +37,7 @@ pub use self::frame::Frame;
 pub use self::job::{Counts, Job, OnProgress, Settings};
 pub use self::read::{InputFormat, ReadOptions};
 pub use self::results::{ResultColumns, ResultOptions};
-pub use self::rows::Row;
+pub use self::rows::{Row, Rows};
+pub use self::upload::Upload;
 pub use self::value::Value;
 pub use self::write::{Destination, Format, printable};

@@ -46,6 +46,11 @@ impl OwnNames {
         Self { prefix: prefix.into(), answer_keys: A::KEYS, answer_columns, has_parse: A::HAS_PARSE }
     }
 
+    /// For a table that gains these columns alone.
+    pub fn of_columns(answer_columns: Vec<&'static str>) -> Self {
+        Self { prefix: String::new(), answer_keys: &[], answer_columns, has_parse: false }
+    }
+
     pub fn has_key(&self, key: &str) -> bool {
         let Some(key) = key.strip_prefix(&self.prefix) else { return false };
         ["text", "error"].contains(&key)
@@ -59,7 +64,9 @@ impl OwnNames {
         let mut stale = if self.has_parse { parse_block(names, &self.prefix) } else { Vec::new() };
         let answers = self.answer_columns.iter().filter_map(|name| find(name));
         // Other geocoders write `geocode_lat` too, but not these.
-        let is_telling = |name: &str| name.ends_with("_trusted") || name.ends_with("_base_date");
+        let is_telling = |name: &str| {
+            name.ends_with("_trusted") || name.ends_with("_base_date") || name == "result_status"
+        };
         if self.answer_columns.iter().any(|name| is_telling(name) && find(name).is_some()) {
             stale.extend(answers);
             let geometry = find(GEOMETRY).filter(|&at| stale.iter().any(|before| before + 1 == at));

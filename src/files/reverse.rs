@@ -87,9 +87,14 @@ impl Nearest {
     }
 }
 
+/// `None` if the row's columns for it are empty.
+pub fn point_of(row: Row) -> Result<Option<Coordinates>, RowError> {
+    point_in(row, row.layout().address.indexes())
+}
+
 /// From two cells, or from one such as `48.84, 2.31`. Decimal commas are read where they cannot be mistaken.
-fn point_of(row: Row) -> Result<Option<Coordinates>, RowError> {
-    let mut cells = row.layout().address.indexes().map(|index| row.value(index).into_text());
+pub fn point_in(row: Row, columns: impl IntoIterator<Item = usize>) -> Result<Option<Coordinates>, RowError> {
+    let mut cells = columns.into_iter().map(|index| row.value(index).into_text());
     let (first, second) = (cells.next().unwrap_or_default(), cells.next());
     let (lat, lon) = match &second {
         Some(second) => (first.trim(), second.trim()),

@@ -89,6 +89,15 @@ impl Rows {
         });
     }
 
+    pub fn get(&self, index: usize) -> Row<'_> {
+        Row { rows: self, stored: &self.rows[index] }
+    }
+
+    /// About the memory that they take.
+    pub fn bytes(&self) -> usize {
+        self.text.len() + self.addresses.len() + size_of_val(&self.values[..]) + size_of_val(&self.rows[..])
+    }
+
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Row<'_>> {
         self.rows.iter().map(|stored| Row { rows: self, stored })
     }
@@ -136,7 +145,7 @@ impl<'a> Row<'a> {
         Input { text: self.text(), country: self.stored.country, cells }
     }
 
-    pub(super) fn fault(self) -> Option<&'a RowError> {
+    pub(crate) fn fault(self) -> Option<&'a RowError> {
         self.stored.fault.as_ref()
     }
 

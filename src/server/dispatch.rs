@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 use axum::Router;
 use axum::body::Body;
 use axum::response::Response;
-use http::Request;
 use http::request::Parts;
+use http::{HeaderMap, Request};
 use tokio::sync::Notify;
 use tokio_util::task::{AbortOnDropHandle, TaskTracker};
 use tonic::Status;
@@ -16,6 +16,7 @@ use super::background::Background;
 use super::body::WholeBody;
 use super::budget::{Budget, Lifetime};
 use super::call::{Call, Peer};
+use super::cors::Cors;
 use super::method::Method;
 use super::metrics::Metrics;
 use super::record::CallRecord;
@@ -33,6 +34,7 @@ pub struct Dispatcher {
     pub web_routes: Router,
     pub background: Background,
     pub security: Arc<Security>,
+    pub cors: Option<Cors>,
     pub budget: Arc<Budget>,
     pub metrics: Arc<Metrics>,
     pub traces: Option<Traces>,
@@ -58,7 +60,9 @@ impl Dispatcher {
         let lifetime = if is_lasting { Lifetime::Lasting } else { Lifetime::Brief };
         let permit = peer.account.open_call(lifetime, headers::size(head)).map_err(|refusal| {
             self.metrics.count_call(method, refusal.code(), 0.0);
-            error_response(is_grpc, refusal)
+            let mut response = error_response(method, is_grpc, refusal);
+            response.headers_mut().extend(self.cors_headers(&head.method, &head.headers));
+            response
         })?;
         let parent = headers::trace(&head.headers);
         let call = Arc::new(Call {
@@ -75,10 +79,24 @@ impl Dispatcher {
 
     /// Returns once the response's headers are ready.
     pub async fn respond(&self, call: &Arc<Call>, request: Request<Body>) -> Response {
+        let cors_headers = self.cors_headers(request.method(), request.headers());
+        // A browser sends no token with its preflight.
+        let is_preflight = self.cors.is_some() && !call.is_grpc && request.method() == http::Method::OPTIONS;
+        let mut response = if is_preflight { Response::default() } else { self.answer(call, request).await };
+        response.headers_mut().extend(cors_headers);
+        response
+    }
+
+    fn cors_headers(&self, method: &http::Method, headers: &HeaderMap) -> HeaderMap {
+        let cors = self.cors.as_ref().filter(|_| !headers::is_grpc(headers));
+        cors.map(|cors| cors.headers(method, headers)).unwrap_or_default()
+    }
+
+    async fn answer(&self, call: &Arc<Call>, request: Request<Body>) -> Response {
         if call.method != Method::Health && !self.security.accepts(headers::bearer_token(request.headers())) {
             let refusal =
                 Status::unauthenticated("this server needs its token, as `authorization: Bearer TOKEN`");
-            return error_response(call.is_grpc, refusal);
+            return error_response(call.method, call.is_grpc, refusal);
         }
         // Dropping the route's future drops its `PendingAnswers`, so an interrupted call is not computed.
         let outcome = tokio::select! {
@@ -86,7 +104,7 @@ impl Dispatcher {
             status = self.interrupted(call) => Err(status),
             outcome = self.route(call.clone(), request) => outcome,
         };
-        outcome.unwrap_or_else(|status| error_response(call.is_grpc, status))
+        outcome.unwrap_or_else(|status| error_response(call.method, call.is_grpc, status))
     }
 
     async fn route(&self, call: Arc<Call>, request: Request<Body>) -> Result<Response, Status> {
@@ -97,7 +115,9 @@ impl Dispatcher {
             return grpc::respond_to_stream(routes, call, head, body).await;
         }
         let body = WholeBody::read(&call, &head.headers, body).await?;
-        let is_heavy = headers::compression(&head.headers).is_some() || body.bytes.len() > LIGHT_BODY_BYTES;
+        let is_heavy = call.method.is_upload()
+            || headers::compression(&head.headers).is_some()
+            || body.bytes.len() > LIGHT_BODY_BYTES;
         let respond = async move {
             match call.is_grpc {
                 true => grpc::respond(routes, call, head, body.into()).await,
@@ -121,6 +141,12 @@ impl Dispatcher {
     }
 }
 
-fn error_response(is_grpc: bool, status: Status) -> Response {
-    if is_grpc { status.into_http() } else { web::error_response(&status) }
+fn error_response(method: Method, is_grpc: bool, status: Status) -> Response {
+    if is_grpc {
+        status.into_http()
+    } else if method.is_addok() {
+        web::addok::error_response(&status)
+    } else {
+        web::error_response(&status)
+    }
 }

@@ -8,11 +8,13 @@ mod body;
 mod budget;
 mod call;
 mod codec;
+mod cors;
 mod dispatch;
 mod generated;
 mod grpc;
 mod headers;
 mod lock;
+mod lookup;
 mod method;
 mod metrics;
 mod record;
@@ -32,6 +34,7 @@ use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, anyhow};
 use futures::{Stream, StreamExt};
+use http::HeaderValue;
 use prometheus::Registry;
 use tokio::net::TcpListener;
 use tokio::sync::watch;
@@ -41,6 +44,7 @@ use tokio_util::task::AbortOnDropHandle;
 
 use self::background::Background;
 use self::budget::Budget;
+use self::cors::Cors;
 use self::dispatch::Dispatcher;
 use self::metrics::Metrics;
 use self::reload::Reloader;
@@ -61,6 +65,7 @@ const EXPIRY_CHECK_INTERVAL: Duration = Duration::from_hours(6);
 pub struct Config {
     pub listen: String,
     pub metrics_listen: Option<String>,
+    pub cors_origins: Vec<HeaderValue>,
     pub threads: usize,
     pub batch_wait: Duration,
     pub queue_size: usize,
@@ -123,6 +128,7 @@ impl Server {
                 .context("cannot start the background threads")?,
             service,
             security: security.clone(),
+            cors: Cors::new(&config.cors_origins),
             budget,
             metrics: metrics.clone(),
             // A cluster may set these variables for all its programs, so they must not stop this one.

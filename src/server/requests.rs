@@ -1,12 +1,16 @@
-//! Checks the texts of a request. A fault in one text is kept with it, so that it fails alone.
+//! Checks requests. A fault in one text is kept with it, so that it fails alone.
 
 use std::sync::LazyLock;
 
 use tonic::Status;
 
 use super::generated::{GeocodeRequest, Hints, ParseBatchRequest, ParseRequest, ParseStreamRequest};
-use crate::client::proto::{MAX_BATCH_TEXTS, MAX_CELLS, MAX_ID_BYTES, shorten_if_too_long};
+use super::lookup::{Query, checked_limit, checked_point};
+use crate::client::proto::{
+    self, MAX_BATCH_TEXTS, MAX_CELLS, MAX_ID_BYTES, ReverseRequest, SuggestRequest, shorten_if_too_long,
+};
 use crate::country::Country;
+use crate::geocode::{Filters, Kind, MAX_RADIUS, ReverseOptions, SuggestOptions};
 use crate::parser::Cell;
 use crate::tagging::MAX_CHARACTERS;
 
@@ -111,4 +115,56 @@ pub fn too_many_texts() -> Status {
     Status::invalid_argument(format!(
         "the batch has more texts than the limit of {MAX_BATCH_TEXTS}; split it"
     ))
+}
+
+impl TryFrom<SuggestRequest> for Query {
+    type Error = Status;
+
+    fn try_from(request: SuggestRequest) -> Result<Self, Status> {
+        let defaults = SuggestOptions::default();
+        let options = SuggestOptions {
+            limit: read_limit(request.limit, defaults.limit)?,
+            autocomplete: !request.whole_words,
+            near: request.near.map(|near| checked_point(near.lat, near.lon)).transpose()?,
+            filters: read_filters(request.filters.unwrap_or_default())?,
+            ..defaults
+        };
+        Ok(Self::Suggest(shorten_if_too_long(&request.text).to_owned(), options))
+    }
+}
+
+impl TryFrom<ReverseRequest> for Query {
+    type Error = Status;
+
+    fn try_from(request: ReverseRequest) -> Result<Self, Status> {
+        let point = request.point.ok_or_else(|| Status::invalid_argument("`point` is required"))?;
+        if !(0.0..=MAX_RADIUS).contains(&request.radius) {
+            return Err(Status::invalid_argument(format!("`radius` must be from 0 to {MAX_RADIUS} metres")));
+        }
+        let defaults = ReverseOptions::default();
+        let options = ReverseOptions {
+            limit: read_limit(request.limit, defaults.limit)?,
+            radius: if request.radius == 0.0 { defaults.radius } else { request.radius },
+            filters: read_filters(request.filters.unwrap_or_default())?,
+            ..defaults
+        };
+        Ok(Self::Reverse(checked_point(point.lat, point.lon)?, options))
+    }
+}
+
+fn read_limit(limit: u32, default: usize) -> Result<usize, Status> {
+    if limit == 0 { Ok(default) } else { checked_limit(limit as usize) }
+}
+
+fn read_filters(filters: proto::Filters) -> Result<Filters, Status> {
+    let proto::Filters { types, postcodes, citycodes, departments, towns } = filters;
+    let kinds = types.iter().map(|name| read_kind(name)).collect::<Result<_, _>>()?;
+    Ok(Filters { kinds, postcodes, citycodes, departments, towns })
+}
+
+pub fn read_kind(name: &str) -> Result<Kind, Status> {
+    let kinds = [Kind::HouseNumber, Kind::Street, Kind::Locality, Kind::Municipality];
+    kinds.into_iter().find(|kind| kind.name() == name).ok_or_else(|| {
+        Status::invalid_argument(format!("a type must be one of {}", kinds.map(Kind::name).join(", ")))
+    })
 }

@@ -4,6 +4,7 @@ use prost::Message;
 use serde::Serialize;
 use tonic::Status;
 
+use super::lookup::WriteFound;
 use super::requests::Text;
 use crate::client::proto::{self, geocode_result, parse_result, parse_stream_response};
 use crate::geocode::Location;
@@ -87,6 +88,19 @@ pub fn write_streamed(answer: Answer, format: Format, output: &mut Vec<u8>) {
     use parse_stream_response::Outcome::{Address, Error};
     let outcome = Some(answer.address().map_or_else(Error, Address));
     format.write(&proto::ParseStreamResponse { id: answer.text.id.clone(), outcome }, output);
+}
+
+/// `response` is given the features, whether they are complete, and the base's date.
+pub fn features_writer<Response: Message + Serialize + 'static>(
+    format: Format,
+    response: fn(Vec<proto::Feature>, bool, String) -> Response,
+) -> Box<WriteFound> {
+    Box::new(move |found, geocoder, output| {
+        let features = found.features.iter().map(TryInto::try_into).collect::<Result<_, _>>()?;
+        let base_date = geocoder.base_date().map(|date| date.to_string()).unwrap_or_default();
+        format.write(&response(features, found.is_complete, base_date), output);
+        Ok(())
+    })
 }
 
 impl Answer<'_> {

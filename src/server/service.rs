@@ -8,13 +8,14 @@ use tonic::Status;
 
 use super::call::Call;
 use super::generated::{GeocodeRequest, ParseBatchRequest, ParseRequest};
+use super::lookup::{Lookup, Query, WriteFound};
 use super::requests::batch_texts;
 use super::responses::{self, Format};
 use super::scheduler::{Answers, Scheduler, Task};
 use super::texts::Texts;
 use crate::client::proto::{
     GetModelResponse, Limits, MAX_BATCH_TEXTS, MAX_CELLS, MAX_ID_BYTES, MAX_REQUEST_BYTES,
-    MAX_SINGLE_REQUEST_BYTES,
+    MAX_SINGLE_REQUEST_BYTES, ReverseRequest, ReverseResponse, SuggestRequest, SuggestResponse,
 };
 use crate::geocode::Geocoder;
 
@@ -53,6 +54,40 @@ impl Service {
         Ok(format.join_results(self.run(call, texts).await?.bytes))
     }
 
+    pub async fn suggest(
+        &self,
+        call: &Call,
+        request: SuggestRequest,
+        format: Format,
+    ) -> Result<Vec<u8>, Status> {
+        let response = |features, complete, base_date| SuggestResponse { features, complete, base_date };
+        self.look_up(call, request.try_into()?, responses::features_writer(format, response)).await
+    }
+
+    pub async fn reverse(
+        &self,
+        call: &Call,
+        request: ReverseRequest,
+        format: Format,
+    ) -> Result<Vec<u8>, Status> {
+        let response = |features, complete, base_date| ReverseResponse { features, complete, base_date };
+        self.look_up(call, request.try_into()?, responses::features_writer(format, response)).await
+    }
+
+    pub async fn look_up(
+        &self,
+        call: &Call,
+        query: Query,
+        write: Box<WriteFound>,
+    ) -> Result<Vec<u8>, Status> {
+        let lookup = Lookup::new(query, self.geocoder()?, write)?;
+        let answer = self.run(call, lookup.first_attempt()).await?.into_bytes_unless_failed()?;
+        match lookup.second_attempt() {
+            Some(attempt) => self.run_in_turn(call, attempt).await?.into_bytes_unless_failed(),
+            None => Ok(answer),
+        }
+    }
+
     pub fn get_model(&self, format: Format) -> Vec<u8> {
         let model = self.scheduler.pipeline.load().parser.info().clone();
         let response = GetModelResponse {
@@ -88,5 +123,11 @@ impl Service {
             self.scheduler.submit_call(&call.peer.client, Box::new(task), call.deadline)?.answers().await?;
         call.trace_answers(&answers);
         Ok(answers)
+    }
+
+    /// The same for further work of a call that was accepted. It waits for room in the queue, as a stream does.
+    pub async fn run_in_turn(&self, call: &Call, task: impl Task) -> Result<Answers, Status> {
+        let _charge = call.peer.account.reserve(task.memory())?;
+        self.scheduler.submit_streamed(&call.peer.client, Box::new(task)).await.answers().await
     }
 }

@@ -7,20 +7,30 @@ use tonic::Status;
 use super::requests::Text;
 use super::responses::{Answer, Format, WriteAnswer};
 use super::scheduler::{Pipeline, TYPICAL_COST, Task};
-use crate::geocode::Geocoder;
+use crate::geocode::{Geocoder, IndexError};
 use crate::parser::{Cell, Input, Parse};
 
 /// What finding a text in the index adds to its cost. It depends on the town and not on the text's length, so it is the
 /// mean: on the evaluation rows and an index of national size, the search takes as long as parsing four typical texts.
-const GEOCODE_COST: usize = 4 * TYPICAL_COST;
+pub const GEOCODE_COST: usize = 4 * TYPICAL_COST;
 /// The length, in tokens, at which attention takes as long as the rest of the encoder.
 const ATTENTION_TOKENS: usize = 400;
 
 /// About how long `text` takes to parse, in tokens of a short text, without tokenising it.
-fn parse_cost(text: &str) -> usize {
+pub fn parse_cost(text: &str) -> usize {
     let separators = text.bytes().filter(|byte| !byte.is_ascii_alphanumeric()).count();
     let tokens = 4 + separators.max(text.len() / 4);
     tokens + tokens * tokens / ATTENTION_TOKENS
+}
+
+/// The index's own error names a file, which is not for clients to see.
+pub fn index_failure(error: IndexError) -> Status {
+    match error {
+        IndexError::NeedsRebuilding { .. } => Status::failed_precondition(
+            "the server's index is too old for this; build it again with `facteur index`",
+        ),
+        _ => Status::internal("the server's index is damaged"),
+    }
 }
 
 pub struct Texts {
@@ -103,8 +113,7 @@ impl Task for Texts {
                 .geocoder
                 .as_ref()
                 .map(|geocoder| geocoder.locate_parse(pipeline.parser.gazetteer(), parse));
-            // The index's own error names a file, which is not for clients to see.
-            Ok((parse, location.transpose().map_err(|_| Status::internal("the server's index is damaged"))?))
+            Ok((parse, location.transpose().map_err(index_failure)?))
         });
         let failure = outcome.as_ref().err().cloned();
         let (parse, location) = match outcome {

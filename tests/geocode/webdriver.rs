@@ -31,7 +31,14 @@ pub struct Browser {
 }
 
 impl Browser {
+    /// Opens a report.
     pub fn open(page: &Path, width: u32) -> Self {
+        let browser = Self::visit(&format!("file://{}", page.display()), width);
+        browser.wait_for_page();
+        browser
+    }
+
+    pub fn visit(url: &str, width: u32) -> Self {
         let mut driver = Command::new("chromedriver").arg("--port=0").stdout(Stdio::piped()).spawn().unwrap();
         let mut lines = BufReader::new(driver.stdout.as_mut().unwrap()).lines().map(Result::unwrap);
         let started = lines.find(|line| line.contains("started successfully")).unwrap();
@@ -42,8 +49,8 @@ impl Browser {
             downloads: tempfile::tempdir().unwrap(),
         };
 
-        // Chromium's sandbox does not run as root. This process wrote the page, so it is the page's owner.
-        let is_root = page.metadata().unwrap().uid() == 0;
+        // Chromium's sandbox does not run as root. This process made the folder, so it is its owner.
+        let is_root = browser.downloads.path().metadata().unwrap().uid() == 0;
         let flags: Vec<_> = FLAGS.split_whitespace().chain(is_root.then_some("--no-sandbox")).collect();
         let screen = json!({"width": width, "height": 800, "mobile": width == PHONE, "touch": false});
         let options = json!({
@@ -57,8 +64,7 @@ impl Browser {
         });
         let session = browser.post("", &json!({"capabilities": {"alwaysMatch": options}}));
         browser.url = format!("{}/{}", browser.url, session["sessionId"].as_str().unwrap());
-        browser.post("/url", &json!({"url": format!("file://{}", page.display())}));
-        browser.wait_for_page();
+        browser.post("/url", &json!({"url": url}));
         browser
     }
 

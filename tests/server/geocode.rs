@@ -27,6 +27,7 @@ const TRUSTED: &str = "1 rue des Tilleuls 14000 Caen";
 fn write_index(csv: &str, path: &Path) {
     let mut builder = IndexBuilder::default();
     builder.add(Path::new("base.csv"), csv.as_bytes()).unwrap();
+    builder.set_date("2026-01-31".parse().unwrap());
     builder.write(path).unwrap();
 }
 
@@ -65,6 +66,7 @@ fn as_message(location: Location) -> proto::Location {
         reason: location.reason.map_or("", |reason| reason.name()).into(),
         position: location.position.map(position),
         changes: location.changes.iter().map(|change| change.name().into()).collect(),
+        base_date: location.base_date.unwrap().to_string(),
         candidates: location.candidates.into_iter().map(position).collect(),
     }
 }

@@ -1,5 +1,6 @@
 //! The server, over real sockets on loopback.
 
+mod addok;
 mod api;
 mod bench;
 mod clients;
@@ -18,6 +19,9 @@ mod reload;
 mod security;
 mod small_frames;
 mod web;
+#[allow(dead_code, reason = "the report's tests use the rest")]
+#[path = "../geocode/webdriver.rs"]
+mod webdriver;
 mod workers;
 
 use std::time::Duration;

@@ -19,8 +19,8 @@ const BATCH: &str = "POST /facteur.v1.AddressParser/ParseBatch";
 
 pub struct Reply {
     pub status: u16,
-    head: String,
-    body: Vec<u8>,
+    pub head: String,
+    pub body: Vec<u8>,
 }
 
 impl Reply {

@@ -48,6 +48,7 @@ fn config() -> Config {
     Config {
         listen: "127.0.0.1:0".into(),
         metrics_listen: None,
+        cors_origins: Vec::new(),
         threads: 1,
         batch_wait: Duration::ZERO,
         queue_size: 16,

@@ -47,6 +47,12 @@ pub struct DecodeBuffers {
     objects: ObjectBuffers,
 }
 
+impl DecodeBuffers {
+    pub fn into_rows(self) -> Rows {
+        self.rows
+    }
+}
+
 impl Reader {
     pub fn of_arguments(addresses: &[String], country: Option<Country>, own: &OwnNames) -> Self {
         let input = Input::Arguments(addresses.into(), Layout::of_lines(own).into());
@@ -80,8 +86,17 @@ impl Reader {
                 expected_rows,
             });
         }
+        Self::of_text(source, options, own)
+    }
+
+    pub fn of_text(source: Source, options: &ReadOptions, own: &OwnNames) -> Result<Self, FileError> {
         let OpenedText { text, decoder, remarks, expected_rows } = Text::open(source, options, own)?;
-        Ok(Self { input: Input::Text(text.into(), decoder), country, remarks, expected_rows })
+        Ok(Self {
+            input: Input::Text(text.into(), decoder),
+            country: options.country,
+            remarks,
+            expected_rows,
+        })
     }
 
     pub fn name(&self) -> &str {

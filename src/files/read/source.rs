@@ -20,9 +20,14 @@ pub struct Source {
     pub extension: String,
     /// The first bytes, which have already been taken from a pipe.
     pub head: Vec<u8>,
-    handle: Handle,
+    origin: Origin,
     /// `None` for standard input or a pipe, which can be read only once.
     rereadable: Option<File>,
+}
+
+enum Origin {
+    File(Handle),
+    Memory(bytes::Bytes),
 }
 
 impl Source {
@@ -40,16 +45,37 @@ impl Source {
         let name = if is_standard { "standard input".into() } else { path.display().to_string() };
         let lower_case = name.to_lowercase();
         let extension = Path::new(lower_case.trim_end_matches(".gz")).extension().unwrap_or_default();
-        Ok(Self { extension: extension.to_string_lossy().into_owned(), name, head, handle, rereadable })
+        Ok(Self {
+            extension: extension.to_string_lossy().into_owned(),
+            name,
+            head,
+            origin: Origin::File(handle),
+            rereadable,
+        })
+    }
+
+    /// It is read as it is: it is never inflated, nor copied to disk.
+    pub fn in_memory(bytes: bytes::Bytes) -> Self {
+        Self {
+            name: "the file".into(),
+            extension: String::new(),
+            head: bytes[..bytes.len().min(HEAD_BYTES)].into(),
+            origin: Origin::Memory(bytes),
+            rereadable: None,
+        }
+    }
+
+    fn handle(&self) -> Option<&Handle> {
+        if let Origin::File(handle) = &self.origin { Some(handle) } else { None }
     }
 
     /// Whether writing to `handle` would overwrite this.
     pub fn is(&self, handle: &Handle) -> bool {
-        self.handle == *handle && handle.as_file().metadata().is_ok_and(|metadata| metadata.is_file())
+        self.handle() == Some(handle) && handle.as_file().metadata().is_ok_and(|metadata| metadata.is_file())
     }
 
     pub fn is_terminal(&self) -> bool {
-        self.handle.as_file().is_terminal()
+        self.handle().is_some_and(|handle| handle.as_file().is_terminal())
     }
 
     fn is_compressed(&self) -> bool {
@@ -58,7 +84,7 @@ impl Source {
 
     /// Lets it be read many times. A pipe is first copied to a private file with no name.
     pub fn make_rereadable(&mut self) -> io::Result<()> {
-        if self.rereadable.is_none() {
+        if self.rereadable.is_none() && self.handle().is_some() {
             let copy = || {
                 let mut file = tempfile::tempfile()?;
                 io::copy(&mut self.rest_of_pipe()?, &mut file)?;
@@ -77,10 +103,10 @@ impl Source {
 
     fn rest_of_pipe(&self) -> io::Result<Bytes> {
         // A terminal that has given its end of input would wait for more.
-        if self.head.is_empty() {
+        let Some(handle) = self.handle().filter(|_| !self.head.is_empty()) else {
             return Ok(Box::new(io::empty()));
-        }
-        Ok(Box::new(Cursor::new(self.head.clone()).chain(self.handle.as_file().try_clone()?)))
+        };
+        Ok(Box::new(Cursor::new(self.head.clone()).chain(handle.as_file().try_clone()?)))
     }
 
     /// From its start. It must be rereadable.
@@ -92,18 +118,24 @@ impl Source {
 
     /// From its start, uncompressed.
     pub fn bytes(&self) -> io::Result<Bytes> {
+        if let Origin::Memory(bytes) = &self.origin {
+            return Ok(Box::new(Cursor::new(bytes.clone())));
+        }
         let bytes = if self.rereadable.is_some() { Box::new(self.file()?) } else { self.rest_of_pipe()? };
         Ok(if self.is_compressed() { Box::new(MultiGzDecoder::new(bytes)) } else { bytes })
     }
 
     /// With its size, unless it is a pipe or a terminal.
     fn regular_file(&self) -> Option<(&File, u64)> {
-        let file = self.rereadable.as_ref().unwrap_or(self.handle.as_file());
+        let file = self.rereadable.as_ref().or(self.handle().map(Handle::as_file))?;
         Some((file, file.metadata().ok().filter(|metadata| metadata.is_file())?.len()))
     }
 
     /// About how many bytes of text it holds. `None` if reading it may have to wait.
     pub fn size(&self) -> Option<u64> {
+        if let Origin::Memory(bytes) = &self.origin {
+            return Some(bytes.len() as u64);
+        }
         let (_, size) = self.regular_file()?;
         Some(if self.is_compressed() { size * USUAL_COMPRESSION } else { size })
     }

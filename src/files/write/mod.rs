@@ -25,5 +25,5 @@ pub use self::parquet::parquet_table;
 pub use self::readable::printable;
 pub use self::render::Renderer;
 pub use self::survey::InputColumns;
-pub use self::table::Table;
+pub use self::table::{Table, free_name};
 pub use self::xlsx::SheetWriter;

@@ -64,6 +64,6 @@ impl Table {
 }
 
 /// The input's names are kept, so ours give way.
-fn free_name(taken: &[String], name: &str) -> String {
+pub fn free_name(taken: &[String], name: &str) -> String {
     prefixed(CLASH_PREFIX, name, |name| taken.iter().any(|taken| taken.trim().eq_ignore_ascii_case(name)))
 }

@@ -38,7 +38,7 @@ pub struct Feature<'a> {
     pub former_town: &'a str,
     pub former_citycode: &'a str,
     file: &'a IndexFile,
-    town_number: u32,
+    pub(super) town_number: u32,
     /// The part of a street that it is in, and that part's number in its town.
     part: Option<(usize, Street<'a>)>,
     house: Option<House<'a>>,
@@ -134,6 +134,18 @@ impl<'a> Feature<'a> {
         };
         let parts = streets.with_key(street_key(&normalize(NOM_VOIE, &position.street))).filter_map(with_id);
         parts.min_by_key(|feature| feature.postcode != position.postcode)
+    }
+
+    pub(super) fn with_score(self, score: f64) -> Self {
+        Self { score, ..self }
+    }
+
+    /// The street of an address, and any other place as it is.
+    pub(super) fn without_house(self, directory: &Directory<'a>) -> Self {
+        match self.part.filter(|_| self.house.is_some()) {
+            Some(part) => Self::of_street(directory, self.town_number, part, None).with_score(self.score),
+            None => self,
+        }
     }
 
     pub(super) fn point(&self) -> Point {

@@ -7,10 +7,12 @@
 //! 2. `search` finds the house, or `positions` estimates where it would be.
 //! 3. The candidates are compared with the text, and judged. `fit` weighs that comparison.
 //!
-//! `suggest` and `reverse` are the other two ways to search it. They give a `feature` for each place.
+//! `suggest` and `reverse` are the other two ways to search it. They give a `feature` for each place, and `best_matches`
+//! puts geocoding and suggestions in one list.
 
 mod about;
 mod ban;
+mod best_matches;
 mod block;
 mod builder;
 mod candidates;

@@ -9,7 +9,7 @@ use tonic::{Request, Response, Result, Status, Streaming};
 use super::stream;
 use crate::client::proto::{
     GeocodeResponse, GetModelRequest, GetModelResponse, ParseBatchResponse, ParseResponse,
-    ParseStreamResponse,
+    ParseStreamResponse, ReverseRequest, ReverseResponse, SuggestRequest, SuggestResponse,
 };
 use crate::server::call::Call;
 use crate::server::codec::Encoded;
@@ -48,6 +48,16 @@ impl AddressParser for Rpcs {
     async fn geocode(&self, request: Request<GeocodeRequest>) -> Result<Response<Encoded<GeocodeResponse>>> {
         let (call, request) = split(request)?;
         self.0.geocode(&call, request, Protobuf).await.map(encoded)
+    }
+
+    async fn suggest(&self, request: Request<SuggestRequest>) -> Result<Response<Encoded<SuggestResponse>>> {
+        let (call, request) = split(request)?;
+        self.0.suggest(&call, request, Protobuf).await.map(encoded)
+    }
+
+    async fn reverse(&self, request: Request<ReverseRequest>) -> Result<Response<Encoded<ReverseResponse>>> {
+        let (call, request) = split(request)?;
+        self.0.reverse(&call, request, Protobuf).await.map(encoded)
     }
 
     async fn get_model(&self, _: Request<GetModelRequest>) -> Result<Response<Encoded<GetModelResponse>>> {

@@ -14,7 +14,9 @@ use tonic::Status;
 
 use super::error::{Error, error_response};
 use super::json;
-use crate::client::proto::{GeocodeRequest, GetModelRequest, ParseBatchRequest, ParseRequest};
+use crate::client::proto::{
+    GeocodeRequest, GetModelRequest, ParseBatchRequest, ParseRequest, ReverseRequest, SuggestRequest,
+};
 use crate::server::call::Call;
 use crate::server::method::Method;
 use crate::server::responses::Format;
@@ -58,6 +60,15 @@ async fn answer(service: &Service, call: &Call, body: Bytes, format: Format) -> 
         }
         Method::Geocode => {
             service.geocode(call, read::<GeocodeRequest, _>(body, format, BATCH_EXAMPLE)?, format).await
+        }
+        Method::Suggest => {
+            let request = read::<SuggestRequest, _>(body, format, r#"{"text": "12 rue lecou"}"#)?;
+            service.suggest(call, request, format).await
+        }
+        Method::Reverse => {
+            let request =
+                read::<ReverseRequest, _>(body, format, r#"{"point": {"lat": 48.84, "lon": 2.31}}"#)?;
+            service.reverse(call, request, format).await
         }
         _ => {
             read::<GetModelRequest, _>(body, format, "{}").map(|GetModelRequest {}| service.get_model(format))

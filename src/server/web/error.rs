@@ -4,7 +4,7 @@ use axum::response::{IntoResponse, Response};
 use axum::{Extension, Json};
 use http::header::WWW_AUTHENTICATE;
 use http::{HeaderValue, StatusCode};
-use serde_json::json;
+use serde_json::{Value, json};
 use tonic::{Code, Status};
 
 use crate::client::proto::code_name;
@@ -27,15 +27,19 @@ impl IntoResponse for Error {
 pub fn error_response(status: &Status) -> Response {
     let code = status.code();
     let name = if code == Code::Cancelled { "canceled".to_owned() } else { code_name(code).to_lowercase() };
-    let error = Json(json!({"code": name, "message": status.message()}));
-    let mut response = (http_status(code), Extension(code), error).into_response();
+    response_with_body(status, json!({"code": name, "message": status.message()}))
+}
+
+pub fn response_with_body(status: &Status, body: Value) -> Response {
+    let code = status.code();
+    let mut response = (http_status(code), Extension(code), Json(body)).into_response();
     if code == Code::Unauthenticated {
         response.headers_mut().insert(WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
     }
     response
 }
 
-fn http_status(code: Code) -> StatusCode {
+pub fn http_status(code: Code) -> StatusCode {
     match code {
         Code::InvalidArgument | Code::FailedPrecondition | Code::Cancelled => StatusCode::BAD_REQUEST,
         // We use it only for a request that is too large.

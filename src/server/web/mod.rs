@@ -1,7 +1,8 @@
-//! The routes that are not gRPC: the Connect protocol, and libpostal's two HTTP interfaces.
+//! The routes that are not gRPC: the Connect protocol, libpostal's two HTTP interfaces, and addok's.
 //!
 //! A route gets its body whole and inflated, and gives a whole response.
 
+pub mod addok;
 mod connect;
 mod error;
 mod json;
@@ -31,7 +32,7 @@ use super::method::Method;
 use super::service::Service;
 
 pub fn routes(service: Arc<Service>) -> Router {
-    let mut routes = Router::new()
+    let mut routes = addok::routes()
         .route("/parse", get(libpostal::parse))
         .route("/parser", post(libpostal::parser))
         .route("/ping", get("PONG"))
@@ -39,8 +40,10 @@ pub fn routes(service: Arc<Service>) -> Router {
     for method in Method::RPCS {
         routes = routes.route(&method.rpc_path(), post(connect::call));
     }
-    let not_found =
-        (StatusCode::NOT_FOUND, "try POST /facteur.v1.AddressParser/Parse, or GET /parse?address=\n");
+    let not_found = (
+        StatusCode::NOT_FOUND,
+        "try POST /facteur.v1.AddressParser/Parse, GET /parse?address= or GET /search?q=\n",
+    );
     // `WholeBody` has applied each method's own limit.
     routes.fallback(not_found).layer(DefaultBodyLimit::disable()).with_state(service)
 }
