@@ -3,11 +3,11 @@
 use std::ffi::OsStr;
 use std::path::PathBuf;
 
+use facteur::Parse;
 use facteur::geocode::{
     self, DEFAULT_CUTOFF, Decisions, IndexError, Location, MAX_RADIUS, Reason, SuggestOptions,
 };
 use facteur::internal::tables::{Geocoded, NoParser, ResultColumns, ResultOptions, Reversed};
-use facteur::{Input, Parse};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
@@ -73,7 +73,7 @@ impl Geocoder {
         let parser = self.parser()?;
         let row = Row::of_arguments(Value::of_string(text), country, &cell(postcode)?, &cell(citycode)?)?;
         let find = |chunk: &Chunk, parse: Parse| {
-            let location = self.locate(parser, row.input(), parse).map_err(index_error)?;
+            let location = self.locate(parser, row.input().text, parse).map_err(index_error)?;
             Ok(Found::new(Address::of_first(chunk), &location))
         };
         text.py().detach(|| parser.map_row(&row, find))?.into_location(text.py())
@@ -126,7 +126,7 @@ impl Geocoder {
         let options = TableOptions { columns, country, prefix, normalized };
         answer_table(frame, options, &parser.parser, parser.thread_settings(), |row, parse| {
             let location = match parse {
-                Ok(parse) => self.locate(parser, row.input(), parse)?,
+                Ok(parse) => self.locate(parser, &row.whole_address(), parse)?,
                 Err(_) => Location::nowhere(Reason::Error),
             };
             Ok(Geocoded::from(location))
@@ -221,15 +221,15 @@ impl Geocoder {
         self.parser.as_ref().map_or_else(|| Parser::small(), |parser| Ok(parser.get()))
     }
 
-    fn locate(&self, parser: &Parser, input: Input, parse: Parse) -> Result<Location, IndexError> {
+    fn locate(&self, parser: &Parser, address: &str, parse: Parse) -> Result<Location, IndexError> {
         let found = self.geocoder.locate_parse(parser.parser.gazetteer(), parse)?;
-        self.geocoder.decide(&self.decisions, input.text, found)
+        self.geocoder.decide(&self.decisions, address, found)
     }
 
     /// `None` for a missing text.
     fn locate_each(&self, parser: &Parser, chunk: &Chunk) -> PyResult<Vec<Option<Location>>> {
         let locate = |(row, outcome): (&Row, Outcome)| match outcome {
-            Outcome::Parsed(parse) => self.locate(parser, row.input(), parse).map(Some),
+            Outcome::Parsed(parse) => self.locate(parser, row.input().text, parse).map(Some),
             Outcome::Refused(_) => Ok(Some(Location::nowhere(Reason::Error))),
             Outcome::Missing => Ok(None),
         };

@@ -136,6 +136,12 @@ impl<'a> Row<'a> {
         &self.rows.addresses[self.stored.address.clone()]
     }
 
+    /// `text`, then the address's cells that it leaves out. A decision holds for the rows that share all of this.
+    pub fn whole_address(self) -> String {
+        let cells = &self.rows.address_cells[self.stored.address_cells.clone()];
+        self.layout().address.with_left_out_cells(|column| self.value(column).into_text(), self.text(), cells)
+    }
+
     /// What the parser is given: nothing, if the row is faulty.
     pub fn input(self) -> Input<'a> {
         if self.stored.fault.is_some() {

@@ -4,7 +4,7 @@ import { adviceFor } from "report/advice.js";
 import { departmentOf, labelOf, rows } from "report/data.js";
 import { choiceOf, choiceOfPlace, chosenPlace, lostChoiceOf } from "report/decisions.js";
 import { fill, html } from "report/dom.js";
-import { distance, formatPosition, isOnMainland, parsePosition } from "report/geometry.js";
+import { distance, formatPosition, isSwapped, parsePosition } from "report/geometry.js";
 import { formatDistance, formatNumber, formatShare, nameOf, t } from "report/language.js";
 
 /** @import { Choice, Place, Point, Row } from "report/data.js" */
@@ -169,7 +169,7 @@ function positionForm(row, nearby, onChoice) {
   const onsubmit = (/** @type {SubmitEvent} */ event) => {
     event.preventDefault();
     const point = parsePosition(input.value);
-    if (point && !isOnMainland({ lat: point.lon, lon: point.lat })) onChoice({ decision: "position", ...point });
+    if (point && !isSwapped(point)) onChoice({ decision: "position", ...point });
     else fill(note, t(point ? "swappedPosition" : "badPosition")).className = "warning";
   };
   const className = value ? "position chosen" : "position";

@@ -6,6 +6,17 @@ const METRES_PER_DEGREE = 111_200;
 const RADIANS = Math.PI / 180;
 /** Mercator's projection never reaches the poles. */
 const MOST_LATITUDE = 85;
+/** South, north, west and east. */
+const MAINLAND = [41, 52, -6, 10];
+/** The same list as in src/geocode/decisions/file.rs, which names them. */
+const FRANCE = [
+  MAINLAND,
+  [14, 19, -64, -60],
+  [2, 6, -55, -51],
+  [-22, -20, 55, 56],
+  [-14, -12, 44, 46],
+  [46, 48, -57, -56],
+];
 
 /**
  * In metres, along the globe.
@@ -38,11 +49,27 @@ export function metresPerUnit(y) {
 }
 
 /**
- * Roughly, and with Corsica. The file's reader uses the same bounds to notice a swapped position.
+ * Roughly, and with Corsica.
  * @param {Point} point
  */
-export function isOnMainland({ lat, lon }) {
-  return lat >= 41 && lat < 52 && lon >= -6 && lon < 10;
+export function isOnMainland(point) {
+  return isWithin(point, MAINLAND);
+}
+
+/**
+ * Whether it is in France only the other way round.
+ * @param {Point} point
+ */
+export function isSwapped({ lat, lon }) {
+  return FRANCE.some((bounds) => isWithin({ lat: lon, lon: lat }, bounds));
+}
+
+/**
+ * @param {Point} point
+ * @param {number[]} bounds
+ */
+function isWithin({ lat, lon }, [south, north, west, east]) {
+  return lat >= south && lat < north && lon >= west && lon < east;
 }
 
 /**
@@ -54,6 +81,7 @@ export function parsePosition(text) {
   const match = /^\s*(-?\d+[.,]\d+)[\s,;/]+(-?\d+[.,]\d+)\s*$/.exec(text.replaceAll("−", "-"));
   if (!match) return null;
   const [lat, lon] = match.slice(1).map((degrees) => Number(Number(degrees.replace(",", ".")).toFixed(6)));
+  if (lat === 0 && lon === 0) return null;
   return Math.abs(lat) <= 90 && Math.abs(lon) <= 180 ? { lat, lon } : null;
 }
 

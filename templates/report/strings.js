@@ -83,8 +83,8 @@ export const STRINGS = {
     "Saisissez une latitude et une longitude en degrés, par exemple 48.8441, 2.3088.",
   ],
   swappedPosition: [
-    "The latitude comes first. In mainland France it is from 41 to 52.",
-    "La latitude vient en premier. En métropole, elle va de 41 à 52.",
+    "The latitude comes first. This position is in France only the other way round.",
+    "La latitude vient en premier. Cette position n’est en France que dans l’autre sens.",
   ],
   reject: ["Reject: give no position", "Rejeter : aucune position"],
   removeDecision: ["Remove the decision", "Retirer la décision"],

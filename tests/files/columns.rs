@@ -436,3 +436,41 @@ fn json_keys_are_found_as_columns_are() {
     assert_eq!([&rows[0]["text"], &rows[1]["text"]], ["4 rue Haute\n07300\nTournon", "Caen"]);
     assert_refused(&parse("a.jsonl", lines, "--column rue --column vile"), 2, r#"no row has the key "vile""#);
 }
+
+#[test]
+fn a_suffix_reaches_its_number_whatever_the_other_cells_hold() {
+    for (table, expected) in [
+        ("No voie;B/T/Q;Type de voie;Voie\n48;B;AV;MOZART\n12;1;RUE;HAUTE\n12;2;RUE;HAUTE", "48 B AV MOZART"),
+        ("N°;rep;Rue\n48;B;av Mozart\n12;1;rue Haute\n12;2;rue Haute", "48 B av Mozart"),
+        ("Numéro de voie;Indice de répétition;Adresse\n48;B;48 avenue Mozart", "48 B avenue Mozart"),
+        ("Numéro de voie;Indice de répétition;Adresse\n48;B;48 bis avenue Mozart", "48 bis avenue Mozart"),
+        ("Adresse;Indice de répétition;Ville\n48 avenue Mozart;B;Paris", "48 B avenue Mozart | Paris"),
+        ("Adresse;Indice de répétition\nLes Pins, 48 avenue Mozart;B", "Les Pins, 48 B avenue Mozart"),
+        ("Adresse 1;Adresse 2;rep\n48 Le Bourg;Bât 3;bis", "48 bis Le Bourg | Bât 3"),
+        ("Adresse;Indice\n48 avenue Mozart;B", "48 avenue Mozart"),
+    ] {
+        assert_eq!(text(table, ""), expected, "{table}");
+    }
+    assert_eq!(text("Adresse;x\n48 avenue Mozart;B", "--column suffix=x"), "48 B avenue Mozart");
+}
+
+#[test]
+fn suffixes_and_complements_in_one_column_are_told_apart_cell_by_cell() {
+    for heading in ["Complément de numéro", "Complément", "Indice de répétition"] {
+        let table = format!("Numéro;{heading};Rue\n48;B;av Mozart\n12;Bat A;rue Haute\n10;et 12;rue Carnot");
+        let texts: Vec<_> = rows("a.csv", table, "").iter().map(|row| row["text"].clone()).collect();
+        assert_eq!(texts, ["48 B av Mozart", "Bat A\n12 rue Haute", "10 et 12 rue Carnot"], "{heading}");
+    }
+}
+
+#[test]
+fn a_former_insee_code_does_not_overrule_the_rest_of_the_row() {
+    for (table, expected) in [
+        ("Code INSEE;Ancien code commune\n4 rue Haute;05061;05006", "4 rue Haute | 05061"),
+        ("CP;Ville;Ancien code INSEE\n4 rue Haute;75015;Paris;05061", "4 rue Haute | 75015 | Paris"),
+        ("CP;Ancien code INSEE\n4 rue Haute;75015;05061", "4 rue Haute | 75015"),
+        ("Ville;Ancien code INSEE\n4 rue Haute;Annecy;74011", "4 rue Haute | Annecy | 74011"),
+    ] {
+        assert_eq!(text(&format!("Adresse;{table}"), ""), expected);
+    }
+}

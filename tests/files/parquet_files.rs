@@ -4,8 +4,10 @@ use std::fs::File;
 use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
+use arrow_array::types::Int32Type;
 use arrow_array::{
-    ArrayRef, Decimal128Array, Float64Array, Int64Array, RecordBatch, StringArray, TimestampSecondArray,
+    ArrayRef, BinaryArray, BinaryViewArray, Date32Array, Decimal128Array, DictionaryArray, Float64Array,
+    Int64Array, IntervalYearMonthArray, LargeBinaryArray, RecordBatch, StringArray, TimestampSecondArray,
 };
 use arrow_schema::DataType;
 use parquet::arrow::ArrowWriter;
@@ -99,4 +101,41 @@ fn json_gives_its_types_and_csv_stays_text() {
 fn a_damaged_file_is_an_error() {
     let whole = parquet(&clients());
     assert_refused(&parse("a.parquet", &whole[..whole.len() / 2], ""), 1, "not a readable Parquet file");
+}
+
+fn with_column(name: &str, column: ArrayRef) -> RecordBatch {
+    let towns: ArrayRef = Arc::new(StringArray::from(vec!["Caen"]));
+    RecordBatch::try_from_iter([("ville", towns), (name, column)]).unwrap()
+}
+
+#[test]
+fn a_value_with_no_text_is_passed_on_or_else_refused_by_its_columns_name() {
+    let infinity = with_column("fin", Arc::new(Date32Array::from(vec![i32::MAX])));
+    let folder = Folder::with("a.parquet", parquet(&infinity));
+    assert_eq!(folder.run("parse --input a.parquet --output b.parquet").status, 0);
+    assert_eq!(read_parquet(&folder, "b.parquet").project(&[0, 1]).unwrap(), infinity);
+    assert_refused(&folder.run("parse --input a.parquet"), 1, r#"column "fin" cannot be read"#);
+
+    let months = with_column("bail", Arc::new(IntervalYearMonthArray::from(vec![1])));
+    assert_refused(&parse("a.parquet", parquet(&months), ""), 1, r#"column "bail" is an INTERVAL"#);
+}
+
+#[test]
+fn text_that_is_stored_as_bytes_is_read_as_text() {
+    let street = "4 allée Haute".as_bytes();
+    let values = Arc::new(BinaryArray::from(vec![street]));
+    let columns: [ArrayRef; 4] = [
+        values.clone(),
+        Arc::new(LargeBinaryArray::from(vec![street])),
+        Arc::new(BinaryViewArray::from(vec![street])),
+        Arc::new(DictionaryArray::<Int32Type>::new(vec![0].into(), values)),
+    ];
+    for column in columns {
+        assert_eq!(
+            rows("a.parquet", parquet(&with_column("adresse", column)), "")[0]["text"],
+            "4 allée Haute\nCaen"
+        );
+    }
+    let garbled = with_column("adresse", Arc::new(BinaryArray::from(vec![&b"4 all\xe9e Haute"[..]])));
+    assert_refused(&parse("a.parquet", parquet(&garbled), ""), 3, "carry an error: 1");
 }

@@ -152,3 +152,25 @@ fn flags_that_would_do_nothing_are_refused() {
         0
     );
 }
+
+#[test]
+fn windows_1252_that_is_partly_utf8_by_chance_is_read_whole() {
+    for name in ["Café «\u{a0}Chez René\u{a0}»", "L’ABBÉ’S"] {
+        let table = format!("nom;adresse\n{name};Caen\n");
+        let row = &rows("a.csv", encoding_rs::WINDOWS_1252.encode(&table).0, "")[0];
+        assert_eq!([&row["nom"], &row["query"]], [name, "caen"]);
+    }
+}
+
+#[test]
+fn a_row_with_two_readings_is_refused_only_among_rows_that_are_not_utf8() {
+    for table in [
+        "nom;adresse\nZoé;Caen\nCAFÉ\u{a0}DU PORT;Brest\n",
+        "nom;adresse\nCAFÉ\u{a0}DU PORT;Brest\nZoé;Caen\n",
+    ] {
+        let bytes = encoding_rs::WINDOWS_1252.encode(table).0;
+        assert_refused(&parse("a.csv", &bytes, ""), 2, "reads both as UTF-8 and as Windows-1252");
+        assert_eq!(rows("a.csv", &bytes, "--encoding windows-1252"), rows("a.csv", table, ""));
+    }
+    assert_eq!(rows("a.csv", "nom;adresse\n北京;Caen\n", "")[0]["nom"], "北京");
+}

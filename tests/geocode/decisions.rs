@@ -148,6 +148,10 @@ fn a_faulty_file_stops_the_run_and_names_its_line() {
         ("x;place;24037;;48.8;2.3", "has both a place and a position"),
         ("x;position;;;NaN;2.3", "needs lat and lon in degrees"),
         ("x;position;;;2.3;48.8", "has lat and lon the wrong way round"),
+        ("x;position;;;55.45;-20.88", "has lat and lon the wrong way round"),
+        ("x;position;;;-61.53;16.24", "has lat and lon the wrong way round"),
+        ("x;position;;;0;0", "needs lat and lon in degrees"),
+        ("\"x;reject\ny;reject\nz\";reject", "opens a quote"),
         ("x;reject;;;;;2", "is not in format 1"),
         ("x;y;reject;;;;;1", "has more cells than the header"),
         ("x;reject;;\"open\ny;reject", "opens a quote"),
@@ -181,4 +185,27 @@ fn a_service_is_sent_only_the_label_of_a_chosen_place_and_its_key_stays_out_of_t
     assert!(matches!(&mock.queries()[..], [only] if only.contains("q=Bergerac") && !only.contains("Dupont")));
     let page = folder.read("report.html");
     assert!(page.contains("--geocoder YOUR_URL --input in.csv") && !page.contains("s3cret"));
+}
+
+#[test]
+fn a_decision_holds_only_for_rows_that_share_every_cell_of_the_address() {
+    let list = "Adresse;Ville;Département\nLe Bourg;Saint-Machin;27\nLe Bourg;Saint-Machin;71\nLe Bourg;Saint-Machin;5\n";
+    let decisions =
+        "Le Bourg, Saint-Machin;position;;;49.1;1.4\nLe Bourg, Saint-Machin, 05;position;;;-20.88;55.45\n";
+    let folder = folder_with(list, format!("{HEADER}{decisions}"));
+    let (locations, _) = run(&folder, "places.index");
+    assert_eq!(
+        Vec::from_iter(locations.iter().map(|location| location["decided"] == true)),
+        [false, false, true]
+    );
+}
+
+#[test]
+fn a_note_may_hold_line_breaks_but_no_other_decision() {
+    let folder = folder_with("adresse\nx\n", "address;decision;note\nx;reject;\"seen\non site\"\n");
+    assert_eq!(outcomes(&folder, "places.index"), ["rejected at null"]);
+    std::fs::write(folder.path("decisions.csv"), "address;decision;note\nx;reject;\"seen\ny;reject;too\"\n")
+        .unwrap();
+    let finished = folder.run("geocode --geocoder places.index --input in.csv --decisions decisions.csv");
+    assert!(finished.stderr.contains("line 2 opens a quote"), "{}", finished.stderr);
 }

@@ -82,7 +82,7 @@ fn check_round_trip(geocoder: &str, width: u32) {
     assert_eq!(browser.evaluate("document.documentElement.scrollWidth <= innerWidth && innerWidth"), width);
     browser.click_text(".choice", "13015");
     browser.click_text(".choice", "(Marans)");
-    browser.press(&format!("p7.0089 43.6415{ENTER}"));
+    browser.press(&format!("p55.45 -20.88{ENTER}"));
     assert!(browser.text(".position small").starts_with("The latitude comes first"));
     browser.click("#row-4 .heading");
     browser.click("#row-4 .heading");

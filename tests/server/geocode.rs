@@ -178,3 +178,16 @@ fn damage(index: &Path) {
     bytes[name] = b'P';
     fs::write(index, bytes).unwrap();
 }
+
+#[test]
+fn a_column_of_insee_codes_gives_the_same_rows_through_a_server() {
+    let (folder, server) = serve();
+    let table =
+        "Adresse;Code INSEE\n3 impasse des Lilas;75115\n3 impasse des Lilas;75111\n5 rue du Lavoir;14730\n";
+    fs::write(folder.path("in.csv"), table).unwrap();
+    let run =
+        |flags: &str| folder.run(&format!("geocode --geocoder base.index --input in.csv {flags}")).stdout;
+    let remote = run(&format!("--server {}", server.address));
+    assert_eq!(remote, run(""));
+    assert_eq!(remote.lines().filter(|row| row.split(';').nth(2) == Some("true")).count(), 3, "{remote}");
+}

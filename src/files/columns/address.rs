@@ -1,6 +1,7 @@
 //! The columns that make an address.
 
 use super::names::listed;
+use super::neighbours::ENOUGH;
 use crate::country::france::columns::{Heading, Role};
 
 /// In the order in which they are joined. Where a role takes one value, such as the town, the first filled counts.
@@ -13,12 +14,19 @@ pub struct AddressColumn {
     pub role: Role,
     /// What a bare value needs before it.
     pub keyword: Option<&'static str>,
+    /// How much its heading speaks for suffixes.
+    suffix_weight: i32,
 }
 
 impl AddressColumn {
     pub fn new(index: usize, role: Role, heading: &Heading) -> Self {
         let takes_keyword = matches!(role, Role::Complement | Role::PostBox | Role::Cedex);
-        Self { index, role, keyword: heading.keyword.filter(|_| takes_keyword) }
+        let keyword = heading.keyword.filter(|_| takes_keyword);
+        Self { index, role, keyword, suffix_weight: heading.weights.of(Role::Suffix) }
+    }
+
+    pub fn with_no_heading(index: usize, role: Role) -> Self {
+        Self { index, role, keyword: None, suffix_weight: 0 }
     }
 }
 
@@ -29,13 +37,13 @@ impl AddressColumns {
             roles
                 .iter()
                 .enumerate()
-                .map(|(index, &role)| AddressColumn { index, role, keyword: None })
+                .map(|(index, &role)| AddressColumn::with_no_heading(index, role))
                 .collect(),
         )
     }
 
     pub fn only(index: usize) -> Self {
-        Self(vec![AddressColumn { index, role: Role::Line, keyword: None }])
+        Self(vec![AddressColumn::with_no_heading(index, Role::Line)])
     }
 
     /// Columns of the same role keep their order.
@@ -50,6 +58,18 @@ impl AddressColumns {
         }
         columns.sort_by_key(|column| column.role);
         Self(columns)
+    }
+
+    /// The complements that may also hold suffixes: `Complément de numéro`, or `Complément` right after the number.
+    pub(super) fn number_complements(&self) -> impl Iterator<Item = usize> {
+        let follows_number =
+            |index: usize| self.0.iter().any(|other| other.role == Role::Number && other.index + 1 == index);
+        let may_hold_suffixes = move |column: &&AddressColumn| {
+            column.role == Role::Complement
+                && (column.suffix_weight >= ENOUGH
+                    || (column.suffix_weight > 0 && follows_number(column.index)))
+        };
+        self.0.iter().filter(may_hold_suffixes).map(|column| column.index)
     }
 
     pub fn indexes(&self) -> impl Iterator<Item = usize> {

@@ -5,11 +5,11 @@ use std::cmp::Reverse;
 use indexmap::IndexMap;
 
 use super::address::{AddressColumn, AddressColumns};
-use super::neighbours::{ENOUGH, Scored};
+use super::neighbours::{ENOUGH, PLAIN_SUFFIX, Scored};
 use super::sample::{Sample, filled};
 use super::scores::score;
 use crate::country::france::cells::{
-    holds_postcode_and_town, is_street_type_alone, looks_like_address, starts_with_postcode,
+    holds_postcode_and_town, is_street_type_alone, is_suffix, looks_like_address, starts_with_postcode,
 };
 use crate::country::france::columns::{Heading, Role};
 use crate::tagging::plain_words;
@@ -310,7 +310,12 @@ impl<'a> Address<'a> {
                 has_street && (has_place || !column.is_whole_address())
             }
             Role::Number | Role::StreetType => self.streets().next().is_none() || self.has_better(column),
-            Role::Suffix => !self.has(Role::Number) || self.has_better(column),
+            Role::Suffix => {
+                let is_plain = column.heading().weights.of(Role::Suffix) >= PLAIN_SUFFIX
+                    || column.column.values.any(|value| value.len() > 1 && is_suffix(value));
+                let has_number = self.has(Role::Number) || (is_plain && self.streets().next().is_some());
+                !has_number || self.has_better(column)
+            }
             Role::PostcodeAndTown => self.has(Role::Postcode) && self.has(Role::Town),
             Role::Department => {
                 let has_short_codes = |own: Candidate| {

@@ -8,6 +8,7 @@ use super::codes::{
     is_country_code, is_former_town_of, without_record_prefix,
 };
 use super::names::same_name;
+use super::suffixes::{is_stray_complement, is_stray_suffix, place_for_suffix};
 use crate::country::Country;
 use crate::country::france::Citycode;
 use crate::country::france::cells::{
@@ -60,13 +61,26 @@ impl AddressColumns {
 
         let mut address =
             Joined { start: text.len(), first_cell: cells.len(), text, cells, open_piece: None };
+        let [number, suffix_cell] = [Role::Number, Role::Suffix].map(first_filled);
+        let number = without_zero_decimals(number.trim());
+        let mut suffix = without_zero_decimals(suffix_cell.trim());
+        if is_stray_complement(suffix) {
+            address.push(Role::Complement, ["", ""], std::mem::take(&mut suffix));
+        }
+        let lacks_suffix = suffix.is_empty() && is_digits(number);
+        let stray_suffix =
+            self.number_complements().find(|&index| lacks_suffix && is_stray_suffix(value_of(index).trim()));
+        let stray_cell = stray_suffix.map(&value_of);
+        let suffix = stray_cell.as_deref().map_or(suffix, str::trim);
+
         let mut last_role = None;
         for column in &self.0 {
             let cell = value_of(column.index);
             let value = without_zero_decimals(cell.trim());
             let is_read = match column.role {
                 Role::Number => !is_number_last,
-                Role::Suffix => !is_number_last && address.open_piece.is_some(),
+                Role::Complement => stray_suffix != Some(column.index),
+                Role::Suffix => last_role == Some(Role::Number) && value == suffix,
                 Role::Locality => !value.eq_ignore_ascii_case(place.town),
                 Role::FormerTown => {
                     !value.is_empty() && !same_name(value, place.town) && is_former_town_of(value, place.town)
@@ -102,10 +116,13 @@ impl AddressColumns {
             address.push(column.role, prefix, &value);
             if column.role == Role::Street {
                 if is_number_last {
-                    address.end_street_with([Role::Number, Role::Suffix].map(first_filled));
+                    address.end_street_with(number, suffix);
                 }
                 address.drop_last_cell_if_repeated();
             }
+        }
+        if !suffix.is_empty() && !is_number_last {
+            address.add_missing_suffix(number, suffix);
         }
         if let Some(code) = code_abroad {
             address.push(Role::Country, ["", ""], &code);
@@ -148,13 +165,26 @@ impl Place<'_> {
             citycode(cell, "")
                 .or_else(|| filled(Role::Department).find_map(|start| citycode(cell, start.trim())))
         };
-        let stated = filled(Role::FormerCitycode).chain(filled(Role::Citycode)).find_map(read);
+        let [former, present] =
+            [Role::FormerCitycode, Role::Citycode].map(|role| filled(role).find_map(read));
+        let stated = former.filter(|&former| self.admits_former(former, present)).or(present);
         if stated.is_some_and(|code| code.arrondissement(1).is_none()) {
             return stated;
         }
         let communes =
             || stated.into_iter().chain(communes_named(self.town)).chain(communes_served(self.postcode));
         filled(Role::Arrondissement).find_map(|cell| arrondissement(&cell, communes())).or(stated)
+    }
+
+    /// Whether a `former` code may stand for the commune. It could also be where somebody used to live, so it replaces
+    /// the `present` one only beside a town's name, which the geocoder checks it against.
+    fn admits_former(&self, former: Citycode, present: Option<Citycode>) -> bool {
+        let is_near = |commune: Citycode| commune.department() == former.department();
+        if self.town.is_empty() {
+            present.is_none() && (self.postcode.is_empty() || communes_served(self.postcode).any(is_near))
+        } else {
+            present.is_none_or(is_near) && communes_named(self.town).any(is_near)
+        }
     }
 
     fn is_short(&self) -> bool {
@@ -223,14 +253,23 @@ impl Joined<'_> {
     }
 
     /// For a country that puts the number and its suffix last. The street may have them already.
-    fn end_street_with(&mut self, [number, suffix]: [Cow<str>; 2]) {
-        let number = without_zero_decimals(number.trim());
+    fn end_street_with(&mut self, number: &str, suffix: &str) {
         if !number.is_empty() && !self.text[self.last_cell_start()..].split(' ').any(|word| word == number) {
-            for piece in [number, suffix.trim()].into_iter().filter(|piece| !piece.is_empty()) {
+            for piece in [number, suffix].into_iter().filter(|piece| !piece.is_empty()) {
                 self.text.extend([" ", piece]);
             }
             self.end_cell();
         }
+    }
+
+    /// For a line that has its own number, as in `48 avenue Mozart | B`.
+    fn add_missing_suffix(&mut self, number: &str, suffix: &str) {
+        let cells = &mut self.cells[self.first_cell..];
+        let Some(at) = place_for_suffix(&self.text[self.start..], cells, number, suffix) else { return };
+        let added = format!(" {suffix}");
+        self.text.insert_str(self.start + at, &added);
+        let edges = cells.iter_mut().flat_map(|cell| [&mut cell.bytes.start, &mut cell.bytes.end]);
+        edges.filter(|edge| **edge >= at).for_each(|edge| *edge += added.len());
     }
 
     fn end_cell(&mut self) {

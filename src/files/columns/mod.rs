@@ -8,12 +8,14 @@ mod chosen;
 mod codes;
 mod detect;
 mod join;
+mod left_out;
 mod names;
 mod neighbours;
 mod point;
 mod sample;
 mod scores;
 mod shapes;
+mod suffixes;
 
 pub use self::address::AddressColumns;
 pub use self::chosen::{choose, column_number, columns_named, find_chosen, split_role};

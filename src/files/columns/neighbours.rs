@@ -7,13 +7,15 @@ use super::shapes::{
     may_be_postcode,
 };
 use crate::country::france::cells::{
-    holds_postcode_and_town, is_street_type_alone, starts_with_house_number, starts_with_postcode,
+    holds_postcode_and_town, is_street_type_alone, is_suffix, starts_with_house_number, starts_with_postcode,
 };
 use crate::country::france::columns::Role::{self, *};
 use crate::country::france::columns::{Heading, Weights};
 
 /// The least score with which a column takes a role.
 pub const ENOUGH: i32 = 4;
+/// The least weight of a heading that plainly names a house's suffix, as `B/T/Q` does and `Indice` does not.
+pub const PLAIN_SUFFIX: i32 = 3;
 /// How far away a column's heading or values can still speak for another's role.
 const MAX_DISTANCE: usize = 20;
 /// House numbers do not rise for so many rows by chance.
@@ -147,7 +149,17 @@ impl<'a> Column<'a> {
     /// Most houses have no suffix, so the first rows may show none.
     pub fn may_hold_suffixes(self) -> bool {
         let is_expected = self.is_named(Suffix) || (self.own(Suffix) == 0 && !self.sample.rows.is_empty());
-        if self.values().is_empty() { is_expected } else { self.holds(is_written_suffix) }
+        if self.values().is_empty() {
+            return is_expected;
+        }
+        // The land registry's suffixes may be digits.
+        let has_short_values = self.heading().role() == Some(Suffix) && self.holds(is_suffix);
+        self.is_named_suffix_alone() || has_short_values || self.holds(is_written_suffix)
+    }
+
+    /// Unlike `Complément de numéro`, which may be read as a complement.
+    pub fn is_named_suffix_alone(self) -> bool {
+        self.heading().weights.of(Suffix) >= PLAIN_SUFFIX && !self.is_named(Complement)
     }
 
     pub fn gives_next_its_type(self) -> bool {

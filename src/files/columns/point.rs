@@ -36,7 +36,7 @@ pub fn point_columns(
         )));
     }
     Ok(AddressColumns(
-        indexes.into_iter().map(|index| AddressColumn { index, role: Role::Line, keyword: None }).collect(),
+        indexes.into_iter().map(|index| AddressColumn::with_no_heading(index, Role::Line)).collect(),
     ))
 }
 

@@ -10,6 +10,7 @@ use super::shapes::{
     are_surely_postcodes, is_country, is_line, is_number, is_plainly_address, is_stored_house_number,
     is_text, is_town, is_written_suffix, may_be_citycode, may_be_postcode,
 };
+use super::suffixes::is_longer_than_a_suffix;
 use crate::country::france::cells::{
     is_local_area, is_online_address, is_street_type_alone, is_suffix, is_yes_or_no, starts_with_postcode,
 };
@@ -30,7 +31,6 @@ const VALUE_CLUES: &[Clue<ValueTest>] = &[
     (&[Number], -8, |values| values.seldom(is_stored_house_number)),
     (&[Suffix], 1, |values| values.mostly(is_written_suffix)),
     (&[Suffix], 3, |values| values.often(|value| value.len() > 1 && is_suffix(value))),
-    (&[Suffix], -6, |values| values.mostly(|value| value.len() > "quinquies".len() || value.contains(' '))),
     (&[StreetType], 3, |values| values.mostly(is_street_type_alone)),
     (&[PostcodeAndTown], 6, |values| values.mostly(starts_with_postcode)),
     (&[Postcode], 1, |values| values.mostly(may_be_postcode)),
@@ -55,6 +55,7 @@ const NEIGHBOUR_CLUES: &[Clue<NeighbourTest>] = &[
     (&[Number], 3, |column| column.numbers_a_street()),
     (&[Number], 3, |column| column.holds(is_stored_house_number) && column.precedes_street_type()),
     (&[Number], -3, |column| column.counts_rows()),
+    (&[Suffix], -6, |column| column.holds(is_longer_than_a_suffix) && !column.is_named_suffix_alone()),
     (&[Suffix], 2, |column| column.may_hold_suffixes() && column.street_beside().is_some()),
     (&[Suffix], 2, |column| {
         column.may_hold_suffixes() && column.previous().is_some_and(Column::may_hold_numbers)

@@ -180,7 +180,8 @@ impl Geocoding<'_> {
     }
 
     fn decision_about(&self, row: Row) -> Option<&Decision> {
-        self.review.decisions.about(row.text())
+        let decisions = &self.review.decisions;
+        if decisions.count() == 0 { None } else { decisions.about(&row.whole_address()) }
     }
 
     fn apply(&self, decision: &Decision, answer: &mut Geocoded) -> anyhow::Result<()> {

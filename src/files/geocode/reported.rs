@@ -55,8 +55,11 @@ impl Reported {
                 number: row.line(),
                 output_number: None,
                 names: names.filter(|name| !name.is_empty()).collect::<Vec<_>>().join(" · "),
-                // A longer text is refused, so every text that can be decided is whole.
-                text: on_one_line(row.text(), MAX_CHARACTERS),
+                // Only a row that was parsed can be decided, and its decision needs every word.
+                text: on_one_line(
+                    &row.whole_address(),
+                    if parse.is_ok() { usize::MAX } else { MAX_CHARACTERS },
+                ),
                 query: parse.ok().map(|parse| parse.query().to_owned()),
                 error: parse.err().or(failure).map(|error| error.message.clone()),
                 found: found.clone(),

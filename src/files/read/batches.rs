@@ -53,30 +53,47 @@ impl Batches {
     }
 
     pub fn decode(&self, batch: &RecordBatch, rows_before: usize, rows: &mut Rows) -> Result<(), FileError> {
-        let is_decoded = |index: usize| {
-            let kind = batch.column(index).data_type();
-            self.decodes_all_columns
-                || self.layout.address.contains(index)
-                || !(kind.is_nested() || kind.is_binary())
+        // The text of any other column serves only to name a row in the report.
+        let is_needed = |index: usize| self.decodes_all_columns || self.layout.address.contains(index);
+        let unreadable = |index: usize, error: ArrowError| {
+            FileError::Content(format!(
+                "its column {:?} cannot be read as text: {error}",
+                self.layout.names[index]
+            ))
         };
         let arrays = batch.columns().iter().map(with_utc_offset).collect::<Result<Vec<_>, _>>()?;
-        let column = |(index, array)| is_decoded(index).then(|| ShownColumn::new(array)).transpose();
-        let columns = arrays.iter().enumerate().map(column).collect::<Result<Vec<_>, _>>()?;
+        let mut columns = Vec::new();
+        for (index, array) in arrays.iter().enumerate() {
+            columns.push(match array.data_type() {
+                _ if is_needed(index) => {
+                    Some(ShownColumn::new(array).map_err(|error| unreadable(index, error))?)
+                }
+                kind if kind.is_nested() || kind.is_binary() => None,
+                _ => ShownColumn::new(array).ok(),
+            });
+        }
         let mut text = String::new();
-        for index in 0..batch.num_rows() {
-            for column in &columns {
-                match column {
-                    Some(column) => {
-                        let kind = column.show(index, &mut text)?;
-                        rows.push_value(&text, kind);
-                    }
-                    None => rows.push_value("", Kind::Text),
+        for row in 0..batch.num_rows() {
+            for (index, column) in columns.iter().enumerate() {
+                match column.as_ref().map(|column| column.show(row, &mut text)) {
+                    Some(Ok(kind)) => rows.push_value(&text, kind),
+                    Some(Err(error)) if is_needed(index) => return Err(unreadable(index, error)),
+                    _ => rows.push_value("", Kind::Text),
                 }
             }
-            rows.end_row(rows_before + index + 1, &self.layout, None);
+            let bytes_in = |index: usize| columns.get(index)?.as_ref()?.bytes(row);
+            let is_garbled = |&index: &usize| bytes_in(index).is_some_and(|bytes| as_text(bytes).is_none());
+            let garbled = self.layout.address.indexes().find(is_garbled);
+            let fault =
+                garbled.map(|index| format!("{:?} holds bytes that are not UTF-8", self.layout.names[index]));
+            rows.end_row(rows_before + row + 1, &self.layout, fault);
         }
         Ok(())
     }
+}
+
+fn as_text(bytes: &[u8]) -> Option<&str> {
+    str::from_utf8(bytes).ok().filter(|text| !text.contains('\0'))
 }
 
 /// The same instants in UTC, since a named time zone would need a database of them.
@@ -89,6 +106,8 @@ fn with_utc_offset(array: &ArrayRef) -> Result<ArrayRef, ArrowError> {
 struct ShownColumn<'a> {
     array: &'a ArrayRef,
     formatter: ArrayFormatter<'a>,
+    /// If it is a dictionary of bytes: its values, and which of them each row has.
+    dictionary: Option<(&'a ArrayRef, Vec<usize>)>,
     /// Whether its values read as JSON's numbers and booleans do.
     is_like_json: bool,
 }
@@ -97,17 +116,38 @@ impl<'a> ShownColumn<'a> {
     fn new(array: &'a ArrayRef) -> Result<Self, ArrowError> {
         const OPTIONS: FormatOptions = FormatOptions::new();
         let is_like_json = array.data_type().is_numeric() || *array.data_type() == DataType::Boolean;
-        Ok(Self { array, formatter: ArrayFormatter::try_new(array, &OPTIONS)?, is_like_json })
+        let dictionary = (array.as_any_dictionary_opt())
+            .filter(|dictionary| {
+                dictionary.values().data_type().is_binary() && !dictionary.values().is_empty()
+            })
+            .map(|dictionary| (dictionary.values(), dictionary.normalized_keys()));
+        Ok(Self { array, formatter: ArrayFormatter::try_new(array, &OPTIONS)?, dictionary, is_like_json })
+    }
+
+    /// A value that is stored as bytes, as some programs store text.
+    fn bytes(&self, row: usize) -> Option<&'a [u8]> {
+        const UUID_BYTES: i32 = 16;
+        let (array, index) =
+            self.dictionary.as_ref().map_or((self.array, row), |(values, keys)| (*values, keys[row]));
+        let bytes = match array.data_type() {
+            DataType::Binary => array.as_binary::<i32>().value(index),
+            DataType::LargeBinary => array.as_binary::<i64>().value(index),
+            DataType::BinaryView => array.as_binary_view().value(index),
+            DataType::FixedSizeBinary(size) if *size != UUID_BYTES => {
+                array.as_fixed_size_binary().value(index)
+            }
+            _ => return None,
+        };
+        self.array.is_valid(row).then_some(bytes)
     }
 
     /// Replaces `text` with that of a value.
     fn show(&self, index: usize, text: &mut String) -> Result<Kind, ArrowError> {
         text.clear();
-        // Some programs store text as bytes. Other bytes are shown in hexadecimal.
-        let bytes = self.array.as_binary_opt::<i32>().filter(|bytes| bytes.is_valid(index));
-        match bytes.and_then(|bytes| str::from_utf8(bytes.value(index)).ok()) {
-            Some(decoded) if !decoded.contains('\0') => text.push_str(decoded),
-            _ => self.formatter.value(index).write(text)?,
+        match self.bytes(index).and_then(as_text) {
+            Some(decoded) => text.push_str(decoded),
+            // Other bytes are shown in hexadecimal.
+            None => self.formatter.value(index).write(text)?,
         }
         Ok(match text.as_str() {
             "" if self.array.is_null(index) => Kind::Null,

@@ -22,7 +22,20 @@ pub fn from_stated_encoding(bytes: Bytes, encoding: Option<&'static Encoding>) -
 /// The encoding of a row that is not UTF-8: the one that spreadsheets write. `None` if part of the row is UTF-8, which
 /// that would garble.
 pub fn legacy_encoding(row: &[u8]) -> Option<&'static Encoding> {
-    row.utf8_chunks().all(|chunk| chunk.valid().is_ascii()).then_some(WINDOWS_1252)
+    (!row.utf8_chunks().any(|chunk| is_surely_utf8(chunk.valid()))).then_some(WINDOWS_1252)
+}
+
+/// Windows-1252 can be valid UTF-8 by chance: `É` and a no-break space make `ɠ`. It does not make Latin letters, their
+/// accents or punctuation, which would take a word that ends in a letter such as `Ã`.
+pub fn is_surely_utf8(text: &str) -> bool {
+    text.contains(|c| matches!(c, '\u{a0}'..='\u{17f}' | '\u{300}'..='\u{33f}' | '\u{2000}'..='\u{20ff}'))
+}
+
+pub fn two_readings(line: usize) -> String {
+    format!(
+        "line {line} reads both as UTF-8 and as Windows-1252, and other lines are not UTF-8; pass --encoding \
+         windows-1252 or --encoding utf-8"
+    )
 }
 
 pub fn legacy_remark(rows: usize) -> String {

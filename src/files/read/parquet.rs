@@ -7,6 +7,7 @@ use arrow_schema::SchemaRef;
 use parquet::arrow::arrow_reader::{
     ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReader, ParquetRecordBatchReaderBuilder,
 };
+use parquet::basic::ConvertedType;
 
 use crate::files::error::FileError;
 use crate::files::limits::CHUNK_BYTES;
@@ -19,6 +20,15 @@ pub struct ParquetFile {
 impl ParquetFile {
     pub fn open(file: File) -> Result<Self, FileError> {
         let metadata = ArrowReaderMetadata::load(&file, ArrowReaderOptions::new()).map_err(unreadable)?;
+        let columns = metadata.parquet_schema().columns();
+        // The library reads an interval's days and drops its months.
+        if let Some(column) = columns.iter().find(|column| column.converted_type() == ConvertedType::INTERVAL)
+        {
+            return Err(FileError::Content(format!(
+                "its column {:?} is an INTERVAL, whose months would be lost; cast it to text, or leave it out",
+                column.path().string()
+            )));
+        }
         Ok(Self { file, metadata })
     }
 

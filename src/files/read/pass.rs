@@ -60,7 +60,11 @@ impl Pass<'_> {
                 let texts = texts[rows_before..].chunks(most).next();
                 texts.map(|texts| Content::Records(Block::of_texts(texts, rows_before + 1)))
             }
-            Cursor::Text(records) => records.next(most)?.map(Content::Records),
+            Cursor::Text(records) => {
+                let block = records.next(most)?;
+                records.check_encoding()?;
+                block.map(Content::Records)
+            }
             Cursor::Sheet(sheet) => Some(Content::SheetRows(sheet.chunk(rows_before, most))),
             Cursor::Parquet(file) => file.next(most)?.map(Content::Batch),
         };

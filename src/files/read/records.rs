@@ -7,7 +7,7 @@ use csv_core::{ReadRecordResult, ReaderBuilder};
 use encoding_rs::UTF_8;
 use memchr::{memchr, memchr2_iter};
 
-use super::decoding::legacy_encoding;
+use super::decoding::{is_surely_utf8, legacy_encoding, two_readings};
 use super::source::Bytes;
 use crate::files::error::FileError;
 use crate::files::limits::{CHUNK_BYTES, MAX_COLUMNS, MAX_ROW_BYTES};
@@ -110,6 +110,8 @@ pub struct Records {
     pub blanks: usize,
     /// The records that were not UTF-8.
     pub legacy_records: usize,
+    /// The first that is valid UTF-8, but perhaps by chance.
+    doubtful_line: Option<usize>,
 }
 
 /// The record in the buffers of `Records`.
@@ -138,6 +140,7 @@ impl Records {
             trailing_blanks: 0,
             blanks: 0,
             legacy_records: 0,
+            doubtful_line: None,
         }
     }
 
@@ -173,6 +176,14 @@ impl Records {
         if block.records.is_empty() { self.failure.take().map_or(Ok(None), Err) } else { Ok(Some(block)) }
     }
 
+    /// Fails once the records so far leave the encoding of one of them in doubt.
+    pub fn check_encoding(&self) -> Result<(), FileError> {
+        match self.doubtful_line {
+            Some(line) if self.legacy_records > 0 => Err(FileError::Usage(two_readings(line))),
+            _ => Ok(()),
+        }
+    }
+
     fn add(&mut self, Extent { line, bytes, cells }: Extent, block: &mut Block) {
         let bytes = &self.bytes[..bytes];
         let ends = &mut self.ends[..cells];
@@ -185,6 +196,9 @@ impl Records {
         if let Ok(text) = str::from_utf8(bytes)
             && ends.iter().all(|&end| text.is_char_boundary(end))
         {
+            if !text.is_ascii() && !is_surely_utf8(text) {
+                self.doubtful_line.get_or_insert(line);
+            }
             return block.push(line, text, ends, false);
         }
         let cells: Vec<_> = cell_ranges(ends).map(|cell| &bytes[cell]).collect();

@@ -26,7 +26,7 @@ pub enum DecisionsError {
 
 #[derive(Debug, thiserror::Error)]
 pub enum LineFault {
-    #[error("opens a quote that is never closed")]
+    #[error("opens a quote that runs on into the next lines")]
     OpenQuote,
     #[error("has more cells than the header, so its columns may have shifted")]
     ExtraCells,
@@ -42,7 +42,7 @@ pub enum LineFault {
     PlaceAndPosition,
     #[error("needs lat and lon in degrees, such as 48.8441 and 2.3088")]
     NoPosition,
-    #[error("has lat and lon the wrong way round; in mainland France, lat is from 41 to 52")]
+    #[error("has lat and lon the wrong way round; the position is in France only if they are swapped")]
     SwappedPosition,
     #[error("decides the address of line {0} in another way; remove one of the two")]
     Conflict(usize),

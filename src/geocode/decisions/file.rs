@@ -3,6 +3,7 @@
 use std::collections::hash_map::Entry;
 use std::fs::File;
 use std::io::Read;
+use std::ops::Range;
 use std::path::Path;
 
 use super::error::{DecisionsError, FORMAT, LineFault, MAX_BYTES};
@@ -10,9 +11,20 @@ use super::{Choice, ChosenPlace, Decision, Decisions};
 use crate::tagging::plain_words;
 
 const COLUMNS: [&str; 7] = ["address", "decision", "id", "label", "lat", "lon", "format"];
+const DECISIONS: [&str; 3] = ["place", "position", "reject"];
 const SEPARATORS: [u8; 4] = *b";,\t|";
 /// A few titles may come before the header.
 const HEADER_WITHIN: usize = 20;
+/// The latitudes and longitudes of each part of France that could be typed the wrong way round. The Pacific's longitudes
+/// are no latitudes. `templates/report/geometry.js` has the same list.
+const FRANCE: [[Range<f64>; 2]; 6] = [
+    [41.0..52.0, -6.0..10.0],   // The mainland and Corsica
+    [14.0..19.0, -64.0..-60.0], // The Antilles
+    [2.0..6.0, -55.0..-51.0],   // Guyane
+    [-22.0..-20.0, 55.0..56.0], // La Réunion
+    [-14.0..-12.0, 44.0..46.0], // Mayotte
+    [46.0..48.0, -57.0..-56.0], // Saint-Pierre-et-Miquelon
+];
 
 /// A row of the file, and the line on which it starts.
 type Record = (usize, csv::StringRecord);
@@ -45,12 +57,10 @@ fn parse(text: &str) -> Result<Decisions, DecisionsError> {
     let (names, records) = SEPARATORS.into_iter().find_map(from_header).ok_or(DecisionsError::NoHeader)?;
     let header = Header::new(&names)?;
     let mut decisions = Decisions { other_columns: header.other_cells(&names), ..Decisions::default() };
-    // The library takes all that follows an open quote for one cell.
-    let has_open_quote = text.matches('"').count() % 2 == 1;
     // Two files that were joined have two headers.
     for (line, cells) in records.filter(|(_, cells)| *cells != names) {
         let at_line = |fault| DecisionsError::Line { line, fault };
-        if has_open_quote && cells.as_slice().contains('\n') {
+        if header.has_run_on(&cells) {
             return Err(at_line(LineFault::OpenQuote));
         }
         add(&mut decisions, header.decision(line, &cells).map_err(at_line)?).map_err(at_line)?;
@@ -115,6 +125,19 @@ impl Header {
         self.others.iter().map_while(|&index| cells.get(index)).map(str::to_owned).collect()
     }
 
+    /// Whether a stray quote has run the next lines into a cell. Only people's notes may hold line breaks.
+    fn has_run_on(&self, cells: &csv::StringRecord) -> bool {
+        let is_decision = |line: &str| {
+            let mut pieces = line.split(SEPARATORS.map(char::from)).map(|cell| cell.trim_matches([' ', '"']));
+            line.contains(SEPARATORS.map(char::from))
+                && pieces.any(|cell| DECISIONS.iter().any(|name| cell.eq_ignore_ascii_case(name)))
+        };
+        let has_run_on = |(index, cell): (usize, &str)| {
+            cell.contains('\n') && (self.own.contains(&Some(index)) || cell.lines().any(is_decision))
+        };
+        cells.iter().enumerate().any(has_run_on)
+    }
+
     fn decision(&self, line: usize, cells: &csv::StringRecord) -> Result<Decision, LineFault> {
         let [address, decision, id, label, lat, lon, format] =
             self.own.map(|index| index.and_then(|index| cells.get(index)).unwrap_or_default());
@@ -144,8 +167,10 @@ fn with_leading_zero(id: &str) -> String {
 
 fn position(lat: &str, lon: &str) -> Result<Choice, LineFault> {
     let degrees = |text, most: f64| number(text).filter(|degrees| degrees.abs() <= most);
-    let (lat, lon) = degrees(lat, 90.0).zip(degrees(lon, 180.0)).ok_or(LineFault::NoPosition)?;
-    if (41.0..52.0).contains(&lon) && (-6.0..10.0).contains(&lat) {
+    // Other programs write two zeros where they have no position.
+    let position = degrees(lat, 90.0).zip(degrees(lon, 180.0)).filter(|&position| position != (0.0, 0.0));
+    let (lat, lon) = position.ok_or(LineFault::NoPosition)?;
+    if FRANCE.iter().any(|[lats, lons]| lats.contains(&lon) && lons.contains(&lat)) {
         return Err(LineFault::SwappedPosition);
     }
     Ok(Choice::Position { lat, lon })
