@@ -24,7 +24,6 @@ pub struct WholeBody {
 
 impl WholeBody {
     pub async fn read(call: &Call, headers: &HeaderMap, mut body: Body) -> Result<Self, Status> {
-        let limit = call.method.max_request_bytes();
         let mut whole = Self { bytes: Vec::new(), charge: call.peer.account.empty_charge() };
         let read = async {
             whole.make_room(headers::content_length(headers).unwrap_or(0), call)?;
@@ -37,11 +36,14 @@ impl WholeBody {
             Ok::<_, Status>(())
         };
         call.wait_for_client(read).await??;
-        if headers::compression(headers).is_some() {
-            let most_inflated = limit.min(whole.bytes.len().saturating_mul(MAX_GZIP_RATIO));
-            whole.charge.grow_to(whole.bytes.capacity() + most_inflated)?;
-        }
         Ok(whole)
+    }
+
+    /// For the most that it could inflate to. Call it just before inflating, so that a call which waits for a thread
+    /// holds only what it sent.
+    pub fn reserve_inflated(&mut self, call: &Call) -> Result<(), Status> {
+        let most = call.method.max_request_bytes().min(self.bytes.len().saturating_mul(MAX_GZIP_RATIO));
+        self.charge.grow_to(self.bytes.capacity() + most)
     }
 
     fn make_room(&mut self, more: usize, call: &Call) -> Result<(), Status> {

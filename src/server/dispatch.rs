@@ -114,11 +114,13 @@ impl Dispatcher {
         if call.is_grpc && matches!(call.method, Method::ParseStream | Method::Other) {
             return grpc::respond_to_stream(routes, call, head, body).await;
         }
-        let body = WholeBody::read(&call, &head.headers, body).await?;
-        let is_heavy = call.method.is_upload()
-            || headers::compression(&head.headers).is_some()
-            || body.bytes.len() > LIGHT_BODY_BYTES;
+        let mut body = WholeBody::read(&call, &head.headers, body).await?;
+        let is_compressed = headers::compression(&head.headers).is_some();
+        let is_heavy = call.method.is_upload() || is_compressed || body.bytes.len() > LIGHT_BODY_BYTES;
         let respond = async move {
+            if is_compressed {
+                body.reserve_inflated(&call)?;
+            }
             match call.is_grpc {
                 true => grpc::respond(routes, call, head, body.into()).await,
                 false => web::respond(routes, &call, head, body).await,

@@ -1,5 +1,6 @@
 //! The memory budget, and clients that stop reading or sending.
 
+use std::io::Write;
 use std::time::Duration;
 
 use facteur::internal::server::proto::{ParseStreamRequest, ParseStreamResponse};
@@ -123,6 +124,24 @@ async fn a_body_that_does_not_fit_is_refused_unread_and_uninflated_and_the_earli
 
     request.send_data(last_byte.into(), true).unwrap();
     assert_eq!(read(earlier).await.status.code(), Code::Ok);
+}
+
+#[tokio::test]
+async fn compressed_calls_that_wait_for_a_thread_hold_only_what_they_sent() {
+    let server = Server::start(&["--threads", "1"]);
+    // It inflates slowly, and by its size could fill the limit of a request.
+    let padded = gzip(format!("{{{}}}", " ".repeat(4_000_000)).as_bytes());
+    assert!(padded.len() > 8200, "{}", padded.len());
+    let request = web::encode(
+        "POST /facteur.v1.AddressParser/ParseBatch",
+        &[web::JSON, "content-encoding: gzip", "connection: close"],
+        &padded,
+    );
+    let mut sockets: Vec<_> = (0..32).map(|_| web::connect(&server)).collect();
+    sockets.iter_mut().for_each(|socket| socket.write_all(&request).unwrap());
+    for socket in sockets {
+        assert_eq!(web::read_reply(socket).status, 200);
+    }
 }
 
 #[tokio::test]
