@@ -10,9 +10,9 @@ use super::scheduler::{Pipeline, TYPICAL_COST, Task};
 use crate::geocode::{Geocoder, IndexError};
 use crate::parser::{Cell, Input, Parse};
 
-/// What finding a text in the index adds to its cost. It depends on the town and not on the text's length, so it is the
-/// mean: on the evaluation rows and an index of national size, the search takes as long as parsing four typical texts.
-pub const GEOCODE_COST: usize = 4 * TYPICAL_COST;
+/// What finding a text in the index adds to its cost: the mean, on the evaluation rows and an index of national size. A
+/// long street name in a large town takes five times as long, which the scheduler charges afterwards.
+pub const GEOCODE_COST: usize = 6 * TYPICAL_COST;
 /// The length, in tokens, at which attention takes as long as the rest of the encoder.
 const ATTENTION_TOKENS: usize = 400;
 

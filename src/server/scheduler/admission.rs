@@ -3,14 +3,17 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU64, AtomicUsize};
+use std::time::Duration;
 
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tonic::Status;
 
-use super::task::TYPICAL_COST;
+use super::task::{TYPICAL_COST, TYPICAL_TIME};
 
 /// The most that a request of the short lane may cost.
 pub const SHORT_COST: usize = 32 * TYPICAL_COST;
+/// The most that work is charged afterwards, in times its estimate. Longer than that, its thread was probably paused.
+const MAX_OVERRUN: usize = 16;
 
 /// One connection. Room and time are shared fairly among these.
 pub struct Client {
@@ -19,6 +22,22 @@ pub struct Client {
     call_room: AtomicUsize,
     /// Its streams wait here first, so that a connection gains nothing by opening many.
     stream_room: Arc<Semaphore>,
+    /// What its work has cost beyond the estimates. Its next turn comes that much later.
+    debt: AtomicUsize,
+}
+
+impl Client {
+    /// Work that was estimated at `cost` has taken `time`.
+    pub(super) fn charge_overrun(&self, cost: usize, time: Duration) {
+        let real_cost = (time.div_duration_f64(TYPICAL_TIME) * TYPICAL_COST as f64) as usize;
+        if real_cost > cost {
+            self.debt.fetch_add((real_cost - cost).min(MAX_OVERRUN * cost), Relaxed);
+        }
+    }
+
+    pub(super) fn take_debt(&self) -> usize {
+        self.debt.swap(0, Relaxed)
+    }
 }
 
 /// Given back when it is dropped.
@@ -61,6 +80,7 @@ impl Admission {
             id: self.next_client.fetch_add(1, Relaxed),
             call_room: AtomicUsize::new(0),
             stream_room: Semaphore::new(self.stream_room_per_client).into(),
+            debt: AtomicUsize::new(0),
         })
     }
 

@@ -8,6 +8,7 @@ use tonic::{Code, Status};
 
 use super::job::{Admitted, Answers, Job};
 use super::metrics::Metrics;
+use super::queue::Part;
 use crate::encoder::DeviceError;
 use crate::parser::{Parse, Parses};
 
@@ -67,7 +68,8 @@ impl Writer<'_> {
         mut parse_of: impl FnMut(usize) -> Result<Option<Parse<'p>>, Status>,
         start: Instant,
     ) -> Answers {
-        let Admitted { task, pipeline, arrival, .. } = &*job.admitted;
+        let Admitted { task, client, pipeline, arrival, .. } = &*job.admitted;
+        let own_start = Instant::now();
         let mut lengths = Vec::with_capacity(job.items.len());
         let mut first_failure = None;
         self.bytes.clear();
@@ -87,6 +89,8 @@ impl Writer<'_> {
             lengths.push(self.bytes.len() - before);
         }
         let computed = start..Instant::now();
+        // A text shows what its parse will cost, but not what a search of the index will.
+        client.charge_overrun(job.cost(), computed.end - own_start);
         Answers { bytes: self.bytes.clone(), lengths, first_failure, arrival: *arrival, computed }
     }
 }

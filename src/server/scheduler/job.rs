@@ -8,7 +8,7 @@ use std::time::Instant;
 use tokio::sync::oneshot;
 use tonic::Status;
 
-use super::admission::Room;
+use super::admission::{Client, Room};
 use super::queue::Part;
 use super::task::{Pipeline, Task};
 use crate::encoder::DeviceError;
@@ -31,6 +31,7 @@ impl From<Fatal> for Status {
 /// A task that has been admitted. Its jobs share it.
 pub struct Admitted {
     pub task: Box<dyn Task>,
+    pub client: Arc<Client>,
     /// Fixed now, so that a reload cannot give one call answers from two models.
     pub pipeline: Arc<Pipeline>,
     pub arrival: Instant,
@@ -52,6 +53,10 @@ impl Part for Job {
 
     fn is_abandoned(&self) -> bool {
         self.reply.is_closed()
+    }
+
+    fn take_debt(&self) -> usize {
+        self.admitted.client.take_debt()
     }
 }
 

@@ -76,7 +76,7 @@ impl Scheduler {
     }
 
     /// Admits a chunk of a stream, waiting while streams have filled their share.
-    pub async fn submit_streamed(&self, client: &Client, task: Box<dyn Task>) -> PendingAnswers {
+    pub async fn submit_streamed(&self, client: &Arc<Client>, task: Box<dyn Task>) -> PendingAnswers {
         let room = self.admission.stream(client, total_cost(&*task)).await;
         self.submit(Lane::Streams, client, task, room, None)
     }
@@ -84,7 +84,7 @@ impl Scheduler {
     fn submit(
         &self,
         bulk_lane: Lane,
-        client: &Client,
+        client: &Arc<Client>,
         task: Box<dyn Task>,
         room: Room,
         deadline: Option<Instant>,
@@ -94,8 +94,13 @@ impl Scheduler {
             _ if total_cost(&*task) <= SHORT_COST => Lane::Short,
             _ => bulk_lane,
         };
-        let admitted =
-            Admitted { task, pipeline: self.pipeline.load_full(), arrival: Instant::now(), _room: room };
+        let admitted = Admitted {
+            task,
+            client: client.clone(),
+            pipeline: self.pipeline.load_full(),
+            arrival: Instant::now(),
+            _room: room,
+        };
         // Each lane then finds a place in every batch.
         let (jobs, pending) = job::split(admitted, self.workers.settings.batch_tokens / LANES);
         self.workers.push(lane, client.id, jobs, deadline);
@@ -110,5 +115,59 @@ fn total_cost(task: &dyn Task) -> usize {
 impl Drop for Scheduler {
     fn drop(&mut self) {
         self.workers.close();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+    use crate::parser::{Input, Parse, Parser};
+
+    /// One item, which takes a thousand times its estimate.
+    struct Slow;
+
+    impl Task for Slow {
+        fn items(&self) -> usize {
+            1
+        }
+
+        fn cost(&self, _: usize) -> usize {
+            TYPICAL_COST
+        }
+
+        fn memory(&self) -> usize {
+            0
+        }
+
+        fn input(&self, _: usize) -> Option<Input<'_>> {
+            None
+        }
+
+        fn answer(
+            &self,
+            _: usize,
+            _: Result<Option<Parse>, Status>,
+            _: &Pipeline,
+            _: &mut Vec<u8>,
+        ) -> Result<(), Status> {
+            std::thread::sleep(1000 * task::TYPICAL_TIME);
+            Ok(())
+        }
+    }
+
+    #[tokio::test]
+    async fn work_that_overruns_its_estimate_is_charged_to_its_client_up_to_a_limit() {
+        let pipeline = Pipeline {
+            parser: Arc::new(Parser::new(&crate::Model::small().unwrap()).unwrap()),
+            geocoder: None,
+        };
+        let settings =
+            Settings { threads: 1, batch_tokens: 100, batch_wait: Duration::ZERO, queue_size: 100 };
+        let scheduler = Scheduler::start(pipeline, settings, &Registry::new()).unwrap();
+        let client = scheduler.new_client();
+        scheduler.submit_call(&client, Box::new(Slow), None).unwrap().answers().await.unwrap();
+        assert_eq!([client.take_debt(), client.take_debt()], [16 * TYPICAL_COST, 0]);
     }
 }

@@ -25,6 +25,8 @@ pub trait Part {
     fn cost(&self) -> usize;
     /// Whether its caller has gone.
     fn is_abandoned(&self) -> bool;
+    /// What its client's earlier parts have cost beyond their estimates, since this was last asked.
+    fn take_debt(&self) -> usize;
 }
 
 /// The texts that one caller submitted at once.
@@ -40,6 +42,10 @@ pub struct Work<P> {
 impl<P: Part> Work<P> {
     fn cost(&self) -> usize {
         self.parts.iter().map(P::cost).sum()
+    }
+
+    fn charge_next_part(&self) -> u64 {
+        (self.parts[0].cost() + self.parts[0].take_debt()) as u64
     }
 }
 
@@ -67,7 +73,7 @@ impl<P: Part> FairQueue<P> {
     fn push(&mut self, work: Work<P>) {
         let waiting = self.work.entry(work.client).or_default();
         if waiting.is_empty() {
-            self.turns.push(Reverse((self.clock + work.parts[0].cost() as u64, work.client)));
+            self.turns.push(Reverse((self.clock + work.charge_next_part(), work.client)));
         }
         waiting.push_back(work);
     }
@@ -85,7 +91,7 @@ impl<P: Part> FairQueue<P> {
         let taken = take(waiting.front_mut()?);
         waiting.pop_front_if(|work| work.parts.is_empty());
         match waiting.front() {
-            Some(next) => self.turns.push(Reverse((clock + next.parts[0].cost() as u64, client))),
+            Some(next) => self.turns.push(Reverse((clock + next.charge_next_part(), client))),
             None => {
                 self.work.remove(&client);
             }
@@ -190,8 +196,9 @@ mod tests {
 
     static START: LazyLock<Instant> = LazyLock::new(Instant::now);
     const SECOND: Duration = Duration::from_secs(1);
+    const DEAR: i32 = 100;
 
-    /// A part is its cost, negative once abandoned.
+    /// A part is its cost, negative once abandoned. One of `DEAR` takes three times that.
     impl Part for i32 {
         fn cost(&self) -> usize {
             self.unsigned_abs() as usize
@@ -199,6 +206,10 @@ mod tests {
 
         fn is_abandoned(&self) -> bool {
             *self < 0
+        }
+
+        fn take_debt(&self) -> usize {
+            if *self == DEAR { 2 * self.cost() } else { 0 }
         }
     }
 
@@ -247,6 +258,14 @@ mod tests {
         assert_eq!(queue.next_batch(60, *START).parts, [6; 10]);
         queue.push(Calls, Work { client: 1, ..work(&[2; 100]) });
         assert_eq!(queue.next_batch(24, *START).parts, [2, 2, 6, 2, 2, 2, 6, 2]);
+    }
+
+    #[test]
+    fn a_connection_whose_work_overruns_its_estimates_gets_fewer_turns() {
+        let mut queue = Queue::new();
+        queue.push(Calls, work(&[DEAR; 10]));
+        queue.push(Calls, Work { client: 1, ..work(&[99; 10]) });
+        assert_eq!(queue.next_batch(800, *START).parts, [99, 99, 99, DEAR, 99, 99, 99, DEAR]);
     }
 
     #[test]

@@ -1,14 +1,16 @@
 //! What the scheduler runs. A new kind of work is one more `Task`.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use tonic::Status;
 
 use crate::geocode::Geocoder;
 use crate::parser::{Input, Parse, Parser};
 
-/// The cost of parsing a text of 48 bytes, which takes about 10 µs.
+/// The cost of parsing a text of 48 bytes, and about how long that takes.
 pub const TYPICAL_COST: usize = 16;
+pub const TYPICAL_TIME: Duration = Duration::from_micros(10);
 
 /// What answers a request. A reload replaces it.
 #[derive(Clone)]
