@@ -27,6 +27,8 @@ mod country;
 mod draft;
 mod encoder;
 #[cfg(feature = "files")]
+mod envelope;
+#[cfg(feature = "files")]
 mod files;
 #[cfg(feature = "geocode")]
 pub mod geocode;
@@ -59,12 +61,15 @@ pub mod internal {
     pub mod tables {
         pub use crate::country::france::columns::Role;
         pub use crate::country::france::places::is_another_country;
+        pub use crate::envelope::Envelope;
         pub use crate::files::geocode::Geocoded;
+        pub use crate::files::matching::{Deduped, Matched, prepare};
         pub use crate::files::reverse::{NoParser, Reversed};
         pub use crate::files::{
             AddressColumns, Answer, CloseCall, FileError, Frame, NoAnswer, ReadOptions, ResultColumns,
             ResultOptions, Row, RowError, results_batch,
         };
+        pub use crate::geocode::matching::{AddressList, Matcher, Prepared, expand};
         pub use crate::tagging::plain_words;
     }
     pub use crate::parser::{Backend, map_in_order};

@@ -10,11 +10,16 @@ from .location import Feature, Location
 __all__ = [
     "Address",
     "Geocoder",
+    "Likeness",
     "ParseError",
     "Parser",
     "Span",
     "Table",
     "__version__",
+    "compare",
+    "dedupe_table",
+    "expand_address",
+    "match_table",
     "parse",
     "parse_address",
     "parse_arrow",
@@ -76,6 +81,14 @@ class Address:
     @property
     def normalized(self) -> dict[str, str]:
         """The fields in lower case, with no accents or punctuation, and written out."""
+    @property
+    def postal_lines(self) -> list[str]:
+        """The lines of its envelope that are not empty."""
+
+    @property
+    def postal_warnings(self) -> list[str]:
+        """What is amiss with those lines: "too_long", "words_left_out" or "incomplete"."""
+
     @property
     def query(self) -> str:
         """What to send a geocoder."""
@@ -141,6 +154,7 @@ class Parser:
         country: str | None = None,
         prefix: str = "",
         normalized: bool = False,
+        postal_lines: bool = False,
     ) -> Table: ...
 
 @final
@@ -175,6 +189,7 @@ class Geocoder:
         country: str | None = None,
         prefix: str = "",
         normalized: bool = False,
+        postal_lines: bool = False,
     ) -> Table: ...
     def suggest(
         self,
@@ -201,6 +216,47 @@ class Geocoder:
     @property
     def base_date(self) -> date | None: ...
 
+@final
+class Likeness:
+    """How two texts compare. It is true if they are one address."""
+
+    @property
+    def same(self) -> bool: ...
+    @property
+    def confidence(self) -> float: ...
+    @property
+    def differences(self) -> list[str]: ...
+    def __bool__(self) -> bool: ...
+
+def compare(
+    a: str, b: str, *, country: str | None = None, parser: Parser | None = None, geocoder: Geocoder | None = None
+) -> Likeness:
+    """Whether two texts are one address. Raises `ParseError` if either is refused."""
+
+def dedupe_table(
+    frame: _Frame,
+    *,
+    columns: _Columns = None,
+    country: str | None = None,
+    prefix: str = "",
+    parser: Parser | None = None,
+    geocoder: Geocoder | None = None,
+) -> Table:
+    """Gives a table's columns, followed by those that `facteur dedupe` adds."""
+
+def match_table(
+    frame: _Frame,
+    against: _Frame,
+    *,
+    columns: _Columns = None,
+    against_columns: _Columns = None,
+    country: str | None = None,
+    prefix: str = "",
+    parser: Parser | None = None,
+    geocoder: Geocoder | None = None,
+) -> Table:
+    """Gives a table's columns, followed by those that `facteur match` adds."""
+
 def parse(text: str, *, country: str | None = None) -> Address:
     """Parses one address with the default model. Raises `ParseError` if the text is refused."""
 
@@ -220,6 +276,7 @@ def parse_table(
     country: str | None = None,
     prefix: str = "",
     normalized: bool = False,
+    postal_lines: bool = False,
 ) -> Table:
     """Finds a table's address as the command does, and gives its columns followed by those of `parse_arrow`."""
 
@@ -227,5 +284,8 @@ def parse_address(
     address: str | bytes, language: str | None = None, country: str | None = None
 ) -> list[tuple[str, str]]:
     """Splits an address into `(value, label)` pairs with libpostal's labels, as pypostal does."""
+
+def expand_address(address: str | bytes, languages: object = None, **options: object) -> list[str]:
+    """Gives a few normal forms. Two texts are one address if they have a form in common."""
 
 def run_command(arguments: list[str]) -> int: ...

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use facteur::internal::tables::Envelope;
 use facteur::{Country, Field, Parse, Parses, SpanRef};
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict, PyString, PyTuple, PyType};
@@ -82,6 +83,18 @@ impl Address {
     #[getter]
     fn normalized<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
         self.parse().fields().map(|Field { label, normalized, .. }| (label, normalized)).into_py_dict(py)
+    }
+
+    /// The lines of its envelope that are not empty.
+    #[getter]
+    fn postal_lines(&self) -> Vec<String> {
+        Envelope::new(self.parse(), None).filled_lines().into_iter().map(str::to_owned).collect()
+    }
+
+    /// What is amiss with those lines: "too_long", "words_left_out" or "incomplete".
+    #[getter]
+    fn postal_warnings(&self) -> Vec<&'static str> {
+        Envelope::new(self.parse(), None).warning_names()
     }
 
     /// What to send a geocoder.

@@ -29,7 +29,7 @@ use crate::table::Table;
 /// file that was saved from a report's page.
 #[pyclass(frozen, module = "facteur")]
 pub struct Geocoder {
-    geocoder: geocode::Geocoder,
+    pub geocoder: geocode::Geocoder,
     decisions: Decisions,
     /// The arguments as they were given. A pickle holds them, and not the index.
     index: PathBuf,
@@ -113,7 +113,7 @@ impl Geocoder {
     }
 
     /// Finds a table's address as the command does, and gives its columns followed by those of `geocode_arrow`.
-    #[pyo3(signature = (frame, *, columns = None, country = None, prefix = "", normalized = false))]
+    #[pyo3(signature = (frame, *, columns = None, country = None, prefix = "", normalized = false, postal_lines = false))]
     fn geocode_table<'py>(
         &self,
         frame: &Bound<'py, PyAny>,
@@ -121,9 +121,10 @@ impl Geocoder {
         country: Option<&str>,
         prefix: &str,
         normalized: bool,
+        postal_lines: bool,
     ) -> PyResult<Table> {
         let parser = self.parser()?;
-        let options = TableOptions { columns, country, prefix, normalized };
+        let options = TableOptions { columns, country, prefix, normalized, postal_lines };
         answer_table(frame, options, &parser.parser, parser.thread_settings(), |row, parse| {
             let location = match parse {
                 Ok(parse) => self.locate(parser, &row.whole_address(), parse)?,
@@ -184,7 +185,7 @@ impl Geocoder {
     ) -> PyResult<Table> {
         let reverse = lookup::reverse_options(1, radius, filters)?;
         let columns = [lat, lon].into_pyobject(frame.py())?;
-        let options = TableOptions { columns: Some(&columns), country: None, prefix, normalized: false };
+        let options = TableOptions { columns: Some(&columns), prefix, ..TableOptions::default() };
         answer_table(frame, options, &NoParser, self.parser()?.thread_settings(), |row, _| {
             Reversed::of(row, &self.geocoder, &reverse)
         })
@@ -217,7 +218,7 @@ impl Geocoder {
 }
 
 impl Geocoder {
-    fn parser(&self) -> PyResult<&Parser> {
+    pub fn parser(&self) -> PyResult<&Parser> {
         self.parser.as_ref().map_or_else(|| Parser::small(), |parser| Ok(parser.get()))
     }
 

@@ -10,6 +10,7 @@ mod error;
 mod frame;
 mod geocoder;
 mod lookup;
+mod matching;
 mod parser;
 mod postal;
 mod rows;
@@ -34,9 +35,11 @@ mod _native {
     #[pymodule_export]
     use crate::geocoder::Geocoder;
     #[pymodule_export]
+    use crate::matching::{Likeness, compare, dedupe_table, match_table};
+    #[pymodule_export]
     use crate::parser::Parser;
     #[pymodule_export]
-    use crate::postal::parse_address;
+    use crate::postal::{expand_address, parse_address};
     #[pymodule_export]
     use crate::table::Table;
 
@@ -71,15 +74,16 @@ mod _native {
 
     /// Finds a table's address as the command does, and gives its columns followed by those of `parse_arrow`.
     #[pyfunction]
-    #[pyo3(signature = (frame, *, columns = None, country = None, prefix = "", normalized = false))]
+    #[pyo3(signature = (frame, *, columns = None, country = None, prefix = "", normalized = false, postal_lines = false))]
     fn parse_table<'py>(
         frame: &Bound<'py, PyAny>,
         columns: Option<&Bound<'py, PyAny>>,
         country: Option<&str>,
         prefix: &str,
         normalized: bool,
+        postal_lines: bool,
     ) -> PyResult<Table> {
-        Parser::small()?.parse_table(frame, columns, country, prefix, normalized)
+        Parser::small()?.parse_table(frame, columns, country, prefix, normalized, postal_lines)
     }
 
     /// Runs the `facteur` command, and returns its exit status.

@@ -92,7 +92,7 @@ impl Parser {
     }
 
     /// Finds a table's address as the command does, and gives its columns followed by those of `parse_arrow`.
-    #[pyo3(signature = (frame, *, columns = None, country = None, prefix = "", normalized = false))]
+    #[pyo3(signature = (frame, *, columns = None, country = None, prefix = "", normalized = false, postal_lines = false))]
     pub fn parse_table<'py>(
         &self,
         frame: &Bound<'py, PyAny>,
@@ -100,8 +100,9 @@ impl Parser {
         country: Option<&str>,
         prefix: &str,
         normalized: bool,
+        postal_lines: bool,
     ) -> PyResult<Table> {
-        let options = TableOptions { columns, country, prefix, normalized };
+        let options = TableOptions { columns, country, prefix, normalized, postal_lines };
         answer_table(frame, options, &self.parser, self.thread_settings(), |_, _| Ok(NoAnswer {}))
     }
 

@@ -1,8 +1,9 @@
-//! pypostal's `parse_address`.
+//! pypostal's `parse_address` and `expand_address`.
 
-use facteur::{Country, Parse, postal};
+use facteur::internal::tables::expand;
+use facteur::{Country, Gazetteer, Parse, postal};
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyString};
+use pyo3::types::{PyBytes, PyDict, PyString};
 
 use crate::column::Value;
 use crate::parser::Parser;
@@ -18,17 +19,33 @@ pub fn parse_address(
     #[allow(unused_variables)] language: Option<&str>,
     country: Option<&str>,
 ) -> PyResult<Vec<(String, &'static str)>> {
+    read(address, country.and_then(Country::from_name), postal::components)
+}
+
+/// Gives a few normal forms. Two texts are one address if they have a form in common.
+///
+/// `languages` and pypostal's other options are ignored.
+#[pyfunction]
+#[pyo3(signature = (address, languages = None, **options))]
+pub fn expand_address(
+    address: &Bound<PyAny>,
+    #[allow(unused_variables)] languages: Option<&Bound<PyAny>>,
+    #[allow(unused_variables)] options: Option<&Bound<PyDict>>,
+) -> PyResult<Vec<String>> {
+    read(address, None, |parse| expand(parse, Gazetteer::built_in()))
+}
+
+fn read<T: Send>(address: &Bound<PyAny>, country: Option<Country>, convert: fn(Parse) -> T) -> PyResult<T> {
     let py = address.py();
     let text = match address.cast::<PyBytes>() {
         Ok(bytes) => str::from_utf8(bytes.as_bytes()).map_or(Value::NotUnicode, Value::Text),
         Err(_) => Value::of_string(address.cast::<PyString>()?),
     };
-    let row = Row::new(text, country.and_then(Country::from_name));
+    let row = Row::new(text, country);
     let read_with = |parser: &Parser| {
-        let convert = |_: &Chunk, parse: Parse| Ok((postal::components(parse), parse.is_abroad()));
-        py.detach(|| parser.map_row(&row, convert))
+        py.detach(|| parser.map_row(&row, |_: &Chunk, parse: Parse| Ok((convert(parse), parse.is_abroad()))))
     };
-    let (components, is_abroad) = read_with(Parser::small()?)?;
-    // These pairs cannot say "abroad", so such an address goes to the model that can read it.
-    if is_abroad { Ok(read_with(Parser::base()?)?.0) } else { Ok(components) }
+    let (answer, is_abroad) = read_with(Parser::small()?)?;
+    // These answers cannot say "abroad", so such an address goes to the model that can read it.
+    if is_abroad { Ok(read_with(Parser::base()?)?.0) } else { Ok(answer) }
 }

@@ -43,18 +43,28 @@ impl Threads {
         chunks: impl ExactSizeIterator<Item = Chunk> + Send,
         work: impl Fn(Chunk) -> PyResult<Done> + Sync,
     ) -> PyResult<Vec<Done>> {
-        if chunks.len() <= 1 {
-            return chunks.map(work).collect();
-        }
         let mut all_done = Vec::with_capacity(chunks.len());
+        self.each(chunks, work, |done| all_done.push(done))?;
+        Ok(all_done)
+    }
+
+    /// The same, but `collect` gets each result as its turn comes.
+    pub fn each<Chunk, Done>(
+        self,
+        mut chunks: impl ExactSizeIterator<Item = Chunk> + Send,
+        work: impl Fn(Chunk) -> PyResult<Done> + Sync,
+        mut collect: impl FnMut(Done) + Send,
+    ) -> PyResult<()> {
+        if chunks.len() <= 1 {
+            return chunks.try_for_each(|chunk| work(chunk).map(&mut collect));
+        }
         let keep = |done| {
-            all_done.push(done);
+            collect(done);
             Ok(())
         };
         let threads = self.count().min(chunks.len());
         let mut check_signals = signal_checker();
-        map_in_order(threads, chunks.map(|chunk| check_signals().map(|()| chunk)), work, keep)?;
-        Ok(all_done)
+        map_in_order(threads, chunks.map(|chunk| check_signals().map(|()| chunk)), work, keep)
     }
 }
 

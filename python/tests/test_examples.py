@@ -95,3 +95,16 @@ def test_spark_gives_the_librarys_rows_from_two_workers(root, source, answers, t
     tasks = [event for event in log if event["Event"] == "SparkListenerTaskEnd"]
     writers = [task for task in tasks if task["Task Metrics"]["Output Metrics"]["Records Written"]]
     assert len({task["Task Info"]["Executor ID"] for task in writers}) == 2
+
+
+def test_spark_finds_the_duplicates_of_each_town(root, tmp_path):
+    texts = ["4 rue Haute 29200 Brest", "4 rue Haute Caen", "4 r Haute, Brest", None]
+    texts += ["5 rue Étienne Marcel 75001 Paris", "5 rue Etienne Marcel 75002"]
+    pq.write_table(pa.table({"id": range(10, 16), "adresse": texts}), tmp_path / "in.parquet")
+    home = Path(pyspark.__file__).parent
+    environment = {"SPARK_HOME": str(home), "SPARK_LOCAL_IP": "127.0.0.1", "PYSPARK_PYTHON": sys.executable}
+    flags = ["--master=local[1]", "--conf=spark.ui.enabled=false", "--conf=spark.driver.host=127.0.0.1"]
+    script = root / "examples/python/dedupe_with_spark.py"
+    arguments = [home / "bin/spark-submit", *flags, script, tmp_path / "in.parquet", "adresse", "id", tmp_path / "out"]
+    subprocess.run(arguments, env=os.environ | environment, cwd=tmp_path, check=True, timeout=600)
+    assert pq.read_table(tmp_path / "out").sort_by("id")["first"].to_pylist() == [None, None, 10, None, None, 14]

@@ -153,8 +153,3 @@ def test_parse_address_answers_as_pypostal_does():
 def test_parse_address_reads_an_address_abroad():
     expected = [("hauptstraße", "road"), ("5", "house_number"), ("10827", "postcode"), ("berlin", "city")]
     assert parse_address("Hauptstraße 5, 10827 Berlin") == expected
-
-
-def test_importing_expand_address_says_what_to_use():
-    with pytest.raises(ImportError, match="normalized"):
-        from facteur.postal import expand_address  # noqa: F401

@@ -14,8 +14,8 @@ use super::engine::Engine;
 use super::progress::{Progress, say};
 use crate::country::Country;
 use crate::files::{
-    Answer, CloseCall, FileError, Format, InputFormat, Job, OnProgress, ReadOptions, ResultOptions, Settings,
-    printable,
+    Answer, CloseCall, FileError, Format, InputFormat, Job, NoAnswer, OnProgress, ReadOptions, ResultOptions,
+    Settings, printable,
 };
 use crate::parser::Backend;
 
@@ -78,6 +78,9 @@ pub struct Args {
     /// Also give a table a column for each label's normal form
     #[arg(long)]
     normalized: bool,
+    /// Also give the lines of the envelope, as La Poste asks for them
+    #[arg(long)]
+    postal_lines: bool,
     /// Put this before the name of each result, so that a file can keep those of two addresses
     #[arg(long, value_name = "TEXT")]
     prefix: Option<String>,
@@ -115,6 +118,7 @@ impl Args {
             results: ResultOptions {
                 prefix: self.prefix.clone().unwrap_or_default(),
                 with_normalized: self.normalized,
+                with_postal_lines: self.postal_lines,
             },
             reads_twice,
             threads: self.engine.threads(),
@@ -122,6 +126,36 @@ impl Args {
         };
         let job = Job::open(settings, |expected_rows| self.backend(expected_rows)).map_err(with_commands)?;
         job.remarks().iter().for_each(say);
+        Ok(job)
+    }
+
+    /// The second list of `match`, which is only read.
+    pub fn open_against(
+        &self,
+        input: &Path,
+        columns: Vec<String>,
+        sheet: Option<String>,
+    ) -> anyhow::Result<Job<NoAnswer>> {
+        self.refuse_idle_flags()?;
+        let settings = Settings {
+            addresses: &[],
+            input,
+            options: ReadOptions { columns, sheet, country: self.country, ..ReadOptions::default() },
+            output: None,
+            format: Some(Format::Jsonl),
+            results: ResultOptions::default(),
+            reads_twice: false,
+            threads: self.engine.threads(),
+            progress: progress_bar,
+        };
+        let job = Job::open(settings, |expected_rows| self.backend(expected_rows)).map_err(|mut error| {
+            if let Some(FileError::CloseCall(call)) = error.downcast_mut() {
+                call.flag = if call.flag == "--sheet" { "--against-sheet" } else { "--against-column" };
+                return with_commands(error);
+            }
+            error.context("in the list of --against, whose flags are --against-column and --against-sheet")
+        })?;
+        job.remarks().iter().for_each(|remark| say(format_args!("{}: {remark}", job.input_name())));
         Ok(job)
     }
 

@@ -14,6 +14,7 @@ mod geocode;
 mod index;
 mod job;
 mod log;
+mod matching;
 mod next_command;
 mod parse;
 mod progress;
@@ -58,6 +59,10 @@ enum Command {
     Geocode(geocode::Args),
     /// Find the address nearest to each point
     Reverse(reverse::Args),
+    /// Find the rows of a list that have the same address
+    Dedupe(matching::Args),
+    /// Find each row's address in another list
+    Match(matching::MatchArgs),
     /// Download the BAN or read its files, and build an index to geocode offline
     Index(index::Args),
     /// Score a model on labelled rows
@@ -97,6 +102,8 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
         Command::Parse(args) => parse::run(args),
         Command::Geocode(args) => geocode::run(args),
         Command::Reverse(args) => reverse::run(args),
+        Command::Dedupe(args) => matching::dedupe(args),
+        Command::Match(args) => matching::match_rows(args),
         Command::Index(args) => index::run(args),
         Command::Eval(args) => eval::run(args),
         Command::Bench(args) => bench::run(args),

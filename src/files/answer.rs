@@ -5,6 +5,7 @@ use std::io;
 use serde::Serialize;
 
 use super::value::{ColumnType, Value};
+use crate::envelope::OfficialNames;
 use crate::parser::{Parse, ParseError};
 
 /// Its JSON is an object, whose members join the row's.
@@ -23,6 +24,10 @@ pub trait Answer: Serialize + Send + Sized + 'static {
     /// The parse to write with it, which it may have corrected.
     fn parse<'a>(&'a self, original: Parse<'a>) -> Parse<'a> {
         original
+    }
+    /// What a base calls its address, if that was found and trusted.
+    fn official_names(&self) -> Option<OfficialNames<'_>> {
+        None
     }
     /// What failed after the parse.
     fn error(&self) -> Option<&RowError>;

@@ -48,17 +48,37 @@ impl<A: Answer> Frame<A> {
     pub fn answer<Error: Into<anyhow::Error>>(
         &self,
         batch: &RecordBatch,
+        rows_before: usize,
         backend: &dyn Backend,
         answer: impl Fn(Row, Result<Parse, &RowError>) -> Result<A, Error>,
     ) -> anyhow::Result<RecordBatch> {
-        let mut rows = Rows::default();
-        rows.default_country = self.country;
-        self.input.decode(batch, 0, &mut rows)?;
+        let rows = self.decode(batch, rows_before)?;
         let mut builder = self.output.builder();
         for (row, parse) in ParseBuffers::default().parse(&rows, backend)? {
             let answer = answer(row, parse).map_err(Into::into)?;
             self.output.row(&Answered { row, parse, answer }, &mut builder);
         }
         Ok(self.output.batch(Some(batch), builder)?)
+    }
+
+    /// What `work` makes of each row, for a pass before the one that answers.
+    pub fn map<Done, Error: Into<anyhow::Error>>(
+        &self,
+        batch: &RecordBatch,
+        rows_before: usize,
+        backend: &dyn Backend,
+        work: impl Fn(Row, Result<Parse, &RowError>) -> Result<Done, Error>,
+    ) -> anyhow::Result<Vec<Done>> {
+        let rows = self.decode(batch, rows_before)?;
+        let mut buffers = ParseBuffers::default();
+        buffers.parse(&rows, backend)?.map(|(row, parse)| work(row, parse).map_err(Into::into)).collect()
+    }
+
+    fn decode(&self, batch: &RecordBatch, rows_before: usize) -> Result<Rows, FileError> {
+        let mut rows = Rows::default();
+        rows.default_country = self.country;
+        rows.rows_before = rows_before;
+        self.input.decode(batch, rows_before, &mut rows)?;
+        Ok(rows)
     }
 }

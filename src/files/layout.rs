@@ -13,6 +13,9 @@ pub struct Layout {
     /// Those by which the report names a row. Found when first needed.
     #[cfg(feature = "geocode")]
     pub name_columns: std::sync::OnceLock<Vec<usize>>,
+    /// Those that name its addressee, found when rows are first compared.
+    #[cfg(feature = "geocode")]
+    pub addressee_columns: std::sync::OnceLock<Vec<usize>>,
 }
 
 pub struct KeptColumn {
@@ -44,6 +47,8 @@ impl Layout {
             kept,
             #[cfg(feature = "geocode")]
             name_columns: Default::default(),
+            #[cfg(feature = "geocode")]
+            addressee_columns: Default::default(),
         }
     }
 

@@ -16,6 +16,8 @@ pub mod geocode;
 mod job;
 mod layout;
 mod limits;
+#[cfg(feature = "geocode")]
+pub mod matching;
 mod own_names;
 mod parsing;
 mod read;

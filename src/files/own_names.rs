@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::answer::Answer;
-use super::results::PARSE_COLUMNS;
+use super::results::{ENVELOPE_COLUMNS, ENVELOPE_KEYS, PARSE_COLUMNS};
 use crate::country::label;
 use crate::parser::Parse;
 
@@ -56,6 +56,7 @@ impl OwnNames {
         ["text", "error"].contains(&key)
             || (self.has_parse && Parse::JSON_KEYS.contains(&key))
             || self.answer_keys.contains(&key)
+            || (self.has_parse && ENVELOPE_KEYS.contains(&key))
     }
 
     /// The columns that an earlier run added and this one writes again.
@@ -65,7 +66,8 @@ impl OwnNames {
         let answers = self.answer_columns.iter().filter_map(|name| find(name));
         // Other geocoders write `geocode_lat` too, but not these.
         let is_telling = |name: &str| {
-            name.ends_with("_trusted") || name.ends_with("_base_date") || name == "result_status"
+            ["_trusted", "_base_date", "_differences"].iter().any(|end| name.ends_with(end))
+                || name == "result_status"
         };
         if self.answer_columns.iter().any(|name| is_telling(name) && find(name).is_some()) {
             stale.extend(answers);
@@ -122,7 +124,8 @@ fn parse_block(names: &[String], prefix: &str) -> Vec<usize> {
     let results = PARSE_COLUMNS[..written].iter().filter_map(|(name, ..)| find(name));
     let normalized =
         FIRST_LABELS.iter().chain(&label::SECONDARY).filter_map(|label| find(&format!("normalized_{label}")));
-    block.extend(other_labels.chain(results).chain(normalized).filter(|&at| at > first));
+    let envelope = ENVELOPE_COLUMNS.into_iter().filter_map(find).filter(|&at| at > query);
+    block.extend(other_labels.chain(results).chain(normalized).chain(envelope).filter(|&at| at > first));
     block
 }
 

@@ -22,6 +22,8 @@ pub struct Rows {
     layouts: Vec<Arc<Layout>>,
     /// For the rows that name none.
     pub default_country: Option<Country>,
+    /// How many rows of the input come before these.
+    pub rows_before: usize,
 }
 
 /// How to read a value's text.
@@ -37,6 +39,7 @@ pub enum Kind {
 }
 
 struct StoredRow {
+    index: usize,
     line: usize,
     layout: usize,
     values: Range<usize>,
@@ -79,6 +82,7 @@ impl Rows {
         let country =
             layout.address.join(text_of, self.default_country, &mut self.addresses, &mut self.address_cells);
         self.rows.push(StoredRow {
+            index: self.rows_before + self.rows.len(),
             line,
             layout: self.layouts.len() - 1,
             values,
@@ -126,6 +130,11 @@ pub struct Row<'a> {
 }
 
 impl<'a> Row<'a> {
+    /// Its place among the input's rows, from 0.
+    pub fn index(self) -> usize {
+        self.stored.index
+    }
+
     /// The line on which it starts, or its row in a workbook.
     pub fn line(self) -> usize {
         self.stored.line

@@ -15,6 +15,7 @@ mod distance;
 mod index;
 mod judge;
 mod location;
+pub(crate) mod matching;
 mod reason;
 pub(crate) mod report;
 mod temporary;

@@ -1,7 +1,7 @@
 //! One address of a batch of results, read in place.
 
 use super::outputs::Origin;
-use super::parses::{FieldRecord, Record, SpanRecord};
+use super::parses::{FieldRecord, Record, SpanRecord, append};
 use super::{Address, Parses, Span, Token};
 use crate::country::Country;
 use crate::country::france::Citycode;
@@ -137,6 +137,37 @@ impl<'a> Parse<'a> {
             citycode: self.citycode().to_owned(),
             country: self.country().map_or("", Country::code).to_owned(),
             abroad: self.is_abroad(),
+        }
+    }
+
+    /// Copies it into a batch of its own, without its tokens.
+    pub fn to_batch(self) -> Parses {
+        let values = &self.parses.values;
+        let field_bytes = self.fields().map(|field| field.text.len() + field.normalized.len());
+        let mut copied = String::with_capacity(field_bytes.sum::<usize>() + self.query().len());
+        let copy = |field: &FieldRecord| FieldRecord {
+            label: field.label,
+            text: append(&mut copied, &values[field.text.clone()]),
+            normalized: append(&mut copied, &values[field.normalized.clone()]),
+        };
+        let fields: Vec<_> = self.field_records().iter().map(copy).collect();
+        let record = Record {
+            text: 0..self.text().len(),
+            words: 0..0,
+            spans: 0..self.span_records().len(),
+            fields: 0..fields.len(),
+            query: append(&mut copied, self.query()),
+            ..*self.record
+        };
+        Parses {
+            labels: self.parses.labels.clone(),
+            records: vec![Ok(record)],
+            texts: self.text().to_owned(),
+            values: copied,
+            words: Vec::new(),
+            spans: self.span_records().to_vec(),
+            fields,
+            model_tokens: 0,
         }
     }
 

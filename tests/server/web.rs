@@ -188,6 +188,9 @@ fn libpostal_clients_are_answered_and_the_address_reaches_no_log_or_metric() {
     assert_eq!(pelias.json(), expected);
     let rest = request(&server, "POST /parser", &[], r#"{"query": "12 bis Allée des Lilas 29200 Brest"}"#);
     assert_eq!(rest.json(), expected);
+    let forms = json!(["4 allee des lilas brest", "4 allee lilas 29019"]);
+    assert_eq!(request(&server, "GET /expand?address=4+all+des+Lilas+Brest", &[], "").json(), forms);
+    assert_eq!(request(&server, "POST /expand", &[], r#"{"query": "4 all des Lilas Brest"}"#).json(), forms);
     assert_eq!(request(&server, "GET /ping", &[], "").body, b"PONG");
     assert_eq!(request(&server, "GET /health", &[], "").body, b"OK");
     assert_eq!(request(&server, "GET /Lilas?address=Lilas", &[], "").status, 404);

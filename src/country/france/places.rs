@@ -37,7 +37,7 @@ pub fn full_suffix(word: &str) -> Option<&'static str> {
     SUFFIXES.iter().map(|&(long, _)| long).find(|long| long.eq_ignore_ascii_case(word))
 }
 
-fn short_suffix(suffix: &str) -> &str {
+pub fn short_suffix(suffix: &str) -> &str {
     SUFFIXES.iter().find(|(long, _)| long.eq_ignore_ascii_case(suffix)).map_or(suffix, |(_, short)| short)
 }
 

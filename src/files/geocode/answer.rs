@@ -6,6 +6,7 @@ use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
 use super::reported::Reported;
+use crate::envelope::OfficialNames;
 use crate::files::answer::{Answer, Column, RowError};
 use crate::files::value::ColumnType::{Bool, Float64, List, Text};
 use crate::files::value::Value;
@@ -87,6 +88,12 @@ impl Answer for Geocoded {
 
     fn parse<'a>(&'a self, original: Parse<'a>) -> Parse<'a> {
         self.location.parse(original)
+    }
+
+    fn official_names(&self) -> Option<OfficialNames<'_>> {
+        let Position { street, postcode, town, former_town, .. } =
+            self.position().filter(|_| self.location.is_trusted())?;
+        Some(OfficialNames { street, postcode, town, former_town })
     }
 
     fn error(&self) -> Option<&RowError> {

@@ -18,6 +18,7 @@ use anyhow::{Context, anyhow};
 pub use self::answer::Geocoded;
 use self::decisions::DecisionCounts;
 pub use self::decisions::{DEFAULT_DECISIONS, Review};
+pub use self::name_columns::addressee_columns;
 pub use self::paths::{create_report, journal_path, open_journal, refuse_if_index};
 use self::reported::{Reported, Reporter};
 use self::trusted::TrustedCounts;
@@ -213,9 +214,8 @@ impl Geocoding<'_> {
         }
     }
 
-    /// That of the chosen model. A server does not share its own, so the built-in one stands in for it.
     fn gazetteer(&self) -> &Gazetteer {
-        self.job.backend().local().map_or(Gazetteer::built_in(), |parser| parser.gazetteer())
+        self.job.gazetteer()
     }
 }
 

@@ -15,6 +15,7 @@ use super::answer::{Answer, RowError};
 use super::read::Reader;
 use super::rows::Row;
 use super::write::{Destination, Renderer};
+use crate::country::gazetteer::Gazetteer;
 use crate::parser::{Backend, Parse};
 
 /// An input, a parser and an output, to which `A` is added for each row.
@@ -43,8 +44,9 @@ pub struct Counts {
 type Parsed<'a, 'b> = &'b mut dyn Iterator<Item = (Row<'a>, Result<Parse<'a>, &'a RowError>)>;
 
 impl<A: Answer> Job<A> {
-    pub fn backend(&self) -> &dyn Backend {
-        &*self.backend
+    /// That of the chosen model. A server does not share its own, so the built-in one stands in for it.
+    pub fn gazetteer(&self) -> &Gazetteer {
+        self.backend.local().map_or(Gazetteer::built_in(), |parser| parser.gazetteer())
     }
 
     pub fn input_name(&self) -> &str {

@@ -54,8 +54,8 @@ impl<A: Answer> Job<A> {
         let least_chunk_rows = if format == Format::Parquet { PARQUET_CHUNK_ROWS } else { 1 };
         let chunk_rows = least_chunk_rows..=(CHUNK_CELLS / table.header.len()).max(1);
         let renderer = match format {
-            Format::Table => Renderer::Readable,
-            Format::Jsonl => Renderer::JsonLines(settings.results.prefix.clone()),
+            Format::Table => Renderer::Readable(settings.results.clone()),
+            Format::Jsonl => Renderer::JsonLines(settings.results.clone()),
             Format::Csv if extension_of(settings.output) == "tsv" => {
                 Renderer::Csv(table, CsvWriter::new(b'\t'))
             }

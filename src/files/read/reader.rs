@@ -201,6 +201,7 @@ impl Reader {
         let DecodeBuffers { rows, objects: object_buffers } = buffers;
         rows.clear();
         rows.default_country = self.country;
+        rows.rows_before = chunk.rows_before;
         match (&self.input, &chunk.content) {
             (
                 Input::Arguments(_, layout) | Input::Text(_, TextDecoder::Lines(layout)),

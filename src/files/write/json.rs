@@ -9,10 +9,16 @@ use serde_json::value::RawValue;
 use super::answered::Answered;
 use crate::files::answer::Answer;
 use crate::files::layout::{json_prefix, nameless};
+use crate::files::results::{ENVELOPE_KEYS, ResultOptions};
 use crate::files::value::Value;
 
-/// One line of JSON Lines: the input's keys, `text`, the parse and the answer. Ours have `prefix` before them.
-pub fn write_line<A: Answer>(answered: &Answered<A>, prefix: &str, output: &mut Vec<u8>) -> io::Result<()> {
+/// One line of JSON Lines: the input's keys, `text`, the parse and the answer. Ours have the prefix before them.
+pub fn write_line<A: Answer>(
+    answered: &Answered<A>,
+    options: &ResultOptions,
+    output: &mut Vec<u8>,
+) -> io::Result<()> {
+    let prefix = &options.prefix;
     let row = answered.row;
     let layout = row.layout();
     output.push(b'{');
@@ -37,10 +43,10 @@ pub fn write_line<A: Answer>(answered: &Answered<A>, prefix: &str, output: &mut 
         output.push(b',');
     }
     if prefix.is_empty() {
-        write_results(answered, output)?;
+        write_results(answered, options, output)?;
     } else {
         let mut results = b"{".to_vec();
-        write_results(answered, &mut results)?;
+        write_results(answered, options, &mut results)?;
         for (key, value) in serde_json::from_slice::<IndexMap<&str, &RawValue>>(&results)? {
             output.extend([&json_prefix(&format!("{prefix}{key}")), value.get(), ","].concat().as_bytes());
         }
@@ -52,7 +58,11 @@ pub fn write_line<A: Answer>(answered: &Answered<A>, prefix: &str, output: &mut 
 }
 
 /// Our members, and the closing brace.
-fn write_results<A: Answer>(answered: &Answered<A>, output: &mut Vec<u8>) -> io::Result<()> {
+fn write_results<A: Answer>(
+    answered: &Answered<A>,
+    options: &ResultOptions,
+    output: &mut Vec<u8>,
+) -> io::Result<()> {
     let Answered { row, parse, answer } = answered;
     let parse = &parse.map(|parse| answer.parse(parse));
     output.extend(b"\"text\":");
@@ -62,6 +72,17 @@ fn write_results<A: Answer>(answered: &Answered<A>, output: &mut Vec<u8>) -> io:
     {
         output.push(b',');
         parse.write_json_members(output);
+    }
+    if options.with_postal_lines
+        && let Some(envelope) = answered.envelope()
+    {
+        for (key, values) in
+            ENVELOPE_KEYS.into_iter().zip([envelope.filled_lines(), envelope.warning_names()])
+        {
+            output.push(b',');
+            output.extend(json_prefix(key).as_bytes());
+            to_writer(&mut *output, &values)?;
+        }
     }
     if let Some(error) = answered.error() {
         output.extend(b",\"error\":");

@@ -4,8 +4,13 @@ use std::io::{self, Write};
 
 use super::answered::Answered;
 use crate::files::answer::Answer;
+use crate::files::results::ResultOptions;
 
-pub fn write_row<A: Answer>(answered: &Answered<A>, output: &mut Vec<u8>) -> io::Result<()> {
+pub fn write_row<A: Answer>(
+    answered: &Answered<A>,
+    options: &ResultOptions,
+    output: &mut Vec<u8>,
+) -> io::Result<()> {
     let Answered { row, parse, answer } = answered;
     let parse = &parse.map(|parse| answer.parse(parse));
     let is_joined = row.input().cells.len() > 1;
@@ -30,6 +35,14 @@ pub fn write_row<A: Answer>(answered: &Answered<A>, output: &mut Vec<u8>) -> io:
         writeln!(output, "  error: {}", printable(&error.message))?;
     }
     answer.describe(output)?;
+    if options.with_postal_lines
+        && let Some(envelope) = answered.envelope()
+    {
+        for (number, line) in (1..).zip(&envelope.lines).filter(|(_, line)| !line.is_empty()) {
+            writeln!(output, "  line {number:<11}{}", printable(line))?;
+        }
+        envelope.warning_names().iter().try_for_each(|name| writeln!(output, "  {:16}{name}", "warning"))?;
+    }
     writeln!(output)
 }
 

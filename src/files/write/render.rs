@@ -13,11 +13,11 @@ use super::xlsx::SheetWriter;
 use super::{json, readable};
 use crate::files::answer::Answer;
 use crate::files::layout::{distinct_keys, json_prefix, nameless};
+use crate::files::results::ResultOptions;
 
 pub enum Renderer {
-    Readable,
-    /// With what comes before each of our keys.
-    JsonLines(String),
+    Readable(ResultOptions),
+    JsonLines(ResultOptions),
     Csv(Table, CsvWriter),
     Xlsx(Table, SheetWriter),
     /// With what comes before each column's value.
@@ -36,7 +36,7 @@ impl Renderer {
         let mut rendered = Rendered::default();
         let output = &mut rendered.bytes;
         match self {
-            Self::Readable | Self::JsonLines(_) | Self::Parquet(_) => {}
+            Self::Readable(_) | Self::JsonLines(_) | Self::Parquet(_) => {}
             Self::Csv(table, csv) => {
                 // Without a byte-order mark, Excel reads it as Windows-1252.
                 output.extend("\u{feff}".as_bytes());
@@ -74,7 +74,7 @@ impl Renderer {
     /// How many lines `bytes` take in the output. They are one row, or an opening that is not empty.
     pub fn lines(&self, bytes: &[u8]) -> usize {
         match self {
-            Self::Readable | Self::Csv(..) => memchr::memchr_iter(b'\n', bytes).count(),
+            Self::Readable(_) | Self::Csv(..) => memchr::memchr_iter(b'\n', bytes).count(),
             _ => 1,
         }
     }
@@ -89,8 +89,8 @@ impl Renderer {
         rendered.rows += 1;
         let output = &mut rendered.bytes;
         match self {
-            Self::Readable => readable::write_row(answered, output),
-            Self::JsonLines(prefix) => json::write_line(answered, prefix, output),
+            Self::Readable(options) => readable::write_row(answered, options, output),
+            Self::JsonLines(options) => json::write_line(answered, options, output),
             Self::Parquet(table) => {
                 table.row(answered, &mut rendered.columns);
                 Ok(())

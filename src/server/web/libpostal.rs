@@ -1,4 +1,4 @@
-//! The interfaces of pelias/libpostal-service (`/parse`) and libpostal-rest (`/parser`, `/health`).
+//! The interfaces of pelias/libpostal-service (`/parse`, `/expand`) and libpostal-rest (`/parser`, `/expand`, `/health`).
 
 use std::sync::Arc;
 
@@ -13,6 +13,8 @@ use tonic::Status;
 
 use super::error::Error;
 use super::json;
+use crate::country::gazetteer::Gazetteer;
+use crate::geocode::matching::expand;
 use crate::parser::postal;
 use crate::server::call::Call;
 use crate::server::requests::Text;
@@ -41,10 +43,7 @@ pub async fn parse(
     Extension(call): Extension<Arc<Call>>,
     uri: Uri,
 ) -> Result<Response, Error> {
-    let query = Query::<ParseQuery>::try_from_uri(&uri).ok().filter(|query| !query.address.trim().is_empty());
-    let query = query
-        .ok_or_else(|| Status::invalid_argument("the URL must have one `address`, which is not blank"))?;
-    answer(&service, &call, query.0.address).await
+    answer(&service, &call, text_in_url(&uri)?, write_components).await
 }
 
 pub async fn parser(
@@ -52,8 +51,23 @@ pub async fn parser(
     Extension(call): Extension<Arc<Call>>,
     body: Bytes,
 ) -> Result<Response, Error> {
-    let ParserBody { query } = json::read(&body, r#"{"query": "29200 Brest"}"#)?;
-    answer(&service, &call, query).await
+    answer(&service, &call, text_in_body(&body)?, write_components).await
+}
+
+pub async fn expand_url(
+    State(service): State<Arc<Service>>,
+    Extension(call): Extension<Arc<Call>>,
+    uri: Uri,
+) -> Result<Response, Error> {
+    answer(&service, &call, text_in_url(&uri)?, write_forms).await
+}
+
+pub async fn expand_body(
+    State(service): State<Arc<Service>>,
+    Extension(call): Extension<Arc<Call>>,
+    body: Bytes,
+) -> Result<Response, Error> {
+    answer(&service, &call, text_in_body(&body)?, write_forms).await
 }
 
 pub async fn health(State(service): State<Arc<Service>>) -> Result<&'static str, Error> {
@@ -63,8 +77,24 @@ pub async fn health(State(service): State<Arc<Service>>) -> Result<&'static str,
     }
 }
 
-async fn answer(service: &Service, call: &Call, text: String) -> Result<Response, Error> {
-    let texts = Texts::to_parse(write_components, Format::Json).with([Text::plain(text)]);
+fn text_in_url(uri: &Uri) -> Result<String, Status> {
+    let query = Query::<ParseQuery>::try_from_uri(uri).ok().filter(|query| !query.address.trim().is_empty());
+    let address = query.map(|query| query.0.address);
+    address.ok_or_else(|| Status::invalid_argument("the URL must have one `address`, which is not blank"))
+}
+
+fn text_in_body(body: &Bytes) -> Result<String, Error> {
+    let ParserBody { query } = json::read(body, r#"{"query": "29200 Brest"}"#)?;
+    Ok(query)
+}
+
+async fn answer(
+    service: &Service,
+    call: &Call,
+    text: String,
+    write: fn(Answer, Format, &mut Vec<u8>),
+) -> Result<Response, Error> {
+    let texts = Texts::to_parse(write, Format::Json).with([Text::plain(text)]);
     let json = service.run(call, texts).await?.into_bytes_unless_failed()?;
     Ok(([(CONTENT_TYPE, "application/json")], json).into_response())
 }
@@ -74,4 +104,9 @@ fn write_components(answer: Answer, _: Format, output: &mut Vec<u8>) {
     let components: Vec<_> =
         postal::components(parse).into_iter().map(|(value, label)| Component { label, value }).collect();
     serde_json::to_writer(output, &components).expect("strings are valid JSON");
+}
+
+fn write_forms(answer: Answer, _: Format, output: &mut Vec<u8>) {
+    let Ok(parse) = answer.parse else { return };
+    serde_json::to_writer(output, &expand(parse, Gazetteer::built_in())).expect("strings are valid JSON");
 }

@@ -35,6 +35,7 @@ pub fn routes(service: Arc<Service>) -> Router {
     let mut routes = addok::routes()
         .route("/parse", get(libpostal::parse))
         .route("/parser", post(libpostal::parser))
+        .route("/expand", get(libpostal::expand_url).post(libpostal::expand_body))
         .route("/ping", get("PONG"))
         .route("/health", get(libpostal::health));
     for method in Method::RPCS {

@@ -1,0 +1,120 @@
+//! `dedupe` and `match`.
+
+use serde_json::{Value, json};
+
+use super::common::{Folder, json_lines, run};
+use super::{assert_refused, cell, table};
+
+fn duplicate_of(texts: &[&str]) -> Vec<Option<u64>> {
+    let finished = run(&[&["dedupe", "--format", "jsonl"], texts].concat(), b"");
+    assert_eq!(finished.status, 0, "{}", finished.stderr);
+    json_lines::<Value>(&finished.stdout).iter().map(|row| row["duplicate_of"].as_u64()).collect()
+}
+
+/// Each pair, in both orders.
+#[track_caller]
+fn assert_pairs(pairs: &[[&str; 2]], expected: Option<u64>) {
+    for &[a, b] in pairs {
+        for texts in [[a, b], [b, a]] {
+            assert_eq!(duplicate_of(&texts), [None, expected], "{texts:?}");
+        }
+    }
+}
+
+#[test]
+fn two_spellings_of_an_address_are_duplicates() {
+    let pairs = [
+        ["12 bis rue Victor Hugo 69002 Lyon", "12B r V. Hugo, LYON"],
+        ["8 avenue de la Gare BP 40 14076 Caen Cedex 5", "8 av Gare 14000"],
+        ["3 avenue de Suffren 75007 Paris", "3-5 avenue de Sufren Paris"],
+        ["5 rue Étienne Marcel 75001 Paris", "5 rue Etienne Marcel 75002"],
+        ["6 boulevard du Général Leclerc 29200 Brest", "6 bd Leclerc Brest"],
+        ["BP 40 14000 Caen", "B.P. 40, 14000 Caen Cedex"],
+        ["Hauptstr. 5, 10827 Berlin", "Hauptstraße 5, 10827 Berlin, Deutschland"],
+        ["2 av. de la Gare L-1610 Luxembourg", "2, Avenue de la Gare 1610 Luxembourg"],
+        ["Rue de la Loi 16, 1000 Bruxelles", "16 rue de la Loi, 1000 Brussel, Belgique"],
+    ];
+    assert_pairs(&pairs, Some(1));
+}
+
+#[test]
+fn near_misses_and_rows_with_no_address_are_not() {
+    let pairs = [
+        ["12 bis rue Victor Hugo Lyon", "12 rue Victor Hugo Lyon"],
+        ["12 rue Victor Hugo Lyon", "rue Victor Hugo Lyon"],
+        ["12 rue Victor Hugo Lyon", "12 avenue Victor Hugo Lyon"],
+        ["12 rue Victor Hugo Lyon", "12 rue Victor Hugo"],
+        ["9 rue Poissonnière Paris", "9 rue du Faubourg Poissonnière Paris"],
+        ["2 rue de Paris 93200 Saint-Denis", "2 rue de Paris 97400 Saint-Denis"],
+        ["1 rue de l'Église 49500 Nyoiseau", "1 rue de l'Église 49500 Aviré"],
+        ["Via Roma 3, 20121 Milano", "Viale Roma 3, 20121 Milano"],
+        ["Hauptstraße 5, 10827 Berlin", "Hauptstraße 5, 13158 Berlin"],
+        ["69002 Lyon", "69002 Lyon"],
+        ["Adresse inconnue 69002 Lyon", "Adresse inconnue 69002 Lyon"],
+        ["NPAI 69002 Lyon", "NPAI 69002 Lyon"],
+        ["", ""],
+    ];
+    assert_pairs(&pairs, None);
+}
+
+#[test]
+fn a_vague_row_does_not_tie_two_addresses_together() {
+    let [vague, pierre, marie] =
+        ["4 rue Curie 29200 Brest", "4 rue Pierre Curie 29200 Brest", "4 rue Marie Curie 29200 Brest"];
+    assert_eq!(duplicate_of(&[vague, pierre, marie]), [None, Some(1), None]);
+    assert_eq!(duplicate_of(&[pierre, marie, vague]), [None, None, None]);
+}
+
+#[test]
+fn repeats_are_told_from_other_flats_and_addressees_and_a_second_run_replaces_its_columns() {
+    let folder = Folder::with("in.csv", include_str!("../../examples/data/contacts.csv"));
+    assert_eq!(folder.run("dedupe --input in.csv --output out.csv").status, 0);
+    let rows = table(&folder.read("out.csv"));
+    let column = |name| [1, 2, 3, 4].map(|row| cell(&rows, row, name));
+    assert_eq!(column("duplicate_of"), ["", "1", "1", ""]);
+    assert_eq!(column("repeat_of"), ["", "1", "", ""]);
+    assert_eq!(column("duplicate_differences"), ["", "postcode", "flat addressee", ""]);
+    assert_eq!(table(&folder.run("dedupe --input out.csv").stdout), rows);
+}
+
+#[test]
+fn rows_are_numbered_across_chunks() {
+    let lines: String =
+        (0..900).map(|index| format!("{} rue Haute 29200 Brest\n", index % 450 + 1)).collect();
+    let found = json_lines::<Value>(&run(&["dedupe", "--format", "jsonl"], lines.as_bytes()).stdout);
+    let numbers: Vec<_> = found.iter().map(|row| row["duplicate_of"].as_u64()).collect();
+    assert_eq!(numbers, [vec![None; 450], (1..=450).map(Some).collect()].concat());
+}
+
+#[test]
+fn a_match_is_the_row_with_the_same_flat_or_else_the_first() {
+    let list = "29200 Brest\n4 allée des Lilas 29200 Brest\nappartement 7, 4 allée des Lilas 29200 Brest\n";
+    let folder = Folder::with("list.txt", list);
+    let input = "apt 7, 4 all des Lilas 29200 Brest\napt 9, 4 allée des Lilas Brest\n29200 Brest\n";
+    std::fs::write(folder.path("in.txt"), input).unwrap();
+    let rows =
+        json_lines::<Value>(&folder.run("match --input in.txt --against list.txt --format jsonl").stdout);
+    let found = |row: usize| [&rows[row]["match"]["row"], &rows[row]["match"]["differences"]];
+    assert_eq!(found(0), [&json!(3), &json!([])]);
+    assert_eq!(found(1), [&json!(2), &json!(["postcode", "flat"])]);
+    assert_eq!(rows[2].get("match"), Some(&Value::Null));
+
+    assert_refused(
+        &folder.run("match --input in.txt --against list.txt --output list.txt"),
+        2,
+        "is the input",
+    );
+    assert_eq!(folder.read("list.txt"), list);
+}
+
+#[test]
+fn a_base_settles_what_the_texts_cannot() {
+    let folder = Folder::with("base.csv", include_str!("../../examples/data/adresses.csv"));
+    std::fs::write(folder.path("in.txt"), "4 allée des Lilas 29200 Brest\n4 avenue des Lilas 29200 Brest\n")
+        .unwrap();
+    assert_eq!(folder.run("index base.csv --output base.index").status, 0);
+    for (flags, expected) in [("", Value::Null), ("--geocoder base.index", json!(1))] {
+        let finished = folder.run(&format!("dedupe --input in.txt --format jsonl {flags}"));
+        assert_eq!(json_lines::<Value>(&finished.stdout)[1]["duplicate_of"], expected);
+    }
+}

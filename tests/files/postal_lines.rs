@@ -1,0 +1,55 @@
+//! `--postal-lines`.
+
+use serde_json::{Value, json};
+
+use super::common::{Folder, json_lines, run};
+use super::{cell, table};
+
+fn envelope(text: &str) -> [Value; 2] {
+    let rows = json_lines::<Value>(&run(&["parse", "--postal-lines", "--format", "jsonl", text], b"").stdout);
+    ["postal_lines", "postal_warnings"].map(|key| rows[0][key].clone())
+}
+
+#[test]
+fn an_envelope_keeps_the_box_and_the_cedex_and_shortens_only_what_is_too_long() {
+    let text = "Mme Durand, appartement 12, Résidence Les Tilleuls, 15/17 avenue du Maréchal Jean de Lattre de Tassigny, \
+                BP 40, 42003 Saint-Étienne Cedex 01";
+    let lines = json!([
+        "Mme Durand",
+        "appartement 12",
+        "Résidence Les Tilleuls",
+        "15 AV MAL J DE LATTRE DE TASSIGNY",
+        "BP 40",
+        "42003 ST ETIENNE CEDEX 01",
+    ]);
+    assert_eq!(envelope(text), [lines, json!([])]);
+    assert_eq!(
+        envelope("12 bis bd St-Michel 75005 Paris")[0],
+        json!(["12 BIS BOULEVARD SAINT MICHEL", "75005 PARIS"])
+    );
+    assert_eq!(envelope("5 Kirchweg, 10827 Berlin")[0], json!(["KIRCHWEG 5", "10827 BERLIN", "ALLEMAGNE"]));
+}
+
+#[test]
+fn what_cannot_be_written_is_flagged() {
+    assert_eq!(envelope("4 rue Haute Brest")[1], json!(["incomplete"]));
+    assert_eq!(envelope("4 rue Haute 29200 Brest tél 02 98 00 00 00")[1], json!(["words_left_out"]));
+    let name = "Société Coopérative Agricole des Producteurs Laitiers du Finistère";
+    let [lines, warnings] = envelope(&format!("{name}, 4 rue Haute, 29200 Brest"));
+    assert_eq!([&lines[0], &warnings], [&json!(name), &json!(["too_long"])]);
+}
+
+#[test]
+fn a_trusted_row_gets_the_official_spelling_and_a_second_run_replaces_its_columns() {
+    let folder = Folder::with("base.csv", include_str!("../../examples/data/adresses.csv"));
+    std::fs::write(folder.path("in.csv"), "Nom;Adresse\nZoé;4 all Lillas Brest\n").unwrap();
+    assert_eq!(folder.run("index base.csv --output base.index").status, 0);
+    folder.run("geocode --geocoder base.index --postal-lines --input in.csv --output out.csv");
+    let rows = table(&folder.read("out.csv"));
+    let lines = ["postal_line_4", "postal_line_6", "postal_warnings"].map(|name| cell(&rows, 1, name));
+    assert_eq!(lines, ["4 ALLEE DES LILAS", "29200 BREST", ""]);
+    assert_eq!(
+        table(&folder.run("geocode --geocoder base.index --postal-lines --input out.csv").stdout),
+        rows
+    );
+}
