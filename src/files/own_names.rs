@@ -63,7 +63,10 @@ impl OwnNames {
     pub fn stale_columns(&self, names: &[String]) -> Vec<usize> {
         let find = |own: &str| find(names, &self.prefix, own);
         let mut stale = if self.has_parse { parse_block(names, &self.prefix) } else { Vec::new() };
-        let answers = self.answer_columns.iter().filter_map(|name| find(name));
+        // Users have their own `latitude` and `longitude`. Those of `/search/csv` come just before its score.
+        let has_our_point = find("latitude").is_some_and(|at| find("result_score") == Some(at + 1));
+        let is_ours = |name: &str| has_our_point || !matches!(name, "latitude" | "longitude");
+        let answers = self.answer_columns.iter().filter(|name| is_ours(name)).filter_map(|name| find(name));
         // Other geocoders write `geocode_lat` too, but not these.
         let is_telling = |name: &str| {
             ["_trusted", "_base_date", "_differences"].iter().any(|end| name.ends_with(end))

@@ -268,6 +268,16 @@ fn a_files_points_are_reversed_or_settle_namesakes() {
 }
 
 #[test]
+fn a_files_own_point_is_never_taken_for_an_earlier_result() {
+    let (_folder, server) = serve("");
+    let reversed = upload(&server, "/reverse/csv", "adresse,longitude,latitude\nCaen,2.361,48.93\n", &[]);
+    let fields = [("columns", "adresse"), ("result_columns", "latitude")];
+    let reply = upload(&server, "/search/csv", reversed.body, &fields);
+    let (header, row) = text(&reply).split_once('\n').unwrap();
+    assert!(header.ends_with(",facteur_latitude") && row.starts_with("Caen,2.361,48.93,"), "{header}\n{row}");
+}
+
+#[test]
 fn a_long_file_comes_back_in_order_through_a_short_queue() {
     let (_folder, server) = serve("--queue-size 16");
     let row = |id: usize| format!("{id},{} route de Redon Bruz", [1, 71][id % 2]);
