@@ -71,7 +71,7 @@ def build_index(base: Path, index: Path, is_kept: Callable[[Row], bool] = lambda
     with table.open("w") as file:
         writer = csv.DictWriter(file, list(next(read_addresses(base))), delimiter=";")
         writer.writeheader()
-        writer.writerows(filter(is_kept, read_addresses(base)))
+        writer.writerows(address for address in read_addresses(base) if is_kept(address))
     subprocess.run([FACTEUR, "index", table, "--output", index], stderr=subprocess.DEVNULL, check=True)
     return index
 
@@ -112,7 +112,11 @@ def split(base: Path, rows: Path, fit_rows: Path, held_out: Path) -> None:
         for row in read_rows(rows):
             y, x = round(row["lat"] / 0.002), round(row["lon"] / 0.003)
             nearby = [
-                (word not in plain_words(row["text"]), math.hypot(lat - row["lat"], 0.67 * (lon - row["lon"])), area + word)
+                (
+                    word not in plain_words(row["text"]),
+                    math.hypot(lat - row["lat"], 0.67 * (lon - row["lon"])),
+                    area + word,
+                )
                 for cell in ((y + dy, x + dx) for dy in (-1, 0, 1) for dx in (-1, 0, 1))
                 for lat, lon, area, word in cells.get(cell, ())
             ]
@@ -167,7 +171,9 @@ def score(base: Path, rows_path: Path, addok: str | None, work: Path) -> None:
         print(f"  {name:22}", *(f"{100 * sum(column) / len(rows):6.2f}" for column in zip(*outcomes, strict=True)))
     print("Confidence: rows, claimed, right")
     for low, high in zip(CONFIDENCE_BANDS, CONFIDENCE_BANDS[1:], strict=False):
-        band = [(hit["confidence"], to_street) for hit, to_street, _ in results["index"] if low <= hit["confidence"] < high]
+        band = [
+            (hit["confidence"], to_street) for hit, to_street, _ in results["index"] if low <= hit["confidence"] < high
+        ]
         claimed, right = sum(confidence for confidence, _ in band), sum(to_street <= RIGHT for _, to_street in band)
         print(f"  {low} to {high}: {len(band)}, {claimed / max(len(band), 1):.1%}, {right / max(len(band), 1):.1%}")
     print("Radius: rows, median, true positions within it")
