@@ -24,6 +24,8 @@ pub struct IndexFile {
     contents: Option<Contents>,
     pub date: Option<Date>,
     departments: BTreeSet<String>,
+    /// Each town's number. A search of the towns' records would miss the processor's cache at every step.
+    by_citycode: foldhash::HashMap<[u8; 5], u32>,
     blocks: Box<[Part]>,
     sections: [Part; Section::COUNT],
 }
@@ -98,6 +100,7 @@ impl IndexFile {
             contents,
             date,
             departments: BTreeSet::new(),
+            by_citycode: foldhash::HashMap::default(),
             blocks: Box::default(),
             sections: Default::default(),
         };
@@ -107,7 +110,8 @@ impl IndexFile {
         departments.dedup();
         let departments = departments.into_iter().map(str::to_owned).collect();
         let blocks = towns.iter().map(|_| Part::default()).collect();
-        Ok(Self { departments, blocks, ..file })
+        let by_citycode = towns.iter().map(|town| town.citycode).zip(0..).collect();
+        Ok(Self { departments, by_citycode, blocks, ..file })
     }
 
     /// Reads every part that has not yet been read. After it, the file is not needed.
@@ -185,7 +189,7 @@ impl<'a> Directory<'a> {
 
     pub fn with_citycode(&self, citycode: &str) -> Option<u32> {
         let citycode: [u8; 5] = citycode.as_bytes().try_into().ok()?;
-        self.towns.binary_search_by_key(&citycode, |town| town.citycode).ok().map(|number| number as u32)
+        self.file.by_citycode.get(&citycode).copied()
     }
 
     pub fn has_department(&self, department: &str) -> bool {
