@@ -4,8 +4,9 @@
 
 mod shorten;
 
-use self::shorten::{short_saint, shorten};
+use self::shorten::{abbreviate, short_saint, shorten};
 use crate::country::france::lexicon::is_link;
+use crate::country::france::normalize;
 use crate::country::france::places::short_suffix;
 use crate::country::gazetteer::Gazetteer;
 use crate::country::label::{
@@ -31,7 +32,7 @@ pub struct Envelope {
 pub enum Warning {
     TooLong,
     WordsLeftOut,
-    /// It has no postcode, no town, or no country abroad.
+    /// It has no postcode, no town, nothing more than those, or no country abroad.
     Incomplete,
 }
 
@@ -56,7 +57,11 @@ impl Warning {
 
 impl Envelope {
     pub fn new(parse: Parse, official: Option<OfficialNames>) -> Self {
-        let official = official.unwrap_or_default();
+        let mut official = official.unwrap_or_default();
+        if parse.field(CEDEX).is_some() {
+            // A cedex has a code of its own, which the base lacks.
+            official.postcode = "";
+        }
         let (care_of, addressees): (Vec<_>, Vec<_>) =
             written(parse, DESTINATAIRE).partition(|name| plain(name).starts_with("chez "));
         let (first_addressee, others) = match addressees.split_first() {
@@ -64,8 +69,8 @@ impl Envelope {
             _ => (join(&addressees), &[][..]),
         };
         let flat = join(others.iter().copied().chain(care_of).chain(written(parse, APPARTEMENT)));
-        let street = parse.field(NOM_VOIE).map(|field| field.text);
-        let other_streets = written(parse, NOM_VOIE).filter(|&other| Some(other) != street);
+        let street = main_street(parse);
+        let other_streets = written(parse, NOM_VOIE).filter(|&other| other != street);
         let building = join(written(parse, BATIMENT).chain(other_streets));
 
         let [first, second, third] = [first_addressee, flat, building].map(|line| match length(&line) {
@@ -76,7 +81,7 @@ impl Envelope {
             foreign_lines(parse)
         } else {
             [
-                street_line(parse, official),
+                street_line(parse, street, official),
                 box_line(parse, official),
                 town_line(parse, official),
                 String::new(),
@@ -88,10 +93,11 @@ impl Envelope {
         let lacks = |label, official: &str| parse.field(label).is_none() && official.is_empty();
         let is_incomplete = lacks(CODE_POSTAL, official.postcode)
             || lacks(NOM_COMMUNE, official.town)
+            || [NOM_VOIE, LIEU_DIT, BP, BATIMENT, CEDEX].iter().all(|label| parse.field(label).is_none())
             || (parse.is_abroad() && lines[LINES - 1].is_empty());
         let warnings = [
             (Warning::TooLong, lines.iter().any(|line| length(line) > LINE_CHARACTERS)),
-            (Warning::WordsLeftOut, leaves_words_out(parse)),
+            (Warning::WordsLeftOut, leaves_words_out(parse) || lacks_arrondissement(parse, &lines[5])),
             (Warning::Incomplete, is_incomplete),
         ];
         Self {
@@ -112,17 +118,22 @@ impl Envelope {
     }
 }
 
-/// On the first three lines, the initials of a name or a firm would tell a postman less than a line that is too long.
+/// The first three lines are only abbreviated. A firm's initials would tell a postman less than a line that is too long,
+/// and the `A` of `bâtiment A` is no article.
 fn shortened_if_that_fits(line: String) -> String {
-    let short = shorten(&plain(&line), LINE_CHARACTERS);
-    let initials = |line: &str| line.split(' ').filter(|word| word.len() == 1).count();
-    let is_readable = initials(&short) <= initials(&plain(&line)) + 1;
-    if is_readable && length(&short) <= LINE_CHARACTERS { short.to_uppercase() } else { line }
+    let short = abbreviate(&plain(&line), LINE_CHARACTERS);
+    if length(&short) <= LINE_CHARACTERS { short.to_uppercase() } else { line }
 }
 
-fn street_line(parse: Parse, official: OfficialNames) -> String {
-    let name =
-        if official.street.is_empty() { normal(parse, NOM_VOIE).into() } else { plain(official.street) };
+/// The one that follows the number, as it is written.
+fn main_street(parse: Parse<'_>) -> &str {
+    let after_number =
+        parse.spans().skip_while(|span| span.label != NUMERO).find(|span| span.label == NOM_VOIE);
+    after_number.map(|span| span.text).or(parse.field(NOM_VOIE).map(|field| field.text)).unwrap_or_default()
+}
+
+fn street_line(parse: Parse, street: &str, official: OfficialNames) -> String {
+    let name = if official.street.is_empty() { normalize(NOM_VOIE, street) } else { plain(official.street) };
     let street = shorten(&name, NAME_CHARACTERS);
     // The suffix of `63-65 ter` goes with 65.
     let follows_a_range = parse.field(NUMERO).is_some_and(|number| is_range(number.text));
@@ -207,6 +218,13 @@ fn leaves_words_out(parse: Parse) -> bool {
         end = span.byte_end;
     }
     has_words(&parse.text()[end..])
+}
+
+/// Whether the town's line does not say it, either as a word or as the end of its postcode.
+fn lacks_arrondissement(parse: Parse, town_line: &str) -> bool {
+    let number = normal(parse, ARRONDISSEMENT);
+    let says_it = |word: &str| word == number || word.ends_with(&format!("{number:0>2}"));
+    !parse.is_abroad() && !number.is_empty() && !town_line.split(' ').any(says_it)
 }
 
 fn written<'a>(parse: Parse<'a>, label: &'static str) -> impl Iterator<Item = &'a str> {

@@ -9,12 +9,7 @@ pub fn shorten(plain: &str, room: usize) -> String {
     if plain.len() <= room {
         return plain.to_owned();
     }
-    let mut name = Name { words: plain.split(' ').collect(), room };
-    let mut paragraphs = include_str!("short_forms.txt").split("\n\n").skip(1);
-    let types = paragraphs.next().unwrap_or_default();
-    name.use_short_forms(types, 1);
-    // Types come again, for those within the name, as in `rue du Faubourg Saint-Antoine`.
-    paragraphs.chain([types]).for_each(|forms| name.use_short_forms(forms, usize::MAX));
+    let mut name = Name::with_short_forms(plain, room);
     name.rewrite(|before, word| {
         // Not in `Saint Germain`, nor in `de la France`.
         let may_be_one = [before, word].iter().all(|word| short_saint(word).is_none()) && before != "la";
@@ -27,6 +22,11 @@ pub fn shorten(plain: &str, room: usize) -> String {
         (!is_numeral).then(|| initial(word))
     });
     name.words.join(" ")
+}
+
+/// The first step of `shorten`, which drops no word and makes no initial.
+pub fn abbreviate(plain: &str, room: usize) -> String {
+    Name::with_short_forms(plain, room).words.join(" ")
 }
 
 pub fn short_saint(word: &str) -> Option<&'static str> {
@@ -50,6 +50,16 @@ struct Name<'a> {
 }
 
 impl<'a> Name<'a> {
+    fn with_short_forms(plain: &'a str, room: usize) -> Self {
+        let mut name = Self { words: plain.split(' ').collect(), room };
+        let mut paragraphs = include_str!("short_forms.txt").split("\n\n").skip(1);
+        let types = paragraphs.next().unwrap_or_default();
+        name.use_short_forms(types, 1);
+        // Types come again, for those within the name, as in `rue du Faubourg Saint-Antoine`.
+        paragraphs.chain([types]).for_each(|forms| name.use_short_forms(forms, usize::MAX));
+        name
+    }
+
     fn fits(&self) -> bool {
         self.words.iter().map(|word| word.chars().count() + 1).sum::<usize>() <= self.room + 1
     }

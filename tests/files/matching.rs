@@ -29,6 +29,7 @@ fn two_spellings_of_an_address_are_duplicates() {
         ["3 avenue de Suffren 75007 Paris", "3-5 avenue de Sufren Paris"],
         ["5 rue Étienne Marcel 75001 Paris", "5 rue Etienne Marcel 75002"],
         ["6 boulevard du Général Leclerc 29200 Brest", "6 bd Leclerc Brest"],
+        ["12 rue D 59000 Lille", "12 RUE D, 59000 Lille"],
         ["BP 40 14000 Caen", "B.P. 40, 14000 Caen Cedex"],
         ["Hauptstr. 5, 10827 Berlin", "Hauptstraße 5, 10827 Berlin, Deutschland"],
         ["2 av. de la Gare L-1610 Luxembourg", "2, Avenue de la Gare 1610 Luxembourg"],
@@ -49,6 +50,13 @@ fn near_misses_and_rows_with_no_address_are_not() {
         ["1 rue de l'Église 49500 Nyoiseau", "1 rue de l'Église 49500 Aviré"],
         ["Via Roma 3, 20121 Milano", "Viale Roma 3, 20121 Milano"],
         ["Hauptstraße 5, 10827 Berlin", "Hauptstraße 5, 13158 Berlin"],
+        ["Hauptstraße 12, 54595 Prüm", "Hauptstraße 12, 54595 Weinsheim"],
+        ["12 rue Pasteur 13001 Marseille", "12 rue Pasteur 13011 Marseille"],
+        ["12 rue Victor Hugo 59000 Lille", "12 rue Victor Hugo 59160 Lomme"],
+        ["Route de Paris BP 12 44000 Nantes", "Route de Paris BP 99 44000 Nantes"],
+        ["BP 12 Paris Cedex 08", "BP 12 Paris Cedex 15"],
+        ["BP 12, 1000 Bruxelles, Belgique", "BP 12, 1000 Lausanne, Suisse"],
+        ["Le Bourg 22100", "Le Bourg 22100 Quévert"],
         ["69002 Lyon", "69002 Lyon"],
         ["Adresse inconnue 69002 Lyon", "Adresse inconnue 69002 Lyon"],
         ["NPAI 69002 Lyon", "NPAI 69002 Lyon"],
@@ -75,6 +83,24 @@ fn repeats_are_told_from_other_flats_and_addressees_and_a_second_run_replaces_it
     assert_eq!(column("repeat_of"), ["", "1", "", ""]);
     assert_eq!(column("duplicate_differences"), ["", "postcode", "flat addressee", ""]);
     assert_eq!(table(&folder.run("dedupe --input out.csv").stdout), rows);
+}
+
+#[test]
+fn a_duplicate_that_may_be_somebody_elses_is_no_repeat() {
+    for [a, b] in [
+        ["12 rue Pasteur BP 12 44000 Nantes", "12 rue Pasteur BP 99 44000 Nantes"],
+        ["3 rue de l'Église 93200 Saint-Denis", "3 rue de l'Église Saint-Denis"],
+        [
+            "12 rue Pasteur, lieu-dit Kervran, 29000 Quimper",
+            "12 rue Pasteur, lieu-dit Penhars, 29000 Quimper",
+        ],
+        ["12 bis rue Pasteur 44000 Nantes", "12 bis A rue Pasteur 44000 Nantes"],
+        ["Kerkstraat 12-1, 1017 GA Amsterdam", "Kerkstraat 12-3, 1017 GA Amsterdam"],
+        ["rue Pasteur 44000 Nantes", "rue Pasteur 44000 Nantes"],
+    ] {
+        let rows = json_lines::<Value>(&run(&["dedupe", "--format", "jsonl", a, b], b"").stdout);
+        assert_eq!([&rows[1]["duplicate_of"], &rows[1]["repeat_of"]], [&json!(1), &Value::Null], "{b}");
+    }
 }
 
 #[test]

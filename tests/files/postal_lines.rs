@@ -31,7 +31,19 @@ fn an_envelope_keeps_the_box_and_the_cedex_and_shortens_only_what_is_too_long() 
 }
 
 #[test]
+fn the_number_stays_with_its_street_and_a_building_keeps_its_letter() {
+    let lines = json!(["rue Curie", "12 RUE PASTEUR", "44000 NANTES"]);
+    assert_eq!(envelope("rue Curie, 12 rue Pasteur 44000 Nantes")[0], lines);
+    let text = "Bâtiment A entrée D Résidence Les Jardins Fleuris du Parc, 12 rue Pasteur 44000 Nantes";
+    let lines = envelope(text)[0].to_string();
+    assert!(lines.contains(" A ") && lines.contains(" D "), "{lines}");
+}
+
+#[test]
 fn what_cannot_be_written_is_flagged() {
+    assert_eq!(envelope("Mme Durand 29200 Brest")[1], json!(["incomplete"]));
+    assert_eq!(envelope("12 rue Pasteur 75000 Paris 15e")[1], json!(["words_left_out"]));
+    assert_eq!(envelope("12 rue Pasteur 75015 Paris 15e")[1], json!([]));
     assert_eq!(envelope("4 rue Haute Brest")[1], json!(["incomplete"]));
     assert_eq!(envelope("4 rue Haute 29200 Brest tél 02 98 00 00 00")[1], json!(["words_left_out"]));
     let name = "Société Coopérative Agricole des Producteurs Laitiers du Finistère";

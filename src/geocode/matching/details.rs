@@ -1,11 +1,12 @@
 //! What tells apart the rows at one address.
 
+use super::entry::Entry;
 use super::keys::hash;
 use super::likeness::Difference;
 use crate::country::france::lexicon::{Role, meanings};
-use crate::country::label::{APPARTEMENT, BATIMENT, DESTINATAIRE};
-use crate::country::write_plain_form;
+use crate::country::label::{APPARTEMENT, BATIMENT, DESTINATAIRE, NUMERO, REP};
 use crate::parser::Parse;
+use crate::tagging::plain_words;
 
 /// Hashes, since they are only ever compared whole.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -13,20 +14,34 @@ pub struct Details {
     building: u64,
     flat: u64,
     addressee: u64,
+    /// Its box, and the communes that it may be in. A row that is vaguer than another is not surely a repeat of it.
+    place: u64,
+    /// A street with no number, box, building or addressee may be many people's.
+    pub can_be_repeated: bool,
 }
 
 impl Details {
-    pub fn new(parse: Parse, name: &str) -> Self {
-        let field = |label| parse.field(label).map_or("", |field| field.normalized);
-        let mut plain_name = String::new();
-        write_plain_form(name, &mut plain_name);
+    pub fn new(parse: Parse, entry: &Entry, name: &str) -> Self {
+        let plain = |label| {
+            let spans = parse.spans().filter(|span| span.label == label);
+            plain_words(&spans.map(|span| span.text).collect::<Vec<_>>().join(" "))
+        };
+        let [building, flat, addressee, number, suffix] =
+            [BATIMENT, APPARTEMENT, DESTINATAIRE, NUMERO, REP].map(plain);
+        let name = plain_words(name);
         // `Dupont Marie` is `Marie Dupont`, but `escalier 1 porte 2` is not `escalier 2 porte 1`.
-        let addressee = words(field(DESTINATAIRE)).chain(words(&plain_name)).map(hash);
-        let in_order = |label| words(field(label)).fold(0, |before: u64, word| hash((before, word)));
+        let addressee = words(&addressee).chain(words(&name)).map(hash).fold(0, u64::wrapping_add);
+        // The `A` of `12 bis A`, and the `3` of `Kerkstraat 12-3`. In France, `12-14` is a range.
+        let after_house = words(&suffix).skip(1).chain(words(&number).skip(1).filter(|_| entry.is_abroad));
+        let town = entry.communes.is_empty().then_some(&entry.town);
         Self {
-            building: in_order(BATIMENT),
-            flat: in_order(APPARTEMENT),
-            addressee: addressee.fold(0, u64::wrapping_add),
+            building: in_order(words(&building).chain(words(&entry.locality))),
+            flat: in_order(words(&flat).chain(after_house)),
+            addressee,
+            place: hash((&entry.post_box, &entry.communes, town)),
+            can_be_repeated: entry.number.is_some()
+                || addressee != 0
+                || !(entry.post_box.is_empty() && building.is_empty()),
         }
     }
 
@@ -38,6 +53,10 @@ impl Details {
         ];
         parts.into_iter().filter_map(|(part, differs)| differs.then_some(part))
     }
+}
+
+fn in_order<'a>(words: impl Iterator<Item = &'a str>) -> u64 {
+    words.fold(0, |before: u64, word| hash((before, word)))
 }
 
 /// With `apt`, `bat` and their like written out.

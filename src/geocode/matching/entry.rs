@@ -14,13 +14,11 @@ use crate::geocode::{Location, Reason};
 /// No postcode serves more.
 const MAX_COMMUNES: usize = 48;
 /// What lists say in place of a street. The parser may take it for a hamlet's name.
-const NO_ADDRESS_WORDS: [&str; 16] = [
+const NO_ADDRESS_WORDS: [&str; 14] = [
     "adresse",
     "sans",
     "non",
     "pas",
-    "d",
-    "a",
     "npai",
     "pnd",
     "sdf",
@@ -49,7 +47,10 @@ pub struct Entry {
     /// Those that it may be in. None if it is abroad, or if its town and its postcode disagree.
     pub communes: Box<[Citycode]>,
     pub arrondissement: Option<Citycode>,
+    /// Whether its postcode is one that its commune gives to streets: no cedex code, slip or made-up `13000`.
+    pub has_street_postcode: bool,
     pub is_cedex: bool,
+    pub cedex_number: Option<u32>,
     /// Whether the gazetteer lacks its town, so that `communes` are only those of its postcode.
     pub has_unknown_town: bool,
     pub is_abroad: bool,
@@ -120,9 +121,14 @@ impl Entry {
             postcode: field(CODE_POSTAL).into(),
             town: wanted.town.unwrap_or_default().into(),
             former_town: former_town(wanted, &communes).unwrap_or_default().into(),
+            has_street_postcode: !wanted.is_cedex
+                && wanted
+                    .places_served()
+                    .any(|place| place.city().is_some_and(|city| communes.contains(&city))),
             communes: communes.into(),
             arrondissement,
             is_cedex: wanted.is_cedex,
+            cedex_number: wanted.cedex_number(),
             has_unknown_town,
             is_abroad,
             country: parse.country().filter(|_| is_abroad),
@@ -177,9 +183,12 @@ pub fn main_line<'a>(wanted: &'a Wanted<'a>) -> Option<(&'a StreetLine<'a>, Opti
 
 /// As `aucun`, `rue` and `adresse inconnue` are.
 fn is_placeholder(street: &str) -> bool {
-    let mut words = street.split_ascii_whitespace();
+    let mut words = street.split_ascii_whitespace().filter(|word| !is_street_type(word)).peekable();
+    let says_none = |word: &str| says_unknown(word) || NO_ADDRESS_WORDS.contains(&word);
+    // A letter is a link in `pas d'adresse`, and a name in `rue D`.
     is_form_word(street)
-        || words.all(|word| says_unknown(word) || is_street_type(word) || NO_ADDRESS_WORDS.contains(&word))
+        || words.peek().is_none()
+        || (words.clone().any(says_none) && words.all(|word| says_none(word) || word.len() == 1))
 }
 
 fn communes(wanted: &Wanted, has_unknown_town: bool) -> Vec<Citycode> {

@@ -7,6 +7,7 @@ use super::entry::{Entry, main_line};
 use crate::country::france::names::{
     Gap, Spelling, StreetMatch, StreetName, TownMatch, TypeMatch, compare_streets, compare_towns,
 };
+use crate::country::france::places::has_unique_street_names;
 use crate::geocode::compare::weights::{self, Level};
 use crate::geocode::compare::{Comparison, Number, Postcode, TRUSTED_CONFIDENCE, Town};
 use crate::geocode::wanted::Wanted;
@@ -65,6 +66,7 @@ impl Likeness {
         let has_same_street =
             own.street == other.street || comparison.as_ref().is_some_and(Comparison::has_exact_street);
         let confidence = match (own.in_base, other.in_base) {
+            _ if are_two_boxes(own, other) => 0.0,
             (Some(a), Some(b)) if a.place != b.place => 0.0,
             (Some(a), Some(b)) => {
                 f64::from(a.confidence_in_thousandths.min(b.confidence_in_thousandths)) / 1000.0
@@ -72,7 +74,9 @@ impl Likeness {
             _ if own.street.is_empty() && is_same_box(own, other) => Self::of_equals(own).confidence,
             _ => comparison
                 .filter(|comparison| may_be_one_address(comparison, own, other))
-                .map_or(0.0, |comparison| probability(comparison.levels())),
+                .map_or(0.0, |comparison| {
+                    probability(weights::log_odds(comparison.levels()) - vagueness(own, other))
+                }),
         };
         let parts = [
             (Difference::Number, own.number != other.number),
@@ -92,7 +96,10 @@ impl Likeness {
             entry.number.is_none().then_some(Level::Number(Number::NotGiven)),
             (!entry.has_place()).then_some(Level::Town(Town::Unknown)),
         ];
-        Self { confidence: probability(levels.into_iter().flatten()), differences: Vec::new() }
+        Self {
+            confidence: probability(weights::log_odds(levels.into_iter().flatten())),
+            differences: Vec::new(),
+        }
     }
 
     /// For a text with no address.
@@ -106,14 +113,28 @@ impl Likeness {
 }
 
 /// Rounded down, so that nothing is said to be certain.
-fn probability(levels: impl Iterator<Item = Level>) -> f64 {
-    (1000.0 / (1.0 + (-weights::log_odds(levels)).exp())).floor() / 1000.0
+fn probability(log_odds: f64) -> f64 {
+    (1000.0 / (1.0 + (-log_odds).exp())).floor() / 1000.0
+}
+
+/// What the log odds lose where a row, such as one with only `Saint-Denis`, could be in more communes than the other.
+fn vagueness(a: &Entry, b: &Entry) -> f64 {
+    let [a, b] = [a, b].map(|entry| (entry.communes.len().max(1) as f64).ln());
+    (a - b).abs()
 }
 
 /// A box's number means something only in its own post office.
 fn is_same_box(a: &Entry, b: &Entry) -> bool {
-    let is_same_office = if a.postcode.is_empty() { a.town == b.town } else { a.postcode == b.postcode };
-    a.post_box == b.post_box && is_same_office
+    let is_same_office = match &*a.postcode {
+        "" => (&a.town, a.cedex_number) == (&b.town, b.cedex_number),
+        postcode => *b.postcode == *postcode,
+    };
+    a.post_box == b.post_box && a.country == b.country && is_same_office
+}
+
+/// With no number, the box is the address, and the street or the zone is shared with many.
+fn are_two_boxes(a: &Entry, b: &Entry) -> bool {
+    a.number.is_none() && !a.post_box.is_empty() && !b.post_box.is_empty() && a.post_box != b.post_box
 }
 
 fn compare<'a>(wanted: &'a Wanted<'a>, own: &Entry, other: &'a Entry) -> Option<Comparison<'a>> {
@@ -151,8 +172,9 @@ fn compare_places_abroad(a: &Entry, b: &Entry) -> (Town, Postcode) {
         _ if !has_postcodes => Town::Other,
         _ if a.town.is_empty() || b.town.is_empty() => Town::NotGiven,
         Some(_) => Town::Near,
-        // As `Brussel` is for `Bruxelles`.
-        None => Town::Unknown,
+        // A town's name in another language mostly starts alike, as `Brussel` and `Bruxelles` do.
+        None if a.town.get(..2) == b.town.get(..2) => Town::Unknown,
+        None => Town::Other,
     };
     (town, if has_postcodes { Postcode::Same } else { Postcode::NotGiven })
 }
@@ -161,13 +183,20 @@ fn may_be_one_address(comparison: &Comparison, a: &Entry, b: &Entry) -> bool {
     let Some(street) = &comparison.street else { return false };
     let has_two_localities =
         !a.locality.is_empty() && !b.locality.is_empty() && compare_towns(&a.locality, &b.locality).is_none();
-    // With no number to confirm it, a name has to be whole.
-    let is_confirmed = a.number.is_some() || !(has_two_localities || street.may_be_another_name());
+    // With no number to confirm it, a name has to be whole, and its commune sure.
+    let is_confirmed = a.number.is_some()
+        || !(has_two_localities || street.may_be_another_name() || a.communes != b.communes);
+    // Only a base could show that the city has no second street of that name.
+    let may_be_namesakes =
+        matches!(comparison.place.postcode, Postcode::OfCommune | Postcode::OtherArrondissement)
+            && [a, b].iter().all(|entry| entry.has_street_postcode)
+            && !a.communes.iter().copied().any(has_unique_street_names);
     let is_abroad = a.is_abroad || b.is_abroad;
     comparison.veto().is_none()
         && (a.number, &a.suffix, a.has_place()) == (b.number, &b.suffix, b.has_place())
         && may_be_one_street(street)
         && is_confirmed
+        && !may_be_namesakes
         && (!is_abroad || may_be_one_street_abroad(street, a, b))
 }
 

@@ -100,7 +100,7 @@ impl<'a> AddressList<'a> {
         };
         Some(Duplicate {
             of: first.row,
-            repeat_of: (same_details != self.rows).then_some(same_details),
+            repeat_of: (details.can_be_repeated && same_details != self.rows).then_some(same_details),
             confidence: likeness.confidence,
             differences: likeness
                 .differences

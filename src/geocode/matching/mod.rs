@@ -47,8 +47,8 @@ impl Matcher<'_> {
         let entry = Entry::new(&Wanted::new(parse, self.gazetteer), location.as_ref());
         Ok(entry.map(|entry| Prepared {
             keys: Keys::of(&entry),
+            details: Details::new(parse, &entry, name),
             entry,
-            details: Details::new(parse, name),
             parses: parse.to_batch(),
         }))
     }
