@@ -205,6 +205,15 @@ fn a_word_from_a_form_is_a_commune_only_with_more_to_show_it() {
     );
 }
 
+#[test]
+fn a_second_postcode_that_is_elsewhere_is_not_passed_over() {
+    let geocoder = geocoder(&base_with(&[["28085", "28000", "Chartres"], ["70282", "70700", "Gy"]]));
+    assert_verdicts(
+        &geocoder,
+        &[("1 rue Haute BP 70700 28000", "28085_0010_00001"), ("1 rue Haute 28000 70700", "unsure_parse")],
+    );
+}
+
 /// The id of each row of `table` that is trusted, and the reason of each that is not.
 fn table_verdicts(table: &str) -> Vec<String> {
     let folder = Folder::with("base.index", index_bytes(BASE));

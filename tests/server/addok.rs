@@ -146,6 +146,9 @@ fn filters_and_a_point_choose_among_namesakes() {
         }
     }
     assert!(found(&server, "/search?q=1 rue des tilleuls 14000 caen&postcode=06000,06200").is_empty());
+    let elsewhere = found(&server, "/search?q=4 rue de la liberte 93200&postcode=97400");
+    assert!(elsewhere.iter().all(|feature| score(feature) < 0.7), "{elsewhere:?}");
+    assert_eq!(found(&server, "/search?q=liberte&postcode=97400,").len(), 1);
     assert_eq!(found(&server, "/search?q=liberte&postcode=97400&postcode=93200").len(), 2);
     let street = &found(&server, "/search?q=1 rue des tilleuls caen&type=street")[0];
     assert!(street["id"] == "14118_0010" && score(street) > 0.7, "{street}");

@@ -65,9 +65,9 @@ impl Delimited {
         Syntax::Delimited { separator: self.separator }
     }
 
-    /// The input's, or the usual one if it has a single column.
-    pub fn output_separator(&self) -> u8 {
-        if self.separator == NO_SEPARATOR { b';' } else { self.separator }
+    /// `None` if the input has a single column.
+    pub fn separator(&self) -> Option<u8> {
+        (self.separator != NO_SEPARATOR).then_some(self.separator)
     }
 
     pub fn decode(&self, block: &Block, rows: &mut Rows) {

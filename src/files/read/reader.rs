@@ -144,9 +144,17 @@ impl Reader {
     /// The one that suits a CSV file made from this.
     pub fn separator(&self) -> u8 {
         match &self.input {
-            Input::Text(_, TextDecoder::Delimited(table)) => table.output_separator(),
+            Input::Text(_, TextDecoder::Delimited(table)) => table.separator().unwrap_or(b';'),
             Input::Workbook(..) => b';',
             _ => b',',
+        }
+    }
+
+    /// The input's own, if it has one.
+    pub fn input_separator(&self) -> Option<u8> {
+        match &self.input {
+            Input::Text(_, TextDecoder::Delimited(table)) => table.separator(),
+            _ => None,
         }
     }
 

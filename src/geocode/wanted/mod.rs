@@ -13,7 +13,7 @@ use crate::country::france::departments::{department_named, department_of_cityco
 use crate::country::france::places::{ends_with_another_country, only_situate_a_town, without_france};
 use crate::country::france::{Citycode, is_street_type, normalize};
 use crate::country::gazetteer::{Gazetteer, Place, PlaceKind};
-use crate::country::label::{ARRONDISSEMENT, CEDEX, CODE_POSTAL, NOM_COMMUNE, NOM_VOIE, NUMERO};
+use crate::country::label::{ARRONDISSEMENT, BP, CEDEX, CODE_POSTAL, NOM_COMMUNE, NOM_VOIE, NUMERO};
 use crate::geocode::reason::Reason;
 use crate::parser::Parse;
 
@@ -104,18 +104,31 @@ impl<'a> Wanted<'a> {
         !others.is_empty() || numbers.any(is_postcode) || towns.any(|town| between.contains(&town.byte_start))
     }
 
-    /// Whether the text has a second postcode with its town, and `citycode` is not there. An address line can
+    /// Whether the text has a second postcode, with its town or beside the first, and `citycode` is not there. An address line can
     /// disagree so with the postcode and town columns. A cedex code says only where the mail is sorted.
     pub fn also_names_a_place_outside(&self, citycode: Citycode) -> bool {
         let text = self.parse.text();
         let is_second_postcode =
             |code: &&str| is_postcode(code) && Some(*code) != self.postcode && !self.gazetteer.is_cedex(code);
+        // Elsewhere, five digits with no town may be a box or a reference.
+        let is_beside_the_first = |code: &str| {
+            let words: Vec<_> =
+                text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+            let is_in_box = self.parse.spans().any(|span| span.label == BP && span.text.contains(code));
+            !is_in_box
+                && words.windows(2).any(|pair| {
+                    pair.contains(&code) && self.postcode.is_some_and(|first| pair.contains(&first))
+                })
+        };
         let is_there = |place: &Place| [citycode, citycode.city()].map(Some).contains(&place.citycode);
         text.split(|c: char| !c.is_ascii_digit()).filter(is_second_postcode).any(|code| {
             let after = normalize(NOM_COMMUNE, text.split_once(code).unwrap_or_default().1) + " ";
             let names = after.match_indices(' ').take(MOST_WORDS_IN_A_TOWN).map(|(end, _)| &after[..end]);
-            let places: Vec<_> =
+            let mut places: Vec<_> =
                 names.flat_map(|name| self.gazetteer.named_in(name, Country::FRANCE, code)).collect();
+            if places.is_empty() && is_beside_the_first(code) {
+                places.extend(self.gazetteer.served_by(Country::FRANCE, code));
+            }
             !places.is_empty() && !places.iter().any(is_there)
         })
     }

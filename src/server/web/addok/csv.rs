@@ -36,7 +36,8 @@ const MAX_FIELD_BYTES: usize = 1024;
 const RESULT_BYTES: usize = 250;
 /// A row's cost grows by one for each so many bytes of it.
 const BYTES_PER_COST: usize = 256;
-const CHUNK_ROWS: usize = 512;
+/// Several must fit in a connection's share of the queue, so that reading overlaps with computing.
+const CHUNK_ROWS: usize = 128;
 const CHUNKS_IN_FLIGHT: usize = 8;
 
 /// An uploaded file, and what is asked of each row.

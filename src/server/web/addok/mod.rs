@@ -18,6 +18,7 @@ use tonic::Status;
 
 use self::parameters::Parameters;
 use super::error::{http_status, response_with_body};
+use crate::country::france::cells::is_postcode;
 use crate::geocode::{Filters, ReverseOptions, SuggestOptions};
 use crate::parser::{Cell, CellKind};
 use crate::server::call::Call;
@@ -117,7 +118,8 @@ fn with_place(typed: &str, filters: &Filters) -> Text {
     ] {
         let [value] = &values[..] else { continue };
         let is_typed = match kind {
-            CellKind::Postcode => words.split(' ').any(|word| word == value),
+            // Another one too, which must then count against the places that pass the filter.
+            CellKind::Postcode => words.split(' ').any(is_postcode),
             // Not anywhere in the text, since the Rue de Brest may be in Brest.
             CellKind::Town => words == plain_words(value),
             _ => false,

@@ -31,7 +31,7 @@ impl Parameters {
 
     /// A list may be repeated, or joined with commas.
     pub fn list(&self, name: &str) -> impl Iterator<Item = &str> {
-        self.all(name).flat_map(|values| values.split(',')).map(str::trim)
+        self.all(name).flat_map(|values| values.split(',')).map(str::trim).filter(|value| !value.is_empty())
     }
 
     pub fn text(&self) -> Result<&str, Status> {
@@ -75,7 +75,7 @@ impl Parameters {
         if self.first("index").is_some() && !self.list("index").any(|index| index == "address") {
             return Err(Status::invalid_argument("this server's only `index` is address"));
         }
-        let codes = |name| self.list(name).map(str::to_owned).collect();
+        let codes = |name| self.list(name).map(str::to_ascii_uppercase).collect();
         Ok(Filters {
             kinds: self.list("type").map(read_kind).collect::<Result<_, _>>()?,
             postcodes: codes("postcode"),
