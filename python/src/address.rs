@@ -25,7 +25,7 @@ pub struct Address {
 impl Address {
     /// The chunk's first row must have been parsed.
     pub fn of_first(chunk: &Chunk) -> Self {
-        Self::of_batch(&chunk.parses)
+        Self::of_batch(chunk.parses)
     }
 
     /// The first of `parses`, which must be no error.

@@ -132,7 +132,7 @@ fn what_is_not_trusted_is_offered_with_a_score_under_the_cutoff() {
 #[test]
 fn filters_and_a_point_choose_among_namesakes() {
     let (_folder, server) = serve("");
-    for filter in ["postcode=97400", "citycode=97411", "depcode=974&city=saint denis"] {
+    for filter in ["postcode=97400,", "citycode=97411", "depcode=974&city=saint denis"] {
         let features = found(&server, &format!("/search?q=4 rue de la liberte&{filter}"));
         assert!(features.len() == 1 && features[0]["citycode"] == "97411", "{filter}: {features:?}");
         assert!(score(&features[0]) > 0.7, "{filter}");
@@ -148,7 +148,6 @@ fn filters_and_a_point_choose_among_namesakes() {
     assert!(found(&server, "/search?q=1 rue des tilleuls 14000 caen&postcode=06000,06200").is_empty());
     let elsewhere = found(&server, "/search?q=4 rue de la liberte 93200&postcode=97400");
     assert!(elsewhere.iter().all(|feature| score(feature) < 0.7), "{elsewhere:?}");
-    assert_eq!(found(&server, "/search?q=liberte&postcode=97400,").len(), 1);
     assert_eq!(found(&server, "/search?q=liberte&postcode=97400&postcode=93200").len(), 2);
     let street = &found(&server, "/search?q=1 rue des tilleuls caen&type=street")[0];
     assert!(street["id"] == "14118_0010" && score(street) > 0.7, "{street}");
