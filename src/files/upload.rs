@@ -12,7 +12,7 @@ const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 /// How gzip, xlsx, xls and Parquet start.
 const OTHER_FORMATS: [&[u8]; 4] = [b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1\x15"];
 /// Several chunks are held at once, so a wide table has fewer rows in each.
-const CHUNK_CELLS: usize = 1 << 14;
+const CHUNK_CELLS: usize = 1 << 11;
 
 pub struct Upload {
     reader: Reader,

@@ -37,8 +37,8 @@ const RESULT_BYTES: usize = 250;
 /// A row's cost grows by one for each so many bytes of it.
 const BYTES_PER_COST: usize = 256;
 /// Several must fit in a connection's share of the queue, so that reading overlaps with computing.
-const CHUNK_ROWS: usize = 128;
-const CHUNKS_IN_FLIGHT: usize = 8;
+const CHUNK_ROWS: usize = 32;
+const CHUNKS_IN_FLIGHT: usize = 64;
 
 /// An uploaded file, and what is asked of each row.
 struct Table {
