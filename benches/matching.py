@@ -15,6 +15,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -101,7 +102,9 @@ def speed(path: str, count: str, *shapes: str) -> None:
     with tempfile.TemporaryDirectory() as folder:
         a, b = Path(folder, "a.txt"), Path(folder, "b.txt")
         for shape in shapes or ["towns", "town", "street"]:
-            write_lists(path, int(count), shape, a, b)
+            # In a process of its own, since a child's peak memory starts at its parent's.
+            with ProcessPoolExecutor(1) as pool:
+                pool.submit(write_lists, path, int(count), shape, a, b).result()
             parse_a, parse_b = (run("parse", "--input", file)[0] for file in (a, b))
             seconds, memory = run("match", "--input", a, "--against", b)
             print(f"{shape}: match {seconds:.2f} s, {seconds / (parse_a + parse_b):.2f} times parse, {memory:.0f} MiB")
