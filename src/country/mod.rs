@@ -14,7 +14,7 @@ mod switzerland;
 
 use std::fmt;
 
-pub use self::rules::{Rules, is_range, write_plain_form};
+pub use self::rules::{Rules, is_range, plain_form, write_plain_form};
 use crate::tagging::plain_words;
 
 /// Models and gazetteers know a country by its place here, so add new ones at the end. There is room for 16.

@@ -83,7 +83,14 @@ impl Rules {
     }
 }
 
-/// Appends the normal form that holds in any country: plain words, with damaged accents mended.
+/// The normal form that holds in any country: plain words, with damaged accents mended.
+pub fn plain_form(text: &str) -> String {
+    let mut plain = String::with_capacity(text.len());
+    write_plain_form(text, &mut plain);
+    plain
+}
+
+/// Appends the [`plain_form`] of `text`.
 pub fn write_plain_form(text: &str, output: &mut String) {
     write_plain_words(&mended(text), output);
 }

@@ -13,7 +13,7 @@ use crate::country::label::{
     APPARTEMENT, ARRONDISSEMENT, BATIMENT, BP, CEDEX, CODE_POSTAL, DESTINATAIRE, LIEU_DIT, NOM_COMMUNE,
     NOM_VOIE, NUMERO, PAYS, REP,
 };
-use crate::country::{Country, is_range, write_plain_form};
+use crate::country::{Country, is_range, plain_form};
 use crate::parser::Parse;
 
 pub const LINES: usize = 7;
@@ -63,7 +63,7 @@ impl Envelope {
             official.postcode = "";
         }
         let (care_of, addressees): (Vec<_>, Vec<_>) =
-            written(parse, DESTINATAIRE).partition(|name| plain(name).starts_with("chez "));
+            written(parse, DESTINATAIRE).partition(|name| plain_form(name).starts_with("chez "));
         let (first_addressee, others) = match addressees.split_first() {
             Some((first, others)) if length(&join(&addressees)) > LINE_CHARACTERS => (join([first]), others),
             _ => (join(&addressees), &[][..]),
@@ -121,7 +121,7 @@ impl Envelope {
 /// The first three lines are only abbreviated. A firm's initials would tell a postman less than a line that is too long,
 /// and the `A` of `bâtiment A` is no article.
 fn shortened_if_that_fits(line: String) -> String {
-    let short = abbreviate(&plain(&line), LINE_CHARACTERS);
+    let short = abbreviate(&plain_form(&line), LINE_CHARACTERS);
     if length(&short) <= LINE_CHARACTERS { short.to_uppercase() } else { line }
 }
 
@@ -133,7 +133,8 @@ fn main_street(parse: Parse<'_>) -> &str {
 }
 
 fn street_line(parse: Parse, street: &str, official: OfficialNames) -> String {
-    let name = if official.street.is_empty() { normalize(NOM_VOIE, street) } else { plain(official.street) };
+    let name =
+        if official.street.is_empty() { normalize(NOM_VOIE, street) } else { plain_form(official.street) };
     let street = shorten(&name, NAME_CHARACTERS);
     // The suffix of `63-65 ter` goes with 65.
     let follows_a_range = parse.field(NUMERO).is_some_and(|number| is_range(number.text));
@@ -147,9 +148,9 @@ fn street_line(parse: Parse, street: &str, official: OfficialNames) -> String {
 }
 
 fn box_line(parse: Parse, official: OfficialNames) -> String {
-    let on_other_lines = [official.street, official.town].map(plain);
+    let on_other_lines = [official.street, official.town].map(plain_form);
     let mut names = Vec::new();
-    for name in written(parse, LIEU_DIT).chain([official.former_town]).map(plain) {
+    for name in written(parse, LIEU_DIT).chain([official.former_town]).map(plain_form) {
         if !names.contains(&name) && !on_other_lines.contains(&name) {
             names.push(name);
         }
@@ -172,7 +173,7 @@ fn town_line(parse: Parse, official: OfficialNames) -> String {
         if official.is_empty() || (goes_to_an_office && !own.is_empty()) {
             own.to_owned()
         } else {
-            plain(official)
+            plain_form(official)
         }
     };
     let postcode = choose(official.postcode, postcode);
@@ -180,7 +181,9 @@ fn town_line(parse: Parse, official: OfficialNames) -> String {
     let town = join(town.split(' ').map(|word| short_saint(word).unwrap_or(word)));
     let ending = match cedex {
         // As it is written, since `CEDEX 08` keeps its zero.
-        Some(cedex) => join(["cedex", plain(cedex.text).trim_start_matches(|c: char| !c.is_ascii_digit())]),
+        Some(cedex) => {
+            join(["cedex", plain_form(cedex.text).trim_start_matches(|c: char| !c.is_ascii_digit())])
+        }
         None if postcode.is_empty() => normal(parse, ARRONDISSEMENT).into(),
         None => String::new(),
     };
@@ -204,14 +207,14 @@ fn foreign_lines(parse: Parse) -> [String; 4] {
 
 /// Whether the text has a word with no label, or a second value for a label that an envelope has once.
 fn leaves_words_out(parse: Parse) -> bool {
-    let has_words = |text: &str| plain(text).split(' ').any(|word| !word.is_empty() && !is_link(word));
+    let has_words = |text: &str| plain_form(text).split(' ').any(|word| !word.is_empty() && !is_link(word));
     let mut end = 0;
     for span in parse.spans() {
         let is_single = matches!(span.label, NUMERO | REP | CODE_POSTAL | NOM_COMMUNE | CEDEX | BP);
         let is_second = is_single
-            && parse
-                .field(span.label)
-                .is_none_or(|field| field.text != span.text && plain(field.text) != plain(span.text));
+            && parse.field(span.label).is_none_or(|field| {
+                field.text != span.text && plain_form(field.text) != plain_form(span.text)
+            });
         if is_second || has_words(parse.text().get(end..span.byte_start).unwrap_or_default()) {
             return true;
         }
@@ -233,12 +236,6 @@ fn written<'a>(parse: Parse<'a>, label: &'static str) -> impl Iterator<Item = &'
 
 fn normal<'a>(parse: Parse<'a>, label: &str) -> &'a str {
     parse.field(label).map_or("", |field| field.normalized)
-}
-
-fn plain(text: &str) -> String {
-    let mut plain = String::new();
-    write_plain_form(text, &mut plain);
-    plain
 }
 
 fn length(line: &str) -> usize {

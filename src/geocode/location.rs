@@ -4,6 +4,7 @@ use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
 use super::candidate::{Candidate, Kind};
+use super::compare::weights::rounded_down;
 use super::date::Date;
 use super::reason::Reason;
 use crate::country::france::Citycode;
@@ -110,8 +111,7 @@ impl Position {
             label: candidate.full_label(),
             kind: candidate.kind,
             score,
-            // Down, so that nothing is said to be certain.
-            confidence: (confidence * 1000.0).floor() / 1000.0,
+            confidence: rounded_down(confidence),
             lat: candidate.lat,
             lon: candidate.lon,
             radius: candidate.radius.ceil(),

@@ -20,7 +20,7 @@ use self::format::{BUCKETS, ENTRIES, Entry, LINKS, Link, NameHash, POSTCODES, TE
 pub use self::hints::{HINT_TYPES, Hints};
 use super::Country;
 use super::france::Citycode;
-use super::write_plain_form;
+use super::plain_form;
 
 /// Somewhere that a name or a postcode stands for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -95,9 +95,7 @@ impl Gazetteer {
 
     /// The places with this name, however it is spelt: French ones first, and the largest first.
     pub fn named(&self, name: &str) -> impl Iterator<Item = Place> + Clone + use<'_> {
-        let mut plain = String::with_capacity(name.len());
-        write_plain_form(name, &mut plain);
-        self.named_plainly(&plain)
+        self.named_plainly(&plain_form(name))
     }
 
     /// `named`, for a name that is already in plain words or in normal form.

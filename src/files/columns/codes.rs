@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use crate::country::france::Citycode;
 use crate::country::france::departments::{department_named, department_of_citycode};
 use crate::country::gazetteer::Gazetteer;
-use crate::country::{Country, write_plain_form};
+use crate::country::{Country, plain_form};
 use crate::files::value::{is_digits, without_zero_decimals};
 use crate::tagging::plain_words;
 
@@ -32,8 +32,7 @@ pub fn bare_postcode(value: &str) -> Cow<'_, str> {
 
 /// The first country, from France on, in which `postcode` serves `town`. It may have lost a leading zero.
 pub fn country_of(postcode: &str, town: &str) -> Option<Country> {
-    let mut plain = String::new();
-    write_plain_form(town, &mut plain);
+    let plain = plain_form(town);
     let serves = |&country: &Country| {
         Gazetteer::built_in().named_in(&plain, country, &with_zero(postcode, country)).next().is_some()
     };

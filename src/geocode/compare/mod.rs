@@ -211,7 +211,7 @@ impl<'a> Comparison<'a> {
 
     /// Whether it would be trusted if it had no rival.
     pub fn is_believable(&self) -> bool {
-        self.veto().is_none() && 1.0 / (1.0 + (-self.log_odds).exp()) >= TRUSTED_CONFIDENCE
+        self.veto().is_none() && weights::probability(self.log_odds) >= TRUSTED_CONFIDENCE
     }
 
     /// The part that most keeps it from being believed.

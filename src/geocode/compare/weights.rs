@@ -65,3 +65,12 @@ pub fn log_odds(levels: impl Iterator<Item = Level>) -> f64 {
         LazyLock::new(|| weights().map(|line| (line.level, line.weight)).collect());
     levels.filter_map(|level| WEIGHTS.get(&level)).sum()
 }
+
+pub fn probability(log_odds: f64) -> f64 {
+    1.0 / (1.0 + (-log_odds).exp())
+}
+
+/// A confidence as users get it, in thousandths. Rounding up would call some things certain.
+pub fn rounded_down(confidence: f64) -> f64 {
+    (confidence * 1000.0).floor() / 1000.0
+}

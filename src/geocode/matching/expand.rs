@@ -3,7 +3,7 @@
 use super::entry::{Entry, words};
 use crate::country::france::lexicon::{is_link, is_title, meanings};
 use crate::country::gazetteer::Gazetteer;
-use crate::country::write_plain_form;
+use crate::country::plain_form;
 use crate::geocode::Wanted;
 use crate::parser::Parse;
 
@@ -13,8 +13,7 @@ pub fn expand(parse: Parse, gazetteer: &Gazetteer) -> Vec<String> {
     let Some(entry) =
         Entry::new(&Wanted::new(parse, gazetteer), None).filter(|entry| !entry.street.is_empty())
     else {
-        let mut plain = String::new();
-        write_plain_form(parse.text(), &mut plain);
+        let plain = plain_form(parse.text());
         return Vec::from_iter((!plain.is_empty()).then_some(plain));
     };
     let house = entry.house();

@@ -8,7 +8,7 @@ use crate::country::france::names::{
     Gap, Spelling, StreetMatch, StreetName, TownMatch, TypeMatch, compare_streets, compare_towns,
 };
 use crate::country::france::places::has_unique_street_names;
-use crate::geocode::compare::weights::{self, Level};
+use crate::geocode::compare::weights::{Level, log_odds, probability, rounded_down};
 use crate::geocode::compare::{Comparison, Number, Postcode, TRUSTED_CONFIDENCE, Town};
 use crate::geocode::wanted::Wanted;
 
@@ -75,7 +75,7 @@ impl Likeness {
             _ => comparison
                 .filter(|comparison| may_be_one_address(comparison, own, other))
                 .map_or(0.0, |comparison| {
-                    probability(weights::log_odds(comparison.levels()) - vagueness(own, other))
+                    rounded_down(probability(log_odds(comparison.levels()) - vagueness(own, other)))
                 }),
         };
         let parts = [
@@ -97,7 +97,7 @@ impl Likeness {
             (!entry.has_place()).then_some(Level::Town(Town::Unknown)),
         ];
         Self {
-            confidence: probability(weights::log_odds(levels.into_iter().flatten())),
+            confidence: rounded_down(probability(log_odds(levels.into_iter().flatten()))),
             differences: Vec::new(),
         }
     }
@@ -110,11 +110,6 @@ impl Likeness {
     pub fn is_same(&self) -> bool {
         self.confidence >= TRUSTED_CONFIDENCE
     }
-}
-
-/// Rounded down, so that nothing is said to be certain.
-fn probability(log_odds: f64) -> f64 {
-    (1000.0 / (1.0 + (-log_odds).exp())).floor() / 1000.0
 }
 
 /// What the log odds lose where a row, such as one with only `Saint-Denis`, could be in more communes than the other.

@@ -14,6 +14,7 @@ use super::entry::Entry;
 use super::keys::LetterPairs;
 use super::likeness::{Difference, Likeness};
 use crate::country::gazetteer::Gazetteer;
+use crate::geocode::compare::weights::rounded_down;
 
 // These three bound the work for one row, so that time grows no faster than the list.
 const MAX_GROUPS_FOR_A_KEY: u32 = 32;
@@ -182,7 +183,7 @@ impl<'a> AddressList<'a> {
         let (group, mut best) =
             fitting.into_iter().max_by(|(_, a), (_, b)| a.confidence.total_cmp(&b.confidence))?;
         if has_rival {
-            best.confidence = (1000.0 * odds(&best) / (1.0 + all_odds)).floor() / 1000.0;
+            best.confidence = rounded_down(odds(&best) / (1.0 + all_odds));
         }
         best.is_same().then_some((group, best))
     }
