@@ -5,10 +5,7 @@ python benches/bad_clients.py directory.jsonl queries.jsonl typed.jsonl wild.jso
 Fails if a call fails, or an answer is not that of `facteur parse`. The server has one core, and the clients another.
 """
 
-import argparse
-import json
 import os
-import resource
 import struct
 import subprocess
 import sys
@@ -18,7 +15,6 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import Any
 
 import grpc
 from google.protobuf.message import Message
@@ -29,11 +25,17 @@ from harness import (
     FACTEUR,
     ROOT,
     SERVER_CORE,
+    Command,
+    Json,
     Server,
+    argument_parser,
     build,
+    json_lines,
     load,
+    measure,
     on_core,
     read_texts,
+    repeated,
     serve,
     write_texts,
 )
@@ -46,22 +48,12 @@ IDLE_SECONDS = 5
 SPAN_KEYS = ["label", "text", "start", "end", "byte_start", "byte_end"]
 
 
-def parse(texts: Path, output: int) -> bytes:
+def parse_command(texts: Path) -> Command:
     flags = ["--device=cpu", "--threads=1", "--format=jsonl", f"--input={texts}"]
-    return subprocess.run([*on_core(SERVER_CORE), FACTEUR, "parse", *flags], stdout=output, check=True).stdout
+    return [*on_core(SERVER_CORE), FACTEUR, "parse", *flags]
 
 
-def parse_rate(texts: Path) -> float:
-    """Addresses for each second of CPU time, at best."""
-    seconds = []
-    for _ in range(2):
-        before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-        parse(texts, subprocess.DEVNULL)
-        seconds.append(sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before)
-    return TIMED_ROWS / min(seconds)
-
-
-def is_same(address: Message, row: dict[str, Any]) -> bool:
+def is_same(address: Message, row: Json) -> bool:
     spans = [[getattr(span, key) for key in SPAN_KEYS] for span in address.spans]
     return (
         spans == [[span[key] for key in SPAN_KEYS] for span in row["spans"]]
@@ -71,7 +63,7 @@ def is_same(address: Message, row: dict[str, Any]) -> bool:
     )
 
 
-def wrong_or_missing(channel: grpc.Channel, rows: list[dict[str, Any]]) -> int:
+def wrong_or_missing(channel: grpc.Channel, rows: list[Json]) -> int:
     """Streams every text once."""
     requests = (messages.ParseStreamRequest(id=str(index), text=row["text"]) for index, row in enumerate(rows))
     answers = enumerate(services.AddressParserStub(channel).ParseStream(requests, timeout=60))
@@ -99,7 +91,7 @@ def stalled(server: Server, scenario: str) -> Iterator[None]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argument_parser(__doc__)
     parser.add_argument("files", type=Path, nargs="+", help='JSON Lines with a "text" key')
     parser.add_argument("--seconds", type=int, default=8, help="for each scenario")
     parser.add_argument("--only", nargs="+", choices=scenarios(), help="these scenarios alone")
@@ -116,10 +108,10 @@ def main() -> None:
         ThreadPoolExecutor() as background,
     ):
         once = write_texts(texts, Path(folder) / "once.jsonl")
-        many = write_texts([texts[index % len(texts)] for index in range(TIMED_ROWS)], Path(folder) / "many.jsonl")
-        rows = [json.loads(line) for line in parse(once, subprocess.PIPE).splitlines()]
-        reference = parse_rate(many)
-        idle = server.mebibytes()
+        many = write_texts(repeated(texts, TIMED_ROWS), Path(folder) / "many.jsonl")
+        rows = json_lines(parse_command(once))
+        parse_rate = TIMED_ROWS / min(measure(parse_command(many)).cpu_seconds for _ in range(2))
+        idle_mebibytes = server.mebibytes()
 
         print("| Stalled clients | Stream, against `parse` | Single calls, p99 | Wrong or missing | Peak memory |")
         print("| --- | --- | --- | --- | --- |")
@@ -136,15 +128,16 @@ def main() -> None:
                 streamed, singles = (report.result() for report in pending)
             wrong += sum(streamed["errors"].values()) + sum(singles["errors"].values())
             failures += wrong
-            share = (streamed["addresses"] + len(rows)) / streamed["seconds"] / reference
+            share = (streamed["addresses"] + len(rows)) / streamed["seconds"] / parse_rate
             p99 = singles["latency_ms"]["p99"]
             print(
                 f"| {scenario or 'none'} | {share:.0%} | {p99:.0f} ms | {wrong} | {server.mebibytes('VmHWM'):.0f} MiB |"
             )
 
         time.sleep(IDLE_SECONDS)
-        print(f"\n`parse` does {reference:,.0f} addresses a second. Each row checks {len(rows):,} answers against it.")
-        print(f"The server began with {idle:.0f} MiB, and had {server.mebibytes():.0f} MiB {IDLE_SECONDS} s after.")
+        print(f"\n`parse` does {parse_rate:,.0f} addresses a second. Each row checks {len(rows):,} answers against it.")
+        print(f"The server began with {idle_mebibytes:.0f} MiB.", end=" ")
+        print(f"It had {server.mebibytes():.0f} MiB {IDLE_SECONDS} s after the last scenario.")
     sys.exit(failures > 0)
 
 

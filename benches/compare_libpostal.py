@@ -4,17 +4,13 @@ python benches/compare_libpostal.py rows.jsonl --python PYTHON_THAT_HAS_PYPOSTAL
 """
 
 import argparse
-import subprocess
 import sys
 import tempfile
-import time
 from collections import defaultdict
-from dataclasses import dataclass
-from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
 
-from harness import FACTEUR, ROOT, build, read_texts, write_texts
+from harness import FACTEUR, ROOT, Run, argument_parser, build, measure, read_texts, repeated, write_texts
 
 # A shorter file is repeated for facteur, which keeps no result or word from one row to the next.
 LEAST_ROWS = 250_000
@@ -26,53 +22,38 @@ CONTESTANTS = {
 STARTS = 21
 
 
-@dataclass
-class Run:
-    seconds: float
-    mebibytes: float
-    output: str
-
-
 def arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argument_parser(__doc__)
     parser.add_argument("files", type=Path, nargs="+", help='JSON Lines with a "text" key')
     parser.add_argument("--python", default=sys.executable, help="an interpreter that has pypostal")
     parser.add_argument("--rounds", type=int, default=3)
     return parser.parse_args()
 
 
-def run(command: list[str], stdout: int = subprocess.DEVNULL) -> Run:
-    start = time.perf_counter()
-    done = subprocess.run(["time", "--format=%M", *command], stdout=stdout, stderr=subprocess.PIPE, text=True)
-    if done.returncode:
-        sys.exit(done.stderr)
-    return Run(time.perf_counter() - start, int(done.stderr.split()[-1]) / 1024, done.stdout)
-
-
 def parse(file: Path, flags: list[str]) -> Run:
-    return run([str(FACTEUR), "parse", "--device=cpu", "--format=jsonl", f"--input={file}", *flags])
+    return measure([FACTEUR, "parse", "--device=cpu", "--format=jsonl", f"--input={file}", *flags])
 
 
 def libpostal(python: str, file: Path) -> Run:
-    return run([python, str(ROOT / "benches/libpostal.py"), str(file)], stdout=subprocess.PIPE)
+    return measure([python, ROOT / "benches/libpostal.py", file], keep_stdout=True)
 
 
 def compare_speed(args: argparse.Namespace, texts: list[str], scratch: Path) -> None:
     rows = max(len(texts), LEAST_ROWS)
     once = write_texts(texts, scratch / "once.jsonl")
-    repeated = write_texts(list(islice(cycle(texts), rows)), scratch / "repeated.jsonl")
+    many = write_texts(repeated(texts, rows), scratch / "many.jsonl")
     theirs = []
     ours = defaultdict(list)
     # They take turns, so that a busy machine slows them alike.
     for _ in range(args.rounds):
-        theirs.append(float(libpostal(args.python, once).output))
+        theirs.append(float(libpostal(args.python, once).stdout))
         for name, flags in CONTESTANTS.items():
-            ours[name].append(parse(repeated, flags))
+            ours[name].append(parse(many, flags))
     print(f"{len(texts):,} texts. Addresses a second, in libpostal's best round and facteur's median one")
     print(f"  {'libpostal, once loaded':24}{max(theirs):9,.0f}   (its slowest: {min(theirs):,.0f})")
     for name, runs in ours.items():
         rate = rows / median(run.seconds for run in runs)
-        memory = max(run.mebibytes for run in runs)
+        memory = max(run.peak_mebibytes for run in runs)
         print(f"  {name:24}{rate:9,.0f} {rate / max(theirs):5.1f}× {memory:5.0f} MiB at the peak")
 
 
@@ -84,7 +65,7 @@ def compare_start(args: argparse.Namespace, text: str, scratch: Path) -> None:
     print("One text, from start to exit")
     for name, starts in runs.items():
         milliseconds = 1000 * median(run.seconds for run in starts)
-        print(f"  {name:24}{milliseconds:9,.1f} ms {starts[0].mebibytes:7,.0f} MiB")
+        print(f"  {name:24}{milliseconds:9,.1f} ms {starts[0].peak_mebibytes:7,.0f} MiB")
 
 
 def main() -> None:

@@ -7,19 +7,17 @@ import argparse
 import csv
 import itertools
 import json
-import os
 import re
-import subprocess
 import tempfile
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 import pyarrow
 import pyarrow.parquet
 import xlsxwriter
 
-ROOT = Path(__file__).resolve().parents[1]
+from harness import FACTEUR, Run, argument_parser, build, measure, read_texts
+
 CONVERSIONS = [
     ("csv", "csv"),
     ("parquet", "parquet"),
@@ -37,23 +35,8 @@ CONVERSIONS = [
 SMALL_ROWS = 100
 
 
-@dataclass
-class Run:
-    cpu_seconds: float
-    peak_mib: float
-    # Seconds in the three stages that one thread at a time may be in, and in the one that all share.
-    opening: float
-    reading: float
-    writing: float
-    working: float
-
-    def serial_share(self) -> float:
-        serial = self.opening + self.reading + self.writing
-        return serial / (serial + self.working)
-
-
 def arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argument_parser(__doc__)
     parser.add_argument("files", type=Path, nargs="+", help='JSON Lines with a "text" key')
     parser.add_argument("--rows", type=int, default=1_000_000)
     parser.add_argument("--rounds", type=int, default=2)
@@ -98,34 +81,23 @@ def write_workbook(rows: Sequence[Sequence[object]], path: Path) -> None:
                 (sheet.write_string if isinstance(value, str) else sheet.write_number)(row, column, value)
 
 
-def run(binary: Path, source: Path, output_format: str, output: Path) -> Run:
-    flags = f"parse --device=cpu --threads=1 --format={output_format}".split()
-    # A child of this process would start with its peak of memory, so `time` measures that.
-    command = [
-        "/usr/bin/time",
-        "--format=peak=%M",
-        "/usr/bin/env",
-        "RUST_LOG=facteur::files=debug",
-        str(binary),
-        *flags,
-    ]
-    with subprocess.Popen([*command, f"--input={source}", f"--output={output}"], stderr=subprocess.PIPE) as process:
-        assert process.stderr
-        log = process.stderr.read().decode()
-        _, status, usage = os.wait4(process.pid, 0)
-    # Status 3 means that some rows carry an error.
-    assert os.waitstatus_to_exitcode(status) in (0, 3), log
+def convert(binary: Path, source: Path, output_format: str, output: Path) -> Run:
+    flags = ["--device=cpu", "--threads=1", f"--format={output_format}", f"--input={source}", f"--output={output}"]
+    return measure(["env", "RUST_LOG=facteur::files=debug", binary, "parse", *flags])
+
+
+def serial_share(log: str) -> float:
+    """The share of the time that goes to the stages which only one thread at a time may be in."""
     stages = {name: float(seconds) for name, seconds in re.findall(r"(opening|reading|writing|working)=(\S+)", log)}
-    return Run(usage.ru_utime + usage.ru_stime, int(log.rpartition("peak=")[2]) / 1024, **stages)
+    return 1 - stages["working"] / sum(stages.values())
 
 
 def main() -> None:
     args = arguments()
-    binary = args.binary or ROOT / "target/release/facteur"
+    binary = args.binary or FACTEUR
     if not args.binary:
-        subprocess.run(["cargo", "build", "--quiet", "--release", "--bin=facteur"], cwd=ROOT, check=True)
-    lines = (line for file in args.files for line in file.read_bytes().splitlines())
-    texts = [" ".join(json.loads(line)["text"].split()) for line in lines]
+        build()
+    texts = [" ".join(text.split()) for text in read_texts(args.files)]
 
     with tempfile.TemporaryDirectory() as scratch:
         folder = args.keep or Path(scratch)
@@ -133,7 +105,7 @@ def main() -> None:
         write_inputs(texts, SMALL_ROWS, folder / "small")
 
         def best(size: str, source: str, target: str, output: Path) -> Run:
-            runs = (run(binary, folder / f"{size}.{source}", target, output) for _ in range(args.rounds))
+            runs = (convert(binary, folder / f"{size}.{source}", target, output) for _ in range(args.rounds))
             return min(runs, key=lambda run: run.cpu_seconds)
 
         print(f"| From | To | µs a row | Against the first | Serial | Peak MiB | {SMALL_ROWS} rows, ms |")
@@ -141,14 +113,14 @@ def main() -> None:
         first_seconds = 0.0
         for source, target in CONVERSIONS:
             output = folder / f"output.{target}"
-            saved = best("large", source, target, output)
+            large = best("large", source, target, output)
             small = best("small", source, target, output)
-            first_seconds = first_seconds or saved.cpu_seconds
+            first_seconds = first_seconds or large.cpu_seconds
             cells = [
-                f"{1e6 * saved.cpu_seconds / args.rows:.1f}",
-                f"{saved.cpu_seconds / first_seconds:.2f}×",
-                f"{saved.serial_share():.1%}",
-                f"{saved.peak_mib:.0f}",
+                f"{1e6 * large.cpu_seconds / args.rows:.1f}",
+                f"{large.cpu_seconds / first_seconds:.2f}×",
+                f"{serial_share(large.stderr):.1%}",
+                f"{large.peak_mebibytes:.0f}",
                 f"{1e3 * small.cpu_seconds:.0f}",
             ]
             print(f"| {source} | {target} | {' | '.join(cells)} |", flush=True)

@@ -5,24 +5,31 @@ python benches/lookups.py adresses.csv.gz WORK --addok http://127.0.0.1:7878/sea
 
 import argparse
 import csv
-import gzip
 import itertools
 import json
 import random
 import statistics
 import string
-import subprocess
 import time
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from urllib.parse import urlencode
-from urllib.request import ProxyHandler, build_opener
 
-from harness import FACTEUR, build, on_core
-from offline import cost_of, read_rows, without_arrondissement, write_rows, write_table
+from ban import NO_NUMBER, open_base, random_sample, without_arrondissement
+from harness import (
+    FACTEUR,
+    Json,
+    argument_parser,
+    build,
+    json_lines,
+    measure,
+    on_core,
+    open_url,
+    read_rows,
+    write_rows,
+    write_table,
+)
 
-Json = dict[str, Any]
-SAMPLED_ADDRESSES = 200_000
 COLUMNS = ["id", "numero", "rep", "nom_voie", "code_postal", "nom_commune", "lat", "lon"]
 COMMON_WORDS = ["rue", "de", "la", "du", "saint", "chemin", "route", "eglise", "grande", "moulin", "paris", "sur"]
 SUGGESTIONS = 5
@@ -37,7 +44,7 @@ class Answer(NamedTuple):
 
 
 def arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argument_parser(__doc__)
     parser.add_argument("addresses", type=Path, help="a gzipped CSV file of the BAN")
     parser.add_argument("work", type=Path, help="a folder that keeps the index and the sample between runs")
     parser.add_argument("--addok", help="the URL of an addok of your own that holds the same addresses")
@@ -49,18 +56,10 @@ def arguments() -> argparse.Namespace:
 
 def draw_addresses(path: Path) -> list[Json]:
     """In random order."""
-    dice = random.Random(0)
-    lines: list[str] = []
-    with gzip.open(path, "rt", encoding="utf-8") as file:
+    with open_base(path) as file:
         header = next(file)
-        for count, line in enumerate(file, start=1):
-            if count <= SAMPLED_ADDRESSES:
-                lines.append(line)
-            elif (place := int(dice.random() * count)) < SAMPLED_ADDRESSES:
-                lines[place] = line
-    dice.shuffle(lines)
-    rows = csv.DictReader([header, *lines], delimiter=";")
-    return [{column: row[column] for column in COLUMNS} for row in rows if row["numero"] != "99999"]
+        rows = csv.DictReader([header, *random_sample(file)], delimiter=";")
+    return [{column: row[column] for column in COLUMNS} for row in rows if row["numero"] != NO_NUMBER]
 
 
 def with_a_typo(name: str, dice: random.Random) -> str:
@@ -84,7 +83,7 @@ def typed_texts(address: Json, dice: random.Random) -> dict[str, str]:
 
 
 def hard_queries(points: list[list[float]]) -> list[Json]:
-    """Those that match the most, or whose filters match nothing near."""
+    """Queries that match the most places, or whose filters match nothing nearby."""
     dice = random.Random(0)
     letters = ["".join(some) for count in (1, 2) for some in itertools.product(string.ascii_lowercase, repeat=count)]
     phrases = [" ".join(dice.choices(COMMON_WORDS, k=dice.choice([1, 2, 3, 4, 8, 16]))) for _ in range(400)]
@@ -97,9 +96,8 @@ def hard_queries(points: list[list[float]]) -> list[Json]:
 
 
 def ask_addok(url: str, text: str) -> Answer:
-    opener = build_opener(ProxyHandler({}))
     start = time.perf_counter()
-    body = opener.open(f"{url}?{urlencode({'q': text, 'limit': SUGGESTIONS})}").read()
+    body = open_url(f"{url}?{urlencode({'q': text, 'limit': SUGGESTIONS})}").read()
     seconds = time.perf_counter() - start
     return Answer([feature["properties"]["id"] for feature in json.loads(body)["features"]], seconds)
 
@@ -117,7 +115,7 @@ class Bench:
         self.facteur: Path = args.facteur or FACTEUR
         self.index = self.work / "addresses.index"
         if not self.index.exists():
-            cost_of([str(self.facteur), "index", str(args.addresses), f"--output={self.index}"])
+            measure([str(self.facteur), "index", str(args.addresses), f"--output={self.index}"])
         sample = self.work / "lookups.jsonl"
         if not sample.exists():
             write_rows(draw_addresses(args.addresses), sample)
@@ -131,21 +129,20 @@ class Bench:
     def ask(self, queries: list[Json]) -> list[Answer]:
         command = [*on_core(0), str(self.facteur.parent / "examples/time-lookups"), str(self.index)]
         lines = "\n".join(map(json.dumps, queries))
-        output = subprocess.run(command, input=lines, stdout=subprocess.PIPE, text=True, check=True).stdout
-        return [Answer(**json.loads(line)) for line in output.splitlines()]
+        return [Answer(**answer) for answer in json_lines(command, stdin=lines)]
 
     def suggestions(self) -> None:
         dice = random.Random(self.args.seed)
         addresses = dice.sample(self.addresses, self.args.count)
         texts = [typed_texts(address, dice) for address in addresses]
         everything: dict[str, list[Answer]] = {}
-        for point in texts[0]:
-            answers = {"index": self.ask([{"text": typed[point], "limit": SUGGESTIONS} for typed in texts])}
+        for stage in texts[0]:
+            answers = {"index": self.ask([{"text": typed[stage], "limit": SUGGESTIONS} for typed in texts])}
             if self.args.addok:
-                answers["addok"] = [ask_addok(self.args.addok, typed[point]) for typed in texts]
+                answers["addok"] = [ask_addok(self.args.addok, typed[stage]) for typed in texts]
             for name, found in answers.items():
                 share = statistics.mean(row["id"] in answer.ids for row, answer in zip(addresses, found, strict=True))
-                print(f"{point:32}{name:7}among five {share:6.1%}; {times(found)}")
+                print(f"{stage:32}{name:7}among five {share:6.1%}; {times(found)}")
                 everything.setdefault(name, []).extend(found)
         for name, found in everything.items():
             print(f"{'all':32}{name:7}{times(found)}")
@@ -153,7 +150,7 @@ class Bench:
     def reverse(self) -> None:
         answers = self.ask([{"point": point, "limit": 1} for point in self.points])
         rate = len(answers) / sum(answer.seconds for answer in answers)
-        texts = [{"text": " ".join(address[column] for column in COLUMNS[1:6])} for address in self.addresses]
+        texts = ["{numero} {rep} {nom_voie} {code_postal} {nom_commune}".format_map(row) for row in self.addresses]
         parse = self.rows_a_second("parse", "--device=cpu", f"--input={write_table(texts, self.work / 'texts.csv')}")
         print(f"a second on one core: `facteur parse` {parse:,.0f}")
         points = self.work / "points.csv"
@@ -164,11 +161,11 @@ class Bench:
 
     def rows_a_second(self, *words: str) -> float:
         command = [*on_core(0), str(self.facteur), *words, "--threads=1", "--format=csv"]
-        return len(self.addresses) / min(cost_of(command).cpu_seconds for _ in range(2))
+        return len(self.addresses) / min(measure(command).cpu_seconds for _ in range(2))
 
-    def bounds(self) -> None:
+    def worst_cases(self) -> None:
         queries = hard_queries(self.points)
-        # The least of three times is the query's own, and not the machine's.
+        # The least of three times leaves out the machine's own pauses.
         runs = zip(*(self.ask(queries) for _ in range(3)), strict=True)
         answers = [min(same, key=lambda answer: answer.seconds) for same in runs]
         slowest, query = max(zip(answers, queries, strict=True), key=lambda pair: pair[0].seconds)
@@ -186,7 +183,7 @@ def main() -> None:
     print(f"index: {bench.index.stat().st_size / 1e6:.0f} MB")
     bench.suggestions()
     bench.reverse()
-    bench.bounds()
+    bench.worst_cases()
 
 
 if __name__ == "__main__":

@@ -7,30 +7,37 @@ python benches/offline.py accuracy adresses.csv.gz WORK --addok http://127.0.0.1
 
 import argparse
 import csv
-import gzip
-import json
-import os
 import random
 import re
 import statistics
-import subprocess
-import time
 import unicodedata
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from collections.abc import Iterator
 from functools import cache
 from operator import itemgetter
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from harness import FACTEUR, build, json_lines, on_core
+from ban import open_base, random_sample, street_id, without_arrondissement
+from harness import (
+    FACTEUR,
+    Json,
+    argument_parser,
+    build,
+    json_lines,
+    measure,
+    on_core,
+    read_rows,
+    read_texts,
+    write_rows,
+    write_table,
+    write_texts,
+)
 
-Json = dict[str, Any]
-SAMPLED_ADDRESSES = 200_000
 ABSENT_ROWS = 20_000
 ROWS_TIMED_ON_ADDOK = 500
 TIMED_RUNS = 3
-OWN_SETS = ["clean", "roughened", "absent", "absent-roughened"]
+DRAWN_SETS = ["clean", "roughened", "absent", "absent-roughened"]
 
 
 class Address(NamedTuple):
@@ -49,72 +56,38 @@ class Address(NamedTuple):
         return f"{self.numero}{self.rep} {self.nom_voie} {self.code_postal} {town}"
 
 
-@dataclass
-class Cost:
-    seconds: float
-    cpu_seconds: float
-    # Linux starts a child's peak at its parent's, so this is never less than this script's own memory.
-    mebibytes: float
-
-
 def arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argument_parser(__doc__)
     parser.add_argument("measure", choices=["build", "speed", "accuracy"])
     parser.add_argument("addresses", type=Path, help="a CSV file of the BAN, plain or gzipped")
     parser.add_argument("work", type=Path, help="a folder that keeps the index and the rows between runs")
     parser.add_argument("--addok", help="the URL of an addok of your own that holds the same addresses")
     parser.add_argument("--rows", type=Path, nargs="+", default=[], help="JSON lines with a text and its right id")
-    parser.add_argument("--sets", choices=OWN_SETS, nargs="*", default=OWN_SETS, help="drawn from the addresses")
+    parser.add_argument("--sets", choices=DRAWN_SETS, nargs="*", default=DRAWN_SETS, help="drawn from the addresses")
     parser.add_argument("--count", type=int, default=5000, help="the most rows of each set to score")
     parser.add_argument("--facteur", type=Path, help="the binary to measure; by default a release one is built")
     return parser.parse_args()
 
 
-def cost_of(command: list[str]) -> Cost:
-    start = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    # 3 means only that some rows were bad.
-    if os.waitstatus_to_exitcode(status) not in (0, 3):
-        raise SystemExit(f"failed: {' '.join(command)}")
-    return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
-
-
-def read_rows(path: Path) -> list[Json]:
-    return [json.loads(line) for line in path.read_bytes().splitlines()]
-
-
-def write_rows(rows: list[Json], path: Path) -> None:
-    path.write_text("".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows))
-
-
-def write_table(rows: list[Json], path: Path) -> Path:
-    with path.open("w") as file:
-        csv.writer(file, quoting=csv.QUOTE_ALL).writerows([["adresse"], *([row["text"]] for row in rows)])
-    return path
-
-
 def read_base(path: Path) -> tuple[list[Address], dict[str, set[str]]]:
     """Random addresses in random order, and the names of the streets of each postcode and town's name."""
-    dice = random.Random(0)
-    sample: list[tuple[str, ...]] = []
     streets = defaultdict(set)
-    with gzip.open(path, "rt", encoding="utf-8") if path.suffix == ".gz" else path.open(encoding="utf-8") as file:
-        header = next(file).rstrip().split(";")
-        places = [header.index(column) for column in Address._fields]
-        pick = itemgetter(*places)
-        # Three times as fast as the csv module, and the BAN seldom quotes.
-        splits = max(places) + 1
-        for count, line in enumerate(file, start=1):
-            cells = pick(line.split(";", splits))
-            streets[cells[4:]].add(cells[3])
-            if count <= SAMPLED_ADDRESSES:
-                sample.append(cells)
-            elif (place := int(dice.random() * count)) < SAMPLED_ADDRESSES:
-                sample[place] = cells
-    dice.shuffle(sample)
+
+    def rows() -> Iterator[tuple[str, ...]]:
+        with open_base(path) as file:
+            header = next(file).rstrip().split(";")
+            positions = [header.index(column) for column in Address._fields]
+            pick, splits = itemgetter(*positions), max(positions) + 1
+            for line in file:
+                # Three times as fast as the csv module, and the BAN seldom quotes.
+                cells = pick(line.split(";", splits))
+                *_, street, postcode, _, town = cells
+                streets[postcode, town].add(street)
+                yield cells
+
+    sample = random_sample(rows())
     by_place: dict[str, set[str]] = defaultdict(set)
-    for (postcode, _, town), names in streets.items():
+    for (postcode, town), names in streets.items():
         for key in place_keys(postcode, town):
             by_place[key].update(map(letters, names))
     addresses = map(Address._make, sample)
@@ -126,10 +99,6 @@ def read_base(path: Path) -> tuple[list[Address], dict[str, set[str]]]:
 def letters(name: str) -> str:
     plain = unicodedata.normalize("NFKD", name.lower().replace("œ", "oe")).encode("ascii", "ignore").decode()
     return re.sub(r"\W", "", re.sub(r"\bst(e?)\b", r"saint\1", plain))
-
-
-def without_arrondissement(town: str) -> str:
-    return re.sub(r" [0-9].*", "", town)
 
 
 def place_keys(postcode: str, town: str) -> list[str]:
@@ -153,25 +122,27 @@ class Bench:
         self.index = self.work / "addresses.index"
 
     def build_index(self) -> None:
-        cost = cost_of([self.facteur, "index", str(self.args.addresses), f"--output={self.index}"])
-        print(f"index: {self.index.stat().st_size / 1e6:.0f} MB, built in {cost.seconds:.1f} s", end=" ")
-        print(f"({cost.cpu_seconds:.1f} s of CPU) within {cost.mebibytes:.0f} MiB")
+        run = measure([self.facteur, "index", str(self.args.addresses), f"--output={self.index}"])
+        print(f"index: {self.index.stat().st_size / 1e6:.0f} MB, built in {run.seconds:.1f} s", end=" ")
+        print(f"({run.cpu_seconds:.1f} s of CPU) within {run.peak_mebibytes:.0f} MiB")
 
-    def own_set(self, name: str) -> Path:
+    def drawn_set(self, name: str) -> Path:
         path = self.work / f"{name}.jsonl"
         if not path.exists():
-            self.write_own_sets()
+            self.write_drawn_sets()
         return path
 
-    def write_own_sets(self) -> None:
+    def write_drawn_sets(self) -> None:
         """Random addresses of the base, and others whose street was taken from another town."""
         sample, streets = read_base(self.args.addresses)
-        moved = (a._replace(nom_voie=b.nom_voie) for a, b in zip(sample, reversed(sample), strict=True))
-        absent = [
-            a
-            for a in moved
-            if not any(letters(a.nom_voie) in streets[key] for key in place_keys(a.code_postal, a.nom_commune))
-        ][:ABSENT_ROWS]
+
+        def street_exists(address: Address) -> bool:
+            keys = place_keys(address.code_postal, address.nom_commune)
+            return any(letters(address.nom_voie) in streets[key] for key in keys)
+
+        pairs = zip(sample, reversed(sample), strict=True)
+        moved = (address._replace(nom_voie=other.nom_voie) for address, other in pairs)
+        absent = [address for address in moved if not street_exists(address)][:ABSENT_ROWS]
         for name, rows in {
             "clean": [{"text": address.text(), "id": address.id} for address in sample],
             "roughened": self.roughened(sample),
@@ -188,42 +159,41 @@ class Bench:
         rows = json_lines([self.facteur, "synth", str(path), "--faithful", "--seed=1"])
         random.Random(0).shuffle(rows)
         return [
-            {"text": row["text"], "id": row["id"] if "numero" in row["fields"] else "_".join(row["id"].split("_")[:2])}
+            {"text": row["text"], "id": row["id"] if "numero" in row["fields"] else street_id(row["id"])}
             for row in rows
             if "nom_voie" in row["fields"] and row["fields"].keys() & {"code_postal", "nom_commune"}
         ]
 
-    def geocode(self, geocoder: Path | str) -> list[str]:
+    def geocode_command(self, geocoder: Path | str) -> list[str]:
         return [self.facteur, "geocode", f"--geocoder={geocoder}", "--device=cpu"]
 
     def speed(self) -> None:
-        text = read_rows(self.own_set("absent"))[0]["text"]
-        first = [cost_of([*self.geocode(self.index), text]) for _ in range(9)]
-        print(f"first answer: {1000 * statistics.median(cost.seconds for cost in first):.0f} ms", end=" ")
-        print(f"({1000 * statistics.median(cost.cpu_seconds for cost in first):.0f} ms of CPU)")
+        text = read_rows(self.drawn_set("absent"))[0]["text"]
+        first = [measure([*self.geocode_command(self.index), text]) for _ in range(9)]
+        print(f"first answer: {1000 * statistics.median(run.seconds for run in first):.0f} ms", end=" ")
+        print(f"({1000 * statistics.median(run.cpu_seconds for run in first):.0f} ms of CPU)")
         for name in ("clean", "roughened"):
-            rows = read_rows(self.own_set(name))
-            flags = ["--threads=1", f"--input={write_table(rows, self.work / 'texts.csv')}", "--format=csv"]
-            commands = [[self.facteur, "parse", "--device=cpu", *flags], [*self.geocode(self.index), *flags]]
-            runs = [[cost_of([*on_core(0), *command]).cpu_seconds for command in commands] for _ in range(TIMED_RUNS)]
-            parse, geocode = (len(rows) / min(seconds) for seconds in zip(*runs, strict=True))
-            print(f"{len(rows):,} {name} rows, per CPU second: parse {parse:,.0f},", end=" ")
+            texts = read_texts([self.drawn_set(name)])
+            flags = ["--threads=1", f"--input={write_table(texts, self.work / 'texts.csv')}", "--format=csv"]
+            commands = [[self.facteur, "parse", "--device=cpu", *flags], [*self.geocode_command(self.index), *flags]]
+            runs = [[measure([*on_core(0), *command]).cpu_seconds for command in commands] for _ in range(TIMED_RUNS)]
+            parse, geocode = (len(texts) / min(seconds) for seconds in zip(*runs, strict=True))
+            print(f"{len(texts):,} {name} rows, per CPU second: parse {parse:,.0f},", end=" ")
             print(f"geocode {geocode:,.0f}, which takes {parse / geocode:.2f} times as long")
             if self.args.addok:
-                few = rows[:ROWS_TIMED_ON_ADDOK]
+                few = texts[:ROWS_TIMED_ON_ADDOK]
                 table = write_table(few, self.work / "texts.csv")
-                addok = len(few) / cost_of([*self.geocode(self.args.addok), f"--input={table}"]).seconds
+                addok = len(few) / measure([*self.geocode_command(self.args.addok), f"--input={table}"]).seconds
                 print(f"  through addok: {addok:,.0f} a second, so the index is {geocode / addok:,.0f} times as fast")
 
     def accuracy(self) -> None:
         geocoders = {"index": str(self.index)} | ({"addok": self.args.addok} if self.args.addok else {})
         print(f"{'':33}trusted and right, trusted and wrong")
-        for path in [*self.args.rows, *map(self.own_set, self.args.sets)]:
+        for path in [*self.args.rows, *map(self.drawn_set, self.args.sets)]:
             rows = read_rows(path)[: self.args.count]
-            texts = self.work / "texts.jsonl"
-            write_rows([{"text": row["text"]} for row in rows], texts)
+            texts = write_texts([row["text"] for row in rows], self.work / "texts.jsonl")
             for name, geocoder in geocoders.items():
-                answers = json_lines([*self.geocode(geocoder), f"--input={texts}", "--format=jsonl"])
+                answers = json_lines([*self.geocode_command(geocoder), f"--input={texts}", "--format=jsonl"])
                 scored = [
                     answer | {"id": row.get("id"), "outcome": outcome(row, answer.get("geocode") or {})}
                     for row, answer in zip(rows, answers, strict=True)

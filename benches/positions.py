@@ -9,9 +9,7 @@
 BASE is a CSV file of the BAN. ROWS are JSON Lines, each with `text` and its true `lat` and `lon`.
 """
 
-import argparse
 import csv
-import gzip
 import hashlib
 import json
 import math
@@ -23,32 +21,22 @@ import textwrap
 import unicodedata
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any
 from urllib.error import HTTPError
 from urllib.parse import urlencode
-from urllib.request import ProxyHandler, build_opener
 
-from harness import FACTEUR, ROOT, json_lines, write_texts
-
-Row = dict[str, Any]
+from ban import NO_NUMBER, read_addresses, street_id
+from harness import FACTEUR, ROOT, Json, argument_parser, json_lines, measure, open_url, read_rows, write_texts
 
 # In metres, from the true position: to the street for `right` and `wrong`, and to the answer for `near`.
 RIGHT, WRONG, NEAR = 150, 300, 100
 # How many streets have a word, at least, for each paragraph of street_words.txt.
 RARITIES = (150, 15, 2)
 CONFIDENCE_BANDS = (0.8, 0.9, 0.97, 0.99, 1.0)
-
-
-def read_addresses(path: Path) -> Iterator[Row]:
-    with gzip.open(path, "rt") if path.suffix == ".gz" else path.open() as file:
-        yield from csv.DictReader(file, delimiter=";")
-
-
-def read_rows(path: Path) -> list[Row]:
-    return [json.loads(line) for line in path.read_bytes().splitlines()]
+# The side of a cell of the grid in which `split` looks for nearby streets: about 220 m.
+CELL_LAT, CELL_LON = 0.002, 0.003
 
 
 @cache
@@ -57,41 +45,37 @@ def plain_words(text: str) -> list[str]:
     return re.findall(r"[a-z0-9]+", letters.encode("ascii", "ignore").decode())
 
 
-def metres(a: Row, b: Row) -> float:
+def metres(a: Json, b: Json) -> float:
     north, east = (float(a[axis]) - float(b[axis]) for axis in ("lat", "lon"))
     return 111_200 * math.hypot(north, east * math.cos(math.radians(float(a["lat"]))))
 
 
-def street_id(id: str) -> str:
-    return "_".join(id.split("_")[:2])
-
-
-def build_index(base: Path, index: Path, is_kept: Callable[[Row], bool] = lambda _: True) -> Path:
+def build_index(base: Path, index: Path, is_kept: Callable[[Json], bool] = lambda _: True) -> Path:
     table = index.with_suffix(".csv")
     with table.open("w") as file:
         writer = csv.DictWriter(file, list(next(read_addresses(base))), delimiter=";")
         writer.writeheader()
         writer.writerows(address for address in read_addresses(base) if is_kept(address))
-    subprocess.run([FACTEUR, "index", table, "--output", index], stderr=subprocess.DEVNULL, check=True)
+    measure([FACTEUR, "index", table, "--output", index])
     return index
 
 
-def without_third(third: int) -> Callable[[Row], bool]:
+def without_third(third: int) -> Callable[[Json], bool]:
     """Takes out one street name in three, so that a geocoder which settles for a like name shows as wrong."""
     return lambda address: zlib.crc32((address["code_insee"][:2] + address["nom_voie"].lower()).encode()) % 3 != third
 
 
-def geocode(geocoder: Path | str, texts: list[str], work: Path) -> list[Row]:
+def geocode(geocoder: Path | str, texts: list[str], work: Path) -> list[Json]:
     rows = write_texts(texts, work / "texts.jsonl")
     command = [str(FACTEUR), "geocode", f"--geocoder={geocoder}", f"--input={rows}", "--format=jsonl"]
     return [row["geocode"] for row in json_lines(command)]
 
 
-def ask_addok(url: str, text: str) -> Row:
+def ask_addok(url: str, text: str) -> Json:
     """With the raw text, trusted from a score of 0.7."""
     query = urlencode({"q": " ".join(text.split())[:200], "autocomplete": 0, "limit": 1})
     try:
-        features = json.load(build_opener(ProxyHandler({})).open(f"{url}?{query}"))["features"]
+        features = json.load(open_url(f"{url}?{query}"))["features"]
     except HTTPError:
         features = []
     if not features:
@@ -102,15 +86,18 @@ def ask_addok(url: str, text: str) -> Row:
 
 
 def split(base: Path, rows: Path, fit_rows: Path, held_out: Path) -> None:
-    """A row goes with the nearby street whose last word it has, or else with the nearest."""
+    """Keeps the rows of one street on the same side.
+
+    A row's street is the nearest one whose last word is in its text. If there is none, it is simply the nearest.
+    """
     cells = defaultdict(list)
     for address in read_addresses(base):
         lat, lon = float(address["lat"]), float(address["lon"])
         last_word = (plain_words(address["nom_voie"]) or [""])[-1]
-        cells[round(lat / 0.002), round(lon / 0.003)].append((lat, lon, address["code_insee"][:2], last_word))
+        cells[round(lat / CELL_LAT), round(lon / CELL_LON)].append((lat, lon, address["code_insee"][:2], last_word))
     with fit_rows.open("w") as fit_file, held_out.open("w") as held_out_file:
         for row in read_rows(rows):
-            y, x = round(row["lat"] / 0.002), round(row["lon"] / 0.003)
+            y, x = round(row["lat"] / CELL_LAT), round(row["lon"] / CELL_LON)
             nearby = [
                 (
                     word not in plain_words(row["text"]),
@@ -128,7 +115,7 @@ def split(base: Path, rows: Path, fit_rows: Path, held_out: Path) -> None:
 def fit(base: Path, rows: Path, work: Path) -> None:
     indexes = [build_index(base, work / "whole.index")]
     indexes += [build_index(base, work / f"{third}.index", without_third(third)) for third in range(3)]
-    weights = subprocess.run([FACTEUR, "fit-geocoder", rows, *indexes], stdout=subprocess.PIPE, check=True).stdout
+    weights = subprocess.check_output([FACTEUR, "fit-geocoder", rows, *indexes])
     (ROOT / "src/geocode/compare/weights.jsonl").write_bytes(weights)
 
 
@@ -149,7 +136,7 @@ def score(base: Path, rows_path: Path, addok: str | None, work: Path) -> None:
     for address in read_addresses(base):
         streets[street_id(address["id"])].append({"lat": address["lat"], "lon": address["lon"]})
 
-    def placed(answers: list[Row]) -> list[tuple[Row, float, float]]:
+    def placed(answers: list[Json]) -> list[tuple[Json, float, float]]:
         """Each trusted street or house, with the true position's distance to its street and to itself."""
         return [
             (hit, min(metres(row, point) for point in [hit, *streets[street_id(hit["id"])]]), metres(row, hit))
@@ -185,7 +172,7 @@ def score(base: Path, rows_path: Path, addok: str | None, work: Path) -> None:
 
 
 def interpolate(base: Path, work: Path) -> None:
-    addresses = [address for address in read_addresses(base) if address["numero"] != "99999"]
+    addresses = [address for address in read_addresses(base) if address["numero"] != NO_NUMBER]
     taken = random.Random(1).sample(addresses, 10_000)
     numbers = {(street_id(address["id"]), address["numero"]) for address in taken}
     index = build_index(base, work / "gaps.index", lambda row: (street_id(row["id"]), row["numero"]) not in numbers)
@@ -201,7 +188,7 @@ def interpolate(base: Path, work: Path) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = argument_parser(__doc__)
     parser.add_argument("command", choices=["split", "fit", "words", "score", "interpolate"])
     parser.add_argument("files", type=Path, nargs="+")
     parser.add_argument("--addok", metavar="URL", help="an addok over the same base")

@@ -4,7 +4,6 @@ Run it where facteur, pyarrow and pypostal are installed: python benches/python.
 """
 
 import argparse
-import itertools
 import json
 import statistics
 import subprocess
@@ -20,17 +19,15 @@ from postal.parser import parse_address as pypostal_parse_address
 
 import facteur
 import facteur.postal
+from harness import ROOT, argument_parser, measure, read_texts, repeated
 
-ROOT = Path(__file__).resolve().parents[1]
 LIBRARY = ["cargo", "run", "--quiet", "--release", "--package", "facteur-python", "--example", "library", "--"]
-# The peak in /proc is the process's own, where that of getrusage can be its parent's.
 START_UP = """
 import time
 start = time.perf_counter()
 from {module} import parse_address
 parse_address("12 bis rue Victor Hugo 69002 Lyon")
-seconds = time.perf_counter() - start
-print(seconds, open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
+print(time.perf_counter() - start)
 """
 
 # Does some work, and returns the seconds that it took.
@@ -38,7 +35,7 @@ Trial = Callable[[], float]
 
 
 def arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argument_parser(__doc__)
     parser.add_argument("files", type=Path, nargs="+", help='JSON Lines with a "text" key')
     parser.add_argument("--rows", type=int, default=100_000, help="in a column; a loop gets a fifth of them")
     parser.add_argument("--rounds", type=int, default=7)
@@ -111,18 +108,17 @@ def compare_columns(texts: list[str], rounds: int, library_command: list[str]) -
 
 def compare_start_ups() -> None:
     print("\n| A new process | From import to first answer | Peak memory |\n| --- | --- | --- |")
-    for name, module, runs in [("pypostal", "postal.parser", 3), ("facteur", "facteur.postal", 21)]:
+    for name, module, count in [("pypostal", "postal.parser", 3), ("facteur", "facteur.postal", 21)]:
         command = [sys.executable, "-c", START_UP.format(module=module)]
-        outputs = [subprocess.check_output(command).split() for _ in range(runs)]
-        seconds = statistics.median(float(seconds) for seconds, _ in outputs)
-        kibibytes = statistics.median(int(kibibytes) for _, kibibytes in outputs)
-        print(f"| {name} | {1000 * seconds:,.0f} ms | {kibibytes / 1024:,.0f} MiB |")
+        runs = [measure(command, keep_stdout=True) for _ in range(count)]
+        seconds = statistics.median(float(run.stdout) for run in runs)
+        mebibytes = statistics.median(run.peak_mebibytes for run in runs)
+        print(f"| {name} | {1000 * seconds:,.0f} ms | {mebibytes:,.0f} MiB |")
 
 
 def main() -> None:
     args = arguments()
-    rows = [json.loads(line) for file in args.files for line in file.read_bytes().splitlines()]
-    texts = [row["text"] for row in itertools.islice(itertools.cycle(rows), args.rows)]
+    texts = repeated(read_texts(args.files), args.rows)
     # `parse` raises on the texts that it refuses.
     accepted = [address.text for address in facteur.parse_many(texts[::5]) if not address.error]
     compare_loops(accepted, args.rounds)

@@ -5,7 +5,6 @@ python benches/serving.py directory.jsonl queries.jsonl typed.jsonl [--only inte
 Needs two cores, HAProxy and h2load. The server has one core, and its clients the other.
 """
 
-import argparse
 import json
 import os
 import random
@@ -20,20 +19,23 @@ from contextlib import contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
 from statistics import median
-from typing import Any
 
 from harness import (
     CLIENT_CORE,
     FACTEUR,
     ROOT,
     SERVER_CORE,
+    Json,
     Server,
+    argument_parser,
     bench,
     build,
     load,
+    measure,
     on_core,
     plot,
     read_texts,
+    repeated,
     serve,
     write_texts,
 )
@@ -55,15 +57,16 @@ def h2load(url: str, body: bytes, flags: list[str]) -> None:
 
 def interface_trials(server: Server, texts: Path) -> dict[str, Callable[[], object]]:
     rows = read_texts([texts])
-    many = write_texts([rows[index % len(rows)] for index in range(REMOTE_ROWS)], texts.with_name("many.jsonl"))
+    many = write_texts(repeated(rows, REMOTE_ROWS), texts.with_name("many.jsonl"))
     remote = [str(FACTEUR), "parse", f"--server={server.address}", "--format=jsonl", f"--input={many}", "--threads=2"]
     url = f"http://{server.address}/facteur.v1.AddressParser/Parse"
+    # A `ParseRequest` in protobuf: the tag of field 1, its length, and the text.
     message = bytes([0x0A, len(ONE_TEXT)]) + ONE_TEXT.encode()
 
     def generate(flags: str) -> None:
         assert not load(server.address, f"{flags} --duration {SECONDS_PER_INTERFACE}s", texts)["errors"]
 
-    def post(url: str, request: dict[str, Any]) -> None:
+    def post(url: str, request: Json) -> None:
         h2load(url, json.dumps(request).encode(), ["--h1", "--header=content-type: application/json"])
 
     return {
@@ -71,7 +74,7 @@ def interface_trials(server: Server, texts: Path) -> dict[str, Callable[[], obje
         "`ParseBatch` of 100": partial(generate, "--rpc batch"),
         "`ParseStream`": partial(generate, "--rpc stream --concurrency 32"),
         "`ParseStream`, no tokens": partial(generate, "--rpc stream --concurrency 32 --omit-tokens"),
-        "`parse --server`": partial(subprocess.check_call, [*on_core(CLIENT_CORE), *remote], stdout=subprocess.DEVNULL),
+        "`parse --server`": partial(measure, [*on_core(CLIENT_CORE), *remote]),
         "`Parse` from h2load, gRPC": partial(
             h2load, url, len(message).to_bytes(5) + message, ["--header=content-type: application/grpc"]
         ),
@@ -128,7 +131,7 @@ def plot_latency(texts: Path, path: Path) -> None:
 def overload(texts: Path) -> None:
     with serve("--model base", SERVER_CORE) as server:
 
-        def batches(flags: str) -> dict[str, Any]:
+        def batches(flags: str) -> Json:
             return load(server.address, f"--rpc batch {flags}", texts)
 
         def calm_median() -> float:
@@ -161,7 +164,7 @@ def haproxy(server: Server) -> Iterator[str]:
 
 
 def single_call_p99(texts: Path, model: str, is_proxied: bool) -> float:
-    """Beside a saturating stream."""
+    """The 99th percentile of single calls, in ms, while a stream keeps the server busy."""
     with (
         serve(f"--model {model}", SERVER_CORE) as server,
         haproxy(server) if is_proxied else nullcontext(server.address) as address,
@@ -184,7 +187,7 @@ def fairness(texts: Path) -> None:
         print(f"p99 of {direct:.1f} ms, and {proxied:.1f} ms through HAProxy |")
 
 
-def scale(texts: Path) -> None:
+def many_streams(texts: Path) -> None:
     with serve("", SERVER_CORE) as server:
         flags = "--rpc stream --connections 1000 --concurrency 1000 --requests 10000 --timeout 1m"
         report = load(server.address, flags, texts)
@@ -195,13 +198,13 @@ def scale(texts: Path) -> None:
 
 def under_load(texts: Path) -> None:
     print("| Trial | Result |\n| --- | --- |")
-    for trial in [batching, overload, fairness, scale]:
+    for trial in [batching, overload, fairness, many_streams]:
         trial(texts)
 
 
 def main() -> None:
     tables = {"interfaces": interfaces, "load": under_load}
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argument_parser(__doc__)
     parser.add_argument("files", type=Path, nargs="+", help='JSON Lines with a "text" key')
     parser.add_argument("--only", choices=tables, help="print this table alone")
     parser.add_argument("--plot", type=Path, help="print no table, and draw latency against offered load here")

@@ -3,39 +3,27 @@
 python benches/uploads.py target/release/facteur france.index addresses.csv
 """
 
-import argparse
 import os
-import subprocess
-import time
+import shlex
 from pathlib import Path
 
-
-def seconds(command: list[str | Path]) -> float:
-    start = time.perf_counter()
-    subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
-    return time.perf_counter() - start
+from harness import argument_parser, measure, serve
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argument_parser(__doc__)
     parser.add_argument("facteur", type=Path)
     parser.add_argument("index", type=Path)
     parser.add_argument("file", type=Path, help="a CSV file with a header, and up to 200,000 rows of one line each")
-    parser.add_argument("--threads", default=str(os.cpu_count()))
+    parser.add_argument("--threads", type=int, default=os.cpu_count())
     parser.add_argument("--runs", type=int, default=3, help="the quickest counts")
     args = parser.parse_args()
 
-    threads = ["--threads", args.threads]
-    serve = [args.facteur, "serve", "--index", args.index, "--listen", "127.0.0.1:0", *threads]
-    with subprocess.Popen(serve, stderr=subprocess.PIPE, text=True) as server:
-        try:
-            announcement = next(line for line in server.stderr or [] if "listening on " in line)
-            url = f"http://{announcement.split('listening on ')[1].split()[0]}/search/csv"
-            upload: list[str | Path] = ["curl", "--fail", "--noproxy", "*", "--form", f"data=@{args.file}", url]
-            geocode = [args.facteur, "geocode", "--geocoder", args.index, "--input", args.file, *threads]
-            runs = [(seconds(geocode), seconds(upload)) for _ in range(args.runs)]
-        finally:
-            server.kill()
+    geocode = [args.facteur, "geocode", "--geocoder", args.index, "--input", args.file, f"--threads={args.threads}"]
+    with serve(shlex.quote(f"--index={args.index}"), threads=args.threads, binary=args.facteur) as server:
+        url = f"http://{server.address}/search/csv"
+        upload = ["curl", "--fail", "--noproxy", "*", "--form", f"data=@{args.file}", url]
+        runs = [(measure(geocode).seconds, measure(upload).seconds) for _ in range(args.runs)]
     rows = args.file.read_bytes().count(b"\n") - 1
     command, route = (rows / min(times) for times in zip(*runs, strict=True))
     print(f"rows a second: geocode {command:,.0f}, /search/csv {route:,.0f} ({route / command:.0%})")
