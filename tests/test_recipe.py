@@ -1,4 +1,4 @@
-"""The training recipe, run as a user runs it. Needs models/recipe on PYTHONPATH, and a release build."""
+"""The training recipe, run as a user runs it. Needs models/recipe on PYTHONPATH, and the test build."""
 
 import itertools
 import json
@@ -25,7 +25,7 @@ from vocabulary import BEGIN, END, train_tokenizer
 
 ROOT = Path(__file__).parents[1]
 FIXTURES = ROOT / "tests/fixtures"
-FACTEUR = ROOT / "target/release/facteur"
+FACTEUR = ROOT / "target/debug/facteur"
 FORMAT_1 = FIXTURES / "format-1"
 TINY = ["--layers=1", "--hidden=30", "--heads=3", "--feed-forward=50", "--vocabulary-rows=5000"]
 
