@@ -59,7 +59,6 @@ pub mod internal {
     pub use crate::encoder::internal as encoder;
     #[cfg(all(feature = "files", feature = "geocode"))]
     pub mod tables {
-        pub use crate::country::france::columns::Role;
         pub use crate::country::france::places::is_another_country;
         pub use crate::envelope::Envelope;
         pub use crate::files::geocode::Geocoded;
@@ -67,7 +66,7 @@ pub mod internal {
         pub use crate::files::reverse::{NoParser, Reversed};
         pub use crate::files::{
             AddressColumns, Answer, CloseCall, FileError, Frame, NoAnswer, ReadOptions, ResultColumns,
-            ResultOptions, Row, RowError, results_batch,
+            ResultOptions, Role, Row, RowError, results_batch,
         };
         pub use crate::geocode::matching::{AddressList, Matcher, Prepared, expand};
         pub use crate::tagging::plain_words;

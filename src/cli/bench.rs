@@ -110,7 +110,7 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
         Format::Table => writeln!(io::stdout(), "{report}")?,
         Format::Json => writeln!(io::stdout(), "{}", serde_json::to_string(&report)?)?,
     }
-    Ok(if report.errors.is_empty() { ExitCode::SUCCESS } else { super::SOME_FAILED.into() })
+    Ok(if report.errors.is_empty() { ExitCode::SUCCESS } else { super::status::SOME_FAILED.into() })
 }
 
 fn texts(path: &Path) -> anyhow::Result<Vec<String>> {

@@ -44,7 +44,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         .with_context(|| format!("cannot write {}", path.display()))?;
     Model::write_checksums(&args.model)?;
     write_bands(&mut io::stdout().lock(), &fit.cross_validated)?;
-    Ok(super::finished(fit.failed_rows))
+    Ok(super::status::finished(fit.failed_rows))
 }
 
 fn write_bands(output: &mut impl Write, outcomes: &[Outcome]) -> io::Result<()> {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::ensure;
 use tonic::transport::{Certificate, ClientTlsConfig, Identity};
 
-use super::Usage;
+use super::status::Usage;
 use super::values::{TokenSource, read_text};
 use crate::client::{Remote, RemoteParser};
 

@@ -20,9 +20,21 @@ pub struct Engine {
     /// Where the model runs; `auto` takes the first GPU if the job is large and the GPU passes a check
     #[arg(long, env = "FACTEUR_DEVICE", default_value = "auto", value_name = "auto|cpu|cuda[:N]")]
     device: Device,
+    #[command(flatten)]
+    threads: ThreadsArg,
+}
+
+#[derive(Clone, clap::Args)]
+pub struct ThreadsArg {
     /// Compute threads
     #[arg(long, env = "FACTEUR_THREADS", default_value_t = cores(), value_name = "N", value_parser = value_parser!(u16).range(1..=i64::from(MAX_THREADS)))]
     threads: u16,
+}
+
+impl ThreadsArg {
+    pub fn count(&self) -> usize {
+        self.threads.into()
+    }
 }
 
 pub fn cores() -> u16 {
@@ -31,7 +43,7 @@ pub fn cores() -> u16 {
 
 impl Engine {
     pub fn threads(&self) -> usize {
-        self.threads.into()
+        self.threads.count()
     }
 
     /// For a job of about `expected_texts`, if that is known.

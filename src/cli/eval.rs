@@ -58,7 +58,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         }
         write_score(&mut output, path, &score)?;
     }
-    Ok(super::finished(failed_rows))
+    Ok(super::status::finished(failed_rows))
 }
 
 fn write_mistakes(

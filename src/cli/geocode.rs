@@ -9,10 +9,12 @@ use anyhow::{Context, ensure};
 use http::Uri;
 use indicatif::HumanDuration;
 
+use super::file_args::finish;
+use super::job::JobArgs;
 use super::next_command::next_command;
 use super::progress::{Progress, say};
+use super::status::Usage;
 use super::values::{positive_duration, rate, share};
-use super::{Usage, job};
 use crate::files::Destination;
 use crate::files::geocode::{
     Geocoding, Review, Source, Summary, create_report, journal_path, open_journal, refuse_if_index,
@@ -27,7 +29,6 @@ const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 const DEFAULT_RETRIES: usize = 4;
 
 #[derive(clap::Args)]
-#[group(skip)]
 #[command(after_help = "Examples:
   facteur geocode --input clients.xlsx --output located.xlsx --report report.html
   facteur geocode --geocoder bretagne.index --input clients.csv --output located.geojson\n
@@ -59,7 +60,7 @@ pub struct Args {
     #[arg(long, value_name = "N")]
     retries: Option<usize>,
     #[command(flatten)]
-    job: job::Args,
+    job: JobArgs,
 }
 
 #[derive(Clone)]
@@ -218,9 +219,5 @@ fn send(answers: &Answers, queries: QueryList, title: &str) -> anyhow::Result<()
 
 fn write(geocoding: &Geocoding, page: Option<Destination>) -> anyhow::Result<ExitCode> {
     let Summary { counts, trusted } = geocoding.write(page)?;
-    counts.remarks.iter().for_each(say);
-    if geocoding.job.is_batch() {
-        say(format_args!("rows: {}, of which {trusted}", counts.rows));
-    }
-    Ok(super::finished(counts.failed_rows))
+    Ok(finish(geocoding.job, &counts, format_args!(", of which {trusted}")))
 }

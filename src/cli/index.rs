@@ -9,8 +9,9 @@ use anyhow::Context;
 use bytesize::ByteSize;
 use indicatif::HumanCount;
 
+use super::download;
 use super::progress::{Progress, say};
-use super::{SOME_FAILED, Usage, download};
+use super::status::{SOME_FAILED, Usage};
 use crate::geocode::{BadRows, Date, IndexBuilder, IndexError, default_index, own_index};
 
 #[derive(clap::Args)]

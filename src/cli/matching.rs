@@ -5,27 +5,27 @@ use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
 
+use super::file_args::finish;
+use super::job::JobArgs;
 use super::progress::say;
-use super::{Usage, job};
+use super::status::Usage;
 use crate::files::geocode::refuse_if_index;
 use crate::files::matching::{Deduped, Matched, prepare};
-use crate::files::{Answer, Counts, Job};
+use crate::files::{Answer, Job};
 use crate::geocode::Geocoder;
 use crate::geocode::matching::{AddressList, Matcher, Prepared};
 
 #[derive(clap::Args)]
-#[group(skip)]
 #[command(after_help = "Example:\n  facteur dedupe --input clients.xlsx --output groups.xlsx")]
 pub struct Args {
     /// A file from `facteur index`, whose base then decides between the rows that it trusts [default: none]
     #[arg(long, value_name = "FILE")]
     geocoder: Option<PathBuf>,
     #[command(flatten)]
-    job: job::Args,
+    job: JobArgs,
 }
 
 #[derive(clap::Args)]
-#[group(skip)]
 #[command(
     after_help = "Example:\n  facteur match --input clients.xlsx --against portfolio.parquet --output matched.xlsx"
 )]
@@ -60,7 +60,7 @@ pub fn dedupe(args: Args) -> anyhow::Result<ExitCode> {
     )?;
     let found = duplicates.iter().flatten();
     let repeats = found.clone().filter(|duplicate| duplicate.repeat_of.is_some()).count();
-    Ok(finish(&job, counts, &format!("duplicates: {}, of which repeats: {repeats}", found.count())))
+    Ok(finish(&job, &counts, format_args!(", duplicates: {}, of which repeats: {repeats}", found.count())))
 }
 
 pub fn match_rows(args: MatchArgs) -> anyhow::Result<ExitCode> {
@@ -92,7 +92,7 @@ pub fn match_rows(args: MatchArgs) -> anyhow::Result<ExitCode> {
             Ok(())
         },
     )?;
-    Ok(finish(&job, counts, &format!("matched: {matched}")))
+    Ok(finish(&job, &counts, format_args!(", matched: {matched}")))
 }
 
 impl Args {
@@ -118,12 +118,4 @@ fn each_prepared<A: Answer>(
             Ok(())
         },
     )
-}
-
-fn finish<A: Answer>(job: &Job<A>, counts: Counts, found: &str) -> ExitCode {
-    counts.remarks.iter().for_each(say);
-    if job.is_batch() {
-        say(format_args!("rows: {}, {found}", counts.rows));
-    }
-    super::finished(counts.failed_rows)
 }

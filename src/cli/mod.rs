@@ -1,4 +1,4 @@
-//! Arguments and exit statuses. Each command has its own file.
+//! The list of commands. Each has its own file.
 
 mod bench;
 mod calibrate;
@@ -8,6 +8,7 @@ mod download;
 mod encode;
 mod engine;
 mod eval;
+mod file_args;
 mod fit_geocoder;
 mod gazetteer;
 mod geocode;
@@ -20,7 +21,9 @@ mod parse;
 mod progress;
 mod reverse;
 mod serve;
+mod status;
 mod synth;
+mod typed_flags;
 mod values;
 
 use std::ffi::OsString;
@@ -32,16 +35,7 @@ use clap_complete::Shell;
 
 use self::log::LogFormat;
 use self::progress::say;
-use crate::files::{FileError, is_broken_pipe};
-
-const WRONG_USAGE: u8 = 2;
-/// The status of a run that finished, but in which some rows or requests failed.
-const SOME_FAILED: u8 = 3;
-
-/// Wrong usage that shows only once the files are looked at.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-struct Usage(String);
+use crate::files::is_broken_pipe;
 
 /// Splits French postal addresses, as people type them, into labelled parts
 #[derive(Parser)]
@@ -51,7 +45,7 @@ struct Usage(String);
     after_help = "Example:\n  facteur parse '12 bis r Victor Hugo 69002 Lyon'"
 )]
 enum Command {
-    /// Run the gRPC server
+    /// Run the server, for gRPC and HTTP
     Serve(serve::Args),
     /// Parse addresses from arguments, a file or standard input
     Parse(parse::Args),
@@ -123,9 +117,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
             LogFormat::Text => say(format_args!("error: {error:#}")),
             LogFormat::Json => tracing::error!("{error:#}"),
         }
-        let is_usage = error.is::<Usage>()
-            || matches!(error.downcast_ref(), Some(FileError::Usage(_) | FileError::CloseCall(_)));
-        if is_usage { WRONG_USAGE.into() } else { ExitCode::FAILURE }
+        status::failed(&error)
     })
 }
 
@@ -135,13 +127,4 @@ fn completions(shell: Shell) -> anyhow::Result<ExitCode> {
     clap_complete::generate(shell, &mut Command::command(), "facteur", &mut script);
     io::stdout().write_all(&script)?;
     Ok(ExitCode::SUCCESS)
-}
-
-/// The status of a run that reached the end of its input.
-fn finished(failed_rows: usize) -> ExitCode {
-    if failed_rows == 0 {
-        return ExitCode::SUCCESS;
-    }
-    say(format_args!("rows that carry an error: {failed_rows}"));
-    SOME_FAILED.into()
 }

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use anyhow::{Context, ensure};
 use bytesize::ByteSize;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 const TOKEN_VARIABLE: &str = "FACTEUR_TOKEN";
@@ -40,6 +41,20 @@ pub fn rate(text: &str) -> Result<f64, &'static str> {
         .ok()
         .filter(|rate| (1e-3..=1e6).contains(rate))
         .ok_or("expected a number from 0.001 to a million")
+}
+
+/// Each choice has its name, its value and its help.
+pub fn one_of<T: Copy + Send + Sync>(
+    choices: &'static [(&str, T, &str)],
+) -> impl TypedValueParser<Value = T> {
+    let names = choices.iter().map(|&(name, _, help)| PossibleValue::new(name).help(help));
+    PossibleValuesParser::new(names).try_map(|typed| {
+        choices
+            .iter()
+            .find(|(name, ..)| *name == typed)
+            .map(|&(_, value, _)| value)
+            .ok_or("it is not a choice")
+    })
 }
 
 /// A small text file, without its byte-order mark.

@@ -32,7 +32,7 @@ mod write;
 pub use self::addresses::read_addresses;
 pub use self::answer::{Answer, NoAnswer, RowError};
 pub use self::arrow::results_batch;
-pub use self::columns::AddressColumns;
+pub use self::columns::{AddressColumns, Role};
 pub use self::deferred_gpu::DeferredGpu;
 pub use self::error::{CloseCall, FileError, is_broken_pipe};
 pub use self::frame::Frame;

@@ -33,11 +33,7 @@ impl Upload {
         let has_byte_order_mark = bytes.starts_with(BYTE_ORDER_MARK);
         let options = ReadOptions { format: Some(InputFormat::Csv), ..options };
         let reader = Reader::of_text(Source::in_memory(bytes), &options, &OwnNames::of_columns(results))?;
-        Ok(Self {
-            csv: CsvWriter::new(reader.input_separator().unwrap_or(b',')),
-            reader,
-            has_byte_order_mark,
-        })
+        Ok(Self { csv: CsvWriter::new(reader.separator().unwrap_or(b',')), reader, has_byte_order_mark })
     }
 
     /// Those of the input's columns.

@@ -3,8 +3,6 @@
 mod accents;
 pub mod cells;
 mod citycode;
-#[cfg(feature = "files")]
-pub mod columns;
 mod communes;
 pub mod departments;
 pub mod lexicon;

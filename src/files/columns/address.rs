@@ -1,8 +1,9 @@
 //! The columns that make an address.
 
+use super::heading::Heading;
 use super::names::listed;
 use super::neighbours::ENOUGH;
-use crate::country::france::columns::{Heading, Role};
+use super::role::Role;
 
 /// In the order in which they are joined. Where a role takes one value, such as the town, the first filled counts.
 #[derive(Debug, Clone, Default)]

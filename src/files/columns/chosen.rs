@@ -2,11 +2,12 @@
 
 use super::address::{AddressColumn, AddressColumns};
 use super::detect::{Undecided, detect};
+use super::heading::Heading;
 use super::names::{listed, same_name};
 use super::neighbours::ENOUGH;
+use super::role::Role;
 use super::sample::Sample;
 use super::scores::score;
-use crate::country::france::columns::{Heading, Role};
 use crate::files::error::FileError;
 
 /// A column's index, and its role if the user gave one.

@@ -5,13 +5,14 @@ use std::cmp::Reverse;
 use indexmap::IndexMap;
 
 use super::address::{AddressColumn, AddressColumns};
+use super::heading::Heading;
 use super::neighbours::{ENOUGH, PLAIN_SUFFIX, Scored};
+use super::role::Role;
 use super::sample::{Sample, filled};
 use super::scores::score;
 use crate::country::france::cells::{
     holds_postcode_and_town, is_street_type_alone, is_suffix, looks_like_address, starts_with_postcode,
 };
-use crate::country::france::columns::{Heading, Role};
 use crate::tagging::plain_words;
 
 /// With more columns that may be parts of an address, comparing them would be slow, and no help.

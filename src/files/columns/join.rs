@@ -8,6 +8,7 @@ use super::codes::{
     is_country_code, is_former_town_of, without_record_prefix,
 };
 use super::names::same_name;
+use super::role::Role;
 use super::suffixes::{is_stray_complement, is_stray_suffix, place_for_suffix};
 use crate::country::Country;
 use crate::country::france::Citycode;
@@ -15,7 +16,6 @@ use crate::country::france::cells::{
     is_house_number, is_placeholder, is_unfinished_street, looks_like_address, says_unknown,
     starts_with_house_number,
 };
-use crate::country::france::columns::Role;
 use crate::country::france::places::is_another_country;
 use crate::files::value::{is_digits, without_zero_decimals};
 use crate::parser::{Cell, CellKind};

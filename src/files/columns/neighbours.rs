@@ -1,6 +1,9 @@
 //! What the columns around one column say of its role.
 
 use super::codes::{bare_postcode, citycode, communes_named, communes_served, country_of};
+use super::heading::Heading;
+use super::role::Role::{self, *};
+use super::role::Weights;
 use super::sample::{Sample, Values, filled};
 use super::shapes::{
     is_line, is_plainly_address, is_short_code, is_stored_house_number, is_text, is_town, is_written_suffix,
@@ -9,8 +12,6 @@ use super::shapes::{
 use crate::country::france::cells::{
     holds_postcode_and_town, is_street_type_alone, is_suffix, starts_with_house_number, starts_with_postcode,
 };
-use crate::country::france::columns::Role::{self, *};
-use crate::country::france::columns::{Heading, Weights};
 
 /// The least score with which a column takes a role.
 pub const ENOUGH: i32 = 4;

@@ -3,7 +3,7 @@
 use super::address::{AddressColumn, AddressColumns};
 use super::chosen::find_chosen;
 use super::names::listed;
-use crate::country::france::columns::Role;
+use super::role::Role;
 use crate::files::error::FileError;
 use crate::tagging::plain_words;
 

@@ -4,7 +4,10 @@
 //! enough, unless the values only count the rows, which takes 3 away.
 
 use super::codes::{is_french_postcode, without_record_prefix};
+use super::heading::Heading;
 use super::neighbours::{Column, ENOUGH, Scored};
+use super::role::Role::{self, *};
+use super::role::Weights;
 use super::sample::{Sample, Values};
 use super::shapes::{
     are_surely_postcodes, is_country, is_line, is_number, is_plainly_address, is_stored_house_number,
@@ -14,8 +17,6 @@ use super::suffixes::is_longer_than_a_suffix;
 use crate::country::france::cells::{
     is_local_area, is_online_address, is_street_type_alone, is_suffix, is_yes_or_no, starts_with_postcode,
 };
-use crate::country::france::columns::Role::{self, *};
-use crate::country::france::columns::{Heading, Weights};
 
 /// Some roles, and the weight that each gets if a test passes.
 type Clue<Test> = (&'static [Role], i32, Test);

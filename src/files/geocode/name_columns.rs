@@ -1,6 +1,7 @@
 //! Which columns users know a row by: its name and its id. The report shows and searches these, and no others, since
 //! the rest of a table may be private.
 
+use crate::files::columns::spaced;
 use crate::files::layout::Layout;
 use crate::tagging::plain_words;
 
@@ -42,19 +43,7 @@ pub fn addressee_columns(layout: &Layout) -> Vec<usize> {
 }
 
 fn has_word(heading: &str, list: &str) -> bool {
-    let heading = plain_words(&with_spaces(heading));
+    let heading = plain_words(&spaced(heading));
     let mut words = heading.split(|character: char| !character.is_alphabetic());
     words.any(|word| list.split_whitespace().any(|listed| listed == word))
-}
-
-/// `nomUniteLegale` becomes `nom Unite Legale`.
-fn with_spaces(heading: &str) -> String {
-    let mut spaced = String::new();
-    for character in heading.chars() {
-        if character.is_uppercase() && spaced.ends_with(char::is_lowercase) {
-            spaced.push(' ');
-        }
-        spaced.push(character);
-    }
-    spaced
 }

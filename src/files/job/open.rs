@@ -56,10 +56,7 @@ impl<A: Answer> Job<A> {
         let renderer = match format {
             Format::Table => Renderer::Readable(settings.results.clone()),
             Format::Jsonl => Renderer::JsonLines(settings.results.clone()),
-            Format::Csv if extension_of(settings.output) == "tsv" => {
-                Renderer::Csv(table, CsvWriter::new(b'\t'))
-            }
-            Format::Csv => Renderer::Csv(table, CsvWriter::new(reader.separator())),
+            Format::Csv => Renderer::Csv(table, CsvWriter::new(output_separator(&reader, settings.output))),
             Format::Xlsx => Renderer::Xlsx(table, SheetWriter { input: reader.sheet().cloned(), is_numeric }),
             Format::GeoJson => Renderer::geojson(table),
             Format::Parquet => Renderer::Parquet(parquet_table::<A>(table, reader.pass_batches_on(), types)),
@@ -125,6 +122,14 @@ fn check_format(
         _ => return Ok(()),
     };
     Err(FileError::Usage(problem.into()))
+}
+
+/// The input's, if it has one. Otherwise French spreadsheets expect a semicolon, and programs a comma.
+fn output_separator(reader: &Reader, output: Option<&Path>) -> u8 {
+    if extension_of(output) == "tsv" {
+        return b'\t';
+    }
+    reader.separator().unwrap_or(if reader.is_from_spreadsheet() { b';' } else { b',' })
 }
 
 fn open_output(reader: &Reader, path: Option<&Path>) -> anyhow::Result<Destination> {

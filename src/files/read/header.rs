@@ -2,8 +2,9 @@
 
 use super::options::ReadOptions;
 use crate::country::france::cells::{is_postcode, looks_like_address, starts_with_house_number};
-use crate::country::france::columns::{Heading, Role};
-use crate::files::columns::{ENOUGH, bare_postcode, column_number, country_of, same_name, split_role};
+use crate::files::columns::{
+    ENOUGH, Heading, Role, bare_postcode, column_number, country_of, same_name, split_role,
+};
 
 /// Of two that read a header equally well, the later wins.
 pub const SEPARATORS: [char; 4] = ['|', ',', '\t', ';'];

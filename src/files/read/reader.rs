@@ -135,23 +135,16 @@ impl Reader {
     }
 
     pub fn is_table(&self) -> bool {
-        matches!(
-            self.input,
-            Input::Text(_, TextDecoder::Delimited(_)) | Input::Workbook(..) | Input::Parquet(..)
-        )
+        self.is_from_spreadsheet() || matches!(self.input, Input::Parquet(..))
     }
 
-    /// The one that suits a CSV file made from this.
-    pub fn separator(&self) -> u8 {
-        match &self.input {
-            Input::Text(_, TextDecoder::Delimited(table)) => table.separator().unwrap_or(b';'),
-            Input::Workbook(..) => b';',
-            _ => b',',
-        }
+    /// Whether it is CSV or a workbook.
+    pub fn is_from_spreadsheet(&self) -> bool {
+        matches!(self.input, Input::Text(_, TextDecoder::Delimited(_)) | Input::Workbook(..))
     }
 
-    /// The input's own, if it has one.
-    pub fn input_separator(&self) -> Option<u8> {
+    /// `None` unless it is a CSV file with several columns.
+    pub fn separator(&self) -> Option<u8> {
         match &self.input {
             Input::Text(_, TextDecoder::Delimited(table)) => table.separator(),
             _ => None,

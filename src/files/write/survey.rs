@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 
 use super::format::Format;
 use super::xlsx;
-use crate::country::france::columns::{Heading, Role};
+use crate::files::columns::{Heading, Role};
 use crate::files::error::FileError;
 use crate::files::layout::Layout;
 use crate::files::limits::MAX_COLUMNS;
@@ -42,7 +42,7 @@ impl InputColumns {
         let blank = Survey {
             types: needs_types.then_some(known_keys),
             is_numeric: reader.layout().map_or_else(Vec::new, may_be_numeric),
-            has_decimal_comma: reader.separator() == b';',
+            has_decimal_comma: reader.separator() == Some(b';'),
         };
         let mut whole = blank.clone();
         reader.map_chunks(

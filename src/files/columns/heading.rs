@@ -1,116 +1,13 @@
 //! What a column's heading says of its role in an address. The words and their weights are in `headings.txt`.
 
-use std::sync::LazyLock;
-
-use foldhash::HashMap;
-
+use super::role::{Role, Weights};
+use super::vocabulary::VOCABULARY;
 use crate::tagging::plain_words;
 
 /// A longer heading is a sentence, such as a survey's question.
 const MAX_HEADING_BYTES: usize = 120;
 /// Past this, the known words may be there by chance.
 const MAX_UNKNOWN_WORDS: usize = 3;
-/// The weight of a role that the heading's line does not list.
-const UNLISTED: i32 = -3;
-
-/// What a column holds of an address, in postal order.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Role {
-    /// A flat, a floor, a building or any other complement.
-    Complement,
-    /// Any line of the address, or all of it.
-    Line,
-    /// All of it, which other columns may also give in parts.
-    FullAddress,
-    Number,
-    Suffix,
-    StreetType,
-    Street,
-    Locality,
-    /// A commune that is now part of the town.
-    FormerTown,
-    PostBox,
-    PostcodeAndTown,
-    Postcode,
-    Town,
-    Cedex,
-    Department,
-    Country,
-    /// Of Paris, Lyon or Marseille.
-    Arrondissement,
-    FormerCitycode,
-    /// An INSEE code, or its last three digits.
-    Citycode,
-}
-
-impl Role {
-    /// In the order of the variants, each with its name in `headings.txt` and for `--column`.
-    pub const NAMED: [(Self, &str); 19] = [
-        (Self::Complement, "complement"),
-        (Self::Line, "line"),
-        (Self::FullAddress, "full_address"),
-        (Self::Number, "number"),
-        (Self::Suffix, "suffix"),
-        (Self::StreetType, "street_type"),
-        (Self::Street, "street"),
-        (Self::Locality, "locality"),
-        (Self::FormerTown, "former_town"),
-        (Self::PostBox, "box"),
-        (Self::PostcodeAndTown, "postcode_and_town"),
-        (Self::Postcode, "postcode"),
-        (Self::Town, "town"),
-        (Self::Cedex, "cedex"),
-        (Self::Department, "department"),
-        (Self::Country, "country"),
-        (Self::Arrondissement, "arrondissement"),
-        (Self::FormerCitycode, "former_citycode"),
-        (Self::Citycode, "citycode"),
-    ];
-
-    pub fn name(self) -> &'static str {
-        Self::NAMED[self as usize].1
-    }
-
-    pub fn from_name(name: &str) -> Option<Self> {
-        Self::NAMED.iter().find(|(_, own)| *own == name).map(|&(role, _)| role)
-    }
-
-    /// Whether it can hold a street's name.
-    pub fn is_street(self) -> bool {
-        matches!(self, Self::Line | Self::FullAddress | Self::Street)
-    }
-
-    /// Whether it can tell the commune.
-    pub fn is_place(self) -> bool {
-        matches!(self, Self::PostcodeAndTown | Self::Postcode | Self::Town | Self::Citycode)
-    }
-}
-
-/// A number for each role.
-#[derive(Debug, Clone, Copy)]
-pub struct Weights([i32; Role::NAMED.len()]);
-
-impl Weights {
-    pub const RULED_OUT: Self = Self::all(-100);
-
-    const fn all(weight: i32) -> Self {
-        Self([weight; _])
-    }
-
-    pub fn of(&self, role: Role) -> i32 {
-        self.0[role as usize]
-    }
-
-    pub fn add(&mut self, role: Role, weight: i32) {
-        self.0[role as usize] += weight;
-    }
-
-    /// Of several that tie, the first in postal order.
-    pub fn best(&self) -> (Role, i32) {
-        let weighed = Role::NAMED.map(|(role, _)| (role, self.of(role)));
-        weighed.into_iter().fold(weighed[0], |best, next| if next.1 > best.1 { next } else { best })
-    }
-}
 
 #[derive(Debug, Clone)]
 pub struct Heading {
@@ -220,7 +117,7 @@ fn without_explanation(heading: &str) -> String {
 }
 
 /// `codePostal2` becomes `code Postal 2`.
-fn spaced(heading: &str) -> String {
+pub fn spaced(heading: &str) -> String {
     let mut spaced = String::new();
     let mut previous = ' ';
     for next in heading.chars() {
@@ -235,109 +132,9 @@ fn spaced(heading: &str) -> String {
     spaced
 }
 
-static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| Vocabulary::read(include_str!("headings.txt")));
-
-#[derive(Default)]
-struct Vocabulary {
-    spellings: HashMap<&'static str, Spelling>,
-    owners: Vec<&'static str>,
-    /// An idea, and its keyword.
-    keywords: Vec<(&'static str, &'static str)>,
-    rules: Vec<Rule>,
-}
-
-#[derive(Default)]
-struct Spelling {
-    ideas: Vec<&'static str>,
-    may_be_glued: bool,
-}
-
-struct Rule {
-    ideas: Vec<&'static str>,
-    weights: Weights,
-}
-
-impl Vocabulary {
-    fn read(text: &'static str) -> Self {
-        let mut vocabulary = Self::default();
-        let mut section = "";
-        for line in text.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
-            let Some((left, right)) = line.split_once('=').map(|(left, right)| (left.trim(), right.trim()))
-            else {
-                section = line;
-                continue;
-            };
-            match section {
-                "[owners]" => vocabulary.owners.extend(right.split(' ')),
-                "[keywords]" => vocabulary.keywords.push((left, right)),
-                "[roles]" => vocabulary.rules.push(Rule::read(left, right)),
-                _ => {
-                    for word in right.split(' ') {
-                        let spelling = vocabulary.spellings.entry(word).or_default();
-                        spelling.ideas.push(left);
-                        // Single letters would fit anywhere.
-                        spelling.may_be_glued = section == "[words]" && word.len() > 1;
-                    }
-                }
-            }
-        }
-        vocabulary
-    }
-
-    /// Those of `word`, or of the known words that it is made of, as `adrlibcom` is of three.
-    fn ideas_of(&self, word: &str) -> Option<Vec<&'static str>> {
-        if let Some(spelling) = self.spellings.get(word) {
-            return Some(spelling.ideas.clone());
-        }
-        // For each length, the ideas of the start of that length.
-        let mut starts = vec![None; word.len() + 1];
-        starts[0] = Some(Vec::new());
-        for start in 0..word.len() {
-            let Some(before) = starts[start].take() else { continue };
-            for (end, ideas) in starts.iter_mut().enumerate().skip(start + 1) {
-                let spelling = word.get(start..end).and_then(|part| self.spellings.get(part));
-                // `lead` is not `le ad`.
-                let fits = |spelling: &&Spelling| {
-                    spelling.may_be_glued && (start > 0 || spelling.ideas != ["filler"])
-                };
-                if let Some(spelling) = spelling.filter(fits) {
-                    ideas.get_or_insert_with(|| [&before[..], &spelling.ideas].concat());
-                }
-            }
-        }
-        starts.pop().flatten()
-    }
-}
-
-impl Rule {
-    fn read(ideas: &'static str, weights: &str) -> Self {
-        let mut rule = Self { ideas: ideas.split_whitespace().collect(), weights: Weights::all(UNLISTED) };
-        if weights.is_empty() {
-            rule.weights = Weights::RULED_OUT;
-        }
-        for entry in weights.split_terminator(", ") {
-            let (role, weight) = entry
-                .split_once(' ')
-                .and_then(|(role, weight)| Role::from_name(role).zip(weight.parse().ok()))
-                .expect("the tests read the same file");
-            rule.weights.0[role as usize] = weight;
-        }
-        rule
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn the_rules_use_only_ideas_that_some_word_has() {
-        let is_spelt = |idea| VOCABULARY.spellings.values().any(|spelling| spelling.ideas.contains(idea));
-        for idea in VOCABULARY.rules.iter().flat_map(|rule| &rule.ideas).chain(&VOCABULARY.owners) {
-            assert!(*idea == "digit" || is_spelt(idea), "{idea}");
-        }
-        assert!(Role::NAMED.iter().enumerate().all(|(index, &(role, _))| role as usize == index));
-    }
 
     #[test]
     fn usual_headings_are_read_however_they_are_spelled() {
