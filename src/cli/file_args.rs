@@ -10,8 +10,8 @@ use super::progress::{Progress, say};
 use super::status::{self, Usage};
 use super::values::one_of;
 use crate::files::{
-    Answer, CloseCall, Counts, FileError, Format, InputFormat, Job, OnProgress, ReadOptions, ResultOptions,
-    Settings, printable,
+    Answer, CloseCall, Counts, FileError, FileJob, InputFormat, JobSettings, OnProgress, OutputFormat,
+    ReadOptions, ResultOptions, printable,
 };
 
 const INPUT_FORMATS: &[(&str, InputFormat, &str)] = &[
@@ -22,13 +22,13 @@ const INPUT_FORMATS: &[(&str, InputFormat, &str)] = &[
     ("xlsx", InputFormat::Workbook, "A workbook: xlsx, xls or ods"),
     ("parquet", InputFormat::Parquet, "A Parquet file"),
 ];
-const FORMATS: &[(&str, Format, &str)] = &[
-    ("table", Format::Table, "A small table for each address, to read"),
-    ("jsonl", Format::Jsonl, "One JSON object for each input row, in order"),
-    ("csv", Format::Csv, "The input's columns, then ours"),
-    ("xlsx", Format::Xlsx, "The same, in an Excel workbook"),
-    ("parquet", Format::Parquet, "The same, with types; for geocode, GeoParquet"),
-    ("geojson", Format::GeoJson, "The same, as points on a map (geocode and reverse)"),
+const FORMATS: &[(&str, OutputFormat, &str)] = &[
+    ("table", OutputFormat::Table, "A small table for each address, to read"),
+    ("jsonl", OutputFormat::Jsonl, "One JSON object for each input row, in order"),
+    ("csv", OutputFormat::Csv, "The input's columns, then ours"),
+    ("xlsx", OutputFormat::Xlsx, "The same, in an Excel workbook"),
+    ("parquet", OutputFormat::Parquet, "The same, with types; for geocode, GeoParquet"),
+    ("geojson", OutputFormat::GeoJson, "The same, as points on a map (geocode and reverse)"),
 ];
 
 #[derive(clap::Args)]
@@ -63,7 +63,7 @@ pub struct FileArgs {
     output: Option<PathBuf>,
     /// How to write them [default: by the output's name; else csv for a table, unless on a terminal; else table]
     #[arg(long, value_parser = one_of(FORMATS))]
-    format: Option<Format>,
+    format: Option<OutputFormat>,
     /// Put this before the name of each result, so that a file can keep those of two runs
     #[arg(long, value_name = "TEXT")]
     prefix: Option<String>,
@@ -76,8 +76,8 @@ impl FileArgs {
     }
 
     /// A command then sets what its own flags say.
-    pub fn settings(&self, threads: usize) -> Settings<'_> {
-        Settings {
+    pub fn settings(&self, threads: usize) -> JobSettings<'_> {
+        JobSettings {
             addresses: &self.arguments,
             input: &self.input,
             options: ReadOptions {
@@ -102,7 +102,7 @@ impl FileArgs {
 }
 
 /// Gives the last remarks and the count of rows, which `found` follows.
-pub fn finish<A: Answer>(job: &Job<A>, counts: &Counts, found: impl Display) -> ExitCode {
+pub fn finish<A: Answer>(job: &FileJob<A>, counts: &Counts, found: impl Display) -> ExitCode {
     counts.remarks.iter().for_each(say);
     if job.is_batch() {
         say(format_args!("rows: {}{found}", counts.rows));

@@ -17,7 +17,8 @@ use super::status::Usage;
 use super::values::{positive_duration, rate, share};
 use crate::files::Destination;
 use crate::files::geocode::{
-    Geocoding, Review, Source, Summary, create_report, journal_path, open_journal, refuse_if_index,
+    CandidateSource, Geocoding, GeocodingSummary, Review, create_report, journal_path, open_journal,
+    refuse_if_index,
 };
 use crate::geocode::addok::{Answers, Client, NATIONAL_URL, QueryList, RetryPolicy};
 use crate::geocode::{DEFAULT_CUTOFF, Geocoder, default_index};
@@ -116,7 +117,7 @@ fn with_index(args: &Args, path: &Path) -> anyhow::Result<ExitCode> {
     source_name.extend(index.base_date().map(|date| format!(" (BAN {date})")));
     let geocoding = Geocoding {
         job: &job,
-        source: Source::Index(&index.with_cutoff(args.cutoff)),
+        source: CandidateSource::Index(&index.with_cutoff(args.cutoff)),
         source_name: &source_name,
         cutoff: args.cutoff,
         compares_raw: false,
@@ -140,7 +141,7 @@ fn with_service(args: &Args, url: &Uri) -> anyhow::Result<ExitCode> {
     );
     let geocoding = Geocoding {
         job: &job,
-        source: Source::Service(&answers),
+        source: CandidateSource::Service(&answers),
         source_name: &answers.service_name(),
         cutoff: args.cutoff,
         compares_raw: args.compare_raw,
@@ -218,6 +219,6 @@ fn send(answers: &Answers, queries: QueryList, title: &str) -> anyhow::Result<()
 }
 
 fn write(geocoding: &Geocoding, page: Option<Destination>) -> anyhow::Result<ExitCode> {
-    let Summary { counts, trusted } = geocoding.write(page)?;
+    let GeocodingSummary { counts, trusted } = geocoding.write(page)?;
     Ok(finish(geocoding.job, &counts, format_args!(", of which {trusted}")))
 }

@@ -11,7 +11,9 @@ use super::progress::say;
 use super::status::Usage;
 use super::typed_flags::TypedFlags;
 use crate::country::Country;
-use crate::files::{Answer, FileError, Format, Job, NoAnswer, ReadOptions, ResultOptions, Settings};
+use crate::files::{
+    Answer, FileError, FileJob, JobSettings, NoAnswer, OutputFormat, ReadOptions, ResultOptions,
+};
 use crate::parser::Backend;
 
 #[derive(clap::Args)]
@@ -45,14 +47,15 @@ impl JobArgs {
     }
 
     /// `reads_twice` if there will be a pass before the one that writes.
-    pub fn open<A: Answer>(&self, reads_twice: bool) -> anyhow::Result<Job<A>> {
+    pub fn open<A: Answer>(&self, reads_twice: bool) -> anyhow::Result<FileJob<A>> {
         self.refuse_idle_flags()?;
         let mut settings = self.files.settings(self.engine.threads());
         settings.options.country = self.country;
         settings.results.with_normalized = self.normalized;
         settings.results.with_postal_lines = self.postal_lines;
         settings.reads_twice = reads_twice;
-        let job = Job::open(settings, |expected_rows| self.backend(expected_rows)).map_err(with_commands)?;
+        let job =
+            FileJob::open(settings, |expected_rows| self.backend(expected_rows)).map_err(with_commands)?;
         job.remarks().iter().for_each(say);
         Ok(job)
     }
@@ -63,26 +66,28 @@ impl JobArgs {
         input: &Path,
         columns: Vec<String>,
         sheet: Option<String>,
-    ) -> anyhow::Result<Job<NoAnswer>> {
+    ) -> anyhow::Result<FileJob<NoAnswer>> {
         self.refuse_idle_flags()?;
-        let settings = Settings {
+        let settings = JobSettings {
             addresses: &[],
             input,
             options: ReadOptions { columns, sheet, country: self.country, ..ReadOptions::default() },
             output: None,
-            format: Some(Format::Jsonl),
+            format: Some(OutputFormat::Jsonl),
             results: ResultOptions::default(),
             reads_twice: false,
             threads: self.engine.threads(),
             progress: progress_bar,
         };
-        let job = Job::open(settings, |expected_rows| self.backend(expected_rows)).map_err(|mut error| {
-            if let Some(FileError::CloseCall(call)) = error.downcast_mut() {
-                call.flag = if call.flag == "--sheet" { "--against-sheet" } else { "--against-column" };
-                return with_commands(error);
-            }
-            error.context("in the list of --against, whose flags are --against-column and --against-sheet")
-        })?;
+        let job =
+            FileJob::open(settings, |expected_rows| self.backend(expected_rows)).map_err(|mut error| {
+                if let Some(FileError::CloseCall(call)) = error.downcast_mut() {
+                    call.flag = if call.flag == "--sheet" { "--against-sheet" } else { "--against-column" };
+                    return with_commands(error);
+                }
+                error
+                    .context("in the list of --against, whose flags are --against-column and --against-sheet")
+            })?;
         job.remarks().iter().for_each(|remark| say(format_args!("{}: {remark}", job.input_name())));
         Ok(job)
     }

@@ -11,7 +11,7 @@ use super::progress::say;
 use super::status::Usage;
 use crate::files::geocode::refuse_if_index;
 use crate::files::matching::{Deduped, Matched, prepare};
-use crate::files::{Answer, Job};
+use crate::files::{Answer, FileJob};
 use crate::geocode::Geocoder;
 use crate::geocode::matching::{AddressList, Matcher, Prepared};
 
@@ -107,7 +107,7 @@ impl Args {
 
 /// Prepares the rows on all threads, and gives them to `collect` in order.
 fn each_prepared<A: Answer>(
-    job: &Job<A>,
+    job: &FileJob<A>,
     matcher: Matcher,
     mut collect: impl FnMut(Option<Prepared>) + Send,
 ) -> anyhow::Result<()> {

@@ -9,7 +9,7 @@ use super::index::named_or_default;
 use super::progress::say;
 use super::status::Usage;
 use super::values::one_of;
-use crate::files::Job;
+use crate::files::FileJob;
 use crate::files::geocode::refuse_if_index;
 use crate::files::reverse::{NoParser, Reversed};
 use crate::geocode::{Filters, Geocoder, Kind, MAX_RADIUS, ReverseOptions};
@@ -59,7 +59,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let mut settings = args.files.settings(args.threads.count());
     settings.options.columns = latitude_first(&settings.options.columns)?;
     settings.options.has_points = true;
-    let job = Job::open(settings, |_| Ok(Box::new(NoParser))).map_err(with_commands)?;
+    let job = FileJob::open(settings, |_| Ok(Box::new(NoParser))).map_err(with_commands)?;
     job.remarks().iter().for_each(say);
 
     let filters = Filters { kinds: args.kinds, ..Filters::default() };

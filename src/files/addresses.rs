@@ -5,12 +5,13 @@ use std::path::Path;
 use super::answer::NoAnswer;
 use super::error::FileError;
 use super::own_names::OwnNames;
-use super::read::{ReadOptions, Reader, Source};
+use super::read::{InputSource, ReadOptions, Reader};
 use super::rows::Row;
 
 /// Fails at the first faulty row.
 pub fn read_addresses(path: &Path) -> anyhow::Result<Vec<String>> {
-    let reader = Reader::open(Source::open(path)?, &ReadOptions::default(), &OwnNames::of::<NoAnswer>(""))?;
+    let reader =
+        Reader::open(InputSource::open(path)?, &ReadOptions::default(), &OwnNames::of::<NoAnswer>(""))?;
     let mut addresses = Vec::new();
     let address_of = |row: Row| match row.fault() {
         Some(fault) => Err(FileError::Content(fault.message.clone())),

@@ -13,7 +13,7 @@ pub trait Answer: Serialize + Send + Sized + 'static {
     /// Every key that its JSON can have.
     const KEYS: &[&str];
     /// Its columns in any table, which come before the parse's.
-    const COLUMNS: &[Column<Self>];
+    const COLUMNS: &[AnswerColumn<Self>];
     /// Whether it can be written as GeoJSON or GeoParquet.
     const HAS_POINT: bool;
     /// Whether the row's parse is written too.
@@ -36,14 +36,14 @@ pub trait Answer: Serialize + Send + Sized + 'static {
 }
 
 /// One column of an answer.
-pub struct Column<A> {
+pub struct AnswerColumn<A> {
     pub name: &'static str,
     pub kind: ColumnType,
     /// `None` is an empty cell.
     pub value: fn(&A) -> Option<Value<'_>>,
 }
 
-impl<A> Column<A> {
+impl<A> AnswerColumn<A> {
     pub const fn new(name: &'static str, kind: ColumnType, value: fn(&A) -> Option<Value<'_>>) -> Self {
         Self { name, kind, value }
     }
@@ -55,7 +55,7 @@ pub struct NoAnswer {}
 
 impl Answer for NoAnswer {
     const KEYS: &[&str] = &[];
-    const COLUMNS: &[Column<Self>] = &[];
+    const COLUMNS: &[AnswerColumn<Self>] = &[];
     const HAS_POINT: bool = false;
 
     fn describe(&self, _: &mut Vec<u8>) -> io::Result<()> {

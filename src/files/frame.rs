@@ -1,4 +1,4 @@
-//! A table that is already in memory, as Arrow batches: what a `Job` does for a file, for Python's data frames.
+//! A table that is already in memory, as Arrow batches: what a `FileJob` does for a file, for Python's data frames.
 
 use std::marker::PhantomData;
 
@@ -12,7 +12,7 @@ use super::parsing::ParseBuffers;
 use super::read::{Batches, ReadOptions};
 use super::results::{ResultColumns, ResultOptions};
 use super::rows::{Row, Rows};
-use super::write::{Answered, ArrowTable, Table};
+use super::write::{Answered, ArrowTable, OutputTable};
 use crate::country::Country;
 use crate::parser::{Backend, Parse};
 
@@ -34,7 +34,7 @@ impl<A: Answer> Frame<A> {
     ) -> Result<Self, FileError> {
         let (mut input, _) = Batches::open(schema, batches, options, &OwnNames::of::<A>(&results.prefix))?;
         input.decodes_all_columns = false;
-        let table = Table::new(&input.layout.kept_names(), ResultColumns::new::<A>(labels, results));
+        let table = OutputTable::new(&input.layout.kept_names(), ResultColumns::new::<A>(labels, results));
         let output = ArrowTable::after_batches(table, &input);
         Ok(Self { input, output, country: options.country, answers: PhantomData })
     }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
-use super::answer::{Answer, Column, RowError};
+use super::answer::{Answer, AnswerColumn, RowError};
 use super::geocode::addressee_columns;
 use super::rows::Row;
 use super::value::ColumnType::{Float64, Integer, List, Text};
@@ -50,11 +50,13 @@ impl Serialize for Deduped {
 
 impl Answer for Deduped {
     const KEYS: &[&str] = &["duplicate_of", "repeat_of", "duplicate_confidence", "duplicate_differences"];
-    const COLUMNS: &[Column<Self>] = &[
-        Column::new("duplicate_of", Integer, |row| Some(row_number(row.0.as_ref()?.of))),
-        Column::new("repeat_of", Integer, |row| Some(row_number(row.0.as_ref()?.repeat_of?))),
-        Column::new("duplicate_confidence", Float64, |row| Some(Value::Share(row.0.as_ref()?.confidence))),
-        Column::new("duplicate_differences", List, |row| Some(names(&row.0.as_ref()?.differences))),
+    const COLUMNS: &[AnswerColumn<Self>] = &[
+        AnswerColumn::new("duplicate_of", Integer, |row| Some(row_number(row.0.as_ref()?.of))),
+        AnswerColumn::new("repeat_of", Integer, |row| Some(row_number(row.0.as_ref()?.repeat_of?))),
+        AnswerColumn::new("duplicate_confidence", Float64, |row| {
+            Some(Value::Share(row.0.as_ref()?.confidence))
+        }),
+        AnswerColumn::new("duplicate_differences", List, |row| Some(names(&row.0.as_ref()?.differences))),
     ];
     const HAS_POINT: bool = false;
 
@@ -76,11 +78,13 @@ impl Answer for Deduped {
 
 impl Answer for Matched {
     const KEYS: &[&str] = &["match"];
-    const COLUMNS: &[Column<Self>] = &[
-        Column::new("match", Integer, |row| Some(row_number(row.found.as_ref()?.row))),
-        Column::new("match_confidence", Float64, |row| Some(Value::Share(row.found.as_ref()?.confidence))),
-        Column::new("match_differences", List, |row| Some(names(&row.found.as_ref()?.differences))),
-        Column::new("match_address", Text, |row| Some(row.found.as_ref()?.address.as_str().into())),
+    const COLUMNS: &[AnswerColumn<Self>] = &[
+        AnswerColumn::new("match", Integer, |row| Some(row_number(row.found.as_ref()?.row))),
+        AnswerColumn::new("match_confidence", Float64, |row| {
+            Some(Value::Share(row.found.as_ref()?.confidence))
+        }),
+        AnswerColumn::new("match_differences", List, |row| Some(names(&row.found.as_ref()?.differences))),
+        AnswerColumn::new("match_address", Text, |row| Some(row.found.as_ref()?.address.as_str().into())),
     ];
     const HAS_POINT: bool = false;
 

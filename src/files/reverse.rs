@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use super::answer::{Answer, Column, RowError};
+use super::answer::{Answer, AnswerColumn, RowError};
 use super::rows::Row;
 use super::value::ColumnType::{Float64, Text};
 use super::value::Value;
@@ -117,23 +117,23 @@ pub fn point_in(row: Row, columns: impl IntoIterator<Item = usize>) -> Result<Op
 
 impl Answer for Reversed {
     const KEYS: &[&str] = &["reverse"];
-    const COLUMNS: &[Column<Self>] = &[
-        Column::new("reverse_label", Text, |row| row.text(|nearest| &nearest.label)),
-        Column::new("reverse_distance", Float64, |row| row.number(|nearest| nearest.distance)),
-        Column::new("reverse_lat", Float64, |row| row.number(|nearest| nearest.lat)),
-        Column::new("reverse_lon", Float64, |row| row.number(|nearest| nearest.lon)),
-        Column::new("reverse_type", Text, |row| row.text(|nearest| nearest.kind.name())),
-        Column::new("reverse_id", Text, |row| row.text(|nearest| &nearest.id)),
-        Column::new("reverse_citycode", Text, |row| row.text(|nearest| &nearest.citycode)),
-        Column::new("reverse_number", Text, |row| row.text(|nearest| &nearest.number)),
-        Column::new("reverse_street", Text, |row| row.text(|nearest| &nearest.street)),
-        Column::new("reverse_postcode", Text, |row| row.text(|nearest| &nearest.postcode)),
-        Column::new("reverse_town", Text, |row| row.text(|nearest| &nearest.town)),
-        Column::new("reverse_former_town", Text, |row| row.text(|nearest| &nearest.former_town)),
-        Column::new("reverse_base_date", Text, |row| {
+    const COLUMNS: &[AnswerColumn<Self>] = &[
+        AnswerColumn::new("reverse_label", Text, |row| row.text(|nearest| &nearest.label)),
+        AnswerColumn::new("reverse_distance", Float64, |row| row.number(|nearest| nearest.distance)),
+        AnswerColumn::new("reverse_lat", Float64, |row| row.number(|nearest| nearest.lat)),
+        AnswerColumn::new("reverse_lon", Float64, |row| row.number(|nearest| nearest.lon)),
+        AnswerColumn::new("reverse_type", Text, |row| row.text(|nearest| nearest.kind.name())),
+        AnswerColumn::new("reverse_id", Text, |row| row.text(|nearest| &nearest.id)),
+        AnswerColumn::new("reverse_citycode", Text, |row| row.text(|nearest| &nearest.citycode)),
+        AnswerColumn::new("reverse_number", Text, |row| row.text(|nearest| &nearest.number)),
+        AnswerColumn::new("reverse_street", Text, |row| row.text(|nearest| &nearest.street)),
+        AnswerColumn::new("reverse_postcode", Text, |row| row.text(|nearest| &nearest.postcode)),
+        AnswerColumn::new("reverse_town", Text, |row| row.text(|nearest| &nearest.town)),
+        AnswerColumn::new("reverse_former_town", Text, |row| row.text(|nearest| &nearest.former_town)),
+        AnswerColumn::new("reverse_base_date", Text, |row| {
             Some(row.nearest.as_ref()?.base_date.as_ref()?.as_str().into())
         }),
-        Column::new("reverse_error", Text, |row| Some(row.error.as_ref()?.message.as_str().into())),
+        AnswerColumn::new("reverse_error", Text, |row| Some(row.error.as_ref()?.message.as_str().into())),
     ];
     const HAS_POINT: bool = true;
     const HAS_PARSE: bool = false;

@@ -14,7 +14,7 @@ pub struct Rows {
     rows: Vec<StoredRow>,
     /// The text of every value.
     text: String,
-    values: Vec<(Range<usize>, Kind)>,
+    values: Vec<(Range<usize>, ValueKind)>,
     /// Each row's address, joined from its columns.
     addresses: String,
     address_cells: Vec<Cell>,
@@ -28,7 +28,7 @@ pub struct Rows {
 
 /// How to read a value's text.
 #[derive(Clone, Copy)]
-pub enum Kind {
+pub enum ValueKind {
     Text,
     /// It has no text, and is no empty text either.
     Null,
@@ -60,13 +60,18 @@ impl Rows {
     }
 
     /// Adds values to the row being built. `values` are ranges of `text`.
-    pub fn push_values(&mut self, text: &str, values: impl IntoIterator<Item = Range<usize>>, kind: Kind) {
+    pub fn push_values(
+        &mut self,
+        text: &str,
+        values: impl IntoIterator<Item = Range<usize>>,
+        kind: ValueKind,
+    ) {
         let offset = self.text.len();
         self.text.push_str(text);
         self.values.extend(values.into_iter().map(|range| (offset + range.start..offset + range.end, kind)));
     }
 
-    pub fn push_value(&mut self, text: &str, kind: Kind) {
+    pub fn push_value(&mut self, text: &str, kind: ValueKind) {
         self.push_values(text, Some(0..text.len()), kind);
     }
 
@@ -107,18 +112,18 @@ impl Rows {
     }
 }
 
-fn value_at<'a>(text: &'a str, values: &[(Range<usize>, Kind)], column: usize) -> Value<'a> {
+fn value_at<'a>(text: &'a str, values: &[(Range<usize>, ValueKind)], column: usize) -> Value<'a> {
     let Some((range, kind)) = values.get(column).filter(|(range, _)| !range.is_empty()) else {
         return Value::Empty;
     };
     let text = &text[range.clone()];
     match *kind {
-        Kind::Null => Value::Empty,
-        Kind::Text => Value::Text(text.into()),
-        Kind::Untyped => Value::Untyped(text),
-        Kind::Json => Value::from_json(text),
-        Kind::Amount(number) => Value::Amount(text, number),
-        Kind::Formatted(number) => Value::Formatted(text, number),
+        ValueKind::Null => Value::Empty,
+        ValueKind::Text => Value::Text(text.into()),
+        ValueKind::Untyped => Value::Untyped(text),
+        ValueKind::Json => Value::from_json(text),
+        ValueKind::Amount(number) => Value::Amount(text, number),
+        ValueKind::Formatted(number) => Value::Formatted(text, number),
     }
 }
 
@@ -177,8 +182,8 @@ impl<'a> Row<'a> {
     pub(super) fn json(self, column: usize) -> Option<&'a str> {
         let (range, kind) = self.rows.values[self.stored.values.clone()].get(column)?;
         match kind {
-            Kind::Json => Some(&self.rows.text[range.clone()]),
-            Kind::Null => Some("null"),
+            ValueKind::Json => Some(&self.rows.text[range.clone()]),
+            ValueKind::Null => Some("null"),
             _ => None,
         }
     }

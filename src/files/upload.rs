@@ -1,8 +1,8 @@
-//! A CSV file that is held in memory: what a `Job` does for a file on disk, for a caller with threads of its own.
+//! A CSV file that is held in memory: what a `FileJob` does for a file on disk, for a caller with threads of its own.
 
 use super::error::FileError;
 use super::own_names::OwnNames;
-use super::read::{DecodeBuffers, InputFormat, ReadOptions, Reader, Source};
+use super::read::{DecodeBuffers, InputFormat, InputSource, ReadOptions, Reader};
 use super::rows::{Row, Rows};
 use super::value::Value;
 use super::write::{CsvWriter, free_name};
@@ -32,7 +32,8 @@ impl Upload {
         }
         let has_byte_order_mark = bytes.starts_with(BYTE_ORDER_MARK);
         let options = ReadOptions { format: Some(InputFormat::Csv), ..options };
-        let reader = Reader::of_text(Source::in_memory(bytes), &options, &OwnNames::of_columns(results))?;
+        let reader =
+            Reader::of_text(InputSource::in_memory(bytes), &options, &OwnNames::of_columns(results))?;
         Ok(Self { csv: CsvWriter::new(reader.separator().unwrap_or(b',')), reader, has_byte_order_mark })
     }
 

@@ -6,7 +6,7 @@ use super::heading::Heading;
 use super::names::{listed, same_name};
 use super::neighbours::ENOUGH;
 use super::role::Role;
-use super::sample::Sample;
+use super::sample::TableSample;
 use super::scores::score;
 use crate::files::error::FileError;
 
@@ -61,13 +61,13 @@ fn no_such_column(names: &[String], name: &str) -> FileError {
 
 /// Roles that leave out the street or the commune only settle doubts, and the rest is detected. Otherwise the address
 /// is exactly these columns. Their order is kept, unless each one's role is known from the user or from its heading.
-pub fn choose(sample: Sample, chosen: &[Chosen]) -> Result<AddressColumns, Undecided> {
+pub fn choose(sample: TableSample, chosen: &[Chosen]) -> Result<AddressColumns, Undecided> {
     let given: Vec<_> = chosen.iter().filter_map(|&(index, role)| Some((index, role?))).collect();
     let has = |test: fn(Role) -> bool| given.iter().any(|&(_, role)| test(role));
     if given.len() == chosen.len() && !(has(Role::is_street) && has(Role::is_place)) {
         return detect(sample, &given).map(|detected| detected.address);
     }
-    let scored = score(Sample { excluded: &[], ..sample });
+    let scored = score(TableSample { excluded: &[], ..sample });
     let column = |&(index, role): &Chosen| {
         let heading = &scored[index].heading;
         let (best, score) = scored[index].scores.best();

@@ -8,7 +8,7 @@ use super::address::{AddressColumn, AddressColumns};
 use super::heading::Heading;
 use super::neighbours::{ENOUGH, PLAIN_SUFFIX, Scored};
 use super::role::Role;
-use super::sample::{Sample, filled};
+use super::sample::{TableSample, filled};
 use super::scores::score;
 use crate::country::france::cells::{
     holds_postcode_and_town, is_street_type_alone, is_suffix, looks_like_address, starts_with_postcode,
@@ -37,9 +37,9 @@ pub enum Undecided {
 }
 
 /// `given` are the columns whose role the user has settled.
-pub fn detect(sample: Sample, given: &[(usize, Role)]) -> Result<Detected, Undecided> {
+pub fn detect(sample: TableSample, given: &[(usize, Role)]) -> Result<Detected, Undecided> {
     let scored = score(sample);
-    let candidate = |(index, column)| Candidate::of(index, column, given);
+    let candidate = |(index, column)| CandidateColumn::of(index, column, given);
     let candidates: Vec<_> = scored.iter().enumerate().filter_map(candidate).collect();
     if candidates.len() > MAX_CANDIDATES {
         return Err(Undecided::NoAddress);
@@ -50,7 +50,7 @@ pub fn detect(sample: Sample, given: &[(usize, Role)]) -> Result<Detected, Undec
         let only = Detected { address: AddressColumns::only(0), unread: Vec::new() };
         return if is_bare_list { Ok(only) } else { Err(Undecided::NoAddress) };
     };
-    best.settle(candidates.iter().copied().filter(Candidate::is_given));
+    best.settle(candidates.iter().copied().filter(CandidateColumn::is_given));
 
     let others = std::iter::from_fn(|| take_best(sample, &mut groups)).take(MAX_CHOICES);
     let (mut rivals, unread): (Vec<_>, Vec<_>) = others
@@ -59,12 +59,12 @@ pub fn detect(sample: Sample, given: &[(usize, Role)]) -> Result<Detected, Undec
     if !rivals.is_empty() {
         rivals.push(best);
         rivals.sort_by_key(|address| address.own.iter().map(|candidate| candidate.index).min());
-        return Err(Undecided::SeveralAddresses(rivals.iter().map(Address::columns).collect()));
+        return Err(Undecided::SeveralAddresses(rivals.iter().map(PossibleAddress::columns).collect()));
     }
-    if let Some(code) = best.all().find(Candidate::is_postcode_or_citycode) {
+    if let Some(code) = best.all().find(CandidateColumn::is_postcode_or_citycode) {
         let with_role = |role| {
             let mut address = best.clone();
-            address.settle([Candidate { role, ..code }]);
+            address.settle([CandidateColumn { role, ..code }]);
             address.columns()
         };
         return Err(Undecided::PostcodeOrCitycode(
@@ -72,19 +72,19 @@ pub fn detect(sample: Sample, given: &[(usize, Role)]) -> Result<Detected, Undec
             [Role::Postcode, Role::Citycode].map(with_role).into(),
         ));
     }
-    Ok(Detected { address: best.columns(), unread: unread.iter().map(Address::columns).collect() })
+    Ok(Detected { address: best.columns(), unread: unread.iter().map(PossibleAddress::columns).collect() })
 }
 
 /// A column in its best role.
 #[derive(Clone, Copy)]
-struct Candidate<'a> {
+struct CandidateColumn<'a> {
     index: usize,
     role: Role,
     score: i32,
     column: &'a Scored<'a>,
 }
 
-impl<'a> Candidate<'a> {
+impl<'a> CandidateColumn<'a> {
     fn of(index: usize, column: &'a Scored<'a>, given: &[(usize, Role)]) -> Option<Self> {
         let given = given.iter().find(|(own, _)| *own == index).map(|&(_, role)| (role, GIVEN));
         let (role, score) = given.unwrap_or_else(|| column.scores.best());
@@ -118,22 +118,22 @@ impl<'a> Candidate<'a> {
 }
 
 /// The columns that have the same owner, such as those of the billing address.
-type Group<'a> = Vec<Candidate<'a>>;
+type OwnerGroup<'a> = Vec<CandidateColumn<'a>>;
 
-fn grouped<'a>(sample: Sample, candidates: &[Candidate<'a>]) -> Vec<Group<'a>> {
-    let first_number = |candidate: &Candidate| candidate.heading().numbers.first().copied();
-    let have_same_owner = |a: &Candidate, b: &Candidate| a.heading().owner == b.heading().owner;
+fn grouped<'a>(sample: TableSample, candidates: &[CandidateColumn<'a>]) -> Vec<OwnerGroup<'a>> {
+    let first_number = |candidate: &CandidateColumn| candidate.heading().numbers.first().copied();
+    let have_same_owner = |a: &CandidateColumn, b: &CandidateColumn| a.heading().owner == b.heading().owner;
     // The 2 of `Adresse 2` counts lines, unless there is also a `Ville 2` beside another `Ville`.
-    let numbered_place = |candidate: &Candidate| {
+    let numbered_place = |candidate: &CandidateColumn| {
         let places =
             || candidates.iter().filter(|other| other.role.is_place() && have_same_owner(candidate, other));
-        let has_twin = |place: &Candidate| {
+        let has_twin = |place: &CandidateColumn| {
             places().any(|twin| twin.role == place.role && first_number(twin) != first_number(place))
         };
         first_number(candidate)
             .filter(|&number| places().any(|place| first_number(place) == Some(number) && has_twin(place)))
     };
-    let mut groups = IndexMap::<_, Group>::new();
+    let mut groups = IndexMap::<_, OwnerGroup>::new();
     for candidate in candidates {
         let owner = (&candidate.heading().owner, numbered_place(candidate));
         let is_free = |repeat: &usize| {
@@ -148,7 +148,7 @@ fn grouped<'a>(sample: Sample, candidates: &[Candidate<'a>]) -> Vec<Group<'a>> {
 }
 
 /// An address has one postcode and one whole line, and gives a heading twice only to lines that follow each other.
-fn starts_another_address(sample: Sample, group: &Group, next: &Candidate) -> bool {
+fn starts_another_address(sample: TableSample, group: &OwnerGroup, next: &CandidateColumn) -> bool {
     let mut same_role = group.iter().filter(|own| own.role == next.role);
     let namesake = same_role.clone().rfind(|own| sample.headings[own.index] == sample.headings[next.index]);
     namesake.is_some_and(|own| own.index + 1 != next.index)
@@ -157,9 +157,9 @@ fn starts_another_address(sample: Sample, group: &Group, next: &Candidate) -> bo
 }
 
 /// Completes each group that can lead an address, and removes the columns of the best from `groups`.
-fn take_best<'a>(sample: Sample, groups: &mut Vec<Group<'a>>) -> Option<Address<'a>> {
-    let leads = |group: &&Group| group.iter().any(|own| own.role.is_street() || own.role.is_place());
-    let addresses = groups.iter().filter(leads).map(|group| Address::completed(group, groups));
+fn take_best<'a>(sample: TableSample, groups: &mut Vec<OwnerGroup<'a>>) -> Option<PossibleAddress<'a>> {
+    let leads = |group: &&OwnerGroup| group.iter().any(|own| own.role.is_street() || own.role.is_place());
+    let addresses = groups.iter().filter(leads).map(|group| PossibleAddress::completed(group, groups));
     // Of several that tie, the first.
     let best = addresses.rev().max_by_key(|address| address.merit(sample))?;
     for group in groups.iter_mut() {
@@ -169,19 +169,19 @@ fn take_best<'a>(sample: Sample, groups: &mut Vec<Group<'a>>) -> Option<Address<
 }
 
 #[derive(Clone)]
-struct Address<'a> {
-    own: Group<'a>,
+struct PossibleAddress<'a> {
+    own: OwnerGroup<'a>,
     /// From other owners, as the postcode and town are in `Adresse client;CP;Ville`.
-    borrowed: Group<'a>,
+    borrowed: OwnerGroup<'a>,
 }
 
-impl<'a> Address<'a> {
-    fn completed(own: &Group<'a>, groups: &[Group<'a>]) -> Self {
+impl<'a> PossibleAddress<'a> {
+    fn completed(own: &OwnerGroup<'a>, groups: &[OwnerGroup<'a>]) -> Self {
         let mut address = Self { own: own.clone(), borrowed: Vec::new() };
         let lenders = groups.iter().filter(|group| !group.iter().any(|other| other.role.is_street()));
         let mut offered: Vec<_> =
             lenders.flatten().filter(|other| own.iter().all(|own| own.index != other.index)).collect();
-        let distance = |other: &Candidate| own.iter().map(|own| own.index.abs_diff(other.index)).min();
+        let distance = |other: &CandidateColumn| own.iter().map(|own| own.index.abs_diff(other.index)).min();
         offered.sort_by_key(|other| (!other.heading().owner.is_empty(), distance(other)));
         for other in offered {
             if address.can_borrow(other) {
@@ -191,11 +191,11 @@ impl<'a> Address<'a> {
         address
     }
 
-    fn can_borrow(&self, other: &Candidate) -> bool {
+    fn can_borrow(&self, other: &CandidateColumn) -> bool {
         let owner = &other.heading().owner;
         let has_role = self.all().any(|own| own.role == other.role && own.heading().owner != *owner);
         // A billing street does not go with a delivery town.
-        let is_at_odds = other.has_usual_owner() && self.own.iter().any(Candidate::has_usual_owner);
+        let is_at_odds = other.has_usual_owner() && self.own.iter().any(CandidateColumn::has_usual_owner);
         let is_repeat = self.own.iter().any(|own| own.heading().owner == *owner);
         if has_role || is_at_odds || is_repeat || other.heading().is_former() {
             return false;
@@ -214,21 +214,21 @@ impl<'a> Address<'a> {
     }
 
     /// Adds columns in place of those that have their roles.
-    fn settle(&mut self, columns: impl IntoIterator<Item = Candidate<'a>> + Clone) {
-        let stays = |own: &Candidate| {
+    fn settle(&mut self, columns: impl IntoIterator<Item = CandidateColumn<'a>> + Clone) {
+        let stays = |own: &CandidateColumn| {
             columns.clone().into_iter().all(|settled| settled.index != own.index && settled.role != own.role)
         };
-        let was_own = |settled: &Candidate| self.own.iter().any(|own| own.index == settled.index);
-        let (own, borrowed): (Group, Group) = columns.clone().into_iter().partition(was_own);
+        let was_own = |settled: &CandidateColumn| self.own.iter().any(|own| own.index == settled.index);
+        let (own, borrowed): (OwnerGroup, OwnerGroup) = columns.clone().into_iter().partition(was_own);
         self.own = self.own.iter().copied().filter(stays).chain(own).collect();
         self.borrowed = self.borrowed.iter().copied().filter(stays).chain(borrowed).collect();
     }
 
-    fn all(&self) -> impl Iterator<Item = Candidate<'a>> {
+    fn all(&self) -> impl Iterator<Item = CandidateColumn<'a>> {
         self.own.iter().chain(&self.borrowed).copied()
     }
 
-    fn streets(&self) -> impl Iterator<Item = Candidate<'a>> {
+    fn streets(&self) -> impl Iterator<Item = CandidateColumn<'a>> {
         self.all().filter(|own| own.role.is_street())
     }
 
@@ -251,8 +251,8 @@ impl<'a> Address<'a> {
     }
 
     /// `Voie d'accès` is no street, unless it holds addresses or has its own town.
-    fn has_credible_street(&self, sample: Sample) -> bool {
-        let is_credible = |street: Candidate| {
+    fn has_credible_street(&self, sample: TableSample) -> bool {
+        let is_credible = |street: CandidateColumn| {
             street.heading().has_usual_owner
                 || sample.rows.is_empty()
                 || street.column.values.any(looks_like_address)
@@ -261,17 +261,17 @@ impl<'a> Address<'a> {
     }
 
     /// The earlier a member, the more it weighs.
-    fn merit(&self, sample: Sample) -> (bool, bool, bool, i32) {
-        let is_filled = |own: &Candidate| sample.rows.is_empty() || !own.column.values.is_empty();
+    fn merit(&self, sample: TableSample) -> (bool, bool, bool, i32) {
+        let is_filled = |own: &CandidateColumn| sample.rows.is_empty() || !own.column.values.is_empty();
         let total = self.all().filter(is_filled).map(|own| own.score).sum();
         let has_street = self.streets().next().is_some();
         (self.is_chosen() && has_street, self.has_credible_street(sample), has_street, total)
     }
 
     /// Whether the columns that `best` has left make an address, and not a stray town such as a branch's.
-    fn is_another_address(&self, sample: Sample, best: &Self) -> bool {
+    fn is_another_address(&self, sample: TableSample, best: &Self) -> bool {
         let has_same_owner =
-            |own: &Candidate| best.own.iter().any(|other| other.heading().owner == own.heading().owner);
+            |own: &CandidateColumn| best.own.iter().any(|other| other.heading().owner == own.heading().owner);
         let has_second_postcode =
             self.own.iter().any(|own| own.role == Role::Postcode && has_same_owner(own));
         let could_be_its_place = self.all().any(|own| own.role.is_place() && !own.heading().is_former())
@@ -284,9 +284,9 @@ impl<'a> Address<'a> {
     }
 
     /// Whether enough rows have it, and otherwise than they have `best`.
-    fn is_used(&self, sample: Sample, best: &Self) -> bool {
+    fn is_used(&self, sample: TableSample, best: &Self) -> bool {
         // Billing and delivery are often the same, and are still two addresses.
-        let may_be_copy = !self.own.iter().any(Candidate::has_usual_owner);
+        let may_be_copy = !self.own.iter().any(CandidateColumn::has_usual_owner);
         let differs = |row: &&Vec<String>| {
             let [own, other] = [self, best].map(|address| address.words_in(row));
             let is_new = |word: &String| !other.contains(word) && !is_street_type_alone(word);
@@ -302,7 +302,7 @@ impl<'a> Address<'a> {
     }
 
     /// Whether the other columns leave nothing for this one to add.
-    fn is_redundant(&self, column: &Candidate) -> bool {
+    fn is_redundant(&self, column: &CandidateColumn) -> bool {
         let has_place = self.all().any(|own| own.role.is_place());
         match column.role {
             _ if column.is_given() => false,
@@ -319,7 +319,7 @@ impl<'a> Address<'a> {
             }
             Role::PostcodeAndTown => self.has(Role::Postcode) && self.has(Role::Town),
             Role::Department => {
-                let has_short_codes = |own: Candidate| {
+                let has_short_codes = |own: CandidateColumn| {
                     own.role == Role::Citycode && !own.column.values.any(|code| code.len() == 5)
                 };
                 let tells_namesakes_apart = self.has(Role::Town) && !self.has(Role::Postcode);
@@ -330,8 +330,8 @@ impl<'a> Address<'a> {
     }
 
     /// Of two that tie, the first is the better.
-    fn has_better(&self, column: &Candidate) -> bool {
-        let rank = |own: &Candidate| (own.score, Reverse(own.index));
+    fn has_better(&self, column: &CandidateColumn) -> bool {
+        let rank = |own: &CandidateColumn| (own.score, Reverse(own.index));
         self.all().any(|own| own.role == column.role && rank(&own) > rank(column))
     }
 
@@ -342,7 +342,7 @@ impl<'a> Address<'a> {
             let rank = if column.role >= Role::PostcodeAndTown { -column.score } else { 0 };
             (rank, column.heading().numbers.last(), column.index)
         });
-        let column = |own: Candidate| AddressColumn::new(own.index, own.role, own.heading());
+        let column = |own: CandidateColumn| AddressColumn::new(own.index, own.role, own.heading());
         AddressColumns::in_postal_order(columns.into_iter().map(column).collect())
     }
 }

@@ -1,6 +1,6 @@
 //! What a column's heading says of its role in an address. The words and their weights are in `headings.txt`.
 
-use super::role::{Role, Weights};
+use super::role::{Role, RoleWeights};
 use super::vocabulary::VOCABULARY;
 use crate::tagging::plain_words;
 
@@ -11,7 +11,7 @@ const MAX_UNKNOWN_WORDS: usize = 3;
 
 #[derive(Debug, Clone)]
 pub struct Heading {
-    pub weights: Weights,
+    pub weights: RoleWeights,
     /// Whose address it is, such as `billing`: the words that name no role. Often empty.
     pub owner: String,
     /// Whether all of `owner` is a usual way to tell addresses apart.
@@ -25,11 +25,11 @@ pub struct Heading {
 
 impl Heading {
     pub fn read(heading: &str) -> Self {
-        let Words { ideas, unknown, numbers } = Words::of(heading);
+        let HeadingWords { ideas, unknown, numbers } = HeadingWords::of(heading);
         let has = |idea: &&str| ideas.contains(idea);
         let rule = VOCABULARY.rules.iter().find(|rule| rule.ideas.iter().all(has));
         let is_blank = heading.trim().is_empty();
-        let mut weights = rule.filter(|_| !is_blank).map_or(Weights::all(0), |rule| rule.weights);
+        let mut weights = rule.filter(|_| !is_blank).map_or(RoleWeights::all(0), |rule| rule.weights);
         if unknown.len() > MAX_UNKNOWN_WORDS {
             weights.0 = weights.0.map(|weight| weight.min(weight / 2));
         }
@@ -60,13 +60,13 @@ impl Heading {
 
 /// A heading, cut into words.
 #[derive(Default)]
-struct Words {
+struct HeadingWords {
     ideas: Vec<&'static str>,
     unknown: Vec<String>,
     numbers: Vec<u32>,
 }
 
-impl Words {
+impl HeadingWords {
     fn of(heading: &str) -> Self {
         let mut words = Self::default();
         let heading = without_explanation(heading);

@@ -47,7 +47,7 @@ impl AddressColumns {
         // Registers give a row abroad its country's code in place of a commune's.
         let code_abroad = filled(Role::Citycode).find(|code| country.is_empty() && is_country_code(code));
         country = code_abroad.clone().unwrap_or(country);
-        let place = Place {
+        let place = PlaceCells {
             postcode: &bare_postcode(postcode.trim()),
             town: town.trim(),
             country_name: without_record_prefix(country.trim()),
@@ -135,13 +135,13 @@ impl AddressColumns {
 }
 
 /// What a row's columns of postcode, town and country hold. Any may be empty.
-struct Place<'a> {
+struct PlaceCells<'a> {
     postcode: &'a str,
     town: &'a str,
     country_name: &'a str,
 }
 
-impl Place<'_> {
+impl PlaceCells<'_> {
     fn country(&self, default: Option<Country>) -> Option<Country> {
         if self.country_name.is_empty() {
             // Four digits are a neighbour's postcode, or a French one without its zero.

@@ -30,4 +30,4 @@ pub use self::names::{listed, same_name};
 pub use self::neighbours::ENOUGH;
 pub use self::point::{names_a_point, point_columns};
 pub use self::role::Role;
-pub use self::sample::Sample;
+pub use self::sample::TableSample;

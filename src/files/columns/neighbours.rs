@@ -3,8 +3,8 @@
 use super::codes::{bare_postcode, citycode, communes_named, communes_served, country_of};
 use super::heading::Heading;
 use super::role::Role::{self, *};
-use super::role::Weights;
-use super::sample::{Sample, Values, filled};
+use super::role::RoleWeights;
+use super::sample::{TableSample, Values, filled};
 use super::shapes::{
     is_line, is_plainly_address, is_short_code, is_stored_house_number, is_text, is_town, is_written_suffix,
     may_be_postcode,
@@ -26,18 +26,18 @@ const LEAST_COUNTED_ROWS: usize = 8;
 pub struct Scored<'a> {
     pub heading: Heading,
     pub values: Values<'a>,
-    pub scores: Weights,
+    pub scores: RoleWeights,
 }
 
 /// A column among the others, each with the scores of its own heading and values.
 #[derive(Clone, Copy)]
-pub struct Column<'a> {
-    pub sample: Sample<'a>,
+pub struct TableColumn<'a> {
+    pub sample: TableSample<'a>,
     pub columns: &'a [Scored<'a>],
     pub index: usize,
 }
 
-impl<'a> Column<'a> {
+impl<'a> TableColumn<'a> {
     pub fn heading(self) -> &'a Heading {
         &self.columns[self.index].heading
     }

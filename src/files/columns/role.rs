@@ -75,9 +75,9 @@ impl Role {
 
 /// A number for each role.
 #[derive(Debug, Clone, Copy)]
-pub struct Weights(pub(super) [i32; Role::NAMED.len()]);
+pub struct RoleWeights(pub(super) [i32; Role::NAMED.len()]);
 
-impl Weights {
+impl RoleWeights {
     pub const RULED_OUT: Self = Self::all(-100);
 
     pub(super) const fn all(weight: i32) -> Self {

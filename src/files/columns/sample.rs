@@ -4,7 +4,7 @@ use crate::country::france::cells::is_placeholder;
 
 /// A table's headings and its first rows of data, which may be none.
 #[derive(Clone, Copy)]
-pub struct Sample<'a> {
+pub struct TableSample<'a> {
     /// Blank if the table has no header.
     pub headings: &'a [String],
     pub rows: &'a [Vec<String>],
@@ -15,7 +15,7 @@ pub struct Sample<'a> {
 /// The filled values of one column in a sample.
 pub struct Values<'a>(pub Vec<&'a str>);
 
-impl<'a> Sample<'a> {
+impl<'a> TableSample<'a> {
     pub fn values(self, column: usize) -> Values<'a> {
         Values(self.rows.iter().filter_map(|row| filled(row, column)).collect())
     }

@@ -5,10 +5,10 @@
 
 use super::codes::{is_french_postcode, without_record_prefix};
 use super::heading::Heading;
-use super::neighbours::{Column, ENOUGH, Scored};
+use super::neighbours::{ENOUGH, Scored, TableColumn};
 use super::role::Role::{self, *};
-use super::role::Weights;
-use super::sample::{Sample, Values};
+use super::role::RoleWeights;
+use super::sample::{TableSample, Values};
 use super::shapes::{
     are_surely_postcodes, is_country, is_line, is_number, is_plainly_address, is_stored_house_number,
     is_text, is_town, is_written_suffix, may_be_citycode, may_be_postcode,
@@ -21,7 +21,7 @@ use crate::country::france::cells::{
 /// Some roles, and the weight that each gets if a test passes.
 type Clue<Test> = (&'static [Role], i32, Test);
 type ValueTest = fn(&Values) -> bool;
-type NeighbourTest = fn(Column) -> bool;
+type NeighbourTest = fn(TableColumn) -> bool;
 
 /// What a column's own values say.
 const VALUE_CLUES: &[Clue<ValueTest>] = &[
@@ -59,10 +59,10 @@ const NEIGHBOUR_CLUES: &[Clue<NeighbourTest>] = &[
     (&[Suffix], -6, |column| column.holds(is_longer_than_a_suffix) && !column.is_named_suffix_alone()),
     (&[Suffix], 2, |column| column.may_hold_suffixes() && column.street_beside().is_some()),
     (&[Suffix], 2, |column| {
-        column.may_hold_suffixes() && column.previous().is_some_and(Column::may_hold_numbers)
+        column.may_hold_suffixes() && column.previous().is_some_and(TableColumn::may_hold_numbers)
     }),
     (&[StreetType], 2, |column| column.gives_next_its_type()),
-    (&[Street], 4, |column| column.previous().is_some_and(Column::gives_next_its_type)),
+    (&[Street], 4, |column| column.previous().is_some_and(TableColumn::gives_next_its_type)),
     (&[Street], -3, |column| column.is_empty_and_alone()),
     (&[Postcode], 5, |column| column.near(Town).any(|town| column.serves(town))),
     (&[Postcode], 2, |column| column.holds(is_french_postcode) && column.follows_in_bare_table(Line)),
@@ -72,7 +72,7 @@ const NEIGHBOUR_CLUES: &[Clue<NeighbourTest>] = &[
     (&[Town], 4, |column| column.holds(is_town) && column.near(Citycode).any(|code| code.names(column))),
     // `Localité` is the town, unless another column is.
     (&[Town], -8, |column| {
-        column.is_named(Locality) && column.same_owner().any(Column::is_surely_named_town)
+        column.is_named(Locality) && column.same_owner().any(TableColumn::is_surely_named_town)
     }),
     (&[Country], 3, |column| column.heading().is_blank && column.holds(is_country)),
     (&[Citycode], 5, |column| {
@@ -81,14 +81,14 @@ const NEIGHBOUR_CLUES: &[Clue<NeighbourTest>] = &[
     (&[Citycode], -3, |column| column.contradicts_towns()),
 ];
 
-pub fn score(sample: Sample) -> Vec<Scored> {
+pub fn score(sample: TableSample) -> Vec<Scored> {
     let weigh_alone = |(index, heading): (usize, &String)| {
         let heading = Heading::read(heading);
         let values = sample.values(index);
         let mut scores = heading.weights;
         let is_online = |value: &str| is_online_address(without_record_prefix(value));
         if sample.excluded.contains(&index) || values.mostly(is_online) || values.mostly(is_yes_or_no) {
-            scores = Weights::RULED_OUT;
+            scores = RoleWeights::RULED_OUT;
         }
         add_clues(&mut scores, VALUE_CLUES, |holds| holds(&values));
         Scored { heading, values, scores }
@@ -96,7 +96,9 @@ pub fn score(sample: Sample) -> Vec<Scored> {
     let mut columns: Vec<_> = sample.headings.iter().enumerate().map(weigh_alone).collect();
     let with_neighbours = |index: usize| {
         let mut scores = columns[index].scores;
-        add_clues(&mut scores, NEIGHBOUR_CLUES, |holds| holds(Column { sample, columns: &columns, index }));
+        add_clues(&mut scores, NEIGHBOUR_CLUES, |holds| {
+            holds(TableColumn { sample, columns: &columns, index })
+        });
         scores
     };
     let all_scores: Vec<_> = (0..columns.len()).map(with_neighbours).collect();
@@ -106,7 +108,7 @@ pub fn score(sample: Sample) -> Vec<Scored> {
     columns
 }
 
-fn add_clues<Test: Copy>(scores: &mut Weights, clues: &[Clue<Test>], holds: impl Fn(Test) -> bool) {
+fn add_clues<Test: Copy>(scores: &mut RoleWeights, clues: &[Clue<Test>], holds: impl Fn(Test) -> bool) {
     for &(roles, weight, test) in clues {
         // No clues can make up for less, and testing them takes time.
         let can_matter = roles.iter().any(|&role| scores.of(role) >= -ENOUGH);

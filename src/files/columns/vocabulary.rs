@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use foldhash::HashMap;
 
-use super::role::{Role, Weights};
+use super::role::{Role, RoleWeights};
 
 /// The weight of a role that a rule does not list.
 const UNLISTED: i32 = -3;
@@ -14,7 +14,7 @@ pub static VOCABULARY: LazyLock<Vocabulary> =
 
 #[derive(Default)]
 pub struct Vocabulary {
-    pub spellings: HashMap<&'static str, Spelling>,
+    pub spellings: HashMap<&'static str, KnownWord>,
     pub owners: Vec<&'static str>,
     /// An idea, and its keyword.
     pub keywords: Vec<(&'static str, &'static str)>,
@@ -22,14 +22,14 @@ pub struct Vocabulary {
 }
 
 #[derive(Default)]
-pub struct Spelling {
+pub struct KnownWord {
     pub ideas: Vec<&'static str>,
     may_be_glued: bool,
 }
 
 pub struct Rule {
     pub ideas: Vec<&'static str>,
-    pub weights: Weights,
+    pub weights: RoleWeights,
 }
 
 impl Vocabulary {
@@ -72,7 +72,7 @@ impl Vocabulary {
             for (end, ideas) in starts.iter_mut().enumerate().skip(start + 1) {
                 let spelling = word.get(start..end).and_then(|part| self.spellings.get(part));
                 // `lead` is not `le ad`.
-                let fits = |spelling: &&Spelling| {
+                let fits = |spelling: &&KnownWord| {
                     spelling.may_be_glued && (start > 0 || spelling.ideas != ["filler"])
                 };
                 if let Some(spelling) = spelling.filter(fits) {
@@ -86,9 +86,10 @@ impl Vocabulary {
 
 impl Rule {
     fn read(ideas: &'static str, weights: &str) -> Self {
-        let mut rule = Self { ideas: ideas.split_whitespace().collect(), weights: Weights::all(UNLISTED) };
+        let mut rule =
+            Self { ideas: ideas.split_whitespace().collect(), weights: RoleWeights::all(UNLISTED) };
         if weights.is_empty() {
-            rule.weights = Weights::RULED_OUT;
+            rule.weights = RoleWeights::RULED_OUT;
         }
         for entry in weights.split_terminator(", ") {
             let (role, weight) = entry

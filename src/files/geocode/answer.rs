@@ -7,7 +7,7 @@ use serde::{Serialize, Serializer};
 
 use super::reported::Reported;
 use crate::envelope::OfficialNames;
-use crate::files::answer::{Answer, Column, RowError};
+use crate::files::answer::{Answer, AnswerColumn, RowError};
 use crate::files::value::ColumnType::{Bool, Float64, List, Text};
 use crate::files::value::Value;
 use crate::files::write::printable;
@@ -41,27 +41,29 @@ impl Serialize for Geocoded {
 impl Answer for Geocoded {
     const KEYS: &[&str] = &["geocode"];
     /// What people look for comes first.
-    const COLUMNS: &[Column<Self>] = &[
-        Column::new("geocode_trusted", Bool, |row| Some(Value::Bool(row.location.is_trusted()))),
-        Column::new("geocode_label", Text, |row| text(&row.position()?.label)),
-        Column::new("geocode_lat", Float64, |row| Some(Value::Number(row.position()?.lat))),
-        Column::new("geocode_lon", Float64, |row| Some(Value::Number(row.position()?.lon))),
-        Column::new("geocode_type", Text, |row| text(row.position()?.kind.name())),
-        Column::new("geocode_reason", Text, |row| text(row.location.reason?.name())),
-        Column::new("geocode_changes", List, |row| Some(row.changes())),
-        Column::new("geocode_candidates", List, |row| Some(row.candidates())),
-        Column::new("geocode_decided", Bool, |row| Some(Value::Bool(row.location.is_decided))),
-        Column::new("geocode_confidence", Float64, |row| Some(Value::Share(row.position()?.confidence))),
-        Column::new("geocode_radius", Float64, |row| Some(Value::Number(row.position()?.radius))),
-        Column::new("geocode_score", Float64, |row| Some(Value::Share(row.position()?.score))),
-        Column::new("geocode_id", Text, |row| text(&row.position()?.id)),
-        Column::new("geocode_citycode", Text, |row| text(&row.position()?.citycode)),
-        Column::new("geocode_number", Text, |row| text(&row.position()?.number)),
-        Column::new("geocode_street", Text, |row| text(&row.position()?.street)),
-        Column::new("geocode_postcode", Text, |row| text(&row.position()?.postcode)),
-        Column::new("geocode_town", Text, |row| text(&row.position()?.town)),
-        Column::new("geocode_former_town", Text, |row| text(&row.position()?.former_town)),
-        Column::new("geocode_base_date", Text, |row| text(row.location.base_date.as_ref()?.as_str())),
+    const COLUMNS: &[AnswerColumn<Self>] = &[
+        AnswerColumn::new("geocode_trusted", Bool, |row| Some(Value::Bool(row.location.is_trusted()))),
+        AnswerColumn::new("geocode_label", Text, |row| text(&row.position()?.label)),
+        AnswerColumn::new("geocode_lat", Float64, |row| Some(Value::Number(row.position()?.lat))),
+        AnswerColumn::new("geocode_lon", Float64, |row| Some(Value::Number(row.position()?.lon))),
+        AnswerColumn::new("geocode_type", Text, |row| text(row.position()?.kind.name())),
+        AnswerColumn::new("geocode_reason", Text, |row| text(row.location.reason?.name())),
+        AnswerColumn::new("geocode_changes", List, |row| Some(row.changes())),
+        AnswerColumn::new("geocode_candidates", List, |row| Some(row.candidates())),
+        AnswerColumn::new("geocode_decided", Bool, |row| Some(Value::Bool(row.location.is_decided))),
+        AnswerColumn::new("geocode_confidence", Float64, |row| {
+            Some(Value::Share(row.position()?.confidence))
+        }),
+        AnswerColumn::new("geocode_radius", Float64, |row| Some(Value::Number(row.position()?.radius))),
+        AnswerColumn::new("geocode_score", Float64, |row| Some(Value::Share(row.position()?.score))),
+        AnswerColumn::new("geocode_id", Text, |row| text(&row.position()?.id)),
+        AnswerColumn::new("geocode_citycode", Text, |row| text(&row.position()?.citycode)),
+        AnswerColumn::new("geocode_number", Text, |row| text(&row.position()?.number)),
+        AnswerColumn::new("geocode_street", Text, |row| text(&row.position()?.street)),
+        AnswerColumn::new("geocode_postcode", Text, |row| text(&row.position()?.postcode)),
+        AnswerColumn::new("geocode_town", Text, |row| text(&row.position()?.town)),
+        AnswerColumn::new("geocode_former_town", Text, |row| text(&row.position()?.former_town)),
+        AnswerColumn::new("geocode_base_date", Text, |row| text(row.location.base_date.as_ref()?.as_str())),
     ];
     const HAS_POINT: bool = true;
 

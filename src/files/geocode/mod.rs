@@ -22,7 +22,7 @@ pub use self::name_columns::addressee_columns;
 pub use self::paths::{create_report, journal_path, open_journal, refuse_if_index};
 use self::reported::{Reported, Reporter};
 use self::trusted::TrustedCounts;
-use super::{Counts, Destination, Job, Row, RowError, is_broken_pipe};
+use super::{Counts, Destination, FileJob, Row, RowError, is_broken_pipe};
 use crate::country::gazetteer::Gazetteer;
 use crate::geocode::addok::{self, Answers, NoHits, QueryList};
 use crate::geocode::decisions::Decision;
@@ -35,14 +35,14 @@ const UNAVAILABLE: i32 = 14;
 
 /// Where candidates come from.
 #[derive(Clone, Copy)]
-pub enum Source<'a> {
+pub enum CandidateSource<'a> {
     Index(&'a Geocoder),
     Service(&'a Answers),
 }
 
 pub struct Geocoding<'a> {
-    pub job: &'a Job<Geocoded>,
-    pub source: Source<'a>,
+    pub job: &'a FileJob<Geocoded>,
+    pub source: CandidateSource<'a>,
     /// For messages and the report.
     pub source_name: &'a str,
     pub cutoff: f64,
@@ -51,7 +51,7 @@ pub struct Geocoding<'a> {
     pub review: &'a Review,
 }
 
-pub struct Summary {
+pub struct GeocodingSummary {
     pub counts: Counts,
     pub trusted: TrustedCounts,
 }
@@ -98,7 +98,7 @@ impl Geocoding<'_> {
     }
 
     /// Writes the output, and the report if there is a `page` for it.
-    pub fn write(&self, page: Option<Destination>) -> anyhow::Result<Summary> {
+    pub fn write(&self, page: Option<Destination>) -> anyhow::Result<GeocodingSummary> {
         let has_report = page.is_some();
         let mut report = has_report.then(|| self.new_report());
         let mut trusted = TrustedCounts::default();
@@ -116,13 +116,13 @@ impl Geocoding<'_> {
                 Ok(_) => {}
                 // The output's reader has had enough, as `head` does. The report still covers every row.
                 Err(error) if is_broken_pipe(error) => report = self.report_alone()?,
-                Err(_) => return outcome.map(|counts| Summary { counts, trusted }),
+                Err(_) => return outcome.map(|counts| GeocodingSummary { counts, trusted }),
             }
             report.write(&mut page).and_then(|()| page.finish()).context("cannot write the report")?;
         }
         let mut counts = outcome?;
         counts.remarks.extend(decided.remarks(self.review));
-        Ok(Summary { counts, trusted })
+        Ok(GeocodingSummary { counts, trusted })
     }
 
     fn new_report(&self) -> Reporter<'_> {
@@ -160,11 +160,11 @@ impl Geocoding<'_> {
         let mut raw_score = None;
         match (parse, self.source) {
             (Err(_), _) => {}
-            (Ok(parse), Source::Index(index)) => {
+            (Ok(parse), CandidateSource::Index(index)) => {
                 let location = index.locate_parse(self.gazetteer(), parse);
                 answer.location = location.with_context(|| self.cannot_use())?;
             }
-            (Ok(parse), Source::Service(answers)) => {
+            (Ok(parse), CandidateSource::Service(answers)) => {
                 let wanted = Wanted::new(parse, self.gazetteer());
                 raw_score = self.raw_score(row, &wanted).map_err(fatal)?;
                 set_outcome(&mut answer, addok::locate(&wanted, answers, self.cutoff))?;
@@ -189,12 +189,12 @@ impl Geocoding<'_> {
         answer.decision_line = Some(decision.line);
         let found = &answer.location;
         match self.source {
-            Source::Index(index) => {
+            CandidateSource::Index(index) => {
                 let decided = decision.apply(found, |place| index.look_up(place, found));
                 answer.location = decided.with_context(|| self.cannot_use())?;
                 Ok(())
             }
-            Source::Service(answers) => {
+            CandidateSource::Service(answers) => {
                 let decided = decision.apply(found, |place| addok::look_up(place, answers));
                 set_outcome(answer, decided)
             }
@@ -207,7 +207,9 @@ impl Geocoding<'_> {
 
     fn raw_score(&self, row: Row, wanted: &Wanted) -> Result<Option<f64>, NoHits> {
         match self.source {
-            Source::Service(answers) if self.compares_raw && wanted.refusal() != Some(Reason::Abroad) => {
+            CandidateSource::Service(answers)
+                if self.compares_raw && wanted.refusal() != Some(Reason::Abroad) =>
+            {
                 addok::raw_score(row.text(), answers)
             }
             _ => Ok(None),

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, ensure};
 
 use super::answer::Geocoded;
-use crate::files::{Destination, FileError, Job};
+use crate::files::{Destination, FileError, FileJob};
 use crate::geocode::Decisions;
 use crate::geocode::addok::Journal;
 
@@ -15,14 +15,18 @@ pub fn journal_path(output: &Path) -> Option<PathBuf> {
 }
 
 /// With no `path`, the journal is a temporary file.
-pub fn open_journal(job: &Job<Geocoded>, path: Option<&Path>) -> anyhow::Result<Journal> {
+pub fn open_journal(job: &FileJob<Geocoded>, path: Option<&Path>) -> anyhow::Result<Journal> {
     let Some(path) = path else { return Ok(Journal::temporary()?) };
     job.refuse_if_input(path)?;
     Journal::open(path).with_context(|| format!("cannot use the journal {}", path.display()))
 }
 
 /// Refuses a name that would have the report replace the input, the output or its journal.
-pub fn create_report(job: &Job<Geocoded>, path: &Path, output: Option<&Path>) -> anyhow::Result<Destination> {
+pub fn create_report(
+    job: &FileJob<Geocoded>,
+    path: &Path,
+    output: Option<&Path>,
+) -> anyhow::Result<Destination> {
     let journal = output.and_then(journal_path);
     let mut others = journal.as_deref().into_iter().chain(output.filter(|_| journal.is_some()));
     ensure!(

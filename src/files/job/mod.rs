@@ -1,4 +1,4 @@
-//! What `parse` and `geocode` share: rows in, through a parser on all threads, and results out, in order.
+//! One run over a file: `open` sets it up, `pass` parses its rows on all threads, and `write` writes them in order.
 
 mod open;
 mod pass;
@@ -10,7 +10,7 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-pub use self::settings::{OnProgress, Settings};
+pub use self::settings::{JobSettings, OnProgress};
 use super::answer::{Answer, RowError};
 use super::read::Reader;
 use super::rows::Row;
@@ -19,7 +19,7 @@ use crate::country::gazetteer::Gazetteer;
 use crate::parser::{Backend, Parse};
 
 /// An input, a parser and an output, to which `A` is added for each row.
-pub struct Job<A> {
+pub struct FileJob<A> {
     reader: Reader,
     backend: Box<dyn Backend>,
     renderer: Renderer,
@@ -43,7 +43,7 @@ pub struct Counts {
 /// Each row of a chunk with its parse.
 type Parsed<'a, 'b> = &'b mut dyn Iterator<Item = (Row<'a>, Result<Parse<'a>, &'a RowError>)>;
 
-impl<A: Answer> Job<A> {
+impl<A: Answer> FileJob<A> {
     /// That of the chosen model. A server does not share its own, so the built-in one stands in for it.
     pub fn gazetteer(&self) -> &Gazetteer {
         self.backend.local().map_or(Gazetteer::built_in(), |parser| parser.gazetteer())

@@ -6,20 +6,20 @@ use std::time::{Duration, Instant};
 
 use anyhow::Context;
 
-use super::{Job, Parsed, lock};
+use super::{FileJob, Parsed, lock};
 use crate::files::answer::Answer;
 use crate::files::parsing::ParseBuffers;
-use crate::files::read::{Chunk, DecodeBuffers};
+use crate::files::read::{DecodeBuffers, InputChunk};
 use crate::parser::map_in_order;
 
 /// What one thread reuses from chunk to chunk.
 #[derive(Default)]
-struct Buffers {
+struct ChunkBuffers {
     decoding: DecodeBuffers,
     parsing: ParseBuffers,
 }
 
-impl<A: Answer> Job<A> {
+impl<A: Answer> FileJob<A> {
     /// Reads the input from its start. `work` gets each chunk's parsed rows, and `collect` its results, in order.
     pub fn each<Done>(
         &self,
@@ -32,7 +32,7 @@ impl<A: Answer> Job<A> {
     /// `work` is also given the chunk itself. Gives the reader's last remarks.
     pub(super) fn pass<Done>(
         &self,
-        work: impl Fn(&Chunk, Parsed) -> anyhow::Result<Done> + Sync,
+        work: impl Fn(&InputChunk, Parsed) -> anyhow::Result<Done> + Sync,
         mut collect: impl FnMut(Done) -> anyhow::Result<()> + Send,
     ) -> anyhow::Result<Vec<String>> {
         let mut pass = self.reader.pass().with_context(|| self.cannot_read())?;
@@ -52,7 +52,7 @@ impl<A: Answer> Job<A> {
             chunk.with_context(|| self.cannot_read()).transpose()
         });
         let spare_buffers = Mutex::new(Vec::new());
-        let work_on = |chunk: Chunk| {
+        let work_on = |chunk: InputChunk| {
             let mut buffers = lock(&spare_buffers).pop().unwrap_or_default();
             let (done, time) = timed(|| self.parse(&chunk, &mut buffers, |parsed| work(&chunk, parsed)));
             lock(&spare_buffers).push(buffers);
@@ -72,8 +72,8 @@ impl<A: Answer> Job<A> {
 
     fn parse<Done>(
         &self,
-        chunk: &Chunk,
-        buffers: &mut Buffers,
+        chunk: &InputChunk,
+        buffers: &mut ChunkBuffers,
         work: impl FnOnce(Parsed) -> anyhow::Result<Done>,
     ) -> anyhow::Result<Done> {
         let rows = self.reader.decode(chunk, &mut buffers.decoding).with_context(|| self.cannot_read())?;

@@ -4,12 +4,12 @@ use std::path::Path;
 
 use crate::files::read::ReadOptions;
 use crate::files::results::ResultOptions;
-use crate::files::write::Format;
+use crate::files::write::OutputFormat;
 
 /// Told of each chunk that is read: its rows, and how to find the share of the input read so far.
 pub type OnProgress = Box<dyn FnMut(usize, &dyn Fn() -> Option<f64>) + Send>;
 
-pub struct Settings<'a> {
+pub struct JobSettings<'a> {
     /// With none, `input` is read.
     pub addresses: &'a [String],
     /// `-` is standard input.
@@ -17,7 +17,7 @@ pub struct Settings<'a> {
     pub options: ReadOptions,
     /// `None` is standard output.
     pub output: Option<&'a Path>,
-    pub format: Option<Format>,
+    pub format: Option<OutputFormat>,
     pub results: ResultOptions,
     /// Whether there will be a pass before the one that writes.
     pub reads_twice: bool,

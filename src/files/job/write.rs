@@ -4,14 +4,14 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::Context;
 
-use super::{Counts, Job, Parsed, lock};
+use super::{Counts, FileJob, Parsed, lock};
 use crate::files::answer::{Answer, RowError};
-use crate::files::read::Chunk;
+use crate::files::read::InputChunk;
 use crate::files::rows::Row;
-use crate::files::write::{Answered, Output};
+use crate::files::write::{Answered, OutputWriter};
 use crate::parser::Parse;
 
-impl<A: Answer> Job<A> {
+impl<A: Answer> FileJob<A> {
     /// Writes each row with its parse and what `answer` makes of it. `written` then gets that answer, with the
     /// row's line in the output, in order. After an error, an older output file is left as it was.
     pub fn write(
@@ -24,12 +24,12 @@ impl<A: Answer> Job<A> {
         let renderer = &self.renderer;
         let destination = lock(&self.destination).take().context("the output is already written")?;
         let opening = renderer.opening().with_context(cannot_write)?;
-        let mut output = Output::start(destination, renderer).with_context(cannot_write)?;
+        let mut output = OutputWriter::start(destination, renderer).with_context(cannot_write)?;
         let mut next_line = 1 + if opening.bytes.is_empty() { 0 } else { renderer.lines(&opening.bytes) };
         output.write(opening).with_context(cannot_write)?;
 
         let usual_bytes = AtomicUsize::new(0);
-        let render = |chunk: &Chunk, parsed: Parsed| {
+        let render = |chunk: &InputChunk, parsed: Parsed| {
             let mut rendered = renderer.start();
             rendered.bytes.reserve(usual_bytes.load(Ordering::Relaxed));
             let mut answers = Vec::with_capacity(parsed.size_hint().0);

@@ -13,7 +13,7 @@ use super::table::{SAMPLED_CHARACTERS, layout_under};
 use crate::files::error::FileError;
 use crate::files::layout::Layout;
 use crate::files::own_names::OwnNames;
-use crate::files::rows::{Kind, Rows};
+use crate::files::rows::{Rows, ValueKind};
 
 pub struct Batches {
     pub schema: SchemaRef,
@@ -78,7 +78,7 @@ impl Batches {
                 match column.as_ref().map(|column| column.show(row, &mut text)) {
                     Some(Ok(kind)) => rows.push_value(&text, kind),
                     Some(Err(error)) if is_needed(index) => return Err(unreadable(index, error)),
-                    _ => rows.push_value("", Kind::Text),
+                    _ => rows.push_value("", ValueKind::Text),
                 }
             }
             let bytes_in = |index: usize| columns.get(index)?.as_ref()?.bytes(row);
@@ -142,7 +142,7 @@ impl<'a> ShownColumn<'a> {
     }
 
     /// Replaces `text` with that of a value.
-    fn show(&self, index: usize, text: &mut String) -> Result<Kind, ArrowError> {
+    fn show(&self, index: usize, text: &mut String) -> Result<ValueKind, ArrowError> {
         text.clear();
         match self.bytes(index).and_then(as_text) {
             Some(decoded) => text.push_str(decoded),
@@ -150,10 +150,10 @@ impl<'a> ShownColumn<'a> {
             None => self.formatter.value(index).write(text)?,
         }
         Ok(match text.as_str() {
-            "" if self.array.is_null(index) => Kind::Null,
-            "NaN" | "inf" | "-inf" => Kind::Text,
-            _ if self.is_like_json => Kind::Json,
-            _ => Kind::Text,
+            "" if self.array.is_null(index) => ValueKind::Null,
+            "NaN" | "inf" | "-inf" => ValueKind::Text,
+            _ if self.is_like_json => ValueKind::Json,
+            _ => ValueKind::Text,
         })
     }
 }

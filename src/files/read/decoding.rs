@@ -3,10 +3,10 @@
 use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::source::Bytes;
+use super::source::ByteStream;
 
 /// Converts to UTF-8 from the encoding that a byte-order mark or the user states. Other bytes pass unchecked.
-pub fn from_stated_encoding(bytes: Bytes, encoding: Option<&'static Encoding>) -> Bytes {
+pub fn from_stated_encoding(bytes: ByteStream, encoding: Option<&'static Encoding>) -> ByteStream {
     let other = encoding.filter(|&encoding| encoding != UTF_8);
     let mut builder = DecodeReaderBytesBuilder::new();
     Box::new(

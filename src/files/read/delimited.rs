@@ -5,14 +5,14 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::decoding::not_utf8;
-use super::header::{Header, OPENING_ROWS, SEPARATORS, find_header};
+use super::header::{OPENING_ROWS, SEPARATORS, TableHeader, find_header};
 use super::options::ReadOptions;
-use super::records::{Block, Record, Records, Syntax};
+use super::records::{RecordBlock, Records, Syntax, TextRecord};
 use super::table::table_layout;
 use crate::files::error::FileError;
 use crate::files::layout::Layout;
 use crate::files::own_names::OwnNames;
-use crate::files::rows::{Kind, Rows};
+use crate::files::rows::{Rows, ValueKind};
 use crate::files::value::is_formula;
 
 /// For a table of one column, whose commas are all text.
@@ -70,10 +70,10 @@ impl Delimited {
         (self.separator != NO_SEPARATOR).then_some(self.separator)
     }
 
-    pub fn decode(&self, block: &Block, rows: &mut Rows) {
+    pub fn decode(&self, block: &RecordBlock, rows: &mut Rows) {
         let width = self.layout.names.len();
         for record in block.iter() {
-            let Record { line, text, .. } = record;
+            let TextRecord { line, text, .. } = record;
             let cells = unguarded_cells(record);
             let texts = cells.clone().map(|cell| &text[cell]);
             let extras = texts.clone().enumerate().skip(width).filter(|(_, cell)| !cell.trim().is_empty());
@@ -89,7 +89,7 @@ impl Delimited {
                     format!("line {line} has {filled} cells and the header {width}, so its columns may have shifted")
                 })
             };
-            rows.push_values(text, cells.take(filled), Kind::Untyped);
+            rows.push_values(text, cells.take(filled), ValueKind::Untyped);
             rows.end_row(line, &self.layout, fault);
         }
     }
@@ -107,7 +107,7 @@ impl Delimited {
 }
 
 /// Whether this reading's cells are real ones.
-fn is_split(header: &Header, rows: &[Vec<String>]) -> bool {
+fn is_split(header: &TableHeader, rows: &[Vec<String>]) -> bool {
     match &rows[header.index][..] {
         // `Adresses;;` is a title in a table of three columns, and not the header of a table of one.
         [only] => !only.trim_matches(' ').ends_with(SEPARATORS),
@@ -118,7 +118,7 @@ fn is_split(header: &Header, rows: &[Vec<String>]) -> bool {
 }
 
 /// Without the apostrophe that keeps a spreadsheet from running a cell. Only CSV needs one, and gets it back.
-fn unguarded_cells(record: Record) -> impl ExactSizeIterator<Item = Range<usize>> + Clone {
+fn unguarded_cells(record: TextRecord) -> impl ExactSizeIterator<Item = Range<usize>> + Clone {
     record.cells().map(move |cell| {
         let is_guarded = record.text[cell.clone()].strip_prefix('\'').is_some_and(is_formula);
         cell.start + usize::from(is_guarded)..cell.end
@@ -136,7 +136,7 @@ fn first_rows(opening: &[u8], separator: u8) -> Result<Vec<Vec<String>>, FileErr
             _ => break,
         };
         let texts =
-            |record: Record| unguarded_cells(record).map(|cell| record.text[cell].to_owned()).collect();
+            |record: TextRecord| unguarded_cells(record).map(|cell| record.text[cell].to_owned()).collect();
         rows.extend(block.iter().map(texts));
     }
     Ok(rows)

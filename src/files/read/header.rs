@@ -12,7 +12,7 @@ pub const SEPARATORS: [char; 4] = ['|', ',', '\t', ';'];
 pub const OPENING_ROWS: usize = 50;
 
 /// The row at which a table starts, below any titles.
-pub struct Header {
+pub struct TableHeader {
     pub index: usize,
     /// That row is already data.
     pub is_missing: bool,
@@ -29,7 +29,7 @@ pub struct Merit {
     filled: usize,
 }
 
-impl Header {
+impl TableHeader {
     pub fn first_data_row(&self) -> usize {
         self.index + usize::from(!self.is_missing)
     }
@@ -37,7 +37,7 @@ impl Header {
 
 /// Among a table's first filled `rows`, which may open with titles and notes: the first that surely names the
 /// address, unless data comes before it, and else the first that is about as full as the rest.
-pub fn find_header(rows: &[Vec<String>], options: &ReadOptions) -> Option<Header> {
+pub fn find_header(rows: &[Vec<String>], options: &ReadOptions) -> Option<TableHeader> {
     let is_filled = |cell: &String| !cell.trim().is_empty();
     let filled: Vec<_> = rows.iter().map(|row| row.iter().filter(|cell| is_filled(cell)).count()).collect();
     let usual = median(filled.iter().copied().filter(|&count| count > 0))?;
@@ -69,7 +69,7 @@ pub fn find_header(rows: &[Vec<String>], options: &ReadOptions) -> Option<Header
         filled: filled[index],
     };
     // With no header, nothing tells a title from a short row, so all are kept.
-    Some(Header { index: if is_missing { 0 } else { index }, is_missing, merit })
+    Some(TableHeader { index: if is_missing { 0 } else { index }, is_missing, merit })
 }
 
 /// Whether the first line of a text is surely a header, and no address.

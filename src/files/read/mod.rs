@@ -18,7 +18,7 @@ mod workbook;
 
 pub use self::batches::Batches;
 pub use self::options::{InputFormat, ReadOptions};
-pub use self::pass::Chunk;
+pub use self::pass::InputChunk;
 pub use self::reader::{DecodeBuffers, Reader};
-pub use self::source::Source;
+pub use self::source::InputSource;
 pub use self::workbook::{NumberFormat, Sheet};

@@ -12,16 +12,16 @@ use serde_json::value::RawValue;
 
 use super::decoding::not_utf8;
 use super::options::ReadOptions;
-use super::records::{Block, Record};
+use super::records::{RecordBlock, TextRecord};
 use super::table::refusal;
 use crate::files::columns::{
-    AddressColumns, Sample, choose, columns_named, detect, point_columns, split_role,
+    AddressColumns, TableSample, choose, columns_named, detect, point_columns, split_role,
 };
 use crate::files::error::FileError;
 use crate::files::layout::Layout;
 use crate::files::limits::MAX_COLUMNS;
 use crate::files::own_names::OwnNames;
-use crate::files::rows::{Kind, Rows};
+use crate::files::rows::{Rows, ValueKind};
 use crate::files::value::Value;
 
 /// How many bytes of keys a thread remembers the shapes of.
@@ -95,8 +95,8 @@ impl Objects {
         }
     }
 
-    pub fn decode(&self, block: &Block, buffers: &mut ObjectBuffers, rows: &mut Rows) {
-        for Record { line, text, is_garbled, .. } in block.iter() {
+    pub fn decode(&self, block: &RecordBlock, buffers: &mut ObjectBuffers, rows: &mut Rows) {
+        for TextRecord { line, text, is_garbled, .. } in block.iter() {
             let fault = match buffers.read(text) {
                 _ if is_garbled => not_utf8(line),
                 Ok(()) => {
@@ -109,7 +109,7 @@ impl Objects {
                     format!("line {line} is not the expected JSON: {cause}")
                 }
             };
-            rows.push_value(text, Kind::Text);
+            rows.push_value(text, ValueKind::Text);
             rows.end_row(line, &self.bad_line, Some(fault));
         }
     }
@@ -136,7 +136,7 @@ impl Objects {
             _ => None,
         };
         let lack = shape.lack.clone().or_else(|| address.indexes().find_map(lack_at));
-        rows.push_values(json, values.iter().cloned(), Kind::Json);
+        rows.push_values(json, values.iter().cloned(), ValueKind::Json);
         rows.end_row(line, &shape.layout, lack.map(|lack| format!("line {line} {lack}")));
     }
 
@@ -148,14 +148,15 @@ impl Objects {
         let names: Vec<_> =
             raw_keys.iter().map(|key| Value::from_json(key.get()).into_text().into_owned()).collect();
         let stale = self.own.stale_keys(&names, has_own_error);
-        let (address, lack) = match self.address(Sample { headings: &names, rows: &[], excluded: &stale }) {
-            Ok(address) => (address, None),
-            Err(lack) => (AddressColumns::default(), Some(lack)),
-        };
+        let (address, lack) =
+            match self.address(TableSample { headings: &names, rows: &[], excluded: &stale }) {
+                Ok(address) => (address, None),
+                Err(lack) => (AddressColumns::default(), Some(lack)),
+            };
         Shape { layout: self.placed(Layout::new(names, address, &stale, &self.own)), lack }
     }
 
-    fn address(&self, sample: Sample) -> Result<AddressColumns, String> {
+    fn address(&self, sample: TableSample) -> Result<AddressColumns, String> {
         let keys = sample.headings;
         if self.has_points {
             let columns = point_columns(keys, &self.wanted, sample.excluded);

@@ -5,30 +5,30 @@ use std::ops::Range;
 use arrow_array::RecordBatch;
 
 use super::parquet::ParquetPass;
-use super::records::{Block, Records};
+use super::records::{RecordBlock, Records};
 use super::workbook::Sheet;
 use crate::files::error::FileError;
 
 /// Rows that are not yet decoded.
-pub struct Chunk {
+pub struct InputChunk {
     pub rows_before: usize,
-    pub(super) content: Content,
+    pub(super) content: ChunkContent,
 }
 
-impl Chunk {
+impl InputChunk {
     /// Its rows, if the input is Parquet.
     pub fn batch(&self) -> Option<&RecordBatch> {
-        if let Content::Batch(batch) = &self.content { Some(batch) } else { None }
+        if let ChunkContent::Batch(batch) = &self.content { Some(batch) } else { None }
     }
 }
 
-pub(super) enum Content {
-    Records(Block),
+pub(super) enum ChunkContent {
+    Records(RecordBlock),
     SheetRows(Range<usize>),
     Batch(RecordBatch),
 }
 
-impl Content {
+impl ChunkContent {
     fn rows(&self) -> usize {
         match self {
             Self::Records(block) => block.iter().len(),
@@ -38,37 +38,37 @@ impl Content {
     }
 }
 
-pub struct Pass<'a> {
-    pub(super) cursor: Cursor<'a>,
+pub struct ReadPass<'a> {
+    pub(super) cursor: PassCursor<'a>,
     /// How many have been given.
     pub rows: usize,
 }
 
-pub(super) enum Cursor<'a> {
+pub(super) enum PassCursor<'a> {
     Arguments(&'a [String]),
     Text(Box<Records>),
     Sheet(&'a Sheet),
     Parquet(Box<ParquetPass<'a>>),
 }
 
-impl Pass<'_> {
+impl ReadPass<'_> {
     /// Up to `most` rows, and `None` at the end. From a pipe of lines, only those that have come.
-    pub fn next(&mut self, most: usize) -> Result<Option<Chunk>, FileError> {
+    pub fn next(&mut self, most: usize) -> Result<Option<InputChunk>, FileError> {
         let rows_before = self.rows;
         let content = match &mut self.cursor {
-            Cursor::Arguments(texts) => {
+            PassCursor::Arguments(texts) => {
                 let texts = texts[rows_before..].chunks(most).next();
-                texts.map(|texts| Content::Records(Block::of_texts(texts, rows_before + 1)))
+                texts.map(|texts| ChunkContent::Records(RecordBlock::of_texts(texts, rows_before + 1)))
             }
-            Cursor::Text(records) => {
+            PassCursor::Text(records) => {
                 let block = records.next(most)?;
                 records.check_encoding()?;
-                block.map(Content::Records)
+                block.map(ChunkContent::Records)
             }
-            Cursor::Sheet(sheet) => Some(Content::SheetRows(sheet.chunk(rows_before, most))),
-            Cursor::Parquet(file) => file.next(most)?.map(Content::Batch),
+            PassCursor::Sheet(sheet) => Some(ChunkContent::SheetRows(sheet.chunk(rows_before, most))),
+            PassCursor::Parquet(file) => file.next(most)?.map(ChunkContent::Batch),
         };
-        self.rows += content.as_ref().map_or(0, Content::rows);
-        Ok(content.filter(|_| self.rows > rows_before).map(|content| Chunk { rows_before, content }))
+        self.rows += content.as_ref().map_or(0, ChunkContent::rows);
+        Ok(content.filter(|_| self.rows > rows_before).map(|content| InputChunk { rows_before, content }))
     }
 }

@@ -11,21 +11,21 @@ use super::header::OPENING_ROWS;
 use super::objects::ObjectBuffers;
 use super::options::{InputFormat, ReadOptions};
 use super::parquet::ParquetFile;
-use super::pass::{Chunk, Content, Cursor, Pass};
-use super::records::{Block, Record};
-use super::source::Source;
-use super::text::{OpenedText, Text, TextDecoder};
+use super::pass::{ChunkContent, InputChunk, PassCursor, ReadPass};
+use super::records::{RecordBlock, TextRecord};
+use super::source::InputSource;
+use super::text::{OpenedText, TextDecoder, TextInput};
 use super::workbook::{Sheet, Workbook};
 use crate::country::Country;
 use crate::files::error::FileError;
 use crate::files::layout::Layout;
 use crate::files::limits::CHUNK_CELLS;
 use crate::files::own_names::OwnNames;
-use crate::files::rows::{Kind, Rows};
+use crate::files::rows::{Rows, ValueKind};
 use crate::parser::map_in_order;
 
 pub struct Reader {
-    input: Input,
+    input: OpenInput,
     country: Option<Country>,
     /// What the user should know of how it is read.
     pub remarks: Vec<String>,
@@ -33,11 +33,11 @@ pub struct Reader {
     pub expected_rows: Option<usize>,
 }
 
-enum Input {
+enum OpenInput {
     Arguments(Vec<String>, Arc<Layout>),
-    Text(Box<Text>, TextDecoder),
-    Workbook(Source, Arc<Sheet>),
-    Parquet(Source, ParquetFile, Batches),
+    Text(Box<TextInput>, TextDecoder),
+    Workbook(InputSource, Arc<Sheet>),
+    Parquet(InputSource, ParquetFile, Batches),
 }
 
 /// What one thread reuses from chunk to chunk.
@@ -55,18 +55,18 @@ impl DecodeBuffers {
 
 impl Reader {
     pub fn of_arguments(addresses: &[String], country: Option<Country>, own: &OwnNames) -> Self {
-        let input = Input::Arguments(addresses.into(), Layout::of_lines(own).into());
+        let input = OpenInput::Arguments(addresses.into(), Layout::of_lines(own).into());
         Self { input, country, remarks: Vec::new(), expected_rows: Some(addresses.len()) }
     }
 
-    pub fn open(mut source: Source, options: &ReadOptions, own: &OwnNames) -> Result<Self, FileError> {
+    pub fn open(mut source: InputSource, options: &ReadOptions, own: &OwnNames) -> Result<Self, FileError> {
         let country = options.country;
         if let Some(workbook) = Workbook::open(&mut source)? {
             options.check_for(InputFormat::Workbook)?;
             let (sheet, remarks) = Sheet::open(workbook, options, own)?;
             let expected_rows = Some(sheet.rows());
             return Ok(Self {
-                input: Input::Workbook(source, sheet.into()),
+                input: OpenInput::Workbook(source, sheet.into()),
                 country,
                 remarks,
                 expected_rows,
@@ -80,7 +80,7 @@ impl Reader {
             let (batches, remarks) = Batches::open(file.schema(), first.as_slice(), options, own)?;
             let expected_rows = Some(file.rows());
             return Ok(Self {
-                input: Input::Parquet(source, file, batches),
+                input: OpenInput::Parquet(source, file, batches),
                 country,
                 remarks,
                 expected_rows,
@@ -89,10 +89,10 @@ impl Reader {
         Self::of_text(source, options, own)
     }
 
-    pub fn of_text(source: Source, options: &ReadOptions, own: &OwnNames) -> Result<Self, FileError> {
-        let OpenedText { text, decoder, remarks, expected_rows } = Text::open(source, options, own)?;
+    pub fn of_text(source: InputSource, options: &ReadOptions, own: &OwnNames) -> Result<Self, FileError> {
+        let OpenedText { text, decoder, remarks, expected_rows } = TextInput::open(source, options, own)?;
         Ok(Self {
-            input: Input::Text(text.into(), decoder),
+            input: OpenInput::Text(text.into(), decoder),
             country: options.country,
             remarks,
             expected_rows,
@@ -104,85 +104,85 @@ impl Reader {
     }
 
     /// `None` when the addresses are arguments.
-    pub fn source(&self) -> Option<&Source> {
+    pub fn source(&self) -> Option<&InputSource> {
         match &self.input {
-            Input::Arguments(..) => None,
-            Input::Text(text, _) => Some(&text.source),
-            Input::Workbook(source, _) | Input::Parquet(source, ..) => Some(source),
+            OpenInput::Arguments(..) => None,
+            OpenInput::Text(text, _) => Some(&text.source),
+            OpenInput::Workbook(source, _) | OpenInput::Parquet(source, ..) => Some(source),
         }
     }
 
     /// `None` for JSON Lines, where each row has its own.
     pub fn layout(&self) -> Option<&Layout> {
         match &self.input {
-            Input::Text(_, TextDecoder::Objects(_)) => None,
-            Input::Arguments(_, layout) | Input::Text(_, TextDecoder::Lines(layout)) => Some(layout),
-            Input::Text(_, TextDecoder::Delimited(table)) => Some(&table.layout),
-            Input::Workbook(_, sheet) => Some(&sheet.layout),
-            Input::Parquet(.., batches) => Some(&batches.layout),
+            OpenInput::Text(_, TextDecoder::Objects(_)) => None,
+            OpenInput::Arguments(_, layout) | OpenInput::Text(_, TextDecoder::Lines(layout)) => Some(layout),
+            OpenInput::Text(_, TextDecoder::Delimited(table)) => Some(&table.layout),
+            OpenInput::Workbook(_, sheet) => Some(&sheet.layout),
+            OpenInput::Parquet(.., batches) => Some(&batches.layout),
         }
     }
 
     pub fn sheet(&self) -> Option<&Arc<Sheet>> {
-        if let Input::Workbook(_, sheet) = &self.input { Some(sheet) } else { None }
+        if let OpenInput::Workbook(_, sheet) = &self.input { Some(sheet) } else { None }
     }
 
     /// Call it if the output takes the input's batches as they are.
     pub fn pass_batches_on(&mut self) -> Option<&Batches> {
-        let Input::Parquet(.., batches) = &mut self.input else { return None };
+        let OpenInput::Parquet(.., batches) = &mut self.input else { return None };
         batches.decodes_all_columns = false;
         Some(batches)
     }
 
     pub fn is_table(&self) -> bool {
-        self.is_from_spreadsheet() || matches!(self.input, Input::Parquet(..))
+        self.is_from_spreadsheet() || matches!(self.input, OpenInput::Parquet(..))
     }
 
     /// Whether it is CSV or a workbook.
     pub fn is_from_spreadsheet(&self) -> bool {
-        matches!(self.input, Input::Text(_, TextDecoder::Delimited(_)) | Input::Workbook(..))
+        matches!(self.input, OpenInput::Text(_, TextDecoder::Delimited(_)) | OpenInput::Workbook(..))
     }
 
     /// `None` unless it is a CSV file with several columns.
     pub fn separator(&self) -> Option<u8> {
         match &self.input {
-            Input::Text(_, TextDecoder::Delimited(table)) => table.separator(),
+            OpenInput::Text(_, TextDecoder::Delimited(table)) => table.separator(),
             _ => None,
         }
     }
 
     /// For JSON Lines, sets the output table's columns.
     pub fn set_columns(&mut self, keys: IndexSet<String>) {
-        if let Input::Text(_, TextDecoder::Objects(objects)) = &mut self.input {
+        if let OpenInput::Text(_, TextDecoder::Objects(objects)) = &mut self.input {
             objects.set_columns(keys);
         }
     }
 
     /// Starts a pass over the input.
-    pub fn pass(&self) -> Result<Pass<'_>, FileError> {
+    pub fn pass(&self) -> Result<ReadPass<'_>, FileError> {
         let cursor = match &self.input {
-            Input::Arguments(texts, _) => Cursor::Arguments(texts),
-            Input::Text(text, TextDecoder::Delimited(table)) => {
-                Cursor::Text(text.records()?.skip(table.records_before_data)?.into())
+            OpenInput::Arguments(texts, _) => PassCursor::Arguments(texts),
+            OpenInput::Text(text, TextDecoder::Delimited(table)) => {
+                PassCursor::Text(text.records()?.skip(table.records_before_data)?.into())
             }
-            Input::Text(text, _) => Cursor::Text(text.records()?.into()),
-            Input::Workbook(_, sheet) => Cursor::Sheet(sheet),
-            Input::Parquet(_, file, _) => Cursor::Parquet(file.pass().into()),
+            OpenInput::Text(text, _) => PassCursor::Text(text.records()?.into()),
+            OpenInput::Workbook(_, sheet) => PassCursor::Sheet(sheet),
+            OpenInput::Parquet(_, file, _) => PassCursor::Parquet(file.pass().into()),
         };
-        Ok(Pass { cursor, rows: 0 })
+        Ok(ReadPass { cursor, rows: 0 })
     }
 
     /// From 0 to 1, if that can be told.
-    pub fn share_read(&self, pass: &Pass) -> Option<f64> {
+    pub fn share_read(&self, pass: &ReadPass) -> Option<f64> {
         match &self.input {
-            Input::Text(text, _) => text.source.share_read(),
+            OpenInput::Text(text, _) => text.source.share_read(),
             _ => Some(pass.rows as f64 / self.expected_rows?.max(1) as f64),
         }
     }
 
     /// To call once every chunk is decoded. Gives the remarks that had to wait until then.
-    pub fn finish(&self, pass: Pass) -> Result<Vec<String>, FileError> {
-        let (Input::Text(_, decoder), Cursor::Text(records)) = (&self.input, pass.cursor) else {
+    pub fn finish(&self, pass: ReadPass) -> Result<Vec<String>, FileError> {
+        let (OpenInput::Text(_, decoder), PassCursor::Text(records)) = (&self.input, pass.cursor) else {
             return Ok(Vec::new());
         };
         let mut remarks = Vec::new();
@@ -198,26 +198,32 @@ impl Reader {
     }
 
     /// Any thread may do this.
-    pub fn decode<'a>(&self, chunk: &Chunk, buffers: &'a mut DecodeBuffers) -> Result<&'a Rows, FileError> {
+    pub fn decode<'a>(
+        &self,
+        chunk: &InputChunk,
+        buffers: &'a mut DecodeBuffers,
+    ) -> Result<&'a Rows, FileError> {
         let DecodeBuffers { rows, objects: object_buffers } = buffers;
         rows.clear();
         rows.default_country = self.country;
         rows.rows_before = chunk.rows_before;
         match (&self.input, &chunk.content) {
             (
-                Input::Arguments(_, layout) | Input::Text(_, TextDecoder::Lines(layout)),
-                Content::Records(block),
+                OpenInput::Arguments(_, layout) | OpenInput::Text(_, TextDecoder::Lines(layout)),
+                ChunkContent::Records(block),
             ) => {
                 decode_lines(block, layout, rows);
             }
-            (Input::Text(_, TextDecoder::Objects(objects)), Content::Records(block)) => {
+            (OpenInput::Text(_, TextDecoder::Objects(objects)), ChunkContent::Records(block)) => {
                 objects.decode(block, object_buffers, rows);
             }
-            (Input::Text(_, TextDecoder::Delimited(table)), Content::Records(block)) => {
+            (OpenInput::Text(_, TextDecoder::Delimited(table)), ChunkContent::Records(block)) => {
                 table.decode(block, rows)
             }
-            (Input::Workbook(_, sheet), Content::SheetRows(range)) => sheet.decode(range.clone(), rows),
-            (Input::Parquet(.., batches), Content::Batch(batch)) => {
+            (OpenInput::Workbook(_, sheet), ChunkContent::SheetRows(range)) => {
+                sheet.decode(range.clone(), rows)
+            }
+            (OpenInput::Parquet(.., batches), ChunkContent::Batch(batch)) => {
                 batches.decode(batch, chunk.rows_before, rows)?
             }
             _ => unreachable!("a chunk is decoded by the reader that gave it"),
@@ -239,15 +245,15 @@ impl Reader {
         let mut pass = self.pass()?;
         let chunks = iter::from_fn(|| pass.next(chunk_rows).transpose());
         let work_on =
-            |chunk: Chunk| work(self.decode(&chunk, &mut DecodeBuffers::default())?, chunk.rows_before);
+            |chunk: InputChunk| work(self.decode(&chunk, &mut DecodeBuffers::default())?, chunk.rows_before);
         map_in_order(threads, chunks, work_on, collect)?;
         self.finish(pass).map(drop)
     }
 }
 
-fn decode_lines(block: &Block, layout: &Arc<Layout>, rows: &mut Rows) {
-    for Record { line, text, is_garbled, .. } in block.iter() {
-        rows.push_value(text, Kind::Text);
+fn decode_lines(block: &RecordBlock, layout: &Arc<Layout>, rows: &mut Rows) {
+    for TextRecord { line, text, is_garbled, .. } in block.iter() {
+        rows.push_value(text, ValueKind::Text);
         rows.end_row(line, layout, is_garbled.then(|| not_utf8(line)));
     }
 }

@@ -8,7 +8,7 @@ use encoding_rs::UTF_8;
 use memchr::{memchr, memchr2_iter};
 
 use super::decoding::{is_surely_utf8, legacy_encoding, two_readings};
-use super::source::Bytes;
+use super::source::ByteStream;
 use crate::files::error::FileError;
 use crate::files::limits::{CHUNK_BYTES, MAX_COLUMNS, MAX_ROW_BYTES};
 
@@ -24,7 +24,7 @@ pub enum Syntax {
 
 /// A run of whole records.
 #[derive(Default)]
-pub struct Block {
+pub struct RecordBlock {
     text: String,
     /// Where each cell ends in its record's text.
     ends: Vec<usize>,
@@ -39,7 +39,7 @@ struct StoredRecord {
 }
 
 #[derive(Clone, Copy)]
-pub struct Record<'a> {
+pub struct TextRecord<'a> {
     /// The one on which it starts.
     pub line: usize,
     /// Its cells end to end, without their quotes.
@@ -49,7 +49,7 @@ pub struct Record<'a> {
     pub is_garbled: bool,
 }
 
-impl Record<'_> {
+impl TextRecord<'_> {
     /// Where each lies in `text`.
     pub fn cells(self) -> impl ExactSizeIterator<Item = Range<usize>> + Clone {
         cell_ranges(self.ends)
@@ -60,7 +60,7 @@ fn cell_ranges(ends: &[usize]) -> impl ExactSizeIterator<Item = Range<usize>> + 
     (0..ends.len()).map(|index| index.checked_sub(1).map_or(0, |before| ends[before])..ends[index])
 }
 
-impl Block {
+impl RecordBlock {
     pub fn of_texts(texts: &[String], first_line: usize) -> Self {
         let mut block = Self::default();
         for (line, text) in (first_line..).zip(texts) {
@@ -69,8 +69,8 @@ impl Block {
         block
     }
 
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = Record<'_>> {
-        self.records.iter().map(|StoredRecord { line, text, ends, is_garbled }| Record {
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = TextRecord<'_>> {
+        self.records.iter().map(|StoredRecord { line, text, ends, is_garbled }| TextRecord {
             line: *line,
             text: &self.text[text.clone()],
             ends: &self.ends[ends.clone()],
@@ -91,7 +91,7 @@ impl Block {
 }
 
 pub struct Records {
-    reader: BufReader<Bytes>,
+    reader: BufReader<ByteStream>,
     syntax: Syntax,
     splitter: csv_core::Reader,
     /// Whether a pipe or a person must get answers before more is read.
@@ -122,7 +122,7 @@ struct Extent {
 }
 
 impl Records {
-    pub fn new(text: Bytes, syntax: Syntax) -> Self {
+    pub fn new(text: ByteStream, syntax: Syntax) -> Self {
         let mut splitter = ReaderBuilder::new();
         if let Syntax::Delimited { separator } = syntax {
             splitter.delimiter(separator);
@@ -154,8 +154,8 @@ impl Records {
     }
 
     /// Up to `most` records, and `None` at the end. Those before an error are given first.
-    pub fn next(&mut self, most: usize) -> Result<Option<Block>, FileError> {
-        let mut block = Block::default();
+    pub fn next(&mut self, most: usize) -> Result<Option<RecordBlock>, FileError> {
+        let mut block = RecordBlock::default();
         while self.failure.is_none() && block.records.len() < most && block.text.len() < CHUNK_BYTES {
             let read = match self.syntax {
                 Syntax::Lines { line_end, .. } => {
@@ -184,7 +184,7 @@ impl Records {
         }
     }
 
-    fn add(&mut self, Extent { line, bytes, cells }: Extent, block: &mut Block) {
+    fn add(&mut self, Extent { line, bytes, cells }: Extent, block: &mut RecordBlock) {
         let bytes = &self.bytes[..bytes];
         let ends = &mut self.ends[..cells];
         let keeps_blank = matches!(self.syntax, Syntax::Lines { keeps_blank: true, .. });

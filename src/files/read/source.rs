@@ -12,25 +12,25 @@ const HEAD_BYTES: usize = 64 << 10;
 /// By how much gzip usually shrinks a table.
 const USUAL_COMPRESSION: u64 = 4;
 
-pub type Bytes = Box<dyn Read + Send>;
+pub type ByteStream = Box<dyn Read + Send>;
 
-pub struct Source {
+pub struct InputSource {
     pub name: String,
     /// In lower case. That of `a.csv.gz` is `csv`.
     pub extension: String,
     /// The first bytes, which have already been taken from a pipe.
     pub head: Vec<u8>,
-    origin: Origin,
+    origin: SourceOrigin,
     /// `None` for standard input or a pipe, which can be read only once.
     rereadable: Option<File>,
 }
 
-enum Origin {
+enum SourceOrigin {
     File(Handle),
     Memory(bytes::Bytes),
 }
 
-impl Source {
+impl InputSource {
     /// `-` is standard input.
     pub fn open(path: &Path) -> io::Result<Self> {
         let is_standard = path == "-";
@@ -49,7 +49,7 @@ impl Source {
             extension: extension.to_string_lossy().into_owned(),
             name,
             head,
-            origin: Origin::File(handle),
+            origin: SourceOrigin::File(handle),
             rereadable,
         })
     }
@@ -60,13 +60,13 @@ impl Source {
             name: "the file".into(),
             extension: String::new(),
             head: bytes[..bytes.len().min(HEAD_BYTES)].into(),
-            origin: Origin::Memory(bytes),
+            origin: SourceOrigin::Memory(bytes),
             rereadable: None,
         }
     }
 
     fn handle(&self) -> Option<&Handle> {
-        if let Origin::File(handle) = &self.origin { Some(handle) } else { None }
+        if let SourceOrigin::File(handle) = &self.origin { Some(handle) } else { None }
     }
 
     /// Whether writing to `handle` would overwrite this.
@@ -101,7 +101,7 @@ impl Source {
         Ok(())
     }
 
-    fn rest_of_pipe(&self) -> io::Result<Bytes> {
+    fn rest_of_pipe(&self) -> io::Result<ByteStream> {
         // A terminal that has given its end of input would wait for more.
         let Some(handle) = self.handle().filter(|_| !self.head.is_empty()) else {
             return Ok(Box::new(io::empty()));
@@ -117,8 +117,8 @@ impl Source {
     }
 
     /// From its start, uncompressed.
-    pub fn bytes(&self) -> io::Result<Bytes> {
-        if let Origin::Memory(bytes) = &self.origin {
+    pub fn bytes(&self) -> io::Result<ByteStream> {
+        if let SourceOrigin::Memory(bytes) = &self.origin {
             return Ok(Box::new(Cursor::new(bytes.clone())));
         }
         let bytes = if self.rereadable.is_some() { Box::new(self.file()?) } else { self.rest_of_pipe()? };
@@ -133,7 +133,7 @@ impl Source {
 
     /// About how many bytes of text it holds. `None` if reading it may have to wait.
     pub fn size(&self) -> Option<u64> {
-        if let Origin::Memory(bytes) = &self.origin {
+        if let SourceOrigin::Memory(bytes) = &self.origin {
             return Some(bytes.len() as u64);
         }
         let (_, size) = self.regular_file()?;

@@ -1,10 +1,10 @@
 //! Settles a table's layout, from its header, its first rows and what `--column` says.
 
-use super::header::Header;
+use super::header::TableHeader;
 use super::options::ReadOptions;
 use crate::files::columns::{
-    AddressColumns, Sample, Undecided, choose, column_number, detect, find_chosen, listed, point_columns,
-    split_role,
+    AddressColumns, TableSample, Undecided, choose, column_number, detect, find_chosen, listed,
+    point_columns, split_role,
 };
 use crate::files::error::{CloseCall, FileError};
 use crate::files::layout::{Layout, nameless};
@@ -19,7 +19,7 @@ const ADVICE: &str = "say which columns hold the address, with --column NAME or 
 /// `opening` is its first rows, and `header_cells` the whole text of the one that `header` points to.
 pub fn table_layout(
     opening: &[Vec<String>],
-    header: &Header,
+    header: &TableHeader,
     header_cells: Vec<String>,
     options: &ReadOptions,
     own: &OwnNames,
@@ -51,7 +51,7 @@ pub fn layout_under(
     let width = header.as_ref().or(rows.first()).map_or(0, Vec::len);
     let names = header.clone().unwrap_or_else(|| (0..width).map(nameless).collect());
     let headings = header.unwrap_or_else(|| vec![String::new(); width]);
-    let sample = Sample { headings: &headings, rows, excluded: &earlier_results(&names) };
+    let sample = TableSample { headings: &headings, rows, excluded: &earlier_results(&names) };
     let (address, mut remarks) = match &options.columns[..] {
         arguments if options.has_points => {
             (point_columns(&names, arguments, &own.stale_columns(&names))?, Vec::new())
@@ -72,14 +72,17 @@ pub fn layout_under(
 }
 
 /// Whether a sheet's first rows show addresses, or have the columns that the user names.
-pub fn has_addresses(opening: &[Vec<String>], header: &Header, options: &ReadOptions) -> bool {
+pub fn has_addresses(opening: &[Vec<String>], header: &TableHeader, options: &ReadOptions) -> bool {
     let rows = &opening[header.first_data_row()..];
     let mut headings = if header.is_missing { Vec::new() } else { opening[header.index].clone() };
     headings.resize(opening.iter().map(Vec::len).max().unwrap_or(0), String::new());
     let is_found = if options.has_points {
         point_columns(&headings, &options.columns, &[]).is_ok()
     } else if options.columns.is_empty() || is_by_number(options) {
-        !matches!(detect(Sample { headings: &headings, rows, excluded: &[] }, &[]), Err(Undecided::NoAddress))
+        !matches!(
+            detect(TableSample { headings: &headings, rows, excluded: &[] }, &[]),
+            Err(Undecided::NoAddress)
+        )
     } else {
         find_chosen(&headings, &options.columns).is_ok()
     };
@@ -90,7 +93,10 @@ fn is_by_number(options: &ReadOptions) -> bool {
     options.columns.iter().any(|argument| column_number(split_role(argument).1).is_some())
 }
 
-fn detected_address(sample: Sample, names: &[String]) -> Result<(AddressColumns, Vec<String>), FileError> {
+fn detected_address(
+    sample: TableSample,
+    names: &[String],
+) -> Result<(AddressColumns, Vec<String>), FileError> {
     let detected = detect(sample, &[]).map_err(|undecided| refusal(undecided, names))?;
     if let Some(index) = detected.address.indexes().find(|&index| may_be_left_over(names, index)) {
         return Err(FileError::Usage(format!(
@@ -108,7 +114,7 @@ fn detected_address(sample: Sample, names: &[String]) -> Result<(AddressColumns,
 }
 
 fn chosen_address(
-    sample: Sample,
+    sample: TableSample,
     names: &[String],
     arguments: &[String],
 ) -> Result<(AddressColumns, Vec<String>), FileError> {

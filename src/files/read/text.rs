@@ -11,7 +11,7 @@ use super::header::is_header_line;
 use super::objects::Objects;
 use super::options::{InputFormat, ReadOptions};
 use super::records::{Records, Syntax};
-use super::source::{Bytes, Source};
+use super::source::{ByteStream, InputSource};
 use super::unsupported::{refuse_binary, refuse_other_text};
 use crate::files::columns::names_a_point;
 use crate::files::error::FileError;
@@ -24,12 +24,12 @@ const FILE_OPENING_BYTES: u64 = 8 << 10;
 /// How much of a CSV file is looked at for its header.
 const TABLE_OPENING_BYTES: u64 = 256 << 10;
 
-pub(super) struct Text {
-    pub source: Source,
+pub(super) struct TextInput {
+    pub source: InputSource,
     encoding: Option<&'static Encoding>,
     syntax: Syntax,
     /// The text as it was opened, for the first pass, since a pipe cannot be opened again.
-    unread: Mutex<Option<Bytes>>,
+    unread: Mutex<Option<ByteStream>>,
 }
 
 /// How its records become rows.
@@ -40,14 +40,14 @@ pub(super) enum TextDecoder {
 }
 
 pub(super) struct OpenedText {
-    pub text: Text,
+    pub text: TextInput,
     pub decoder: TextDecoder,
     pub remarks: Vec<String>,
     pub expected_rows: Option<usize>,
 }
 
-impl Text {
-    pub fn open(source: Source, options: &ReadOptions, own: &OwnNames) -> Result<OpenedText, FileError> {
+impl TextInput {
+    pub fn open(source: InputSource, options: &ReadOptions, own: &OwnNames) -> Result<OpenedText, FileError> {
         refuse_binary(&source.head)?;
         let (mut opening, mut rest) = first_line(from_stated_encoding(source.bytes()?, options.encoding))?;
         if source.size().is_some() {
@@ -92,7 +92,7 @@ impl Text {
         };
         let line_bytes = opening.len() / memchr::memchr_iter(line_end, &opening).count().max(1);
         let expected_rows = source.size().map(|size| (size / line_bytes.max(1) as u64) as usize);
-        let unread = Mutex::new(Some(Box::new(Cursor::new(opening).chain(rest)) as Bytes));
+        let unread = Mutex::new(Some(Box::new(Cursor::new(opening).chain(rest)) as ByteStream));
         let text = Self { source, encoding: options.encoding, syntax, unread };
         Ok(OpenedText { text, decoder, remarks, expected_rows })
     }
@@ -112,7 +112,7 @@ impl Text {
 }
 
 /// The first line with whatever arrived along with it, and the rest of the text.
-fn first_line(text: Bytes) -> Result<(Vec<u8>, Bytes), FileError> {
+fn first_line(text: ByteStream) -> Result<(Vec<u8>, ByteStream), FileError> {
     let mut opening = Vec::new();
     let mut reader = BufReader::new(text);
     reader.by_ref().take(MAX_ROW_BYTES as u64 + 2).read_until(b'\n', &mut opening)?;

@@ -6,7 +6,7 @@ use arrow_array::RecordBatch;
 use arrow_schema::{ArrowError, FieldRef, Schema, SchemaRef};
 
 use super::answered::Answered;
-use super::table::Table;
+use super::table::OutputTable;
 use crate::files::answer::Answer;
 use crate::files::arrow::{BatchBuilder, field};
 use crate::files::layout::distinct_keys;
@@ -15,7 +15,7 @@ use crate::files::value::{ColumnType, Value};
 
 pub struct ArrowTable {
     pub schema: SchemaRef,
-    table: Table,
+    table: OutputTable,
     /// The input's columns that are passed on as they are, if it has batches.
     passed_on: Option<Vec<usize>>,
     /// The types of the other columns.
@@ -23,21 +23,21 @@ pub struct ArrowTable {
 }
 
 impl ArrowTable {
-    pub fn after_batches(table: Table, input: &Batches) -> Self {
+    pub fn after_batches(table: OutputTable, input: &Batches) -> Self {
         let kept: Vec<_> = input.layout.kept.iter().map(|column| column.index).collect();
         let fields = kept.iter().map(|&index| input.schema.fields()[index].clone()).collect();
         Self::new(table, fields, Some(kept), Vec::new())
     }
 
     /// `input_types` has one for each of the input's columns.
-    pub fn after_rows(table: Table, input_types: Vec<ColumnType>) -> Self {
+    pub fn after_rows(table: OutputTable, input_types: Vec<ColumnType>) -> Self {
         let names = distinct_keys(table.header.iter().map(String::as_str).enumerate());
         let fields = names.iter().zip(&input_types).map(|(name, &kind)| field(name, kind).into()).collect();
         Self::new(table, fields, None, input_types)
     }
 
     fn new(
-        table: Table,
+        table: OutputTable,
         mut fields: Vec<FieldRef>,
         passed_on: Option<Vec<usize>>,
         mut built: Vec<ColumnType>,

@@ -7,9 +7,9 @@ use std::sync::{Mutex, Once, PoisonError};
 
 use crate::draft::Draft;
 
-pub struct Destination(Target);
+pub struct Destination(DestinationKind);
 
-enum Target {
+enum DestinationKind {
     /// Standard output, a pipe or a device.
     Stream(Box<dyn Write + Send>),
     File(Draft),
@@ -17,7 +17,7 @@ enum Target {
 
 impl Destination {
     pub(in crate::files) fn standard_output() -> Self {
-        Self(Target::Stream(Box::new(io::stdout())))
+        Self(DestinationKind::Stream(Box::new(io::stdout())))
     }
 
     /// Fails now if `path` could not be written later.
@@ -25,27 +25,27 @@ impl Destination {
         if path.exists() {
             let existing = File::options().write(true).open(path)?;
             if !existing.metadata()?.is_file() {
-                return Ok(Self(Target::Stream(Box::new(existing))));
+                return Ok(Self(DestinationKind::Stream(Box::new(existing))));
             }
         }
         let draft = Draft::create(path)?;
         if let Some(name) = draft.hidden_name() {
             remove_on_ctrl_c(name);
         }
-        Ok(Self(Target::File(draft)))
+        Ok(Self(DestinationKind::File(draft)))
     }
 
     pub fn finish(self) -> io::Result<()> {
         match self.0 {
-            Target::Stream(mut stream) => stream.flush(),
-            Target::File(draft) => draft.finish(),
+            DestinationKind::Stream(mut stream) => stream.flush(),
+            DestinationKind::File(draft) => draft.finish(),
         }
     }
 
     fn writer(&mut self) -> &mut dyn Write {
         match &mut self.0 {
-            Target::Stream(stream) => stream,
-            Target::File(draft) => &mut draft.file,
+            DestinationKind::Stream(stream) => stream,
+            DestinationKind::File(draft) => &mut draft.file,
         }
     }
 }

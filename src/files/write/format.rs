@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::files::error::FileError;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Format {
+pub enum OutputFormat {
     /// For a person to read.
     Table,
     Jsonl,
@@ -20,7 +20,7 @@ pub enum Format {
 const FOREIGN_EXTENSIONS: [&str; 13] =
     ["xls", "xlsm", "xlsb", "ods", "arrow", "feather", "gpkg", "shp", "kml", "gz", "zip", "zst", "pdf"];
 
-impl Format {
+impl OutputFormat {
     /// The one that `--format` and the output's name ask for, if they do.
     pub(in crate::files) fn requested(
         flag: Option<Self>,

@@ -10,13 +10,13 @@ use super::render::Renderer;
 use super::rendered::Rendered;
 use super::xlsx::Package;
 
-pub enum Output {
+pub enum OutputWriter {
     Text(Destination),
     Workbook(Box<Package>),
     Parquet(Box<ArrowWriter<Destination>>),
 }
 
-impl Output {
+impl OutputWriter {
     pub fn start(destination: Destination, renderer: &Renderer) -> io::Result<Self> {
         Ok(match renderer {
             Renderer::Xlsx(table, sheet) => Self::Workbook(

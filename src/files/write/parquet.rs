@@ -12,7 +12,7 @@ use serde_json::{Map, Value, json};
 
 use super::batches::ArrowTable;
 use super::destination::Destination;
-use super::table::Table;
+use super::table::OutputTable;
 use crate::files::answer::Answer;
 use crate::files::own_names::GEOMETRY;
 use crate::files::read::Batches;
@@ -29,7 +29,7 @@ const GEO: &str = "geo";
 
 /// `input` is there if the input is Parquet too. Otherwise its columns get `input_types`.
 pub fn parquet_table<A: Answer>(
-    table: Table,
+    table: OutputTable,
     input: Option<&Batches>,
     input_types: Vec<ColumnType>,
 ) -> ArrowTable {

@@ -8,7 +8,7 @@ use super::answered::Answered;
 use super::batches::ArrowTable;
 use super::csv::CsvWriter;
 use super::rendered::Rendered;
-use super::table::Table;
+use super::table::OutputTable;
 use super::xlsx::SheetWriter;
 use super::{json, readable};
 use crate::files::answer::Answer;
@@ -18,15 +18,15 @@ use crate::files::results::ResultOptions;
 pub enum Renderer {
     Readable(ResultOptions),
     JsonLines(ResultOptions),
-    Csv(Table, CsvWriter),
-    Xlsx(Table, SheetWriter),
+    Csv(OutputTable, CsvWriter),
+    Xlsx(OutputTable, SheetWriter),
     /// With what comes before each column's value.
-    GeoJson(Table, Vec<String>),
+    GeoJson(OutputTable, Vec<String>),
     Parquet(ArrowTable),
 }
 
 impl Renderer {
-    pub fn geojson(table: Table) -> Self {
+    pub fn geojson(table: OutputTable) -> Self {
         let keys = distinct_keys(table.header.iter().map(String::as_str).enumerate());
         Self::GeoJson(table, keys.iter().map(|key| json_prefix(key)).collect())
     }
@@ -115,7 +115,7 @@ impl Renderer {
 
 /// Its properties are the table's columns, which mapping programs handle better than nested objects.
 fn write_feature<A: Answer>(
-    table: &Table,
+    table: &OutputTable,
     prefixes: &[String],
     answered: &Answered<A>,
     output: &mut Vec<u8>,

@@ -11,13 +11,13 @@ pub struct Rendered {
     pub rows: usize,
     pub bytes: Vec<u8>,
     /// A sheet lists these after all its rows.
-    pub links: Vec<Link>,
+    pub links: Vec<Hyperlink>,
     /// For Parquet: the columns while rows are added, and then the batch that they make.
     pub columns: BatchBuilder,
     pub batch: Option<RecordBatch>,
 }
 
-pub struct Link {
+pub struct Hyperlink {
     /// Such as `B2`.
     pub cell: String,
     pub target: Arc<str>,

@@ -3,7 +3,7 @@
 
 use indexmap::IndexMap;
 
-use super::format::Format;
+use super::format::OutputFormat;
 use super::xlsx;
 use crate::files::columns::{Heading, Role};
 use crate::files::error::FileError;
@@ -24,11 +24,11 @@ pub struct InputColumns {
 
 impl InputColumns {
     /// Reads the whole input only if the table's shape depends on it.
-    pub fn survey(reader: &mut Reader, format: Format, threads: usize) -> Result<Self, FileError> {
+    pub fn survey(reader: &mut Reader, format: OutputFormat, threads: usize) -> Result<Self, FileError> {
         let names = reader.layout().map(Layout::kept_names);
-        let is_for_sheet = format == Format::Xlsx;
+        let is_for_sheet = format == OutputFormat::Xlsx;
         let needs_keys = format.has_columns() && names.is_none();
-        let needs_types = needs_keys || (format == Format::Parquet && reader.sheet().is_some());
+        let needs_types = needs_keys || (format == OutputFormat::Parquet && reader.sheet().is_some());
         if !is_for_sheet && !needs_types {
             let names = names.unwrap_or_default();
             return Ok(Self { types: vec![ColumnType::Text; names.len()], names, is_numeric: Vec::new() });

@@ -10,13 +10,13 @@ use crate::files::results::ResultColumns;
 use crate::files::rows::Row;
 use crate::files::value::Value;
 
-pub struct Table {
+pub struct OutputTable {
     pub header: Vec<String>,
     pub results: ResultColumns,
     input_width: usize,
 }
 
-impl Table {
+impl OutputTable {
     pub fn new(input_names: &[String], results: ResultColumns) -> Self {
         let own = results.columns.iter().map(|(name, _)| free_name(input_names, name));
         let header = input_names.iter().cloned().chain(own).collect();

@@ -15,14 +15,14 @@ use super::file::Workbook;
 use super::number_format::NumberFormat;
 use crate::files::error::FileError;
 use crate::files::limits::{MAX_COLUMNS, MAX_ROW_BYTES};
-use crate::files::rows::Kind;
+use crate::files::rows::ValueKind;
 use crate::files::value::SheetNumber;
 
 #[derive(Default)]
-pub struct Cells {
+pub struct SheetCells {
     /// Those that have a filled cell.
-    pub rows: Vec<Row>,
-    cells: Vec<Cell>,
+    pub rows: Vec<SheetRow>,
+    cells: Vec<SheetCell>,
     /// Each distinct text, once.
     texts: IndexSet<Box<str>, foldhash::fast::RandomState>,
     pub formats: Vec<NumberFormat>,
@@ -30,7 +30,7 @@ pub struct Cells {
     pub uncomputed_formulas: usize,
 }
 
-pub struct Row {
+pub struct SheetRow {
     pub line: usize,
     /// Of its texts.
     pub bytes: usize,
@@ -38,14 +38,14 @@ pub struct Row {
 }
 
 #[derive(Clone, Copy)]
-pub struct Cell {
+pub struct SheetCell {
     pub column: usize,
-    pub content: Content,
+    pub content: CellContent,
 }
 
 /// A text is an index into `texts`, and the `u32` an index into `formats`.
 #[derive(Clone, Copy)]
-pub enum Content {
+pub enum CellContent {
     Text(usize),
     Bool(bool),
     Number(f64, u32),
@@ -58,14 +58,13 @@ pub enum Content {
     Uncomputed,
 }
 
-impl Cells {
+impl SheetCells {
     pub fn read(workbook: &mut Workbook, sheet: &str) -> Result<Self, FileError> {
         let mut cells = match &mut workbook.sheets {
             Sheets::Xlsx(xlsx) => Self::of_xlsx(xlsx, sheet, workbook.features)?,
             other => Self::of_values(&other.worksheet_range(sheet)?)?,
         };
-        let is_blank =
-            |cell: &Cell| matches!(cell.content, Content::Text(text) if cells.texts[text].trim().is_empty());
+        let is_blank = |cell: &SheetCell| matches!(cell.content, CellContent::Text(text) if cells.texts[text].trim().is_empty());
         cells.rows.retain(|row| !cells.cells[row.cells.clone()].iter().all(is_blank));
         Ok(cells)
     }
@@ -80,10 +79,10 @@ impl Cells {
         for (row, column, value) in values.used_cells() {
             let content = match value {
                 Data::String(text) if text.is_empty() => continue,
-                Data::Int(value) => Content::Number(*value as f64, general),
-                Data::Float(value) if value.is_finite() => Content::Number(*value, general),
-                Data::Bool(value) => Content::Bool(*value),
-                Data::Error(error) => Content::Error(cells.intern(&error.to_string())),
+                Data::Int(value) => CellContent::Number(*value as f64, general),
+                Data::Float(value) if value.is_finite() => CellContent::Number(*value, general),
+                Data::Bool(value) => CellContent::Bool(*value),
+                Data::Error(error) => CellContent::Error(cells.intern(&error.to_string())),
                 other => match time_of(other) {
                     Some(time) if time.is_duration() || time.as_f64() < 1.0 => {
                         time_content(&time, false, duration)
@@ -93,12 +92,12 @@ impl Cells {
                         false,
                         if time.as_f64().fract() == 0.0 { date } else { date_and_time },
                     ),
-                    None => Content::Text(cells.intern(&other.to_string())),
+                    None => CellContent::Text(cells.intern(&other.to_string())),
                 },
             };
             cells.push(
                 first_row as usize + row + 1,
-                Cell { column: first_column as usize + column, content },
+                SheetCell { column: first_column as usize + column, content },
             )?;
         }
         Ok(cells)
@@ -136,21 +135,21 @@ impl Cells {
         while let Some((found, style)) = reader.next_cell_with_style_id()? {
             let format = format_of_style.get(style).copied().unwrap_or(0);
             let content = match found.get_value() {
-                _ if uncomputed.contains(&found.get_position()) => Content::Uncomputed,
+                _ if uncomputed.contains(&found.get_position()) => CellContent::Uncomputed,
                 DataRef::Empty | DataRef::SharedString("") => continue,
-                DataRef::SharedString(text) => Content::Text(cells.intern(text)),
-                DataRef::String(text) => Content::Text(cells.intern(text)),
-                DataRef::Int(value) => Content::Number(*value as f64, format),
-                DataRef::Float(value) if value.is_finite() => Content::Number(*value, format),
-                DataRef::Bool(value) => Content::Bool(*value),
+                DataRef::SharedString(text) => CellContent::Text(cells.intern(text)),
+                DataRef::String(text) => CellContent::Text(cells.intern(text)),
+                DataRef::Int(value) => CellContent::Number(*value as f64, format),
+                DataRef::Float(value) if value.is_finite() => CellContent::Number(*value, format),
+                DataRef::Bool(value) => CellContent::Bool(*value),
                 DataRef::DateTime(time) if time.as_f64().is_finite() => {
                     time_content(time, is_from_1904, format)
                 }
-                DataRef::Error(error) => Content::Error(cells.intern(&error.to_string())),
-                other => Content::Text(cells.intern(&Data::from(other.clone()).to_string())),
+                DataRef::Error(error) => CellContent::Error(cells.intern(&error.to_string())),
+                other => CellContent::Text(cells.intern(&Data::from(other.clone()).to_string())),
             };
             let (row, column) = found.get_position();
-            cells.push(row as usize + 1, Cell { column: column as usize, content })?;
+            cells.push(row as usize + 1, SheetCell { column: column as usize, content })?;
         }
         Ok(cells)
     }
@@ -159,7 +158,7 @@ impl Cells {
         self.texts.get_index_of(text).unwrap_or_else(|| self.texts.insert_full(text.into()).0)
     }
 
-    fn push(&mut self, line: usize, cell: Cell) -> Result<(), FileError> {
+    fn push(&mut self, line: usize, cell: SheetCell) -> Result<(), FileError> {
         if cell.column >= MAX_COLUMNS {
             return Err(FileError::too_wide(line));
         }
@@ -168,11 +167,11 @@ impl Cells {
             return Err(FileError::Workbook(format!("the cells of row {line} are out of order")));
         }
         if self.rows.last().is_none_or(|row| row.line != line) {
-            self.rows.push(Row { line, bytes: 0, cells: self.cells.len()..self.cells.len() });
+            self.rows.push(SheetRow { line, bytes: 0, cells: self.cells.len()..self.cells.len() });
         }
         let last = self.rows.len() - 1;
         let row = &mut self.rows[last];
-        if let Content::Text(text) | Content::Error(text) = cell.content {
+        if let CellContent::Text(text) | CellContent::Error(text) = cell.content {
             row.bytes += self.texts[text].len();
         }
         row.cells.end += 1;
@@ -181,14 +180,14 @@ impl Cells {
     }
 
     /// From the first cell of these rows to their last.
-    pub fn of_rows(&self, indexes: Range<usize>) -> &[Cell] {
+    pub fn of_rows(&self, indexes: Range<usize>) -> &[SheetCell] {
         let rows = &self.rows[indexes];
         rows.first()
             .zip(rows.last())
             .map_or(&[], |(first, last)| &self.cells[first.cells.start..last.cells.end])
     }
 
-    pub fn at(&self, line: usize, column: usize) -> Option<Cell> {
+    pub fn at(&self, line: usize, column: usize) -> Option<SheetCell> {
         let row = self.rows.binary_search_by_key(&line, |row| row.line).ok()?;
         let cells = self.of_rows(row..row + 1);
         cells.binary_search_by_key(&column, |cell| cell.column).ok().map(|at| cells[at])
@@ -213,39 +212,39 @@ impl Cells {
     }
 
     /// Replaces `text` with that of `cell`. Dates are in ISO 8601.
-    pub fn show(&self, cell: &Cell, text: &mut String) -> Kind {
+    pub fn show(&self, cell: &SheetCell, text: &mut String) -> ValueKind {
         text.clear();
         let number = |value, format| SheetNumber { value, format: Some(format) };
         match cell.content {
-            Content::Uncomputed => Kind::Text,
-            Content::Text(index) | Content::Error(index) => {
+            CellContent::Uncomputed => ValueKind::Text,
+            CellContent::Text(index) | CellContent::Error(index) => {
                 text.push_str(&self.texts[index]);
-                Kind::Text
+                ValueKind::Text
             }
-            Content::Bool(value) => {
+            CellContent::Bool(value) => {
                 text.push_str(if value { "true" } else { "false" });
-                Kind::Json
+                ValueKind::Json
             }
-            Content::Number(value, format) if self.formats[format as usize].show_digits(value, text) => {
-                Kind::Formatted(number(value, format))
+            CellContent::Number(value, format) if self.formats[format as usize].show_digits(value, text) => {
+                ValueKind::Formatted(number(value, format))
             }
-            Content::Number(value, format) => {
+            CellContent::Number(value, format) => {
                 write!(text, "{value}").ok();
-                Kind::Amount(number(value, format))
+                ValueKind::Amount(number(value, format))
             }
-            Content::Duration(days, format) => {
+            CellContent::Duration(days, format) => {
                 let seconds = (days * 86_400.0).round() as u64;
                 write!(text, "{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60).ok();
-                Kind::Formatted(number(days, format))
+                ValueKind::Formatted(number(days, format))
             }
-            Content::Date(days, format) => {
+            CellContent::Date(days, format) => {
                 let date = ExcelDateTime::new(days, ExcelDateTimeType::DateTime, false);
                 let (year, month, day, hour, minute, second, _) = date.to_ymd_hms_milli();
                 write!(text, "{year}-{month:02}-{day:02}").ok();
                 if days.fract() != 0.0 {
                     write!(text, " {hour:02}:{minute:02}:{second:02}").ok();
                 }
-                Kind::Formatted(number(days, format))
+                ValueKind::Formatted(number(days, format))
             }
         }
     }
@@ -268,17 +267,17 @@ fn time_of(value: &Data) -> Option<ExcelDateTime> {
     Some(ExcelDateTime::new(days, ExcelDateTimeType::DateTime, false))
 }
 
-fn time_content(time: &ExcelDateTime, is_from_1904: bool, format: u32) -> Content {
+fn time_content(time: &ExcelDateTime, is_from_1904: bool, format: u32) -> CellContent {
     /// 10000-01-01. Spreadsheets show no date from there on.
     const END_OF_DAYS: f64 = 2_958_466.0;
     /// Workbooks from old Macs count their days from 1904.
     const DAYS_TO_1904: f64 = 1462.0;
     match time.as_f64() {
         days if !(0.0..END_OF_DAYS - DAYS_TO_1904 * f64::from(is_from_1904)).contains(&days) => {
-            Content::Number(days, format)
+            CellContent::Number(days, format)
         }
-        days if time.is_duration() || days < 1.0 => Content::Duration(days, format),
-        days if is_from_1904 => Content::Date(days + DAYS_TO_1904, format),
-        days => Content::Date(days, format),
+        days if time.is_duration() || days < 1.0 => CellContent::Duration(days, format),
+        days if is_from_1904 => CellContent::Date(days + DAYS_TO_1904, format),
+        days => CellContent::Date(days, format),
     }
 }

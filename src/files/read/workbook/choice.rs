@@ -2,18 +2,18 @@
 
 use calamine::{Reader, SheetType, SheetVisible};
 
-use super::cells::Cells;
+use super::cells::SheetCells;
 use super::file::Workbook;
 use crate::files::columns::same_name;
 use crate::files::error::{CloseCall, FileError};
-use crate::files::read::header::{Header, OPENING_ROWS, find_header};
+use crate::files::read::header::{OPENING_ROWS, TableHeader, find_header};
 use crate::files::read::options::ReadOptions;
 use crate::files::read::table::{SAMPLED_CHARACTERS, has_addresses};
 
 pub struct ChosenSheet {
     pub name: String,
-    pub cells: Cells,
-    pub header: Header,
+    pub cells: SheetCells,
+    pub header: TableHeader,
 }
 
 /// Without `--sheet`, the visible sheet that has addresses. If several do, reading one would pass for reading all.
@@ -31,7 +31,7 @@ pub fn best_sheet(workbook: &mut Workbook, options: &ReadOptions) -> Result<Chos
     let mut with_addresses = Vec::new();
     let mut best = None;
     for name in sheets.iter().map(|sheet| &sheet.name) {
-        let cells = Cells::read(workbook, name)?;
+        let cells = SheetCells::read(workbook, name)?;
         let opening = opening(&cells);
         let Some(header) = find_header(&opening, options) else { continue };
         let is_wanted = sheets.len() == 1 || has_addresses(&opening, &header, options);
@@ -52,7 +52,7 @@ pub fn best_sheet(workbook: &mut Workbook, options: &ReadOptions) -> Result<Chos
 }
 
 /// The text of the first filled rows.
-pub fn opening(cells: &Cells) -> Vec<Vec<String>> {
+pub fn opening(cells: &SheetCells) -> Vec<Vec<String>> {
     (0..cells.rows.len().min(OPENING_ROWS))
         .map(|index| cells.texts_of_row(index, SAMPLED_CHARACTERS))
         .collect()

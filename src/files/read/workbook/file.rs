@@ -8,7 +8,7 @@ use memchr::memmem;
 
 use super::features::Features;
 use crate::files::error::FileError;
-use crate::files::read::source::Source;
+use crate::files::read::source::InputSource;
 
 const ZIP: &[u8] = b"PK\x03\x04";
 /// The container of an xls workbook, and of any that has a password.
@@ -21,7 +21,7 @@ pub struct Workbook {
 
 impl Workbook {
     /// `None` if it is another kind of file.
-    pub fn open(source: &mut Source) -> Result<Option<Self>, FileError> {
+    pub fn open(source: &mut InputSource) -> Result<Option<Self>, FileError> {
         if ![ZIP, COMPOUND_FILE].iter().any(|start| source.head.starts_with(start)) {
             return Ok(None);
         }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use calamine::{Dimensions, Reader};
 
-use super::cells::{self, Cell, Cells, Content};
+use super::cells::{self, CellContent, SheetCell, SheetCells};
 use super::choice::{ChosenSheet, best_sheet, opening};
 use super::file::Workbook;
 use super::links::Links;
@@ -15,10 +15,10 @@ use crate::files::error::FileError;
 use crate::files::layout::Layout;
 use crate::files::limits::{CHUNK_BYTES, MAX_COLUMNS};
 use crate::files::own_names::OwnNames;
-use crate::files::read::header::Header;
+use crate::files::read::header::TableHeader;
 use crate::files::read::options::ReadOptions;
 use crate::files::read::table::table_layout;
-use crate::files::rows::{Kind, Rows};
+use crate::files::rows::{Rows, ValueKind};
 
 /// Up to here a column is kept even if it is empty, so that `--column` counts as the sheet does.
 const ALWAYS_KEPT_COLUMNS: usize = 256;
@@ -28,9 +28,9 @@ pub struct Sheet {
     pub layout: Arc<Layout>,
     /// The target of each hyperlink, by line and column.
     pub links: HashMap<(usize, usize), Arc<str>>,
-    cells: Cells,
+    cells: SheetCells,
     /// The cells of the address that span several rows, by column and first line, each with its last line.
-    merged: BTreeMap<(usize, usize), (Cell, usize)>,
+    merged: BTreeMap<(usize, usize), (SheetCell, usize)>,
 }
 
 impl Sheet {
@@ -91,7 +91,7 @@ impl Sheet {
     /// Up to `most` rows from `start` on.
     pub fn chunk(&self, start: usize, most: usize) -> Range<usize> {
         let mut bytes = 0;
-        let fits = |row: &&cells::Row| {
+        let fits = |row: &&cells::SheetRow| {
             let before = bytes;
             bytes += row.bytes;
             before < CHUNK_BYTES
@@ -109,18 +109,22 @@ impl Sheet {
                 let Some(cell) =
                     filled.next_if(|cell| cell.column == column).or_else(|| self.merged_into(line, column))
                 else {
-                    rows.push_value("", Kind::Text);
+                    rows.push_value("", ValueKind::Text);
                     continue;
                 };
                 let kind = self.cells.show(cell, &mut text);
                 let is_address = self.layout.address.contains(column);
                 // Left empty, the street would seem absent when the output is read again.
-                let is_unknown = is_address && matches!(cell.content, Content::Uncomputed);
+                let is_unknown = is_address && matches!(cell.content, CellContent::Uncomputed);
                 rows.push_value(if is_unknown { "#N/A" } else { &text }, kind);
                 let cause = match cell.content {
-                    Content::Uncomputed => "a formula that was never computed; open the workbook and save it",
-                    Content::Error(_) => "a formula's error",
-                    Content::Date(..) => "a date, as spreadsheets make of 12-14 or 8 mai; retype it as text",
+                    CellContent::Uncomputed => {
+                        "a formula that was never computed; open the workbook and save it"
+                    }
+                    CellContent::Error(_) => "a formula's error",
+                    CellContent::Date(..) => {
+                        "a date, as spreadsheets make of 12-14 or 8 mai; retype it as text"
+                    }
                     _ => continue,
                 };
                 if is_address {
@@ -131,14 +135,14 @@ impl Sheet {
         }
     }
 
-    fn merged_into(&self, line: usize, column: usize) -> Option<&Cell> {
+    fn merged_into(&self, line: usize, column: usize) -> Option<&SheetCell> {
         let (_, (cell, last_line)) = self.merged.range((column, 0)..(column, line)).next_back()?;
         (line <= *last_line).then_some(cell)
     }
 }
 
 /// The sheet's columns that the table keeps. A stray cell far away adds one, and not all those before it.
-fn table_columns(cells: &Cells, header: &Header) -> Vec<usize> {
+fn table_columns(cells: &SheetCells, header: &TableHeader) -> Vec<usize> {
     let mut is_kept = vec![false; MAX_COLUMNS];
     for cell in cells.of_rows(header.index..cells.rows.len()) {
         is_kept[cell.column] = true;

@@ -10,7 +10,7 @@ use super::sheet::{ADVICE, column_letters};
 use crate::files::read::{NumberFormat, Sheet};
 use crate::files::value::MAX_DIGITS;
 use crate::files::write::destination::Destination;
-use crate::files::write::rendered::{Link, Rendered};
+use crate::files::write::rendered::{Hyperlink, Rendered};
 
 const SPREADSHEET: &str = "http://schemas.openxmlformats.org/spreadsheetml/2006/main";
 const RELATIONSHIPS: &str = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
@@ -26,7 +26,7 @@ pub struct Package {
     /// So far, below the header.
     rows: usize,
     sheet_bytes: usize,
-    links: Vec<Link>,
+    links: Vec<Hyperlink>,
 }
 
 impl Package {
@@ -77,8 +77,9 @@ impl Package {
         if links.is_empty() {
             write!(self.archive, "</worksheet>")?;
         } else {
-            let link =
-                |(id, link): (usize, &Link)| format!("<hyperlink ref=\"{}\" r:id=\"rId{id}\"/>", link.cell);
+            let link = |(id, link): (usize, &Hyperlink)| {
+                format!("<hyperlink ref=\"{}\" r:id=\"rId{id}\"/>", link.cell)
+            };
             let list: String = links.iter().enumerate().map(link).collect();
             write!(self.archive, "<hyperlinks>{list}</hyperlinks></worksheet>")?;
             let targets = links.iter().map(|link| ("hyperlink", &*link.target));

@@ -10,8 +10,8 @@ use crate::files::read::Sheet;
 use crate::files::rows::Row;
 use crate::files::value::{MAX_DIGITS, Value, decimals_of_exact_number};
 use crate::files::write::answered::Answered;
-use crate::files::write::rendered::{Link, Rendered};
-use crate::files::write::table::Table;
+use crate::files::write::rendered::{Hyperlink, Rendered};
+use crate::files::write::table::OutputTable;
 
 const MAX_ROWS: usize = 1 << 20;
 /// In UTF-16 units.
@@ -66,7 +66,7 @@ impl SheetWriter {
 
     pub fn row<A: Answer>(
         &self,
-        table: &Table,
+        table: &OutputTable,
         index: usize,
         answered: &Answered<A>,
         rendered: &mut Rendered,
@@ -84,7 +84,7 @@ impl SheetWriter {
                 .zip(input_column)
                 .and_then(|(sheet, at)| sheet.links.get(&(answered.row.line(), at)));
             if let Some(target) = link {
-                links.push(Link {
+                links.push(Hyperlink {
                     cell: format!("{}{row}", column_letters(column)),
                     target: Arc::clone(target),
                 });
