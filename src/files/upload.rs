@@ -50,10 +50,10 @@ impl Upload {
         let most = most.min(CHUNK_CELLS / self.names().len().max(1)).max(1);
         let mut pass = self.reader.pass()?;
         let chunks = std::iter::from_fn(move || pass.next(most).transpose());
-        Ok(chunks.map(|chunk| {
-            let mut buffers = DecodeBuffers::default();
+        let mut buffers = DecodeBuffers::default();
+        Ok(chunks.map(move |chunk| {
             self.reader.decode(&chunk?, &mut buffers)?;
-            Ok(buffers.into_rows())
+            Ok(buffers.take_rows())
         }))
     }
 

@@ -1,19 +1,19 @@
 //! Reads CSV and TSV.
 
 use std::io::Cursor;
-use std::ops::Range;
+use std::iter;
 use std::sync::Arc;
 
 use super::decoding::not_utf8;
 use super::header::{OPENING_ROWS, SEPARATORS, TableHeader, find_header};
 use super::options::ReadOptions;
-use super::records::{RecordBlock, Records, Syntax, TextRecord};
+use super::records::{RecordBlock, Records, Syntax};
+use super::splitter::Splitter;
 use super::table::table_layout;
 use crate::files::error::FileError;
 use crate::files::layout::Layout;
 use crate::files::own_names::OwnNames;
 use crate::files::rows::{Rows, ValueKind};
-use crate::files::value::is_formula;
 
 /// For a table of one column, whose commas are all text.
 const NO_SEPARATOR: u8 = 0x1f;
@@ -70,11 +70,21 @@ impl Delimited {
         (self.separator != NO_SEPARATOR).then_some(self.separator)
     }
 
-    pub fn decode(&self, block: &RecordBlock, rows: &mut Rows) {
+    pub fn splitter(&self) -> Splitter {
+        Splitter::new(self.separator)
+    }
+
+    pub fn decode(
+        &self,
+        block: &RecordBlock,
+        splitter: &mut Splitter,
+        rows: &mut Rows,
+    ) -> Result<(), FileError> {
         let width = self.layout.names.len();
         for record in block.iter() {
-            let TextRecord { line, text, .. } = record;
-            let cells = unguarded_cells(record);
+            let line = record.line;
+            let row = splitter.split(record)?;
+            let (text, cells) = (row.text, row.cells());
             let texts = cells.clone().map(|cell| &text[cell]);
             let extras = texts.clone().enumerate().skip(width).filter(|(_, cell)| !cell.trim().is_empty());
             let filled =
@@ -92,6 +102,7 @@ impl Delimited {
             rows.push_values(text, cells.take(filled), ValueKind::Untyped);
             rows.end_row(line, &self.layout, fault);
         }
+        Ok(())
     }
 
     /// Whether a `cell`, in a row of so many `cells`, is what lies between two stray quotes. Its separators and the
@@ -117,27 +128,17 @@ fn is_split(header: &TableHeader, rows: &[Vec<String>]) -> bool {
     }
 }
 
-/// Without the apostrophe that keeps a spreadsheet from running a cell. Only CSV needs one, and gets it back.
-fn unguarded_cells(record: TextRecord) -> impl ExactSizeIterator<Item = Range<usize>> + Clone {
-    record.cells().map(move |cell| {
-        let is_guarded = record.text[cell.clone()].strip_prefix('\'').is_some_and(is_formula);
-        cell.start + usize::from(is_guarded)..cell.end
-    })
-}
-
 fn first_rows(opening: &[u8], separator: u8) -> Result<Vec<Vec<String>>, FileError> {
     let mut records = Records::new(Box::new(Cursor::new(opening.to_vec())), Syntax::Delimited { separator });
-    let mut rows = Vec::new();
-    while rows.len() < OPENING_ROWS {
-        let block = match records.next(OPENING_ROWS - rows.len()) {
-            Ok(Some(block)) => block,
-            Err(error) if rows.is_empty() => return Err(error),
-            // The opening may end within a quote. A real fault is reported when that row is read.
-            _ => break,
-        };
-        let texts =
-            |record: TextRecord| unguarded_cells(record).map(|cell| record.text[cell].to_owned()).collect();
-        rows.extend(block.iter().map(texts));
-    }
-    Ok(rows)
+    let mut splitter = Splitter::new(separator);
+    let mut next_row = || -> Result<Option<Vec<String>>, FileError> {
+        let block = records.next(1)?.unwrap_or_default();
+        let Some(record) = block.iter().next() else { return Ok(None) };
+        let row = splitter.split(record)?;
+        Ok(Some(row.cells().map(|cell| row.text[cell].to_owned()).collect()))
+    };
+    let first = next_row()?;
+    // The opening may end within a quote. A real fault is reported when that row is read.
+    let others = iter::from_fn(|| next_row().ok()?);
+    Ok(first.into_iter().chain(others).take(OPENING_ROWS).collect())
 }

@@ -62,7 +62,7 @@ impl ReadPass<'_> {
             }
             PassCursor::Text(records) => {
                 let block = records.next(most)?;
-                records.check_encoding()?;
+                records.decoder.check()?;
                 block.map(ChunkContent::Records)
             }
             PassCursor::Sheet(sheet) => Some(ChunkContent::SheetRows(sheet.chunk(rows_before, most))),

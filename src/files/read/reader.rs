@@ -6,7 +6,7 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 
 use super::batches::Batches;
-use super::decoding::{legacy_remark, not_utf8};
+use super::decoding::not_utf8;
 use super::header::OPENING_ROWS;
 use super::objects::ObjectBuffers;
 use super::options::{InputFormat, ReadOptions};
@@ -14,6 +14,7 @@ use super::parquet::ParquetFile;
 use super::pass::{ChunkContent, InputChunk, PassCursor, ReadPass};
 use super::records::{RecordBlock, TextRecord};
 use super::source::InputSource;
+use super::splitter::Splitter;
 use super::text::{OpenedText, TextDecoder, TextInput};
 use super::workbook::{Sheet, Workbook};
 use crate::country::Country;
@@ -45,11 +46,13 @@ enum OpenInput {
 pub struct DecodeBuffers {
     rows: Rows,
     objects: ObjectBuffers,
+    splitter: Option<Splitter>,
 }
 
 impl DecodeBuffers {
-    pub fn into_rows(self) -> Rows {
-        self.rows
+    /// Those that were last decoded.
+    pub fn take_rows(&mut self) -> Rows {
+        std::mem::take(&mut self.rows)
     }
 }
 
@@ -193,7 +196,7 @@ impl Reader {
             }
             _ => {}
         }
-        remarks.extend((records.legacy_records > 0).then(|| legacy_remark(records.legacy_records)));
+        remarks.extend(records.decoder.remark());
         Ok(remarks)
     }
 
@@ -203,7 +206,7 @@ impl Reader {
         chunk: &InputChunk,
         buffers: &'a mut DecodeBuffers,
     ) -> Result<&'a Rows, FileError> {
-        let DecodeBuffers { rows, objects: object_buffers } = buffers;
+        let DecodeBuffers { rows, objects: object_buffers, splitter } = buffers;
         rows.clear();
         rows.default_country = self.country;
         rows.rows_before = chunk.rows_before;
@@ -218,7 +221,7 @@ impl Reader {
                 objects.decode(block, object_buffers, rows);
             }
             (OpenInput::Text(_, TextDecoder::Delimited(table)), ChunkContent::Records(block)) => {
-                table.decode(block, rows)
+                table.decode(block, splitter.get_or_insert_with(|| table.splitter()), rows)?
             }
             (OpenInput::Workbook(_, sheet), ChunkContent::SheetRows(range)) => {
                 sheet.decode(range.clone(), rows)

@@ -1,16 +1,17 @@
-//! Cuts a text into records, and decodes them: lines, or the rows of a CSV file with their cells.
+//! Cuts a text into records, in UTF-8: its lines, or the rows of a CSV file.
+//!
+//! One thread at a time does this, so it leaves all that it can to the threads that decode the records.
 
 use std::io::{BufRead, BufReader, Read};
 use std::ops::Range;
 
-use csv_core::{ReadRecordResult, ReaderBuilder};
-use encoding_rs::UTF_8;
-use memchr::{memchr, memchr2_iter};
+use memchr::memchr;
 
-use super::decoding::{is_surely_utf8, legacy_encoding, two_readings};
+use super::decoding::RowDecoder;
+use super::row_ends::RowEnds;
 use super::source::ByteStream;
 use crate::files::error::FileError;
-use crate::files::limits::{CHUNK_BYTES, MAX_COLUMNS, MAX_ROW_BYTES};
+use crate::files::limits::{CHUNK_BYTES, MAX_ROW_BYTES};
 
 const READ_BYTES: usize = 64 << 10;
 
@@ -26,15 +27,12 @@ pub enum Syntax {
 #[derive(Default)]
 pub struct RecordBlock {
     text: String,
-    /// Where each cell ends in its record's text.
-    ends: Vec<usize>,
     records: Vec<StoredRecord>,
 }
 
 struct StoredRecord {
     line: usize,
     text: Range<usize>,
-    ends: Range<usize>,
     is_garbled: bool,
 }
 
@@ -42,105 +40,76 @@ struct StoredRecord {
 pub struct TextRecord<'a> {
     /// The one on which it starts.
     pub line: usize,
-    /// Its cells end to end, without their quotes.
+    /// Without its line ending.
     pub text: &'a str,
-    ends: &'a [usize],
     /// Some of its bytes stand for no character.
     pub is_garbled: bool,
-}
-
-impl TextRecord<'_> {
-    /// Where each lies in `text`.
-    pub fn cells(self) -> impl ExactSizeIterator<Item = Range<usize>> + Clone {
-        cell_ranges(self.ends)
-    }
-}
-
-fn cell_ranges(ends: &[usize]) -> impl ExactSizeIterator<Item = Range<usize>> + Clone {
-    (0..ends.len()).map(|index| index.checked_sub(1).map_or(0, |before| ends[before])..ends[index])
 }
 
 impl RecordBlock {
     pub fn of_texts(texts: &[String], first_line: usize) -> Self {
         let mut block = Self::default();
         for (line, text) in (first_line..).zip(texts) {
-            block.push(line, text, &[text.len()], false);
+            block.push(line, text, false);
         }
         block
     }
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = TextRecord<'_>> {
-        self.records.iter().map(|StoredRecord { line, text, ends, is_garbled }| TextRecord {
+        self.records.iter().map(|StoredRecord { line, text, is_garbled }| TextRecord {
             line: *line,
             text: &self.text[text.clone()],
-            ends: &self.ends[ends.clone()],
             is_garbled: *is_garbled,
         })
     }
 
-    fn push(&mut self, line: usize, text: &str, ends: &[usize], is_garbled: bool) {
-        self.records.push(StoredRecord {
-            line,
-            text: self.text.len()..self.text.len() + text.len(),
-            ends: self.ends.len()..self.ends.len() + ends.len(),
-            is_garbled,
-        });
+    fn push(&mut self, line: usize, text: &str, is_garbled: bool) {
+        let start = self.text.len();
         self.text.push_str(text);
-        self.ends.extend(ends);
+        self.records.push(StoredRecord { line, text: start..self.text.len(), is_garbled });
     }
 }
 
 pub struct Records {
     reader: BufReader<ByteStream>,
-    syntax: Syntax,
-    splitter: csv_core::Reader,
+    cutter: Cutter,
     /// Whether a pipe or a person must get answers before more is read.
     pub is_interactive: bool,
-    /// Whether the user has said what the encoding is.
-    pub has_stated_encoding: bool,
-    /// The last record that was read, and the ends of its cells. Both may have room to spare.
+    pub decoder: RowDecoder,
+    /// The last record that was read.
     bytes: Vec<u8>,
-    ends: Vec<usize>,
-    lines: LineCounter,
+    /// The length of the last block's text, which the next one's will be close to.
+    block_bytes: usize,
     /// It waits until the records before it have been given.
     failure: Option<FileError>,
     /// The blank records since the last filled one.
     trailing_blanks: usize,
     /// The blank records that were skipped between filled ones.
     pub blanks: usize,
-    /// The records that were not UTF-8.
-    pub legacy_records: usize,
-    /// The first that is valid UTF-8, but perhaps by chance.
-    doubtful_line: Option<usize>,
 }
 
-/// The record in the buffers of `Records`.
-struct Extent {
-    line: usize,
-    bytes: usize,
-    cells: usize,
+/// A `Syntax`, and how far into the text it has come.
+enum Cutter {
+    Lines { line_end: u8, keeps_blank: bool, line: usize },
+    Rows { separator: u8, ends: RowEnds },
 }
 
 impl Records {
     pub fn new(text: ByteStream, syntax: Syntax) -> Self {
-        let mut splitter = ReaderBuilder::new();
-        if let Syntax::Delimited { separator } = syntax {
-            splitter.delimiter(separator);
-        }
+        let cutter = match syntax {
+            Syntax::Lines { line_end, keeps_blank } => Cutter::Lines { line_end, keeps_blank, line: 0 },
+            Syntax::Delimited { separator } => Cutter::Rows { separator, ends: RowEnds::new(separator) },
+        };
         Self {
             reader: BufReader::with_capacity(READ_BYTES, text),
-            syntax,
-            splitter: splitter.build(),
+            cutter,
             is_interactive: false,
-            has_stated_encoding: false,
+            decoder: RowDecoder::default(),
             bytes: Vec::new(),
-            ends: vec![0; MAX_COLUMNS],
-            lines: LineCounter { line: 1, last_byte: 0 },
+            block_bytes: 0,
             failure: None,
             trailing_blanks: 0,
             blanks: 0,
-            legacy_records: 0,
-            doubtful_line: None,
         }
     }
 
@@ -156,142 +125,111 @@ impl Records {
     /// Up to `most` records, and `None` at the end. Those before an error are given first.
     pub fn next(&mut self, most: usize) -> Result<Option<RecordBlock>, FileError> {
         let mut block = RecordBlock::default();
+        block.text.reserve(self.block_bytes * 5 / 4);
         while self.failure.is_none() && block.records.len() < most && block.text.len() < CHUNK_BYTES {
-            let read = match self.syntax {
-                Syntax::Lines { line_end, .. } => {
-                    let would_wait = self.is_interactive && memchr(line_end, self.reader.buffer()).is_none();
-                    if would_wait && !block.records.is_empty() {
-                        break;
-                    }
-                    self.read_line(line_end)
-                }
-                Syntax::Delimited { .. } => self.read_row(),
-            };
-            match read {
-                Ok(Some(extent)) => self.add(extent, &mut block),
+            if !block.records.is_empty() && self.would_wait() {
+                break;
+            }
+            match self.read() {
+                Ok(Some(line)) => self.add(line, &mut block),
                 Ok(None) => break,
                 Err(failure) => self.failure = Some(failure),
             }
         }
+        self.block_bytes = block.text.len();
         if block.records.is_empty() { self.failure.take().map_or(Ok(None), Err) } else { Ok(Some(block)) }
     }
 
-    /// Fails once the records so far leave the encoding of one of them in doubt.
-    pub fn check_encoding(&self) -> Result<(), FileError> {
-        match self.doubtful_line {
-            Some(line) if self.legacy_records > 0 => Err(FileError::Usage(two_readings(line))),
-            _ => Ok(()),
+    fn would_wait(&self) -> bool {
+        let Cutter::Lines { line_end, .. } = self.cutter else { return false };
+        self.is_interactive && memchr(line_end, self.reader.buffer()).is_none()
+    }
+
+    /// Puts the next record in `bytes`, and gives the line on which it starts.
+    fn read(&mut self) -> Result<Option<usize>, FileError> {
+        self.bytes.clear();
+        match &mut self.cutter {
+            Cutter::Lines { line_end, line, .. } => {
+                *line += 1;
+                read_line(&mut self.reader, *line_end, *line, &mut self.bytes)
+            }
+            Cutter::Rows { ends, .. } => read_row(&mut self.reader, ends, &mut self.bytes),
         }
     }
 
-    fn add(&mut self, Extent { line, bytes, cells }: Extent, block: &mut RecordBlock) {
-        let bytes = &self.bytes[..bytes];
-        let ends = &mut self.ends[..cells];
-        let keeps_blank = matches!(self.syntax, Syntax::Lines { keeps_blank: true, .. });
-        if bytes.trim_ascii_start().is_empty() && !keeps_blank {
+    fn add(&mut self, line: usize, block: &mut RecordBlock) {
+        let is_skipped = match self.cutter {
+            Cutter::Lines { keeps_blank, .. } => !keeps_blank && is_blank(&self.bytes),
+            Cutter::Rows { separator, .. } => self.bytes.split(|&byte| byte == separator).all(is_blank_cell),
+        };
+        if is_skipped {
             self.trailing_blanks += 1;
             return;
         }
         self.blanks += std::mem::take(&mut self.trailing_blanks);
-        if let Ok(text) = str::from_utf8(bytes)
-            && ends.iter().all(|&end| text.is_char_boundary(end))
-        {
-            if !text.is_ascii() && !is_surely_utf8(text) {
-                self.doubtful_line.get_or_insert(line);
-            }
-            return block.push(line, text, ends, false);
-        }
-        let cells: Vec<_> = cell_ranges(ends).map(|cell| &bytes[cell]).collect();
-        let legacy = legacy_encoding(&cells.join(&b' ')).filter(|_| !self.has_stated_encoding);
-        self.legacy_records += usize::from(legacy.is_some());
-        let mut text = String::new();
-        for (cell, end) in cells.into_iter().zip(&mut *ends) {
-            text.push_str(&legacy.unwrap_or(UTF_8).decode_without_bom_handling(cell).0);
-            *end = text.len();
-        }
-        block.push(line, &text, ends, legacy.is_none());
-    }
-
-    fn read_line(&mut self, line_end: u8) -> Result<Option<Extent>, FileError> {
-        let line = self.lines.line;
-        self.lines.line += 1;
-        self.bytes.clear();
-        let most = (MAX_ROW_BYTES + "\r\n".len()) as u64;
-        if self.reader.by_ref().take(most).read_until(line_end, &mut self.bytes)? == 0 {
-            return Ok(None);
-        }
-        let bytes = self.bytes.len() - self.bytes.iter().rev().take_while(|byte| is_line_break(byte)).count();
-        if bytes > MAX_ROW_BYTES {
-            return Err(FileError::too_long(line));
-        }
-        self.ends[0] = bytes;
-        Ok(Some(Extent { line, bytes, cells: 1 }))
-    }
-
-    fn read_row(&mut self) -> Result<Option<Extent>, FileError> {
-        if !self.skip_empty_lines()? {
-            return Ok(None);
-        }
-        let mut row = Extent { line: self.lines.line, bytes: 0, cells: 0 };
-        loop {
-            let input = self.reader.fill_buf()?;
-            // The library would let a quote that is never closed pass, if it were told that the input ends here.
-            let is_at_end = input.is_empty();
-            let input = if is_at_end { b"\n" } else { input };
-            let (result, read, bytes, cells) =
-                self.splitter.read_record(input, &mut self.bytes[row.bytes..], &mut self.ends[row.cells..]);
-            row.bytes += bytes;
-            row.cells += cells;
-            self.lines.count(&input[..read]);
-            self.reader.consume(if is_at_end { 0 } else { read });
-            let is_too_long = row.bytes > MAX_ROW_BYTES;
-            match result {
-                ReadRecordResult::Record if !is_too_long => return Ok(Some(row)),
-                ReadRecordResult::OutputEndsFull => return Err(FileError::too_wide(row.line)),
-                ReadRecordResult::OutputFull if !is_too_long => {
-                    self.bytes.resize(2 * self.bytes.len() + 1024, 0)
-                }
-                ReadRecordResult::InputEmpty if !is_too_long && !is_at_end => {}
-                _ if self.bytes[..row.bytes].iter().any(is_line_break) => {
-                    return Err(FileError::open_quote(row.line));
-                }
-                _ => return Err(FileError::too_long(row.line)),
-            }
-        }
-    }
-
-    /// The library would skip them too, but not say on which line the next row starts. False at the end.
-    fn skip_empty_lines(&mut self) -> Result<bool, FileError> {
-        loop {
-            let input = self.reader.fill_buf()?;
-            let breaks = input.iter().take_while(|byte| is_line_break(byte)).count();
-            if breaks == 0 {
-                return Ok(!input.is_empty());
-            }
-            self.trailing_blanks += self.lines.count(&input[..breaks]);
-            self.reader.consume(breaks);
-        }
+        let (text, is_garbled) = self.decoder.decode(&self.bytes, line);
+        block.push(line, &text, is_garbled);
     }
 }
 
-fn is_line_break(byte: &u8) -> bool {
-    b"\r\n".contains(byte)
-}
-
-/// Counts lines that end in LF, CR or CRLF.
-struct LineCounter {
+fn read_line(
+    reader: &mut impl BufRead,
+    line_end: u8,
     line: usize,
-    last_byte: u8,
+    bytes: &mut Vec<u8>,
+) -> Result<Option<usize>, FileError> {
+    let most = (MAX_ROW_BYTES + "\r\n".len()) as u64;
+    if reader.take(most).read_until(line_end, bytes)? == 0 {
+        return Ok(None);
+    }
+    while bytes.pop_if(|byte| matches!(byte, b'\r' | b'\n')).is_some() {}
+    if bytes.len() > MAX_ROW_BYTES { Err(FileError::too_long(line)) } else { Ok(Some(line)) }
 }
 
-impl LineCounter {
-    /// Gives how many end in `bytes`, which follow the last ones counted.
-    fn count(&mut self, bytes: &[u8]) -> usize {
-        let before = |at: usize| at.checked_sub(1).map_or(self.last_byte, |before| bytes[before]);
-        let ended =
-            memchr2_iter(b'\r', b'\n', bytes).filter(|&at| [before(at), bytes[at]] != *b"\r\n").count();
-        self.line += ended;
-        self.last_byte = bytes.last().copied().unwrap_or(self.last_byte);
-        ended
+fn read_row(
+    reader: &mut impl BufRead,
+    ends: &mut RowEnds,
+    bytes: &mut Vec<u8>,
+) -> Result<Option<usize>, FileError> {
+    let line = ends.line;
+    loop {
+        let input = reader.fill_buf()?;
+        if input.is_empty() && ends.is_in_quotes() {
+            return Err(FileError::open_quote(line));
+        }
+        if input.is_empty() {
+            return Ok((!bytes.is_empty()).then_some(line));
+        }
+        let end = ends.find(input);
+        let mut piece = &input[..end.unwrap_or(input.len())];
+        if bytes.is_empty() {
+            // The rest of the last row's CRLF.
+            piece = piece.strip_prefix(b"\n").unwrap_or(piece);
+        }
+        bytes.extend(piece);
+        let length = end.map_or(input.len(), |end| end + 1);
+        reader.consume(length);
+        if bytes.len() > MAX_ROW_BYTES {
+            let has_line_breaks = memchr::memchr2(b'\r', b'\n', bytes).is_some();
+            return Err(if has_line_breaks {
+                FileError::open_quote(line)
+            } else {
+                FileError::too_long(line)
+            });
+        }
+        if end.is_some() {
+            return Ok(Some(line));
+        }
+    }
+}
+
+fn is_blank(bytes: &[u8]) -> bool {
+    bytes.trim_ascii_start().is_empty()
+}
+
+fn is_blank_cell(cell: &[u8]) -> bool {
+    match cell {
+        [b'"', within @ .., b'"'] => is_blank(within),
+        _ => is_blank(cell),
     }
 }

@@ -106,7 +106,7 @@ impl TextInput {
         };
         let mut records = Records::new(bytes, self.syntax);
         records.is_interactive = self.source.size().is_none();
-        records.has_stated_encoding = self.encoding.is_some();
+        records.decoder.has_stated_encoding = self.encoding.is_some();
         Ok(records)
     }
 }
