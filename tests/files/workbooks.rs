@@ -1,7 +1,7 @@
 //! xlsx, in and out.
 
 use std::fs::File;
-use std::io::BufReader;
+use std::io::{BufReader, Cursor, Write};
 
 use calamine::{Data, Reader, Xlsx};
 use rust_xlsxwriter::{ExcelDateTime, Format, Note, Workbook, Worksheet};
@@ -122,6 +122,38 @@ fn xls_and_ods_are_read_under_any_name() {
         assert_eq!(cell(&table, 1, "query"), "4 rue haute 07300 tournon");
         assert_refused(&finished, 0, "to keep number formats");
     }
+}
+
+#[test]
+fn ods_keeps_merged_cells_and_leading_zeros() {
+    let text = |text: &str| {
+        format!(r#"<table:table-cell office:value-type="string"><text:p>{text}</text:p></table:table-cell>"#)
+    };
+    let number = |value: &str, shown: &str| {
+        text(shown).replace(r#""string""#, &format!(r#""float" office:value="{value}""#))
+    };
+    let street = text("4 rue Haute").replacen(' ', r#" table:number-rows-spanned="2" "#, 1);
+    let rows = [
+        ["Adresse", "Ville", "Tél"].map(text),
+        [street, text("Caen"), number("612345678", "06 12 34 56 78")],
+        ["<table:covered-table-cell/>".into(), text("Brest"), number("5", "05,00")],
+    ];
+    let rows = rows.map(|cells| format!("<table:table-row>{}</table:table-row>", cells.concat())).concat();
+    let blank_rows =
+        r#"<table:table-row table:number-rows-repeated="2"><table:table-cell/></table:table-row>"#;
+    let content = format!(r#"<table:table table:name="A &amp; B">{blank_rows}{rows}</table:table>"#);
+    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, part) in [
+        ("mimetype", "application/vnd.oasis.opendocument.spreadsheet"),
+        ("META-INF/manifest.xml", ""),
+        ("content.xml", &content),
+    ] {
+        archive.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+        archive.write_all(part.as_bytes()).unwrap();
+    }
+    let table = table(&parse("a.ods", archive.finish().unwrap().into_inner(), "").stdout);
+    assert_eq!(table[1][..3], ["4 rue Haute", "Caen", "06 12 34 56 78"]);
+    assert_eq!(table[2][..3], ["4 rue Haute", "Brest", "5"]);
 }
 
 #[test]

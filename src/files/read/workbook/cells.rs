@@ -1,18 +1,16 @@
 //! A sheet's filled cells, stored so that memory follows what the file holds, and not how far its cells reach.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
-use std::fs::File;
-use std::io::BufReader;
 use std::ops::Range;
 
 use arrow_cast::parse::string_to_timestamp_nanos;
-use calamine::{Data, DataRef, ExcelDateTime, ExcelDateTimeType, Reader, Sheets, Xlsx};
+use calamine::{Data, DataRef, ExcelDateTime, ExcelDateTimeType, Xlsx};
 use indexmap::IndexSet;
 
-use super::features::Features;
-use super::file::Workbook;
+use super::extras::InMemory;
 use super::number_format::NumberFormat;
+use super::texts::CellTexts;
 use crate::files::error::FileError;
 use crate::files::limits::{MAX_COLUMNS, MAX_ROW_BYTES};
 use crate::files::rows::ValueKind;
@@ -23,11 +21,8 @@ pub struct SheetCells {
     /// Those that have a filled cell.
     pub rows: Vec<SheetRow>,
     cells: Vec<SheetCell>,
-    /// Each distinct text, once.
-    texts: IndexSet<Box<str>, foldhash::fast::RandomState>,
+    texts: CellTexts,
     pub formats: Vec<NumberFormat>,
-    pub formulas: usize,
-    pub uncomputed_formulas: usize,
 }
 
 pub struct SheetRow {
@@ -59,30 +54,29 @@ pub enum CellContent {
 }
 
 impl SheetCells {
-    pub fn read(workbook: &mut Workbook, sheet: &str) -> Result<Self, FileError> {
-        let mut cells = match &mut workbook.sheets {
-            Sheets::Xlsx(xlsx) => Self::of_xlsx(xlsx, sheet, workbook.features)?,
-            other => Self::of_values(&other.worksheet_range(sheet)?)?,
-        };
-        let is_blank = |cell: &SheetCell| matches!(cell.content, CellContent::Text(text) if cells.texts[text].trim().is_empty());
-        cells.rows.retain(|row| !cells.cells[row.cells.clone()].iter().all(is_blank));
-        Ok(cells)
-    }
-
     /// Of xls and ods, the library gives no formats, so dates get the usual ones.
-    fn of_values(values: &calamine::Range<Data>) -> Result<Self, FileError> {
+    pub fn of_values(
+        values: &calamine::Range<Data>,
+        shown_numbers: &HashMap<(usize, u64), String>,
+    ) -> Result<Self, FileError> {
         use NumberFormat::{BuiltIn, General};
         let formats = vec![General, BuiltIn(14), BuiltIn(22), BuiltIn(46)];
         let [general, date, date_and_time, duration] = [0, 1, 2, 3];
         let mut cells = Self { formats, ..Self::default() };
         let (first_row, first_column) = values.start().unwrap_or_default();
         for (row, column, value) in values.used_cells() {
+            let column = first_column as usize + column;
             let content = match value {
                 Data::String(text) if text.is_empty() => continue,
                 Data::Int(value) => CellContent::Number(*value as f64, general),
-                Data::Float(value) if value.is_finite() => CellContent::Number(*value, general),
+                Data::Float(value) if value.is_finite() => {
+                    match shown_numbers.get(&(column, *value as u64)) {
+                        Some(shown) if value.fract() == 0.0 => CellContent::Text(cells.texts.add(shown)),
+                        _ => CellContent::Number(*value, general),
+                    }
+                }
                 Data::Bool(value) => CellContent::Bool(*value),
-                Data::Error(error) => CellContent::Error(cells.intern(&error.to_string())),
+                Data::Error(error) => CellContent::Error(cells.texts.add(&error.to_string())),
                 other => match time_of(other) {
                     Some(time) if time.is_duration() || time.as_f64() < 1.0 => {
                         time_content(&time, false, duration)
@@ -92,37 +86,21 @@ impl SheetCells {
                         false,
                         if time.as_f64().fract() == 0.0 { date } else { date_and_time },
                     ),
-                    None => CellContent::Text(cells.intern(&other.to_string())),
+                    None => CellContent::Text(cells.texts.add(&other.to_string())),
                 },
             };
-            cells.push(
-                first_row as usize + row + 1,
-                SheetCell { column: first_column as usize + column, content },
-            )?;
+            cells.push(first_row as usize + row + 1, SheetCell { column, content })?;
         }
-        Ok(cells)
+        Ok(cells.without_blank_rows())
     }
 
-    fn of_xlsx(
-        workbook: &mut Xlsx<BufReader<File>>,
+    /// `uncomputed` are the rows and columns of the formulas that have no value.
+    pub fn of_xlsx(
+        workbook: &mut Xlsx<InMemory>,
         sheet: &str,
-        features: Features,
+        uncomputed: &HashSet<(u32, u32)>,
     ) -> Result<Self, FileError> {
         let mut cells = Self::default();
-        // The library gives a cell's formula or its style, but not both in one pass.
-        let mut uncomputed = HashSet::new();
-        if features.may_have_formulas {
-            let mut reader = workbook.worksheet_cells_reader(sheet)?;
-            while let Some(cell) = reader.next_cell_with_formula_metadata()? {
-                let is_stand_in = features.awaits_computing && cell.value == DataRef::Float(0.0);
-                cells.formulas += usize::from(cell.formula.is_some());
-                if cell.formula.is_some() && (cell.value == DataRef::Empty || is_stand_in) {
-                    uncomputed.insert(cell.pos);
-                }
-            }
-            cells.uncomputed_formulas = uncomputed.len();
-        }
-
         let is_from_1904 = workbook.has_1904_epoch();
         let mut reader = workbook.worksheet_cells_reader(sheet)?;
         let mut formats = IndexSet::from([NumberFormat::General]);
@@ -137,25 +115,27 @@ impl SheetCells {
             let content = match found.get_value() {
                 _ if uncomputed.contains(&found.get_position()) => CellContent::Uncomputed,
                 DataRef::Empty | DataRef::SharedString("") => continue,
-                DataRef::SharedString(text) => CellContent::Text(cells.intern(text)),
-                DataRef::String(text) => CellContent::Text(cells.intern(text)),
+                DataRef::SharedString(text) => CellContent::Text(cells.texts.add_shared(text)),
+                DataRef::String(text) => CellContent::Text(cells.texts.add(text)),
                 DataRef::Int(value) => CellContent::Number(*value as f64, format),
                 DataRef::Float(value) if value.is_finite() => CellContent::Number(*value, format),
                 DataRef::Bool(value) => CellContent::Bool(*value),
                 DataRef::DateTime(time) if time.as_f64().is_finite() => {
                     time_content(time, is_from_1904, format)
                 }
-                DataRef::Error(error) => CellContent::Error(cells.intern(&error.to_string())),
-                other => CellContent::Text(cells.intern(&Data::from(other.clone()).to_string())),
+                DataRef::Error(error) => CellContent::Error(cells.texts.add(&error.to_string())),
+                other => CellContent::Text(cells.texts.add(&Data::from(other.clone()).to_string())),
             };
             let (row, column) = found.get_position();
             cells.push(row as usize + 1, SheetCell { column: column as usize, content })?;
         }
-        Ok(cells)
+        Ok(cells.without_blank_rows())
     }
 
-    fn intern(&mut self, text: &str) -> usize {
-        self.texts.get_index_of(text).unwrap_or_else(|| self.texts.insert_full(text.into()).0)
+    fn without_blank_rows(mut self) -> Self {
+        let is_blank = |cell: &SheetCell| matches!(cell.content, CellContent::Text(text) if self.texts.get(text).trim().is_empty());
+        self.rows.retain(|row| !self.cells[row.cells.clone()].iter().all(is_blank));
+        self
     }
 
     fn push(&mut self, line: usize, cell: SheetCell) -> Result<(), FileError> {
@@ -172,7 +152,7 @@ impl SheetCells {
         let last = self.rows.len() - 1;
         let row = &mut self.rows[last];
         if let CellContent::Text(text) | CellContent::Error(text) = cell.content {
-            row.bytes += self.texts[text].len();
+            row.bytes += self.texts.get(text).len();
         }
         row.cells.end += 1;
         self.cells.push(cell);
@@ -218,7 +198,7 @@ impl SheetCells {
         match cell.content {
             CellContent::Uncomputed => ValueKind::Text,
             CellContent::Text(index) | CellContent::Error(index) => {
-                text.push_str(&self.texts[index]);
+                text.push_str(self.texts.get(index));
                 ValueKind::Text
             }
             CellContent::Bool(value) => {

@@ -3,6 +3,7 @@
 use calamine::{Reader, SheetType, SheetVisible};
 
 use super::cells::SheetCells;
+use super::extras::Extras;
 use super::file::Workbook;
 use crate::files::columns::same_name;
 use crate::files::error::{CloseCall, FileError};
@@ -13,6 +14,7 @@ use crate::files::read::table::{SAMPLED_CHARACTERS, has_addresses};
 pub struct ChosenSheet {
     pub name: String,
     pub cells: SheetCells,
+    pub extras: Extras,
     pub header: TableHeader,
 }
 
@@ -31,14 +33,14 @@ pub fn best_sheet(workbook: &mut Workbook, options: &ReadOptions) -> Result<Chos
     let mut with_addresses = Vec::new();
     let mut best = None;
     for name in sheets.iter().map(|sheet| &sheet.name) {
-        let cells = SheetCells::read(workbook, name)?;
+        let (cells, extras) = workbook.read(name)?;
         let opening = opening(&cells);
         let Some(header) = find_header(&opening, options) else { continue };
         let is_wanted = sheets.len() == 1 || has_addresses(&opening, &header, options);
         with_addresses.extend(is_wanted.then(|| vec![name.clone()]));
         let merit = (is_wanted, header.merit);
         if best.as_ref().is_none_or(|(held, _)| merit > *held) {
-            best = Some((merit, ChosenSheet { name: name.clone(), cells, header }));
+            best = Some((merit, ChosenSheet { name: name.clone(), cells, extras, header }));
         }
     }
     if with_addresses.len() > 1 {

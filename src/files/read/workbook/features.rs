@@ -1,7 +1,6 @@
 //! A quick look at a workbook's archive, to spare most workbooks the slow passes for formulas, hyperlinks and merged cells.
 
-use std::fs::File;
-use std::io::{self, BufReader, Read};
+use std::io::{self, Read, Seek};
 
 use memchr::memmem;
 use zip::ZipArchive;
@@ -19,16 +18,13 @@ pub struct Features {
 }
 
 impl Features {
-    /// `None` if the archive is no xlsx workbook.
-    pub fn of(file: File) -> Result<Option<Self>, FileError> {
-        let mut archive = ZipArchive::new(BufReader::new(file))?;
+    pub fn of(file: impl Read + Seek) -> Result<Self, FileError> {
+        let mut archive = ZipArchive::new(file)?;
         let mut features = Self::default();
-        let mut is_workbook = false;
         for index in 0..archive.len() {
             let part = archive.by_index(index)?;
             let name = String::from_utf8_lossy(part.name_raw()).to_lowercase();
             if name.ends_with("workbook.xml") {
-                is_workbook = true;
                 features.awaits_computing =
                     contains(part, ["fullCalcOnLoad=\"1", "fullCalcOnLoad=\"true"])? != [false; 2];
             } else if name.contains("comment") {
@@ -41,8 +37,19 @@ impl Features {
                 features.may_have_links |= link;
             }
         }
-        Ok(is_workbook.then_some(features))
+        Ok(features)
     }
+}
+
+/// Whether a zip archive is an xlsx workbook.
+pub fn is_xlsx(file: impl Read + Seek) -> Result<bool, FileError> {
+    let mut archive = ZipArchive::new(file)?;
+    for index in 0..archive.len() {
+        if archive.by_index_raw(index)?.name_raw().to_ascii_lowercase().ends_with(b"workbook.xml") {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 fn contains<const N: usize>(mut part: impl Read, needles: [&str; N]) -> io::Result<[bool; N]> {

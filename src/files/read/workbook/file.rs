@@ -1,12 +1,16 @@
 //! Tells a workbook by its first bytes, whatever its name, and opens it.
 
-use std::fs::File;
-use std::io::BufReader;
+use std::collections::{HashMap, HashSet};
+use std::io::{self, BufReader, Cursor, Read};
+use std::{panic, thread};
 
-use calamine::{Dimensions, Ods, Reader, Sheets, Xls, Xlsx};
+use calamine::{Ods, Reader, Sheets, Xls, Xlsx};
 use memchr::memmem;
 
-use super::features::Features;
+use super::cells::SheetCells;
+use super::extras::{Extras, InMemory, XlsxExtras};
+use super::features::is_xlsx;
+use super::ods::ods_extras;
 use crate::files::error::FileError;
 use crate::files::read::source::InputSource;
 
@@ -15,8 +19,9 @@ const ZIP: &[u8] = b"PK\x03\x04";
 const COMPOUND_FILE: &[u8] = b"\xd0\xcf\x11\xe0";
 
 pub struct Workbook {
-    pub(super) sheets: Sheets<BufReader<File>>,
-    pub(super) features: Features,
+    pub(super) sheets: Sheets<InMemory>,
+    xlsx_extras: XlsxExtras,
+    ods_extras: HashMap<String, Extras>,
 }
 
 impl Workbook {
@@ -26,44 +31,78 @@ impl Workbook {
             return Ok(None);
         }
         source.make_rereadable()?;
-        let file = || source.file().map(BufReader::new);
-        let mut features = Features::default();
-        let sheets = if source.head.starts_with(COMPOUND_FILE) {
+        let of = |sheets| Self { sheets, xlsx_extras: XlsxExtras::default(), ods_extras: HashMap::new() };
+        if source.head.starts_with(COMPOUND_FILE) {
             let in_context =
                 |error| FileError::Workbook(format!("{error}; if it has a password, save it with none"));
-            Sheets::Xls(Xls::new(file()?).map_err(in_context)?)
-        } else if let Some(found) = Features::of(source.file()?)? {
-            features = found;
-            Sheets::Xlsx(Xlsx::new(file()?)?)
-        } else if memmem::find(&source.head, b"opendocument.spreadsheet").is_some()
-            || source.extension == "ods"
-        {
-            Sheets::Ods(Ods::new(file()?).map_err(calamine::Error::Ods)?)
-        } else {
-            return Ok(None);
-        };
-        Ok(Some(Self { sheets, features }))
+            return Ok(Some(of(Sheets::Xls(Xls::new(in_memory(source)?).map_err(in_context)?))));
+        }
+        if is_xlsx(BufReader::new(source.file()?))? {
+            let file = in_memory(source)?;
+            let (xlsx, xlsx_extras) =
+                in_parallel(|| Ok(Xlsx::new(file.clone())?), || XlsxExtras::open(file.clone()))?;
+            return Ok(Some(Self { xlsx_extras, ..of(Sheets::Xlsx(xlsx)) }));
+        }
+        if memmem::find(&source.head, b"opendocument.spreadsheet").is_some() || source.extension == "ods" {
+            let file = in_memory(source)?;
+            let open = || Ok(Ods::new(file.clone()).map_err(calamine::Error::Ods)?);
+            let (ods, ods_extras) = in_parallel(open, || ods_extras(file.clone()))?;
+            return Ok(Some(Self { ods_extras, ..of(Sheets::Ods(ods)) }));
+        }
+        Ok(None)
     }
 
-    pub(super) fn merged_cells(&mut self, sheet: &str) -> Result<Vec<Dimensions>, FileError> {
-        Ok(match &mut self.sheets {
-            Sheets::Xlsx(xlsx) if self.features.may_have_merged_cells => {
-                xlsx.merge_cells_by_sheet_name(sheet)?
+    pub(super) fn read(&mut self, sheet: &str) -> Result<(SheetCells, Extras), FileError> {
+        let extras = match &mut self.sheets {
+            Sheets::Xlsx(xlsx) => return read_xlsx(xlsx, &mut self.xlsx_extras, sheet),
+            Sheets::Xls(xls) => {
+                let merged = xls.merge_cells_by_sheet_name(sheet).map_err(calamine::Error::Xls)?;
+                Extras { merged, ..Extras::default() }
             }
-            Sheets::Xls(xls) => xls.merge_cells_by_sheet_name(sheet).map_err(calamine::Error::Xls)?,
-            _ => Vec::new(),
-        })
+            _ => self.ods_extras.remove(sheet).unwrap_or_default(),
+        };
+        Ok((SheetCells::of_values(&self.sheets.worksheet_range(sheet)?, &extras.shown_numbers)?, extras))
     }
 
     /// What the library does not read of this kind of workbook.
     pub(super) fn remark(&self) -> Option<String> {
-        let unread = match self.sheets {
-            Sheets::Xlsx(_) => {
-                return self.features.has_comments.then(|| "the workbook's comments are left out".into());
+        let remark = match self.sheets {
+            Sheets::Xlsx(_) if self.xlsx_extras.features.has_comments => {
+                "the workbook's comments are left out"
             }
-            Sheets::Ods(_) => "number formats, hyperlinks and merged cells",
-            _ => "number formats and hyperlinks",
+            Sheets::Xlsx(_) => return None,
+            _ => "reading only the cells' values; to keep number formats and hyperlinks, save it as .xlsx",
         };
-        Some(format!("reading only the cells' values; to keep {unread}, save it as .xlsx"))
+        Some(remark.into())
     }
+}
+
+fn read_xlsx(
+    xlsx: &mut Xlsx<InMemory>,
+    extras: &mut XlsxExtras,
+    sheet: &str,
+) -> Result<(SheetCells, Extras), FileError> {
+    let (mut cells, extras) =
+        in_parallel(|| SheetCells::of_xlsx(xlsx, sheet, &HashSet::new()), || extras.read(sheet))?;
+    // Only programs leave formulas uncomputed, so most sheets are read once.
+    if !extras.uncomputed_formulas.is_empty() {
+        cells = SheetCells::of_xlsx(xlsx, sheet, &extras.uncomputed_formulas)?;
+    }
+    Ok((cells, extras))
+}
+
+fn in_memory(source: &InputSource) -> io::Result<InMemory> {
+    let mut bytes = Vec::new();
+    source.file()?.read_to_end(&mut bytes)?;
+    Ok(Cursor::new(bytes.into()))
+}
+
+fn in_parallel<First, Second: Send>(
+    first: impl FnOnce() -> Result<First, FileError>,
+    second: impl FnOnce() -> Result<Second, FileError> + Send,
+) -> Result<(First, Second), FileError> {
+    thread::scope(|scope| {
+        let second = thread::Builder::new().spawn_scoped(scope, second)?;
+        Ok((first()?, second.join().unwrap_or_else(|cause| panic::resume_unwind(cause))?))
+    })
 }

@@ -3,11 +3,6 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use calamine::Sheets;
-
-use super::file::Workbook;
-use crate::files::error::FileError;
-
 /// As many as a sheet can have.
 const MAX_LINKS: usize = 65_530;
 
@@ -21,17 +16,10 @@ pub struct Links {
 
 impl Links {
     /// `column_of` gives the place in the table of one of the sheet's columns.
-    pub fn read(
-        workbook: &mut Workbook,
-        sheet: &str,
-        column_of: impl Fn(usize) -> Option<usize>,
-    ) -> Result<Self, FileError> {
+    pub fn new(listed: Vec<calamine::Hyperlink>, column_of: impl Fn(usize) -> Option<usize>) -> Self {
         let mut links = Self::default();
-        let (Sheets::Xlsx(xlsx), true) = (&mut workbook.sheets, workbook.features.may_have_links) else {
-            return Ok(links);
-        };
         let mut room = MAX_LINKS;
-        for link in xlsx.hyperlinks_by_sheet_name(sheet)? {
+        for link in listed {
             let target: Arc<str> = match (link.target, link.location) {
                 (Some(target), Some(location)) => format!("{target}#{location}").into(),
                 (Some(target), None) => target.into(),
@@ -50,6 +38,6 @@ impl Links {
                 }
             }
         }
-        Ok(links)
+        links
     }
 }

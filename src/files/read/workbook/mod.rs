@@ -2,11 +2,14 @@
 
 mod cells;
 mod choice;
+mod extras;
 mod features;
 mod file;
 mod links;
 mod number_format;
+mod ods;
 mod sheet;
+mod texts;
 
 pub use self::file::Workbook;
 pub use self::number_format::NumberFormat;

@@ -39,7 +39,7 @@ impl Sheet {
         options: &ReadOptions,
         own: &OwnNames,
     ) -> Result<(Self, Vec<String>), FileError> {
-        let ChosenSheet { name, mut cells, header } = best_sheet(&mut workbook, options)?;
+        let ChosenSheet { name, mut cells, extras, header } = best_sheet(&mut workbook, options)?;
         let columns = table_columns(&cells, &header);
         let column_of = |column: usize| columns.binary_search(&column).ok();
         cells.renumber_columns(column_of);
@@ -52,10 +52,10 @@ impl Sheet {
         if options.sheet.is_none() && workbook.sheets.sheet_names().len() > 1 {
             remarks.insert(0, format!("reading only the sheet {name:?}; --sheet chooses another"));
         }
-        let links = Links::read(&mut workbook, &name, column_of)?;
+        let links = Links::new(extras.links, column_of);
         let mut merged = BTreeMap::new();
         let mut other_merged = 0;
-        for Dimensions { start: (row, column), end: (last_row, _) } in workbook.merged_cells(&name)? {
+        for Dimensions { start: (row, column), end: (last_row, _) } in extras.merged {
             let line = row as usize + 1;
             match column_of(column as usize).and_then(|column| cells.at(line, column)) {
                 Some(cell) if layout.address.contains(cell.column) => {
@@ -68,8 +68,8 @@ impl Sheet {
         let rows_below_header = cells.rows.len() - usize::from(header.is_missing);
         let losses = [
             ("empty rows, which are left out", last_line.saturating_sub(header_line + rows_below_header)),
-            ("formulas, of which only the values are kept", cells.formulas - cells.uncomputed_formulas),
-            ("formulas that were never computed, which have no value", cells.uncomputed_formulas),
+            ("formulas, of which only the values are kept", extras.computed_formulas),
+            ("formulas that were never computed, which have no value", extras.uncomputed_formulas.len()),
             ("hyperlinks within the workbook, which are left out", links.internal),
             ("merged cells, whose value stays in the first", other_merged),
         ];
