@@ -468,6 +468,8 @@ fn a_former_insee_code_does_not_overrule_the_rest_of_the_row() {
     for (table, expected) in [
         ("Code INSEE;Ancien code commune\n4 rue Haute;05061;05006", "4 rue Haute | 05061"),
         ("CP;Ville;Ancien code INSEE\n4 rue Haute;75015;Paris;05061", "4 rue Haute | 75015 | Paris"),
+        ("Ville;Code INSEE;Ancien code INSEE\n4 rue Haute;Gap;05061;05006", "4 rue Haute | Gap | 05061"),
+        ("Ville;Ancien code INSEE\n4 rue Haute;Gap;05006", "4 rue Haute | Gap"),
         ("CP;Ancien code INSEE\n4 rue Haute;75015;05061", "4 rue Haute | 75015"),
         ("Ville;Ancien code INSEE\n4 rue Haute;Annecy;74011", "4 rue Haute | Annecy | 74011"),
     ] {

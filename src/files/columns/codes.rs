@@ -1,6 +1,9 @@
 //! Postcodes, INSEE codes, departments and arrondissements, as registers and spreadsheets leave them.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use foldhash::HashSet;
 
 use crate::country::france::Citycode;
 use crate::country::france::departments::{department_named, department_of_citycode};
@@ -90,6 +93,14 @@ pub fn communes_served(postcode: &str) -> impl Iterator<Item = Citycode> + use<>
     let digits = bare_postcode(postcode);
     let places = Gazetteer::built_in().served_by(Country::FRANCE, &with_zero(&digits, Country::FRANCE));
     places.filter_map(|place| Some(place.citycode?.city()))
+}
+
+/// Whether a commune has this code today.
+pub fn is_present_commune(code: Citycode) -> bool {
+    static PRESENT: LazyLock<HashSet<Citycode>> = LazyLock::new(|| {
+        (1_000..100_000).flat_map(|postcode| communes_served(&format!("{postcode:05}"))).collect()
+    });
+    PRESENT.contains(&code)
 }
 
 /// The arrondissement that `cell` gives: `75015`, `75115`, `Paris 15e`, or `15` in one of the row's `communes`.

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::address::{AddressColumn, AddressColumns};
 use super::codes::{
     arrondissement, bare_postcode, citycode, communes_named, communes_served, country_of, department_of,
-    is_country_code, is_former_town_of, without_record_prefix,
+    is_country_code, is_former_town_of, is_present_commune, without_record_prefix,
 };
 use super::names::same_name;
 use super::role::Role;
@@ -177,13 +177,18 @@ impl PlaceCells<'_> {
     }
 
     /// Whether a `former` code may stand for the commune. It could also be where somebody used to live, so it replaces
-    /// the `present` one only beside a town's name, which the geocoder checks it against.
+    /// the `present` one only beside a town's name, and never if it is another commune's today.
     fn admits_former(&self, former: Citycode, present: Option<Citycode>) -> bool {
         let is_near = |commune: Citycode| commune.department() == former.department();
         if self.town.is_empty() {
-            present.is_none() && (self.postcode.is_empty() || communes_served(self.postcode).any(is_near))
+            return present.is_none()
+                && (self.postcode.is_empty() || communes_served(self.postcode).any(is_near));
+        }
+        let mut towns = communes_named(self.town);
+        if is_present_commune(former.city()) {
+            present.is_none() && towns.any(|town| town == former.city())
         } else {
-            present.is_none_or(is_near) && communes_named(self.town).any(is_near)
+            present.is_none_or(is_near) && towns.any(is_near)
         }
     }
 
