@@ -25,7 +25,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 }
 
 /// The service has the client's messages, but for two kinds. Requests with texts have bytes for strings, so that one
-/// text that is not UTF-8 can fail alone. Responses are `Encoded`, since the compute threads encode them.
+/// text that is not UTF-8 can fail alone. Responses are `EncodedResponse`, since the compute threads encode them.
 #[cfg(feature = "server")]
 fn generate_service(
     mut descriptors: tonic_prost_build::FileDescriptorSet,
@@ -43,7 +43,7 @@ fn generate_service(
         for name in names.filter(|name| !WITH_TEXTS.contains(name)) {
             let mut path = format!("crate::client::proto::{name}");
             if name.ends_with("Response") {
-                path = format!("crate::server::codec::Encoded<{path}>");
+                path = format!("crate::server::codec::EncodedResponse<{path}>");
             }
             builder = builder.extern_path(format!(".facteur.v1.{name}"), path);
         }

@@ -4,16 +4,18 @@ use std::ops::Range;
 use std::time::Instant;
 
 use futures::{StreamExt, stream};
+use http::uri::PathAndQuery;
+use prost::Message;
 use tokio::sync::{Mutex, mpsc, oneshot};
 use tokio_stream::wrappers::ReceiverStream;
-use tonic::{Code, Request, Streaming};
+use tonic::client::Grpc;
+use tonic::{Code, Request, Status, Streaming};
+use tonic_prost::ProstCodec;
 
-use super::report::Failure;
-use crate::client::proto::{
-    Error, GeocodeRequest, ParseBatchRequest, ParseRequest, ParseStreamRequest, ParseStreamResponse,
-    geocode_result, parse_result, parse_stream_response,
-};
-use crate::client::{GrpcClient, retry_after_goaway};
+use super::report::RequestFailure;
+use super::responses::{BatchSummary, StreamedSummary};
+use crate::client::proto::{Error, GeocodeRequest, ParseBatchRequest, ParseRequest, ParseStreamRequest};
+use crate::client::{AuthorizedChannel, MAX_RESPONSE_BYTES, retry_after_goaway};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Rpc {
@@ -24,24 +26,38 @@ pub enum Rpc {
     Geocode,
 }
 
-pub type Outcome = Result<(), Failure>;
+impl Rpc {
+    fn path(self) -> PathAndQuery {
+        PathAndQuery::from_static(match self {
+            Self::Parse => "/facteur.v1.AddressParser/Parse",
+            Self::Batch => "/facteur.v1.AddressParser/ParseBatch",
+            Self::Stream => "/facteur.v1.AddressParser/ParseStream",
+            Self::Geocode => "/facteur.v1.AddressParser/Geocode",
+        })
+    }
+}
+
+pub type RequestOutcome = Result<(), RequestFailure>;
 
 /// One connection.
 pub struct Caller {
-    client: GrpcClient,
-    stream: Mutex<Option<mpsc::Sender<Group>>>,
+    client: Grpc<AuthorizedChannel>,
+    stream: Mutex<Option<mpsc::Sender<StreamedTexts>>>,
 }
 
 /// Texts that go down a stream together.
-struct Group {
+struct StreamedTexts {
     texts: Vec<String>,
     omit_tokens: bool,
-    done: oneshot::Sender<Outcome>,
+    done: oneshot::Sender<RequestOutcome>,
 }
 
 impl Caller {
-    pub fn new(client: GrpcClient) -> Self {
-        Self { client, stream: Mutex::default() }
+    pub fn new(channel: AuthorizedChannel) -> Self {
+        Self {
+            client: Grpc::new(channel).max_decoding_message_size(MAX_RESPONSE_BYTES),
+            stream: Mutex::default(),
+        }
     }
 
     pub async fn call(
@@ -50,58 +66,57 @@ impl Caller {
         mut texts: Vec<String>,
         omit_tokens: bool,
         deadline: Instant,
-    ) -> Outcome {
-        // tonic calls its own expiry CANCELLED.
-        let failed = |status| {
-            if Instant::now() < deadline {
-                Failure::from(status)
-            } else {
-                Failure::Status(Code::DeadlineExceeded)
-            }
-        };
+    ) -> RequestOutcome {
         let count = texts.len();
         match rpc {
             Rpc::Parse => {
                 let request =
                     ParseRequest { text: texts.pop().unwrap_or_default(), omit_tokens, ..Default::default() };
-                let call =
-                    || async { self.client.clone().parse(with_deadline(deadline, request.clone())).await };
-                retry_after_goaway(call).await.map(drop).map_err(failed)
+                self.unary(rpc, request, deadline).await
             }
             Rpc::Batch => {
                 let request = ParseBatchRequest { texts, omit_tokens, ..Default::default() };
-                let call = || async {
-                    self.client.clone().parse_batch(with_deadline(deadline, request.clone())).await
-                };
-                let response = retry_after_goaway(call).await;
-                let results = response.map_err(failed)?.into_inner().results;
-                let errors = results.into_iter().map(|result| match result.outcome {
-                    Some(parse_result::Outcome::Error(error)) => Some(error),
-                    _ => None,
-                });
-                check_batch(errors, count)
+                check_batch(self.unary(rpc, request, deadline).await?, count)
             }
             Rpc::Geocode => {
                 let request = GeocodeRequest { texts, omit_tokens, ..Default::default() };
-                let call =
-                    || async { self.client.clone().geocode(with_deadline(deadline, request.clone())).await };
-                let results = retry_after_goaway(call).await.map_err(failed)?.into_inner().results;
-                let errors = results.into_iter().map(|result| match result.outcome {
-                    Some(geocode_result::Outcome::Error(error)) => Some(error),
-                    _ => None,
-                });
-                check_batch(errors, count)
+                check_batch(self.unary(rpc, request, deadline).await?, count)
             }
             Rpc::Stream => {
                 let (done, outcome) = oneshot::channel();
-                self.open_stream().await?.send(Group { texts, omit_tokens, done }).await.ok();
-                outcome.await.unwrap_or(Err(Failure::Status(Code::Unavailable)))
+                self.open_stream().await?.send(StreamedTexts { texts, omit_tokens, done }).await.ok();
+                outcome.await.unwrap_or(Err(RequestFailure::Status(Code::Unavailable)))
             }
         }
     }
 
+    async fn unary<Summary: Message + Default + 'static>(
+        &self,
+        rpc: Rpc,
+        message: impl Message + Clone + 'static,
+        deadline: Instant,
+    ) -> Result<Summary, RequestFailure> {
+        let call = || async {
+            let mut request = Request::new(message.clone());
+            request.set_timeout(deadline.saturating_duration_since(Instant::now()));
+            self.ready_client().await?.unary(request, rpc.path(), ProstCodec::default()).await
+        };
+        match retry_after_goaway(call).await {
+            Ok(response) => Ok(response.into_inner()),
+            // tonic calls its own expiry CANCELLED.
+            Err(_) if Instant::now() >= deadline => Err(RequestFailure::Status(Code::DeadlineExceeded)),
+            Err(status) => Err(status.into()),
+        }
+    }
+
+    async fn ready_client(&self) -> Result<Grpc<AuthorizedChannel>, Status> {
+        let mut client = self.client.clone();
+        client.ready().await.map_err(|error| Status::unknown(error.to_string()))?;
+        Ok(client)
+    }
+
     /// The one that is open, unless it has ended.
-    async fn open_stream(&self) -> Result<mpsc::Sender<Group>, Failure> {
+    async fn open_stream(&self) -> Result<mpsc::Sender<StreamedTexts>, RequestFailure> {
         let mut open = self.stream.lock().await;
         if let Some(groups) = open.as_ref().filter(|groups| !groups.is_closed()) {
             return Ok(groups.clone());
@@ -110,35 +125,43 @@ impl Caller {
         let (expect, expected) = mpsc::unbounded_channel();
         let watch = expect.clone();
         let mut sent = 0;
-        let requests = ReceiverStream::new(unsent).flat_map(move |Group { texts, omit_tokens, done }| {
-            let ids = sent..sent + texts.len();
-            sent = ids.end;
-            expect.send((ids.clone(), done)).ok();
-            stream::iter(ids.zip(texts).map(move |(id, text)| ParseStreamRequest {
-                id: id.to_string(),
-                text,
-                omit_tokens,
-                ..Default::default()
-            }))
-        });
+        let requests =
+            ReceiverStream::new(unsent).flat_map(move |StreamedTexts { texts, omit_tokens, done }| {
+                let ids = sent..sent + texts.len();
+                sent = ids.end;
+                expect.send((ids.clone(), done)).ok();
+                stream::iter(ids.zip(texts).map(move |(id, text)| ParseStreamRequest {
+                    id: id.to_string(),
+                    text,
+                    omit_tokens,
+                    ..Default::default()
+                }))
+            });
         let requests = requests.take_until(async move { watch.closed().await });
-        let answers = self.client.clone().parse_stream(requests).await?.into_inner();
+        let mut client = self.ready_client().await?;
+        let answers = client
+            .streaming(Request::new(requests), Rpc::Stream.path(), ProstCodec::default())
+            .await?
+            .into_inner();
         tokio::spawn(check_answers(answers, expected));
         Ok(open.insert(groups).clone())
     }
 }
 
-/// `errors` has one item for each result.
-fn check_batch(errors: impl ExactSizeIterator<Item = Option<Error>>, texts: usize) -> Outcome {
-    if errors.len() != texts {
-        return Err(Failure::Mismatch);
+fn check_batch(BatchSummary { results }: BatchSummary, texts: usize) -> RequestOutcome {
+    if results.len() != texts {
+        return Err(RequestFailure::Mismatch);
     }
-    errors.flatten().next().map_or(Ok(()), |error| Err(Failure::Status(error.code.into())))
+    results.into_iter().try_for_each(|result| check_text(result.error))
+}
+
+fn check_text(error: Option<Error>) -> RequestOutcome {
+    error.map_or(Ok(()), |error| Err(RequestFailure::Status(error.code.into())))
 }
 
 async fn check_answers(
-    mut answers: Streaming<ParseStreamResponse>,
-    mut expected: mpsc::UnboundedReceiver<(Range<usize>, oneshot::Sender<Outcome>)>,
+    mut answers: Streaming<StreamedSummary>,
+    mut expected: mpsc::UnboundedReceiver<(Range<usize>, oneshot::Sender<RequestOutcome>)>,
 ) {
     while let Some((ids, done)) = expected.recv().await {
         let read = read_group(&mut answers, ids).await;
@@ -152,21 +175,13 @@ async fn check_answers(
 
 /// The outer error is the stream's, and the inner one a text's.
 async fn read_group(
-    answers: &mut Streaming<ParseStreamResponse>,
+    answers: &mut Streaming<StreamedSummary>,
     ids: Range<usize>,
-) -> Result<Outcome, Failure> {
+) -> Result<RequestOutcome, RequestFailure> {
     let mut outcome = Ok(());
     for id in ids {
         let answer = answers.message().await?.filter(|answer| answer.id.parse() == Ok(id));
-        if let Some(parse_stream_response::Outcome::Error(error)) = answer.ok_or(Failure::Mismatch)?.outcome {
-            outcome = Err(Failure::Status(error.code.into()));
-        }
+        outcome = outcome.and(check_text(answer.ok_or(RequestFailure::Mismatch)?.error));
     }
     Ok(outcome)
-}
-
-fn with_deadline<Message>(deadline: Instant, message: Message) -> Request<Message> {
-    let mut request = Request::new(message);
-    request.set_timeout(deadline.saturating_duration_since(Instant::now()));
-    request
 }

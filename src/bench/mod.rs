@@ -2,6 +2,7 @@
 
 mod caller;
 mod report;
+mod responses;
 
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -13,9 +14,9 @@ use tonic::Code;
 
 use self::caller::Caller;
 pub use self::caller::Rpc;
-pub use self::report::Report;
-use self::report::{Failure, Tally};
-use crate::client::GrpcClient;
+pub use self::report::LoadReport;
+use self::report::{RequestFailure, Tally};
+use crate::client::AuthorizedChannel;
 
 /// Each request that is out holds memory. Past this many, one that falls due is counted and not sent.
 const MAX_REQUESTS_OUT: usize = 20_000;
@@ -45,7 +46,7 @@ pub fn built_in_texts() -> Vec<String> {
     include_str!("addresses.txt").lines().map(String::from).collect()
 }
 
-struct Run {
+struct LoadRun {
     plan: Plan,
     callers: Vec<Caller>,
     start: Instant,
@@ -53,9 +54,9 @@ struct Run {
 }
 
 /// Shares the requests among `connections`, which is not empty.
-pub async fn run(connections: Vec<GrpcClient>, plan: Plan) -> Report {
+pub async fn run(connections: Vec<AuthorizedChannel>, plan: Plan) -> LoadReport {
     let callers = connections.into_iter().map(Caller::new).collect();
-    let run = Arc::new(Run { plan, callers, start: Instant::now(), tally: Mutex::default() });
+    let run = Arc::new(LoadRun { plan, callers, start: Instant::now(), tally: Mutex::default() });
     let tasks = TaskTracker::new();
     match run.plan.load {
         Load::Concurrency(loops) => {
@@ -76,7 +77,7 @@ pub async fn run(connections: Vec<GrpcClient>, plan: Plan) -> Report {
     run.tally().report(run.start.elapsed())
 }
 
-impl Run {
+impl LoadRun {
     async fn closed_loop(self: Arc<Self>, caller: usize, sent: Arc<AtomicU64>) {
         while let number = sent.fetch_add(1, Ordering::Relaxed)
             && number < self.plan.requests
@@ -92,7 +93,7 @@ impl Run {
             let Some(offset) = offset(number).filter(|&offset| offset < self.plan.duration) else { return };
             std::thread::sleep(offset.saturating_sub(self.start.elapsed()));
             if tasks.len() > MAX_REQUESTS_OUT {
-                self.tally().add(Err(Failure::NotSent), Duration::ZERO);
+                self.tally().add(Err(RequestFailure::NotSent), Duration::ZERO);
                 continue;
             }
             let run = self.clone();
@@ -110,7 +111,7 @@ impl Run {
         let call = self.callers[caller % self.callers.len()].call(rpc, texts, omit_tokens, due + timeout);
         let outcome = tokio::time::timeout_at((due + timeout).into(), call).await;
         self.tally().add(
-            outcome.unwrap_or(Err(Failure::Status(Code::DeadlineExceeded))).map(|()| count),
+            outcome.unwrap_or(Err(RequestFailure::Status(Code::DeadlineExceeded))).map(|()| count),
             due.elapsed(),
         );
     }

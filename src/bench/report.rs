@@ -10,19 +10,19 @@ use tonic::{Code, Status};
 
 use crate::client::proto::code_name;
 
-pub enum Failure {
+pub enum RequestFailure {
     Status(Code),
     Mismatch,
     NotSent,
 }
 
-impl From<Status> for Failure {
+impl From<Status> for RequestFailure {
     fn from(status: Status) -> Self {
         Self::Status(status.code())
     }
 }
 
-impl Failure {
+impl RequestFailure {
     fn name(self) -> &'static str {
         match self {
             Self::Status(code) => code_name(code),
@@ -47,7 +47,7 @@ impl Default for Tally {
 
 impl Tally {
     /// `outcome` is the number of addresses answered.
-    pub fn add(&mut self, outcome: Result<usize, Failure>, latency: Duration) {
+    pub fn add(&mut self, outcome: Result<usize, RequestFailure>, latency: Duration) {
         match outcome {
             Ok(addresses) => {
                 self.addresses += addresses;
@@ -57,11 +57,11 @@ impl Tally {
         }
     }
 
-    pub fn report(&self, elapsed: Duration) -> Report {
+    pub fn report(&self, elapsed: Duration) -> LoadReport {
         let at = |quantile| self.microseconds.value_at_quantile(quantile) as f64 / 1000.0;
         let requests = self.microseconds.len();
         let seconds = elapsed.as_secs_f64();
-        Report {
+        LoadReport {
             seconds,
             requests,
             requests_per_second: requests as f64 / seconds,
@@ -80,7 +80,7 @@ impl Tally {
 
 /// All but `errors` is of the requests that succeeded.
 #[derive(Serialize)]
-pub struct Report {
+pub struct LoadReport {
     seconds: f64,
     requests: u64,
     requests_per_second: f64,
@@ -98,7 +98,7 @@ struct Latency {
     max: f64,
 }
 
-impl fmt::Display for Report {
+impl fmt::Display for LoadReport {
     fn fmt(&self, output: &mut fmt::Formatter) -> fmt::Result {
         writeln!(output, "seconds     {:.1}", self.seconds)?;
         writeln!(output, "requests    {} ({:.0}/s)", self.requests, self.requests_per_second)?;

@@ -54,7 +54,7 @@ pub struct Args {
     input: Option<PathBuf>,
     /// How to write the results
     #[arg(long, default_value = "table")]
-    format: Format,
+    format: ReportFormat,
     #[command(flatten)]
     credentials: Credentials,
 }
@@ -72,7 +72,7 @@ enum RpcName {
 }
 
 #[derive(Clone, clap::ValueEnum)]
-enum Format {
+enum ReportFormat {
     Table,
     Json,
 }
@@ -107,8 +107,8 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
 
     let report = bench::run(connections, plan).await;
     match args.format {
-        Format::Table => writeln!(io::stdout(), "{report}")?,
-        Format::Json => writeln!(io::stdout(), "{}", serde_json::to_string(&report)?)?,
+        ReportFormat::Table => writeln!(io::stdout(), "{report}")?,
+        ReportFormat::Json => writeln!(io::stdout(), "{}", serde_json::to_string(&report)?)?,
     }
     Ok(if report.errors.is_empty() { ExitCode::SUCCESS } else { super::status::SOME_FAILED.into() })
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use clap::builder::RangedU64ValueParser;
 use futures::stream::{self, BoxStream, StreamExt};
 use http::{HeaderValue, Uri};
@@ -16,7 +16,7 @@ use super::log::LogFormat;
 use super::values::{TokenSource, duration, memory_size, positive_duration, read_text};
 use crate::Parser;
 use crate::geocode::Geocoder;
-use crate::server::{Config, Server, Sources, Tls, Token};
+use crate::server::{BearerToken, MAX_QUEUE_SIZE, Server, ServerFiles, ServerOptions, Tls};
 
 const RELEASE_MEMORY_INTERVAL: Duration = Duration::from_secs(1);
 
@@ -44,30 +44,30 @@ pub struct Args {
     #[command(flatten)]
     engine: Engine,
     #[command(flatten)]
-    batching: Batching,
+    batching: BatchingFlags,
     #[command(flatten)]
-    connections: Connections,
+    connections: ConnectionFlags,
     #[command(flatten)]
-    security: Security,
+    security: SecurityFlags,
 }
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Batching")]
-struct Batching {
+struct BatchingFlags {
     /// Tokens in a full forward pass, reckoned from the texts' lengths [default: 1024, or 16384 on a GPU]
     #[arg(long, env = "FACTEUR_BATCH_TOKENS", value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(..=u64::from(u32::MAX)))]
     batch_tokens: Option<usize>,
     /// How long a text may wait for its batch to fill
     #[arg(long, env = "FACTEUR_BATCH_WAIT", default_value = "0s", value_name = "TIME", value_parser = duration)]
     batch_wait: Duration,
-    /// Typical addresses that may be waiting or being computed: half for streams, half for calls
-    #[arg(long, env = "FACTEUR_QUEUE_SIZE", default_value_t = 16384, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(16..=10_000_000))]
-    queue_size: usize,
+    /// Typical addresses that may be waiting or being computed: half for streams, half for calls [default: 16384, or 8 batches for each thread if that is more]
+    #[arg(long, env = "FACTEUR_QUEUE_SIZE", value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(16..=MAX_QUEUE_SIZE as u64))]
+    queue_size: Option<usize>,
 }
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Connections and shutdown")]
-struct Connections {
+struct ConnectionFlags {
     /// Further connections are closed at once
     #[arg(long, env = "FACTEUR_MAX_CONNECTIONS", default_value = "4096", value_name = "N")]
     max_connections: NonZeroUsize,
@@ -90,7 +90,7 @@ struct Connections {
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Security")]
-struct Security {
+struct SecurityFlags {
     /// Use TLS, with this certificate chain (PEM)
     #[arg(long, env = "FACTEUR_TLS_CERT", value_name = "FILE", requires = "tls_key")]
     tls_cert: Option<PathBuf>,
@@ -107,7 +107,7 @@ struct Security {
     token: TokenSource,
 }
 
-impl Sources for Args {
+impl ServerFiles for Args {
     fn parser(&self) -> anyhow::Result<Parser> {
         self.engine.load_for_batches(self.batching.batch_tokens)
     }
@@ -118,7 +118,8 @@ impl Sources for Args {
     }
 
     fn tls(&self) -> anyhow::Result<Option<Tls>> {
-        let Security { tls_cert: Some(chain), tls_key: Some(key), tls_client_ca, .. } = &self.security else {
+        let SecurityFlags { tls_cert: Some(chain), tls_key: Some(key), tls_client_ca, .. } = &self.security
+        else {
             return Ok(None);
         };
         let client_authorities = tls_client_ca.as_deref().map(read_text).transpose()?;
@@ -126,34 +127,33 @@ impl Sources for Args {
         tls.map(Some).context("cannot set up TLS")
     }
 
-    fn token(&self) -> anyhow::Result<Option<Token>> {
-        Ok(self.security.token.read()?.as_deref().map(Token::new))
+    fn token(&self) -> anyhow::Result<Option<BearerToken>> {
+        Ok(self.security.token.read()?.as_deref().map(BearerToken::new))
     }
 }
 
-fn host_and_port(text: &str) -> Result<String, &'static str> {
+fn host_and_port(text: &str) -> anyhow::Result<String> {
     let has_port =
         text.rsplit_once(':').is_some_and(|(host, port)| !host.is_empty() && port.parse::<u16>().is_ok());
-    has_port.then(|| text.to_owned()).ok_or("expected a host and a port, such as 127.0.0.1:50051")
+    ensure!(has_port, "expected a host and a port, such as 127.0.0.1:50051");
+    Ok(text.to_owned())
 }
 
-/// As a browser writes it, since it is compared byte for byte.
-fn origin(text: &str) -> Result<HeaderValue, &'static str> {
+/// As a browser writes it, since it is compared byte for byte: in lower case, and without the scheme's usual port.
+fn origin(text: &str) -> anyhow::Result<HeaderValue> {
     const EXPECTED: &str = "expected a scheme and a host with no path, such as https://example.org, or *";
     let text = text.trim().to_ascii_lowercase();
-    let origin = match text.parse::<Uri>().ok().filter(|uri| uri.path() == "/" && uri.query().is_none()) {
-        _ if text == "*" => text,
-        Some(uri) => match (uri.scheme_str().zip(uri.host()).ok_or(EXPECTED)?, uri.port_u16()) {
-            ((scheme @ "http", host), Some(80))
-            | ((scheme @ "https", host), Some(443))
-            | ((scheme, host), None) => {
-                format!("{scheme}://{host}")
-            }
-            ((scheme, host), Some(port)) => format!("{scheme}://{host}:{port}"),
-        },
-        None => return Err(EXPECTED),
+    if text == "*" {
+        return Ok(HeaderValue::from_static("*"));
+    }
+    let uri = text.parse::<Uri>().ok().filter(|uri| uri.path() == "/" && uri.query().is_none());
+    let uri = uri.context(EXPECTED)?;
+    let (scheme, host) = uri.scheme_str().zip(uri.host()).context(EXPECTED)?;
+    let origin = match (scheme, uri.port_u16()) {
+        ("http", Some(80)) | ("https", Some(443)) | (_, None) => format!("{scheme}://{host}"),
+        (_, Some(port)) => format!("{scheme}://{host}:{port}"),
     };
-    origin.try_into().map_err(|_| EXPECTED)
+    origin.try_into().context(EXPECTED)
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
@@ -172,8 +172,8 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 }
 
 impl Args {
-    fn config(&self) -> Config {
-        Config {
+    fn config(&self) -> ServerOptions {
+        ServerOptions {
             listen: self.listen.clone(),
             metrics_listen: self.metrics_listen.clone(),
             cors_origins: self.security.cors_origin.clone(),

@@ -7,9 +7,11 @@ use backon::{ExponentialBuilder, Retryable};
 use tokio::runtime::Runtime;
 use tonic::{Code, Request, Status};
 
+use super::errors::{cannot_use, explain, was_never_begun};
+use super::proto::address_parser_client::AddressParserClient;
 use super::proto::parse_result::Outcome;
 use super::proto::{Hints, Limits, ParseBatchRequest, ParseResult, shorten_if_too_long};
-use super::{GrpcClient, Remote, cannot_use, explain, was_never_begun};
+use super::remote::{AuthorizedChannel, MAX_RESPONSE_BYTES, Remote};
 use crate::parser::{Backend, BackendError, Input, ParseError, Parses};
 
 const BATCH_TEXTS: usize = 500;
@@ -26,7 +28,7 @@ const RETRY_POLICY: ExponentialBuilder = ExponentialBuilder::new()
 pub struct RemoteParser {
     name: String,
     runtime: Runtime,
-    client: GrpcClient,
+    client: AddressParserClient<AuthorizedChannel>,
     labels: Vec<String>,
     limits: Limits,
 }
@@ -34,7 +36,8 @@ pub struct RemoteParser {
 impl RemoteParser {
     pub fn connect(server: &Remote) -> anyhow::Result<Self> {
         let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
-        let (client, model) = runtime.block_on(server.connect())?;
+        let (channel, model) = runtime.block_on(server.connect())?;
+        let client = AddressParserClient::new(channel).max_decoding_message_size(MAX_RESPONSE_BYTES);
         let limits = model.limits.unwrap_or_default();
         Ok(Self { name: server.name.clone(), runtime, client, labels: model.labels, limits })
     }

@@ -3,7 +3,7 @@
 use tonic::Code;
 
 use crate::geocode::{self, Reason};
-use crate::parser::{self, Input, SpanRef, TokenRef};
+use crate::parser::{self, Input};
 use crate::tagging::MAX_CHARACTERS;
 
 #[allow(clippy::all, reason = "generated code")]
@@ -25,7 +25,7 @@ pub const MAX_SINGLE_REQUEST_BYTES: usize = 64 << 10;
 pub const MAX_ID_BYTES: usize = 1024;
 pub const MAX_CELLS: usize = 100;
 
-/// One character too many gets the same error as a million, and takes less memory.
+/// Cuts a text that is too long to one character over the limit. It gets the same error, and takes less memory.
 pub(crate) fn shorten_if_too_long(text: &str) -> &str {
     if text.len() <= MAX_CHARACTERS {
         return text;
@@ -98,26 +98,6 @@ impl From<Address> for parser::Address {
             citycode: address.citycode,
             country: address.country,
             abroad: address.abroad,
-        }
-    }
-}
-
-impl From<TokenRef<'_>> for Token {
-    fn from(token: TokenRef) -> Self {
-        Self { tag: token.tag.into(), start: token.start as u32, end: token.end as u32 }
-    }
-}
-
-impl From<SpanRef<'_>> for Span {
-    fn from(span: SpanRef) -> Self {
-        Self {
-            label: span.label.into(),
-            text: span.text.into(),
-            start: span.start as u32,
-            end: span.end as u32,
-            byte_start: span.byte_start as u32,
-            byte_end: span.byte_end as u32,
-            confidence: span.confidence,
         }
     }
 }

@@ -29,7 +29,7 @@ pub enum Lifetime {
     Lasting,
 }
 
-pub struct Budget {
+pub struct MemoryBudget {
     limit: usize,
     used: AtomicUsize,
     /// By `Lifetime`.
@@ -37,7 +37,7 @@ pub struct Budget {
     refusals: IntCounter,
 }
 
-impl Budget {
+impl MemoryBudget {
     pub fn new(limit: usize, refusals: IntCounter) -> Arc<Self> {
         Arc::new(Self { limit, used: AtomicUsize::new(0), calls: Default::default(), refusals })
     }
@@ -90,12 +90,12 @@ impl Budget {
 
 /// Adds `amount`, unless the sum would pass `ceiling`.
 fn add_within(total: &AtomicUsize, amount: usize, ceiling: usize) -> bool {
-    total.try_update(Relaxed, Relaxed, |total| Some(total + amount).filter(|&sum| sum <= ceiling)).is_ok()
+    total.fetch_update(Relaxed, Relaxed, |total| Some(total + amount).filter(|&sum| sum <= ceiling)).is_ok()
 }
 
 /// What one connection holds.
 pub struct Account {
-    pub budget: Arc<Budget>,
+    pub budget: Arc<MemoryBudget>,
     /// The sum of its `Charge`s.
     charged: AtomicUsize,
     /// By `Lifetime`.
@@ -124,6 +124,10 @@ impl Account {
         self.take(bytes, if is_reserved { budget.limit } else { budget.ceiling(usize::MAX) })?;
         permit.bytes = bytes;
         Ok(permit)
+    }
+
+    pub fn open_calls(&self) -> usize {
+        self.calls.iter().map(|calls| calls.load(Relaxed)).sum()
     }
 
     pub fn empty_charge(self: &Arc<Self>) -> Charge {
@@ -223,8 +227,8 @@ mod tests {
 
     use super::*;
 
-    fn budget() -> Arc<Budget> {
-        Budget::new(256 << 20, IntCounter::new("refusals", "For tests.").unwrap())
+    fn budget() -> Arc<MemoryBudget> {
+        MemoryBudget::new(256 << 20, IntCounter::new("refusals", "For tests.").unwrap())
     }
 
     #[test]

@@ -12,7 +12,7 @@ use tonic::Status;
 
 use super::budget::{Account, CallPermit, with_guard};
 use super::method::Method;
-use super::scheduler::{Answers, Client};
+use super::scheduler::{SchedulerClient, WrittenAnswers};
 use super::traces::CallSpan;
 
 /// A stream gets one more idle timeout for each so many bytes that it has been sent, up to `MAX_IDLE_TIMEOUTS`.
@@ -21,7 +21,7 @@ const MAX_IDLE_TIMEOUTS: usize = 10;
 
 /// What the calls of one connection share.
 pub struct Peer {
-    pub client: Arc<Client>,
+    pub client: Arc<SchedulerClient>,
     pub account: Arc<Account>,
     pub idle_timeout: Duration,
     /// Notified when the client has stopped reading or sending, so that it gives up its connection.
@@ -86,7 +86,7 @@ impl Call {
         self.unsent.wait().await;
     }
 
-    pub fn trace_answers(&self, answers: &Answers) {
+    pub fn trace_answers(&self, answers: &WrittenAnswers) {
         if let Some(span) = &self.span {
             span.add_children(answers);
         }

@@ -14,9 +14,9 @@ use crate::client::proto::MAX_BATCH_TEXTS;
 const MAX_FIELDS: usize = 10 * MAX_BATCH_TEXTS;
 
 /// A `Response` that prost has already encoded, on a compute thread.
-pub struct Encoded<Response>(Bytes, PhantomData<Response>);
+pub struct EncodedResponse<Response>(Bytes, PhantomData<Response>);
 
-impl<Response> Encoded<Response> {
+impl<Response> EncodedResponse<Response> {
     pub fn new(bytes: impl Into<Bytes>) -> Self {
         Self(bytes.into(), PhantomData)
     }
@@ -53,7 +53,7 @@ where
     Response: Send + 'static,
     Request: Message + Default + 'static,
 {
-    type Encode = Encoded<Response>;
+    type Encode = EncodedResponse<Response>;
     type Decode = Request;
     type Encoder = Self;
     type Decoder = Self;
@@ -68,10 +68,14 @@ where
 }
 
 impl<Response, Request> Encoder for Codec<Response, Request> {
-    type Item = Encoded<Response>;
+    type Item = EncodedResponse<Response>;
     type Error = Status;
 
-    fn encode(&mut self, Encoded(bytes, _): Self::Item, output: &mut EncodeBuf) -> Result<(), Status> {
+    fn encode(
+        &mut self,
+        EncodedResponse(bytes, _): Self::Item,
+        output: &mut EncodeBuf,
+    ) -> Result<(), Status> {
         output.put_slice(&bytes);
         Ok(())
     }

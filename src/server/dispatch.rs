@@ -14,11 +14,11 @@ use tonic::Status;
 
 use super::background::Background;
 use super::body::WholeBody;
-use super::budget::{Budget, Lifetime};
+use super::budget::{Lifetime, MemoryBudget};
 use super::call::{Call, Peer};
 use super::cors::Cors;
 use super::method::Method;
-use super::metrics::Metrics;
+use super::metrics::ServerMetrics;
 use super::record::CallRecord;
 use super::security::Security;
 use super::service::Service;
@@ -35,8 +35,8 @@ pub struct Dispatcher {
     pub background: Background,
     pub security: Arc<Security>,
     pub cors: Option<Cors>,
-    pub budget: Arc<Budget>,
-    pub metrics: Arc<Metrics>,
+    pub budget: Arc<MemoryBudget>,
+    pub metrics: Arc<ServerMetrics>,
     pub traces: Option<Traces>,
     pub idle_timeout: Duration,
 }

@@ -2,8 +2,14 @@
 
 use std::time::Duration;
 
-use http::HeaderMap;
+use http::header::{ACCEPT_ENCODING, AUTHORIZATION, CONTENT_ENCODING, CONTENT_LENGTH, CONTENT_TYPE};
 use http::request::Parts;
+use http::{HeaderMap, HeaderName};
+
+const CONNECT_TIMEOUT: HeaderName = HeaderName::from_static("connect-timeout-ms");
+const GRPC_ENCODING: HeaderName = HeaderName::from_static("grpc-encoding");
+const GRPC_TIMEOUT: HeaderName = HeaderName::from_static("grpc-timeout");
+const TRACEPARENT: HeaderName = HeaderName::from_static("traceparent");
 
 /// About the memory that a request's head takes.
 pub fn size(head: &Parts) -> usize {
@@ -14,11 +20,11 @@ pub fn size(head: &Parts) -> usize {
 
 /// Without its parameters.
 pub fn content_type(headers: &HeaderMap) -> &str {
-    text(headers, "content-type").and_then(|value| value.split(';').next()).unwrap_or_default().trim()
+    text(headers, CONTENT_TYPE).and_then(|value| value.split(';').next()).unwrap_or_default().trim()
 }
 
 pub fn content_length(headers: &HeaderMap) -> Option<usize> {
-    text(headers, "content-length")?.parse().ok()
+    text(headers, CONTENT_LENGTH)?.parse().ok()
 }
 
 pub fn is_grpc(headers: &HeaderMap) -> bool {
@@ -27,13 +33,13 @@ pub fn is_grpc(headers: &HeaderMap) -> bool {
 
 /// How the body or its messages are compressed, if they are.
 pub fn compression(headers: &HeaderMap) -> Option<&str> {
-    let name = if is_grpc(headers) { "grpc-encoding" } else { "content-encoding" };
+    let name = if is_grpc(headers) { GRPC_ENCODING } else { CONTENT_ENCODING };
     text(headers, name).filter(|&encoding| encoding != "identity")
 }
 
 /// Whether `accept-encoding` lists gzip, with a weight other than 0.
 pub fn accepts_gzip(headers: &HeaderMap) -> bool {
-    text(headers, "accept-encoding").unwrap_or_default().split(',').any(|entry| {
+    text(headers, ACCEPT_ENCODING).unwrap_or_default().split(',').any(|entry| {
         let (name, weight) = entry.split_once(';').unwrap_or((entry, ""));
         let is_refused = weight.trim().strip_prefix("q=").is_some_and(|weight| weight.parse() == Ok(0.0));
         name.trim().eq_ignore_ascii_case("gzip") && !is_refused
@@ -42,10 +48,10 @@ pub fn accepts_gzip(headers: &HeaderMap) -> bool {
 
 /// From `connect-timeout-ms`, or from `grpc-timeout`, which is up to eight digits and a unit.
 pub fn timeout(headers: &HeaderMap) -> Option<Duration> {
-    if let Some(milliseconds) = text(headers, "connect-timeout-ms") {
+    if let Some(milliseconds) = text(headers, CONNECT_TIMEOUT) {
         return milliseconds.parse().ok().filter(|_| milliseconds.len() <= 10).map(Duration::from_millis);
     }
-    let text = text(headers, "grpc-timeout")?;
+    let text = text(headers, GRPC_TIMEOUT)?;
     let (digits, unit) = text.split_at(text.len().checked_sub(1).filter(|&digits| digits <= 8)?);
     let unit = match unit {
         "H" => Duration::from_hours(1),
@@ -60,7 +66,7 @@ pub fn timeout(headers: &HeaderMap) -> Option<Duration> {
 }
 
 pub fn bearer_token(headers: &HeaderMap) -> Option<&str> {
-    let (scheme, token) = text(headers, "authorization")?.split_once(' ')?;
+    let (scheme, token) = text(headers, AUTHORIZATION)?.split_once(' ')?;
     scheme.eq_ignore_ascii_case("bearer").then_some(token.trim())
 }
 
@@ -74,7 +80,7 @@ pub struct Trace {
 
 /// From the W3C's `traceparent`.
 pub fn trace(headers: &HeaderMap) -> Option<Trace> {
-    let mut fields = text(headers, "traceparent")?.split('-');
+    let mut fields = text(headers, TRACEPARENT)?.split('-');
     let mut hexadecimal =
         |digits| u128::from_str_radix(fields.next().filter(|field| field.len() == digits)?, 16).ok();
     let [version, id, parent, flags] = [hexadecimal(2)?, hexadecimal(32)?, hexadecimal(16)?, hexadecimal(2)?];
@@ -85,7 +91,7 @@ pub fn trace(headers: &HeaderMap) -> Option<Trace> {
     })
 }
 
-fn text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
+fn text(headers: &HeaderMap, name: HeaderName) -> Option<&str> {
     headers.get(name)?.to_str().ok()
 }
 

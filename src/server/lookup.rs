@@ -1,114 +1,84 @@
 //! A suggestion, a search or a reverse look-up, as a task for the scheduler.
 //!
-//! A look-up may take only the steps that it is charged for. Most need few, so each is first tried with few, and
-//! only one that this cuts short is queued again at the full cost.
+//! Most look-ups need few steps, and some need a hundred times more. So each is first admitted with a low limit.
+//! If it reaches that limit it writes nothing, and is queued again with the full limit, at the full cost.
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::Relaxed;
 
 use tonic::Status;
 
-use super::requests::Text;
-use super::scheduler::{Pipeline, TYPICAL_COST, Task};
-use super::texts::{GEOCODE_COST, index_failure, parse_cost};
-use crate::geocode::{
-    Coordinates, DEFAULT_MAX_STEPS, Filters, Found, Geocoder, IndexError, MAX_LIMIT, ReverseOptions,
-    SuggestOptions,
-};
+use super::cost::{GEOCODE_COST, lookup_cost, parse_cost};
+use super::index_error::index_failure;
+use super::lookup_query::LookupQuery;
+use super::responses::WriteFound;
+use super::scheduler::{Pipeline, Task};
+use crate::geocode::{DEFAULT_MAX_STEPS, Found, Geocoder, IndexError, ReverseOptions, SuggestOptions};
 use crate::parser::{Input, Parse};
 
-/// A step takes about 5 ns, and `TYPICAL_COST` 10 µs.
-pub const STEPS_PER_COST: usize = 2000 / TYPICAL_COST;
-pub const FIRST_SUGGEST_STEPS: usize = 48_000;
-pub const FIRST_REVERSE_STEPS: usize = 2000;
 /// For finding a result's properties and writing them.
 const RESULT_COST: usize = 4;
 const RESULT_BYTES: usize = 700;
 
-pub enum Query {
-    Suggest(String, SuggestOptions),
-    /// A text to complete, and what to geocode for it.
-    Search(String, Text, SuggestOptions),
-    Reverse(Coordinates, ReverseOptions),
-}
+/// The steps that one attempt at a look-up may take.
+#[derive(Clone, Copy)]
+pub struct StepLimit(pub usize);
 
-/// Appends the answer in the form that the caller wants.
-pub type WriteFound = dyn Fn(&Found, &Geocoder, &mut Vec<u8>) -> Result<(), IndexError> + Send + Sync;
+impl StepLimit {
+    pub const FIRST_SUGGEST: Self = Self(48_000);
+    pub const FIRST_REVERSE: Self = Self(2000);
+    pub const FULL: Self = Self(DEFAULT_MAX_STEPS);
 
-pub struct Lookup {
-    query: Query,
-    geocoder: Arc<Geocoder>,
-    write: Box<WriteFound>,
-    is_answered: AtomicBool,
-}
-
-pub struct Attempt {
-    lookup: Arc<Lookup>,
-    max_steps: usize,
-}
-
-/// `limit`, if a look-up can give so many results.
-pub fn checked_limit(limit: usize) -> Result<usize, Status> {
-    match limit {
-        1..=MAX_LIMIT => Ok(limit),
-        _ => Err(Status::invalid_argument(format!("`limit` must be from 1 to {MAX_LIMIT}"))),
+    /// Whether this limit cut the look-up short, and the full one would go further.
+    pub fn needs_retry(self, found: &Found) -> bool {
+        !found.is_complete && self.0 < Self::FULL.0
     }
 }
 
-pub fn checked_point(lat: f64, lon: f64) -> Result<Coordinates, Status> {
-    Coordinates::new(lat, lon).ok_or_else(|| {
-        Status::invalid_argument("a point needs a `lat` from -90 to 90, and a `lon` from -180 to 180")
-    })
+pub struct IndexLookup {
+    pub query: LookupQuery,
+    pub geocoder: Arc<Geocoder>,
+    pub write: Box<WriteFound>,
 }
 
-impl Query {
-    fn limit_and_filters(&self) -> (usize, &Filters) {
-        match self {
-            Self::Suggest(_, options) | Self::Search(.., options) => (options.limit, &options.filters),
-            Self::Reverse(_, options) => (options.limit, &options.filters),
-        }
-    }
+pub struct LookupAttempt {
+    lookup: Arc<IndexLookup>,
+    steps: StepLimit,
 }
 
-impl Lookup {
-    pub fn new(query: Query, geocoder: Arc<Geocoder>, write: Box<WriteFound>) -> Result<Arc<Self>, Status> {
-        geocoder.check_lookups().map_err(index_failure)?;
-        Ok(Arc::new(Self { query, geocoder, write, is_answered: AtomicBool::new(false) }))
+impl IndexLookup {
+    pub fn first_attempt(self: Arc<Self>) -> LookupAttempt {
+        let steps = match self.query {
+            LookupQuery::Reverse(..) => StepLimit::FIRST_REVERSE,
+            _ => StepLimit::FIRST_SUGGEST,
+        };
+        LookupAttempt { lookup: self, steps }
     }
 
-    pub fn first_attempt(self: &Arc<Self>) -> Attempt {
-        let is_reverse = matches!(self.query, Query::Reverse(..));
-        let max_steps = if is_reverse { FIRST_REVERSE_STEPS } else { FIRST_SUGGEST_STEPS };
-        Attempt { lookup: self.clone(), max_steps }
-    }
-
-    /// `None` if the first attempt gave the answer.
-    pub fn second_attempt(self: Arc<Self>) -> Option<Attempt> {
-        (!self.is_answered.load(Relaxed)).then_some(Attempt { lookup: self, max_steps: DEFAULT_MAX_STEPS })
+    pub fn retry(self: Arc<Self>) -> LookupAttempt {
+        LookupAttempt { lookup: self, steps: StepLimit::FULL }
     }
 }
 
-impl Attempt {
+impl LookupAttempt {
     fn find(&self, parse: Option<Parse>, pipeline: &Pipeline) -> Result<Found<'_>, IndexError> {
-        let Lookup { query, geocoder, .. } = &*self.lookup;
-        let max_steps = self.max_steps;
+        let IndexLookup { query, geocoder, .. } = &*self.lookup;
+        let StepLimit(max_steps) = self.steps;
         match (query, parse) {
-            (Query::Search(text, _, options), Some(parse)) => {
+            (LookupQuery::Search(text, _, options), Some(parse)) => {
                 let location = geocoder.locate_parse(pipeline.parser.gazetteer(), parse)?;
                 geocoder.best_matches(&location, Some(text), &SuggestOptions { max_steps, ..options.clone() })
             }
-            (Query::Suggest(text, options) | Query::Search(text, _, options), _) => {
+            (LookupQuery::Suggest(text, options) | LookupQuery::Search(text, _, options), _) => {
                 geocoder.suggest(text, &SuggestOptions { max_steps, ..options.clone() })
             }
-            (Query::Reverse(point, options), _) => {
+            (LookupQuery::Reverse(point, options), _) => {
                 geocoder.reverse(*point, &ReverseOptions { max_steps, ..options.clone() })
             }
         }
     }
 }
 
-impl Task for Attempt {
+impl Task for LookupAttempt {
     fn items(&self) -> usize {
         1
     }
@@ -116,7 +86,7 @@ impl Task for Attempt {
     fn cost(&self, item: usize) -> usize {
         let (limit, _) = self.lookup.query.limit_and_filters();
         let geocoding = self.input(item).map_or(0, |input| parse_cost(input.text) + GEOCODE_COST);
-        geocoding + self.max_steps / STEPS_PER_COST + limit * RESULT_COST
+        geocoding + lookup_cost(self.steps.0) + limit * RESULT_COST
     }
 
     fn memory(&self) -> usize {
@@ -127,8 +97,8 @@ impl Task for Attempt {
     }
 
     fn input(&self, _: usize) -> Option<Input<'_>> {
-        let Query::Search(_, text, _) = &self.lookup.query else { return None };
-        Some(Input { text: &text.text, country: text.country, cells: &text.cells })
+        let LookupQuery::Search(_, text, _) = &self.lookup.query else { return None };
+        text.input()
     }
 
     fn answer(
@@ -138,12 +108,10 @@ impl Task for Attempt {
         pipeline: &Pipeline,
         output: &mut Vec<u8>,
     ) -> Result<(), Status> {
-        let Lookup { geocoder, write, is_answered, .. } = &*self.lookup;
         let found = self.find(parse?, pipeline).map_err(index_failure)?;
-        if found.is_complete || self.max_steps == DEFAULT_MAX_STEPS {
-            write(&found, geocoder, output).map_err(index_failure)?;
-            is_answered.store(true, Relaxed);
+        if self.steps.needs_retry(&found) {
+            return Ok(());
         }
-        Ok(())
+        (self.lookup.write)(&found, &self.lookup.geocoder, output).map_err(index_failure)
     }
 }

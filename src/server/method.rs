@@ -60,7 +60,7 @@ impl Method {
             }
             Some(("grpc.health.v1.Health", _)) => Self::Health,
             _ => match path {
-                "/parse" | "/parser" => Self::Libpostal,
+                "/parse" | "/parser" | "/expand" => Self::Libpostal,
                 "/search" | "/search/" => Self::AddokSearch,
                 "/reverse" | "/reverse/" => Self::AddokReverse,
                 "/search/csv" | "/search/csv/" => Self::AddokSearchCsv,

@@ -15,7 +15,7 @@ use prometheus::{
 use tokio::sync::watch;
 use tonic::Code;
 
-use super::budget::Budget;
+use super::budget::MemoryBudget;
 use super::method::Method;
 use super::scheduler::seconds_buckets;
 use crate::client::proto::code_name;
@@ -23,7 +23,7 @@ use crate::client::proto::code_name;
 const CODES: usize = Code::Unauthenticated as usize + 1;
 
 /// Every series is made at the start, so that a rate can be taken from the first event.
-pub struct Metrics {
+pub struct ServerMetrics {
     /// By method, then by code.
     calls: [[IntCounter; CODES]; Method::ALL.len()],
     durations: [Histogram; Method::ALL.len()],
@@ -34,7 +34,7 @@ pub struct Metrics {
     pub reloads: IntCounterVec,
 }
 
-impl Metrics {
+impl ServerMetrics {
     pub fn register(registry: &Registry) -> prometheus::Result<Self> {
         #[cfg(target_os = "linux")]
         registry.register(Box::new(prometheus::process_collector::ProcessCollector::for_self()))?;
@@ -99,7 +99,11 @@ pub fn register_gauge(
     registry.register(Box::new(PullingGauge::new(name, help, Box::new(value))?))
 }
 
-pub fn register_budget(registry: &Registry, budget: Arc<Budget>, limit: usize) -> prometheus::Result<()> {
+pub fn register_budget(
+    registry: &Registry,
+    budget: Arc<MemoryBudget>,
+    limit: usize,
+) -> prometheus::Result<()> {
     register_gauge(registry, "facteur_memory_limit_bytes", "The memory budget.", move || limit as f64)?;
     let open_calls = budget.clone();
     register_gauge(registry, "facteur_open_calls", "Calls and streams.", move || {

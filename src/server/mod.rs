@@ -9,12 +9,15 @@ mod budget;
 mod call;
 mod codec;
 mod cors;
+mod cost;
 mod dispatch;
 mod generated;
 mod grpc;
 mod headers;
+mod index_error;
 mod lock;
 mod lookup;
+mod lookup_query;
 mod method;
 mod metrics;
 mod record;
@@ -43,15 +46,16 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
 use self::background::Background;
-use self::budget::Budget;
+use self::budget::MemoryBudget;
 use self::cors::Cors;
 use self::dispatch::Dispatcher;
-use self::metrics::Metrics;
+use self::metrics::ServerMetrics;
 use self::reload::Reloader;
-pub use self::reload::Sources;
-use self::scheduler::{Pipeline, Scheduler};
+pub use self::reload::ServerFiles;
+pub use self::scheduler::MAX_QUEUE_SIZE;
+use self::scheduler::{Pipeline, Scheduler, SchedulerSettings};
 use self::security::Security;
-pub use self::security::{Tls, Token};
+pub use self::security::{BearerToken, Tls};
 use self::service::Service;
 use self::traces::Traces;
 use self::transport::Transport;
@@ -62,13 +66,13 @@ const EXPIRY_CHECK_INTERVAL: Duration = Duration::from_hours(6);
 
 /// The flags of `facteur serve`, which docs/operations.md describes.
 #[derive(Clone)]
-pub struct Config {
+pub struct ServerOptions {
     pub listen: String,
     pub metrics_listen: Option<String>,
     pub cors_origins: Vec<HeaderValue>,
     pub threads: usize,
     pub batch_wait: Duration,
-    pub queue_size: usize,
+    pub queue_size: Option<usize>,
     pub max_memory: usize,
     pub max_connections: usize,
     pub max_connection_age: Duration,
@@ -82,7 +86,7 @@ pub struct Config {
 pub struct Server {
     pub listener: TcpListener,
     pub metrics_listener: Option<TcpListener>,
-    config: Config,
+    config: ServerOptions,
     registry: Registry,
     is_serving: watch::Sender<bool>,
     dispatcher: Arc<Dispatcher>,
@@ -90,13 +94,13 @@ pub struct Server {
 }
 
 impl Server {
-    pub async fn start(config: Config, sources: Box<dyn Sources>) -> anyhow::Result<Self> {
+    pub async fn start(config: ServerOptions, files: Box<dyn ServerFiles>) -> anyhow::Result<Self> {
         let registry = Registry::new();
-        let metrics = Arc::new(Metrics::register(&registry)?);
-        let budget = Budget::new(config.max_memory, metrics.budget_refusals.clone());
+        let metrics = Arc::new(ServerMetrics::register(&registry)?);
+        let budget = MemoryBudget::new(config.max_memory, metrics.budget_refusals.clone());
         metrics::register_budget(&registry, budget.clone(), config.max_memory)?;
-        let security = load_security(&*sources, &registry)?;
-        let scheduler = start_scheduler(&*sources, &config, &registry)?;
+        let security = load_security(&*files, &registry)?;
+        let scheduler = start_scheduler(&*files, &config, &registry)?;
 
         let listener = bind(&config.listen).await?;
         let mut metrics_listener = None;
@@ -137,7 +141,7 @@ impl Server {
                 .unwrap_or_default(),
             idle_timeout: config.idle_timeout,
         });
-        let reloader = Reloader { sources, scheduler, security, metrics };
+        let reloader = Reloader { files, scheduler, security, metrics };
         Ok(Self { listener, metrics_listener, config, registry, is_serving, dispatcher, reloader })
     }
 
@@ -188,10 +192,10 @@ impl Server {
     }
 }
 
-fn load_security(sources: &dyn Sources, registry: &Registry) -> anyhow::Result<Arc<Security>> {
+fn load_security(files: &dyn ServerFiles, registry: &Registry) -> anyhow::Result<Arc<Security>> {
     let security = Arc::new(Security::default());
-    security.tls.store(sources.tls()?.map(Arc::new));
-    security.token.store(sources.token()?.map(Arc::new));
+    security.tls.store(files.tls()?.map(Arc::new));
+    security.token.store(files.token()?.map(Arc::new));
     if security.certificate_expiry().is_some() {
         let security = security.clone();
         let seconds = move || {
@@ -205,13 +209,13 @@ fn load_security(sources: &dyn Sources, registry: &Registry) -> anyhow::Result<A
 }
 
 fn start_scheduler(
-    sources: &dyn Sources,
-    config: &Config,
+    files: &dyn ServerFiles,
+    config: &ServerOptions,
     registry: &Registry,
 ) -> anyhow::Result<Arc<Scheduler>> {
     let pipeline =
-        Pipeline { parser: reload::load_parser(sources)?, geocoder: sources.geocoder()?.map(Arc::new) };
-    let settings = scheduler::Settings {
+        Pipeline { parser: reload::load_parser(files)?, geocoder: files.geocoder()?.map(Arc::new) };
+    let settings = SchedulerSettings {
         threads: config.threads,
         batch_tokens: pipeline.parser.batch_tokens(),
         batch_wait: config.batch_wait,
@@ -240,7 +244,7 @@ async fn watch_files(reloader: Reloader, mut reloads: impl Stream<Item = ()> + U
 
 /// What the tests need.
 pub mod internal {
-    pub use super::{Config, Server, Sources};
+    pub use super::{Server, ServerFiles, ServerOptions};
     pub use crate::bench::built_in_texts;
     pub use crate::client::proto;
 }

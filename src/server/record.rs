@@ -10,21 +10,21 @@ use tracing::Level;
 
 use super::call::Call;
 use super::headers::Trace;
-use super::metrics::Metrics;
+use super::metrics::ServerMetrics;
 use crate::client::proto::code_name;
 
 /// Reports its call when it is dropped, however the call ends.
 pub struct CallRecord {
     /// `Cancelled` until the transport knows better.
     pub code: Code,
-    metrics: Arc<Metrics>,
+    metrics: Arc<ServerMetrics>,
     call: Arc<Call>,
     trace: Option<Trace>,
     start: Instant,
 }
 
 impl CallRecord {
-    pub fn new(metrics: Arc<Metrics>, call: Arc<Call>, trace: Option<Trace>) -> Self {
+    pub fn new(metrics: Arc<ServerMetrics>, call: Arc<Call>, trace: Option<Trace>) -> Self {
         Self { code: Code::Cancelled, metrics, call, trace, start: Instant::now() }
     }
 }

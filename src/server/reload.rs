@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use anyhow::{Context, ensure};
 
-use super::metrics::Metrics;
+use super::metrics::ServerMetrics;
 use super::scheduler::{Pipeline, Scheduler};
-use super::security::{Security, Tls, Token};
+use super::security::{BearerToken, Security, Tls};
 use crate::geocode::Geocoder;
 use crate::parser::Parser;
 
 /// Where the server's files are. Each method reads them afresh.
-pub trait Sources: Send + Sync {
+pub trait ServerFiles: Send + Sync {
     fn parser(&self) -> anyhow::Result<Parser>;
 
     fn geocoder(&self) -> anyhow::Result<Option<Geocoder>> {
@@ -22,23 +22,23 @@ pub trait Sources: Send + Sync {
         Ok(None)
     }
 
-    fn token(&self) -> anyhow::Result<Option<Token>> {
+    fn token(&self) -> anyhow::Result<Option<BearerToken>> {
         Ok(None)
     }
 }
 
 /// A parser that has answered once.
-pub fn load_parser(sources: &dyn Sources) -> anyhow::Result<Arc<Parser>> {
-    let parser = sources.parser()?;
+pub fn load_parser(files: &dyn ServerFiles) -> anyhow::Result<Arc<Parser>> {
+    let parser = files.parser()?;
     parser.parse("1 rue de la Paix 75002 Paris").context("the model failed its warm-up")?;
     Ok(Arc::new(parser))
 }
 
 pub struct Reloader {
-    pub sources: Box<dyn Sources>,
+    pub files: Box<dyn ServerFiles>,
     pub scheduler: Arc<Scheduler>,
     pub security: Arc<Security>,
-    pub metrics: Arc<Metrics>,
+    pub metrics: Arc<ServerMetrics>,
 }
 
 impl Reloader {
@@ -71,25 +71,25 @@ impl Reloader {
     }
 
     fn reload_token(&self) -> anyhow::Result<()> {
-        self.security.token.store(self.sources.token()?.map(Arc::new));
+        self.security.token.store(self.files.token()?.map(Arc::new));
         Ok(())
     }
 
     fn reload_tls(&self) -> anyhow::Result<()> {
-        let tls = self.sources.tls()?;
+        let tls = self.files.tls()?;
         ensure!(!tls.as_ref().is_some_and(Tls::has_expired), "it has expired");
         self.security.tls.store(tls.map(Arc::new));
         Ok(())
     }
 
     fn reload_model(&self) -> anyhow::Result<()> {
-        let parser = load_parser(&*self.sources)?;
+        let parser = load_parser(&*self.files)?;
         self.replace(|pipeline| pipeline.parser = parser);
         Ok(())
     }
 
     fn reload_index(&self) -> anyhow::Result<()> {
-        let geocoder = self.sources.geocoder()?.map(Arc::new);
+        let geocoder = self.files.geocoder()?.map(Arc::new);
         self.replace(|pipeline| pipeline.geocoder = geocoder);
         Ok(())
     }

@@ -8,19 +8,20 @@ use arc_swap::ArcSwapOption;
 use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
 use tokio_rustls::TlsAcceptor;
-use tokio_rustls::rustls::client::verify_server_cert_signed_by_trust_anchor;
 use tokio_rustls::rustls::crypto::ring;
 use tokio_rustls::rustls::pki_types::pem::PemObject;
-use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer, UnixTime};
-use tokio_rustls::rustls::server::{ParsedCertificate, WebPkiClientVerifier};
-use tokio_rustls::rustls::{CertificateError, Error, RootCertStore, ServerConfig};
+use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
+use tokio_rustls::rustls::server::WebPkiClientVerifier;
+use tokio_rustls::rustls::{RootCertStore, ServerConfig};
+use x509_cert::Certificate;
+use x509_cert::der::Decode;
 
 const EXPIRY_WARNING: Duration = Duration::from_hours(7 * 24);
 
 #[derive(Default)]
 pub struct Security {
     pub tls: ArcSwapOption<Tls>,
-    pub token: ArcSwapOption<Token>,
+    pub token: ArcSwapOption<BearerToken>,
 }
 
 impl Security {
@@ -44,9 +45,9 @@ impl Security {
 }
 
 /// Kept as a hash, so that comparing takes the same time whatever the lengths.
-pub struct Token([u8; 32]);
+pub struct BearerToken([u8; 32]);
 
-impl Token {
+impl BearerToken {
     pub fn new(secret: &str) -> Self {
         Self(Sha256::digest(secret).into())
     }
@@ -103,20 +104,8 @@ fn certificates(pem: &str, file: &str) -> anyhow::Result<Vec<CertificateDer<'sta
         .with_context(|| format!("{file} file holds no certificate in PEM"))
 }
 
-/// rustls gives a certificate's last date only in an error, so it is asked to verify it at the end of time.
 fn expiry(certificate: &CertificateDer) -> Option<SystemTime> {
-    let certificate = ParsedCertificate::try_from(certificate).ok()?;
-    let end_of_time = UnixTime::since_unix_epoch(Duration::MAX);
-    match verify_server_cert_signed_by_trust_anchor(
-        &certificate,
-        &RootCertStore::empty(),
-        &[],
-        end_of_time,
-        &[],
-    ) {
-        Err(Error::InvalidCertificate(CertificateError::ExpiredContext { not_after, .. })) => {
-            SystemTime::UNIX_EPOCH.checked_add(Duration::from_secs(not_after.as_secs()))
-        }
-        _ => None,
-    }
+    let certificate = Certificate::from_der(certificate).ok()?;
+    let last_date = certificate.tbs_certificate().validity().not_after;
+    SystemTime::UNIX_EPOCH.checked_add(last_date.to_unix_duration())
 }

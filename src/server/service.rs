@@ -8,10 +8,12 @@ use tonic::Status;
 
 use super::call::Call;
 use super::generated::{GeocodeRequest, ParseBatchRequest, ParseRequest};
-use super::lookup::{Lookup, Query, WriteFound};
+use super::index_error::index_failure;
+use super::lookup::IndexLookup;
+use super::lookup_query::LookupQuery;
 use super::requests::batch_texts;
-use super::responses::{self, Format};
-use super::scheduler::{Answers, Scheduler, Task};
+use super::responses::{self, WireFormat, WriteFound};
+use super::scheduler::{Scheduler, Task, WrittenAnswers};
 use super::texts::Texts;
 use crate::client::proto::{
     GetModelResponse, Limits, MAX_BATCH_TEXTS, MAX_CELLS, MAX_ID_BYTES, MAX_REQUEST_BYTES,
@@ -28,16 +30,21 @@ pub struct Service {
 }
 
 impl Service {
-    pub async fn parse(&self, call: &Call, request: ParseRequest, format: Format) -> Result<Vec<u8>, Status> {
+    pub async fn parse(
+        &self,
+        call: &Call,
+        request: ParseRequest,
+        format: WireFormat,
+    ) -> Result<Vec<u8>, Status> {
         let texts = Texts::to_parse(responses::write_single, format).with([request.into()]);
-        self.run(call, texts).await?.into_bytes_unless_failed()
+        Ok(self.run(call, texts).await?.unless_failed()?.bytes)
     }
 
     pub async fn parse_batch(
         &self,
         call: &Call,
         request: ParseBatchRequest,
-        format: Format,
+        format: WireFormat,
     ) -> Result<Vec<u8>, Status> {
         let texts = Texts::to_parse(responses::write_batched, format).with(batch_texts(request)?);
         Ok(format.join_results(self.run(call, texts).await?.bytes))
@@ -47,7 +54,7 @@ impl Service {
         &self,
         call: &Call,
         request: GeocodeRequest,
-        format: Format,
+        format: WireFormat,
     ) -> Result<Vec<u8>, Status> {
         let texts = Texts::to_geocode(responses::write_geocoded, format, self.geocoder()?);
         let texts = texts.with(batch_texts(request.into())?);
@@ -58,7 +65,7 @@ impl Service {
         &self,
         call: &Call,
         request: SuggestRequest,
-        format: Format,
+        format: WireFormat,
     ) -> Result<Vec<u8>, Status> {
         let response = |features, complete, base_date| SuggestResponse { features, complete, base_date };
         self.look_up(call, request.try_into()?, responses::features_writer(format, response)).await
@@ -68,7 +75,7 @@ impl Service {
         &self,
         call: &Call,
         request: ReverseRequest,
-        format: Format,
+        format: WireFormat,
     ) -> Result<Vec<u8>, Status> {
         let response = |features, complete, base_date| ReverseResponse { features, complete, base_date };
         self.look_up(call, request.try_into()?, responses::features_writer(format, response)).await
@@ -77,18 +84,20 @@ impl Service {
     pub async fn look_up(
         &self,
         call: &Call,
-        query: Query,
+        query: LookupQuery,
         write: Box<WriteFound>,
     ) -> Result<Vec<u8>, Status> {
-        let lookup = Lookup::new(query, self.geocoder()?, write)?;
-        let answer = self.run(call, lookup.first_attempt()).await?.into_bytes_unless_failed()?;
-        match lookup.second_attempt() {
-            Some(attempt) => self.run_in_turn(call, attempt).await?.into_bytes_unless_failed(),
-            None => Ok(answer),
+        let geocoder = self.geocoder()?;
+        geocoder.check_lookups().map_err(index_failure)?;
+        let lookup = Arc::new(IndexLookup { query, geocoder, write });
+        let answer = self.run(call, lookup.clone().first_attempt()).await?.unless_failed()?.bytes;
+        if !answer.is_empty() {
+            return Ok(answer);
         }
+        Ok(self.run_in_turn(call, lookup.retry()).await?.unless_failed()?.bytes)
     }
 
-    pub fn get_model(&self, format: Format) -> Vec<u8> {
+    pub fn get_model(&self, format: WireFormat) -> Vec<u8> {
         let model = self.scheduler.pipeline.load().parser.info().clone();
         let response = GetModelResponse {
             name: model.name,
@@ -117,7 +126,7 @@ impl Service {
     }
 
     /// Runs any kind of task for a call, unless the budget or the queue refuses it.
-    pub async fn run(&self, call: &Call, task: impl Task) -> Result<Answers, Status> {
+    pub async fn run(&self, call: &Call, task: impl Task) -> Result<WrittenAnswers, Status> {
         let _charge = call.peer.account.reserve(task.memory())?;
         let answers =
             self.scheduler.submit_call(&call.peer.client, Box::new(task), call.deadline)?.answers().await?;
@@ -126,7 +135,7 @@ impl Service {
     }
 
     /// The same for further work of a call that was accepted. It waits for room in the queue, as a stream does.
-    pub async fn run_in_turn(&self, call: &Call, task: impl Task) -> Result<Answers, Status> {
+    pub async fn run_in_turn(&self, call: &Call, task: impl Task) -> Result<WrittenAnswers, Status> {
         let _charge = call.peer.account.reserve(task.memory())?;
         self.scheduler.submit_streamed(&call.peer.client, Box::new(task)).await.answers().await
     }

@@ -18,7 +18,7 @@ use tonic::transport::{Certificate, ClientTlsConfig, Endpoint};
 
 use super::headers::Trace;
 use super::method::Method;
-use super::scheduler::Answers;
+use super::scheduler::WrittenAnswers;
 use crate::client::proto::{SERVICE_NAME, code_name};
 
 /// A long stream would otherwise flood the collector.
@@ -111,7 +111,7 @@ pub struct CallSpan {
 }
 
 impl CallSpan {
-    pub fn add_children(&self, answers: &Answers) {
+    pub fn add_children(&self, answers: &WrittenAnswers) {
         if self.chunks.fetch_add(1, Ordering::Relaxed) < MAX_TRACED_CHUNKS {
             self.add_child("queue", answers.arrival..answers.computed.start);
             self.add_child("compute", answers.computed.clone());

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use facteur::internal::encoder::{Batch, DeviceError, Encoder, cpu};
-use facteur::internal::server::{Config, Server, Sources};
+use facteur::internal::server::{Server, ServerFiles, ServerOptions};
 use facteur::{Model, Parser};
 use futures::stream::pending;
 use tokio::sync::Semaphore;
@@ -37,21 +37,21 @@ const MARKERS: usize = 2;
 
 struct FaultyModel(fn(usize));
 
-impl Sources for FaultyModel {
+impl ServerFiles for FaultyModel {
     fn parser(&self) -> anyhow::Result<Parser> {
         let model = Model::small()?;
         Ok(Parser::with_encoder(&model, Box::new(Faulty(cpu::fastest(model.weights()), self.0)))?)
     }
 }
 
-fn config() -> Config {
-    Config {
+fn config() -> ServerOptions {
+    ServerOptions {
         listen: "127.0.0.1:0".into(),
         metrics_listen: None,
         cors_origins: Vec::new(),
         threads: 1,
         batch_wait: Duration::ZERO,
-        queue_size: 16,
+        queue_size: Some(16),
         max_memory: 64 << 20,
         max_connections: 10,
         max_connection_age: Duration::from_hours(1),
@@ -62,7 +62,7 @@ fn config() -> Config {
     }
 }
 
-async fn serve(config: Config, fault: fn(usize)) -> (String, JoinHandle<anyhow::Result<()>>) {
+async fn serve(config: ServerOptions, fault: fn(usize)) -> (String, JoinHandle<anyhow::Result<()>>) {
     let server = Server::start(config, Box::new(FaultyModel(fault))).await.unwrap();
     (server.listener.local_addr().unwrap().to_string(), tokio::spawn(server.run(pending(), pending())))
 }
@@ -115,7 +115,7 @@ async fn a_model_that_fails_its_warm_up_is_never_served() {
             "broken"
         }
     }
-    impl Sources for Broken {
+    impl ServerFiles for Broken {
         fn parser(&self) -> anyhow::Result<Parser> {
             Ok(Parser::with_encoder(&Model::small()?, Box::new(Broken))?)
         }
@@ -138,7 +138,11 @@ struct Watched {
 
 impl Watched {
     async fn start(fault: fn(usize)) -> Self {
-        let config = Config { queue_size: 1_000_000, metrics_listen: Some("127.0.0.1:0".into()), ..config() };
+        let config = ServerOptions {
+            queue_size: Some(1_000_000),
+            metrics_listen: Some("127.0.0.1:0".into()),
+            ..config()
+        };
         let server = Server::start(config, Box::new(FaultyModel(fault))).await.unwrap();
         let [address, monitoring] = [&server.listener, server.metrics_listener.as_ref().unwrap()]
             .map(|listener| listener.local_addr().unwrap().to_string());

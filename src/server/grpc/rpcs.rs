@@ -12,17 +12,20 @@ use crate::client::proto::{
     ParseStreamResponse, ReverseRequest, ReverseResponse, SuggestRequest, SuggestResponse,
 };
 use crate::server::call::Call;
-use crate::server::codec::Encoded;
+use crate::server::codec::EncodedResponse;
 use crate::server::generated::address_parser_server::AddressParser;
 use crate::server::generated::{GeocodeRequest, ParseBatchRequest, ParseRequest, ParseStreamRequest};
-use crate::server::responses::Format::Protobuf;
+use crate::server::responses::WireFormat::Protobuf;
 use crate::server::service::Service;
 
 pub struct Rpcs(pub Arc<Service>);
 
 #[tonic::async_trait]
 impl AddressParser for Rpcs {
-    async fn parse(&self, request: Request<ParseRequest>) -> Result<Response<Encoded<ParseResponse>>> {
+    async fn parse(
+        &self,
+        request: Request<ParseRequest>,
+    ) -> Result<Response<EncodedResponse<ParseResponse>>> {
         let (call, request) = split(request)?;
         self.0.parse(&call, request, Protobuf).await.map(encoded)
     }
@@ -30,12 +33,12 @@ impl AddressParser for Rpcs {
     async fn parse_batch(
         &self,
         request: Request<ParseBatchRequest>,
-    ) -> Result<Response<Encoded<ParseBatchResponse>>> {
+    ) -> Result<Response<EncodedResponse<ParseBatchResponse>>> {
         let (call, request) = split(request)?;
         self.0.parse_batch(&call, request, Protobuf).await.map(encoded)
     }
 
-    type ParseStreamStream = BoxStream<'static, Result<Encoded<ParseStreamResponse>>>;
+    type ParseStreamStream = BoxStream<'static, Result<EncodedResponse<ParseStreamResponse>>>;
 
     async fn parse_stream(
         &self,
@@ -45,22 +48,34 @@ impl AddressParser for Rpcs {
         Ok(Response::new(stream::answers(self.0.clone(), call, requests).boxed()))
     }
 
-    async fn geocode(&self, request: Request<GeocodeRequest>) -> Result<Response<Encoded<GeocodeResponse>>> {
+    async fn geocode(
+        &self,
+        request: Request<GeocodeRequest>,
+    ) -> Result<Response<EncodedResponse<GeocodeResponse>>> {
         let (call, request) = split(request)?;
         self.0.geocode(&call, request, Protobuf).await.map(encoded)
     }
 
-    async fn suggest(&self, request: Request<SuggestRequest>) -> Result<Response<Encoded<SuggestResponse>>> {
+    async fn suggest(
+        &self,
+        request: Request<SuggestRequest>,
+    ) -> Result<Response<EncodedResponse<SuggestResponse>>> {
         let (call, request) = split(request)?;
         self.0.suggest(&call, request, Protobuf).await.map(encoded)
     }
 
-    async fn reverse(&self, request: Request<ReverseRequest>) -> Result<Response<Encoded<ReverseResponse>>> {
+    async fn reverse(
+        &self,
+        request: Request<ReverseRequest>,
+    ) -> Result<Response<EncodedResponse<ReverseResponse>>> {
         let (call, request) = split(request)?;
         self.0.reverse(&call, request, Protobuf).await.map(encoded)
     }
 
-    async fn get_model(&self, _: Request<GetModelRequest>) -> Result<Response<Encoded<GetModelResponse>>> {
+    async fn get_model(
+        &self,
+        _: Request<GetModelRequest>,
+    ) -> Result<Response<EncodedResponse<GetModelResponse>>> {
         Ok(encoded(self.0.get_model(Protobuf)))
     }
 }
@@ -70,6 +85,6 @@ fn split<Message>(request: Request<Message>) -> Result<(Arc<Call>, Message)> {
     Ok((extensions.remove().ok_or_else(|| Status::internal("the call was not admitted"))?, message))
 }
 
-fn encoded<Message>(bytes: Vec<u8>) -> Response<Encoded<Message>> {
-    Response::new(Encoded::new(bytes))
+fn encoded<Message>(bytes: Vec<u8>) -> Response<EncodedResponse<Message>> {
+    Response::new(EncodedResponse::new(bytes))
 }

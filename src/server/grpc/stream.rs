@@ -17,14 +17,14 @@ use crate::client::proto::ParseStreamResponse;
 use crate::server::body::too_large_if_inflated;
 use crate::server::budget::{Charge, with_guard};
 use crate::server::call::Call;
-use crate::server::codec::Encoded;
+use crate::server::codec::EncodedResponse;
 use crate::server::generated::ParseStreamRequest;
-use crate::server::responses::{self, Format};
+use crate::server::responses::{self, WireFormat};
 use crate::server::scheduler::{PendingAnswers, Task};
 use crate::server::service::Service;
 use crate::server::texts::Texts;
 
-struct Chunk {
+struct StreamChunk {
     pending: PendingAnswers,
     /// What it took from the read-ahead.
     cost: usize,
@@ -35,12 +35,12 @@ pub fn answers(
     service: Arc<Service>,
     call: Arc<Call>,
     requests: Streaming<ParseStreamRequest>,
-) -> impl Stream<Item = Result<Encoded<ParseStreamResponse>, Status>> {
+) -> impl Stream<Item = Result<EncodedResponse<ParseStreamResponse>, Status>> {
     // The read-ahead bounds both channels.
     let (chunk_sender, chunks) = mpsc::unbounded_channel();
     let (sent_cost_sender, sent_costs) = mpsc::unbounded_channel();
     let read_ahead = ReadAhead::new(service.scheduler.saturating_cost());
-    let reader = Reader { service, call: call.clone(), requests, read_ahead, sent_costs };
+    let reader = StreamReader { service, call: call.clone(), requests, read_ahead, sent_costs };
     tokio::spawn(reader.run(chunk_sender));
 
     let messages = move |chunk| messages(call.clone(), chunk, sent_cost_sender.clone());
@@ -50,15 +50,15 @@ pub fn answers(
 /// Waits for a chunk's answers. Once tonic has taken the last one, the reader is told.
 async fn messages(
     call: Arc<Call>,
-    Chunk { pending, cost, charge }: Chunk,
+    StreamChunk { pending, cost, charge }: StreamChunk,
     sent_costs: UnboundedSender<usize>,
-) -> Result<impl Stream<Item = Result<Encoded<ParseStreamResponse>, Status>>, Status> {
+) -> Result<impl Stream<Item = Result<EncodedResponse<ParseStreamResponse>, Status>>, Status> {
     let answers = pending.answers().await?;
     call.trace_answers(&answers);
     let mut bytes = with_guard(answers.bytes, charge);
     let mut lengths = answers.lengths.into_iter();
     Ok(stream::iter(from_fn(move || {
-        let message = lengths.next().map(|length| Ok(Encoded::new(bytes.split_to(length))));
+        let message = lengths.next().map(|length| Ok(EncodedResponse::new(bytes.split_to(length))));
         if message.is_none() {
             sent_costs.send(cost).ok();
         }
@@ -66,7 +66,7 @@ async fn messages(
     })))
 }
 
-struct Reader {
+struct StreamReader {
     service: Arc<Service>,
     call: Arc<Call>,
     requests: Streaming<ParseStreamRequest>,
@@ -74,8 +74,8 @@ struct Reader {
     sent_costs: UnboundedReceiver<usize>,
 }
 
-impl Reader {
-    async fn run(mut self, chunks: UnboundedSender<Result<Chunk, Status>>) {
+impl StreamReader {
+    async fn run(mut self, chunks: UnboundedSender<Result<StreamChunk, Status>>) {
         let scheduler = self.service.scheduler.clone();
         let ending = tokio::select! {
             biased;
@@ -89,14 +89,17 @@ impl Reader {
         }
     }
 
-    async fn submit_chunks(&mut self, chunks: &UnboundedSender<Result<Chunk, Status>>) -> Result<(), Status> {
+    async fn submit_chunks(
+        &mut self,
+        chunks: &UnboundedSender<Result<StreamChunk, Status>>,
+    ) -> Result<(), Status> {
         let service = self.service.clone();
         let mut submitted = 0;
         loop {
             while self.read_ahead.is_full() {
                 self.wait_for_sent_chunk().await?;
             }
-            let mut texts = Texts::to_parse(responses::write_streamed, Format::Protobuf);
+            let mut texts = Texts::to_parse(responses::write_streamed, WireFormat::Protobuf);
             let read = service.closing.run_until_cancelled(self.read_chunk(&mut texts)).await;
             let has_more = read.ok_or_else(|| resume_after(submitted))?;
             if texts.items() > 0 {
@@ -106,7 +109,7 @@ impl Reader {
                 submitted += texts.items();
                 let pending =
                     service.scheduler.submit_streamed(&self.call.peer.client, Box::new(texts)).await;
-                chunks.send(Ok(Chunk { pending, cost, charge })).ok();
+                chunks.send(Ok(StreamChunk { pending, cost, charge })).ok();
             }
             if !has_more? {
                 return Ok(());

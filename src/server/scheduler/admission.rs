@@ -16,7 +16,7 @@ pub const SHORT_COST: usize = 32 * TYPICAL_COST;
 const MAX_OVERRUN: usize = 16;
 
 /// One connection. Room and time are shared fairly among these.
-pub struct Client {
+pub struct SchedulerClient {
     pub(super) id: u64,
     /// The room that its calls hold.
     call_room: AtomicUsize,
@@ -26,7 +26,7 @@ pub struct Client {
     debt: AtomicUsize,
 }
 
-impl Client {
+impl SchedulerClient {
     /// Work that was estimated at `cost` has taken `time`.
     pub(super) fn charge_overrun(&self, cost: usize, time: Duration) {
         let real_cost = (time.div_duration_f64(TYPICAL_TIME) * TYPICAL_COST as f64) as usize;
@@ -42,7 +42,7 @@ impl Client {
 
 /// Given back when it is dropped.
 pub enum Room {
-    Call { permit: OwnedSemaphorePermit, client: Arc<Client> },
+    Call { permit: OwnedSemaphorePermit, client: Arc<SchedulerClient> },
     Stream { _permits: [OwnedSemaphorePermit; 2] },
 }
 
@@ -75,8 +75,8 @@ impl Admission {
         }
     }
 
-    pub fn new_client(&self) -> Arc<Client> {
-        Arc::new(Client {
+    pub fn new_client(&self) -> Arc<SchedulerClient> {
+        Arc::new(SchedulerClient {
             id: self.next_client.fetch_add(1, Relaxed),
             call_room: AtomicUsize::new(0),
             stream_room: Semaphore::new(self.stream_room_per_client).into(),
@@ -86,7 +86,7 @@ impl Admission {
 
     /// A call may take up to half of what is left, so a flood of large ones leaves room for small ones.
     /// A connection that floods is refused while there is still room for the others.
-    pub fn call(&self, client: &Arc<Client>, cost: usize) -> Result<Room, Status> {
+    pub fn call(&self, client: &Arc<SchedulerClient>, cost: usize) -> Result<Room, Status> {
         let free = self.calls.available_permits();
         let is_flooding = cost > SHORT_COST && client.call_room.load(Relaxed) > 4 * free;
         let cost = cost.min(self.largest);
@@ -99,7 +99,7 @@ impl Admission {
     }
 
     /// Streams wait for room, in turn.
-    pub async fn stream(&self, client: &Client, cost: usize) -> Room {
+    pub async fn stream(&self, client: &SchedulerClient, cost: usize) -> Room {
         let cost = cost.min(self.largest).min(self.stream_room_per_client) as u32;
         let acquire = async |room: &Arc<Semaphore>| {
             room.clone().acquire_many_owned(cost).await.expect("the semaphore is never closed")

@@ -6,33 +6,44 @@ use std::time::Instant;
 use prometheus::local::LocalHistogram;
 use tonic::{Code, Status};
 
-use super::job::{Admitted, Answers, Job};
-use super::metrics::Metrics;
-use super::queue::Part;
+use super::job::{Admitted, ComputeJob, WrittenAnswers};
+use super::metrics::SchedulerMetrics;
+use super::queue::QueuedPart;
 use crate::encoder::DeviceError;
 use crate::parser::{Parse, Parses};
 
-/// One thread's working memory.
+/// One thread's working memory. Its histograms are flushed once a batch, so that threads do not contend for them.
 pub struct Worker<'a> {
     parses: Parses,
-    writer: Writer<'a>,
+    writer: AnswerWriter<'a>,
+    queue_wait: LocalHistogram,
 }
 
-struct Writer<'a> {
+struct AnswerWriter<'a> {
     bytes: Vec<u8>,
-    metrics: &'a Metrics,
-    /// Flushed once a batch, so that threads do not contend for it.
+    metrics: &'a SchedulerMetrics,
     confidence: LocalHistogram,
 }
 
 impl<'a> Worker<'a> {
-    pub fn new(metrics: &'a Metrics) -> Self {
-        let writer = Writer { bytes: Vec::new(), metrics, confidence: metrics.confidence.local() };
-        Self { parses: Parses::default(), writer }
+    pub fn new(metrics: &'a SchedulerMetrics) -> Self {
+        let writer = AnswerWriter { bytes: Vec::new(), metrics, confidence: metrics.confidence.local() };
+        Self { parses: Parses::default(), writer, queue_wait: metrics.queue_wait.local() }
+    }
+
+    pub fn record_waits(&self, batch: &[ComputeJob], start: Instant) {
+        for job in batch {
+            self.queue_wait.observe((start - job.admitted.arrival).as_secs_f64());
+        }
+        self.queue_wait.flush();
     }
 
     /// The answers of each job.
-    pub fn compute(&mut self, batch: &[Job], start: Instant) -> Result<Vec<Answers>, DeviceError> {
+    pub fn compute(
+        &mut self,
+        batch: &[ComputeJob],
+        start: Instant,
+    ) -> Result<Vec<WrittenAnswers>, DeviceError> {
         let mut answers = Vec::with_capacity(batch.len());
         // There is a single group, except just after a reload.
         for jobs in batch.chunk_by(|one, next| Arc::ptr_eq(&one.admitted.pipeline, &next.admitted.pipeline)) {
@@ -55,19 +66,19 @@ impl<'a> Worker<'a> {
     }
 
     /// The answers of a batch that panicked: an error for each item.
-    pub fn fail(&mut self, batch: &[Job], start: Instant) -> Vec<Answers> {
+    pub fn fail(&mut self, batch: &[ComputeJob], start: Instant) -> Vec<WrittenAnswers> {
         let failure = |_| Err(Status::internal("the batch that held this text failed"));
         batch.iter().map(|job| self.writer.write(job, failure, start)).collect()
     }
 }
 
-impl Writer<'_> {
+impl AnswerWriter<'_> {
     fn write<'p>(
         &mut self,
-        job: &Job,
+        job: &ComputeJob,
         mut parse_of: impl FnMut(usize) -> Result<Option<Parse<'p>>, Status>,
         start: Instant,
-    ) -> Answers {
+    ) -> WrittenAnswers {
         let Admitted { task, client, pipeline, arrival, .. } = &*job.admitted;
         let own_start = Instant::now();
         let mut lengths = Vec::with_capacity(job.items.len());
@@ -91,6 +102,6 @@ impl Writer<'_> {
         let computed = start..Instant::now();
         // A text shows what its parse will cost, but not what a search of the index will.
         client.charge_overrun(job.cost(), computed.end - own_start);
-        Answers { bytes: self.bytes.clone(), lengths, first_failure, arrival: *arrival, computed }
+        WrittenAnswers { bytes: self.bytes.clone(), lengths, first_failure, arrival: *arrival, computed }
     }
 }

@@ -8,8 +8,8 @@ use std::time::Instant;
 use tokio::sync::oneshot;
 use tonic::Status;
 
-use super::admission::{Client, Room};
-use super::queue::Part;
+use super::admission::{Room, SchedulerClient};
+use super::queue::QueuedPart;
 use super::task::{Pipeline, Task};
 use crate::encoder::DeviceError;
 
@@ -31,7 +31,7 @@ impl From<Fatal> for Status {
 /// A task that has been admitted. Its jobs share it.
 pub struct Admitted {
     pub task: Box<dyn Task>,
-    pub client: Arc<Client>,
+    pub client: Arc<SchedulerClient>,
     /// Fixed now, so that a reload cannot give one call answers from two models.
     pub pipeline: Arc<Pipeline>,
     pub arrival: Instant,
@@ -39,14 +39,14 @@ pub struct Admitted {
 }
 
 /// A run of one task's items, which goes into a batch whole.
-pub struct Job {
+pub struct ComputeJob {
     pub admitted: Arc<Admitted>,
     pub items: Range<usize>,
     cost: usize,
-    reply: oneshot::Sender<Result<Answers, Status>>,
+    reply: oneshot::Sender<Result<WrittenAnswers, Status>>,
 }
 
-impl Part for Job {
+impl QueuedPart for ComputeJob {
     fn cost(&self) -> usize {
         self.cost
     }
@@ -60,8 +60,8 @@ impl Part for Job {
     }
 }
 
-impl Job {
-    pub fn finish(self, answers: Result<Answers, Status>) {
+impl ComputeJob {
+    pub fn finish(self, answers: Result<WrittenAnswers, Status>) {
         // First, so that a caller who has the answers finds the room free again.
         drop(self.admitted);
         self.reply.send(answers).ok();
@@ -69,7 +69,7 @@ impl Job {
 }
 
 /// The answers of a job or of a whole task, in order.
-pub struct Answers {
+pub struct WrittenAnswers {
     pub bytes: Vec<u8>,
     /// How many of those each item has.
     pub lengths: Vec<usize>,
@@ -79,10 +79,16 @@ pub struct Answers {
     pub computed: Range<Instant>,
 }
 
-impl Answers {
-    /// For a call that fails if its item does.
-    pub fn into_bytes_unless_failed(self) -> Result<Vec<u8>, Status> {
-        self.first_failure.map_or(Ok(self.bytes), Err)
+impl WrittenAnswers {
+    /// For a call that fails if any item does.
+    pub fn unless_failed(mut self) -> Result<Self, Status> {
+        self.first_failure.take().map_or(Ok(self), Err)
+    }
+
+    /// Each item's bytes.
+    pub fn items(&self) -> impl Iterator<Item = &[u8]> {
+        let mut rest = &self.bytes[..];
+        self.lengths.iter().filter_map(move |&length| rest.split_off(..length))
     }
 
     fn append(&mut self, next: Self) {
@@ -96,19 +102,19 @@ impl Answers {
 
 /// Dropping it takes the task out of the queue uncomputed.
 pub struct PendingAnswers {
-    replies: Vec<oneshot::Receiver<Result<Answers, Status>>>,
+    replies: Vec<oneshot::Receiver<Result<WrittenAnswers, Status>>>,
     arrival: Instant,
 }
 
 impl PendingAnswers {
-    pub async fn answers(self) -> Result<Answers, Status> {
+    pub async fn answers(self) -> Result<WrittenAnswers, Status> {
         let mut parts = Vec::with_capacity(self.replies.len());
         // The last job first, so that the caller is woken once and not for each.
         for reply in self.replies.into_iter().rev() {
             parts.push(reply.await.map_err(|_| Fatal::WorkerDied)??);
         }
         let arrival = self.arrival;
-        let mut whole = parts.pop().unwrap_or(Answers {
+        let mut whole = parts.pop().unwrap_or(WrittenAnswers {
             bytes: Vec::new(),
             lengths: Vec::new(),
             first_failure: None,
@@ -122,9 +128,9 @@ impl PendingAnswers {
 }
 
 /// Cuts a task into jobs that cost up to `job_cost`, unless they are a single item.
-pub fn split(admitted: Admitted, job_cost: usize) -> (VecDeque<Job>, PendingAnswers) {
+pub fn split(admitted: Admitted, job_cost: usize) -> (VecDeque<ComputeJob>, PendingAnswers) {
     let admitted = Arc::new(admitted);
-    let mut jobs = VecDeque::<Job>::new();
+    let mut jobs = VecDeque::<ComputeJob>::new();
     let mut replies = Vec::new();
     for item in 0..admitted.task.items() {
         let cost = admitted.task.cost(item);
@@ -135,7 +141,7 @@ pub fn split(admitted: Admitted, job_cost: usize) -> (VecDeque<Job>, PendingAnsw
             }
             _ => {
                 let (reply, answers) = oneshot::channel();
-                jobs.push_back(Job { admitted: admitted.clone(), items: item..item + 1, cost, reply });
+                jobs.push_back(ComputeJob { admitted: admitted.clone(), items: item..item + 1, cost, reply });
                 replies.push(answers);
             }
         }

@@ -7,7 +7,7 @@ use prometheus::{
     register_int_gauge_with_registry as gauge,
 };
 
-pub struct Metrics {
+pub struct SchedulerMetrics {
     pub queue_addresses: IntGauge,
     pub queue_wait: Histogram,
     pub queue_lock_seconds: Counter,
@@ -24,7 +24,7 @@ pub fn seconds_buckets() -> prometheus::Result<Vec<f64>> {
     exponential_buckets(1e-4, 2.0, 18)
 }
 
-impl Metrics {
+impl SchedulerMetrics {
     pub fn register(registry: &Registry) -> prometheus::Result<Self> {
         let seconds = seconds_buckets()?;
         let sizes = exponential_buckets(1.0, 2.0, 13)?;

@@ -18,16 +18,16 @@ use arc_swap::ArcSwap;
 use prometheus::Registry;
 use tonic::Status;
 
-pub use self::admission::Client;
+pub use self::admission::SchedulerClient;
 use self::admission::{Admission, Room, SHORT_COST};
 use self::job::Admitted;
-pub use self::job::{Answers, Fatal, PendingAnswers};
-use self::metrics::Metrics;
+pub use self::job::{Fatal, PendingAnswers, WrittenAnswers};
+use self::metrics::SchedulerMetrics;
 pub use self::metrics::seconds_buckets;
 use self::queue::{LANES, Lane};
 pub use self::task::{Pipeline, TYPICAL_COST, Task};
-pub use self::workers::Settings;
 use self::workers::Workers;
+pub use self::workers::{MAX_QUEUE_SIZE, SchedulerSettings};
 
 pub struct Scheduler {
     pub pipeline: ArcSwap<Pipeline>,
@@ -36,11 +36,11 @@ pub struct Scheduler {
 }
 
 impl Scheduler {
-    pub fn start(pipeline: Pipeline, settings: Settings, registry: &Registry) -> io::Result<Self> {
-        let metrics = Metrics::register(registry).map_err(io::Error::other)?;
+    pub fn start(pipeline: Pipeline, settings: SchedulerSettings, registry: &Registry) -> io::Result<Self> {
+        let metrics = SchedulerMetrics::register(registry).map_err(io::Error::other)?;
         let scheduler = Self {
             pipeline: ArcSwap::from_pointee(pipeline),
-            admission: Admission::new(settings.queue_size, settings.saturating_cost()),
+            admission: Admission::new(settings.queue_size(), settings.saturating_cost()),
             workers: Arc::new(Workers::new(settings, metrics)),
         };
         for index in 0..settings.threads {
@@ -50,7 +50,7 @@ impl Scheduler {
         Ok(scheduler)
     }
 
-    pub fn new_client(&self) -> Arc<Client> {
+    pub fn new_client(&self) -> Arc<SchedulerClient> {
         self.admission.new_client()
     }
 
@@ -67,7 +67,7 @@ impl Scheduler {
     /// Admits all the items of a call, or refuses them all before doing any work.
     pub fn submit_call(
         &self,
-        client: &Arc<Client>,
+        client: &Arc<SchedulerClient>,
         task: Box<dyn Task>,
         deadline: Option<Instant>,
     ) -> Result<PendingAnswers, Status> {
@@ -76,7 +76,11 @@ impl Scheduler {
     }
 
     /// Admits a chunk of a stream, waiting while streams have filled their share.
-    pub async fn submit_streamed(&self, client: &Arc<Client>, task: Box<dyn Task>) -> PendingAnswers {
+    pub async fn submit_streamed(
+        &self,
+        client: &Arc<SchedulerClient>,
+        task: Box<dyn Task>,
+    ) -> PendingAnswers {
         let room = self.admission.stream(client, total_cost(&*task)).await;
         self.submit(Lane::Streams, client, task, room, None)
     }
@@ -84,7 +88,7 @@ impl Scheduler {
     fn submit(
         &self,
         bulk_lane: Lane,
-        client: &Arc<Client>,
+        client: &Arc<SchedulerClient>,
         task: Box<dyn Task>,
         room: Room,
         deadline: Option<Instant>,
@@ -163,8 +167,12 @@ mod tests {
             parser: Arc::new(Parser::new(&crate::Model::small().unwrap()).unwrap()),
             geocoder: None,
         };
-        let settings =
-            Settings { threads: 1, batch_tokens: 100, batch_wait: Duration::ZERO, queue_size: 100 };
+        let settings = SchedulerSettings {
+            threads: 1,
+            batch_tokens: 100,
+            batch_wait: Duration::ZERO,
+            queue_size: Some(100),
+        };
         let scheduler = Scheduler::start(pipeline, settings, &Registry::new()).unwrap();
         let client = scheduler.new_client();
         scheduler.submit_call(&client, Box::new(Slow), None).unwrap().answers().await.unwrap();

@@ -21,7 +21,7 @@ pub const LANES: usize = 4;
 /// With less than this waiting, even work that seems late is given its chance.
 const BACKLOG_BATCHES: usize = 3;
 
-pub trait Part {
+pub trait QueuedPart {
     fn cost(&self) -> usize;
     /// Whether its caller has gone.
     fn is_abandoned(&self) -> bool;
@@ -39,7 +39,7 @@ pub struct Work<P> {
     pub latest_start: Option<Instant>,
 }
 
-impl<P: Part> Work<P> {
+impl<P: QueuedPart> Work<P> {
     fn cost(&self) -> usize {
         self.parts.iter().map(P::cost).sum()
     }
@@ -65,7 +65,7 @@ struct FairQueue<P> {
     clock: u64,
 }
 
-impl<P: Part> FairQueue<P> {
+impl<P: QueuedPart> FairQueue<P> {
     fn new() -> Self {
         Self { work: HashMap::default(), turns: BinaryHeap::new(), clock: 0 }
     }
@@ -113,7 +113,7 @@ pub struct Queue<P> {
     waiting_since: Option<Instant>,
 }
 
-impl<P: Part> Queue<P> {
+impl<P: QueuedPart> Queue<P> {
     pub fn new() -> Self {
         Self { lanes: std::array::from_fn(|_| FairQueue::new()), turn: 0, cost: 0, waiting_since: None }
     }
@@ -199,7 +199,7 @@ mod tests {
     const DEAR: i32 = 100;
 
     /// A part is its cost, negative once abandoned. One of `DEAR` takes three times that.
-    impl Part for i32 {
+    impl QueuedPart for i32 {
         fn cost(&self) -> usize {
             self.unsigned_abs() as usize
         }

@@ -10,41 +10,52 @@ use tokio::sync::SetOnce;
 use tonic::Status;
 
 use super::compute::Worker;
-use super::job::{Fatal, Job};
-use super::metrics::Metrics;
-use super::queue::{Lane, NextBatch, Part, Queue, Work};
+use super::job::{ComputeJob, Fatal};
+use super::metrics::SchedulerMetrics;
+use super::queue::{Lane, NextBatch, Queue, QueuedPart, Work};
 use super::task::TYPICAL_COST;
 use crate::server::lock::lock;
 
+const MIN_DEFAULT_QUEUE_SIZE: usize = 16_384;
+/// It keeps every cost within the 32 bits that a semaphore grants at once.
+pub const MAX_QUEUE_SIZE: usize = 10_000_000;
+
 #[derive(Clone, Copy)]
-pub struct Settings {
+pub struct SchedulerSettings {
     pub threads: usize,
     /// The cost of a full batch.
     pub batch_tokens: usize,
     /// How long work may be held back, in the hope of filling its batch.
     pub batch_wait: Duration,
-    /// Texts of a typical cost that may be waiting or being computed.
-    pub queue_size: usize,
+    /// Texts of a typical cost that may be waiting or being computed. With `None`, enough to keep every thread busy.
+    pub queue_size: Option<usize>,
 }
 
-impl Settings {
+impl SchedulerSettings {
     /// The cost that must be under way for no thread to run dry.
     pub fn saturating_cost(&self) -> usize {
         (4 * self.threads * self.batch_tokens).max(1024 * TYPICAL_COST)
+    }
+
+    /// By default, calls and streams each have room to saturate the threads alone.
+    pub fn queue_size(&self) -> usize {
+        self.queue_size.unwrap_or(
+            (2 * self.saturating_cost() / TYPICAL_COST).clamp(MIN_DEFAULT_QUEUE_SIZE, MAX_QUEUE_SIZE),
+        )
     }
 }
 
 /// What the threads share.
 pub struct Workers {
-    pub settings: Settings,
+    pub settings: SchedulerSettings,
     pub fatal: SetOnce<Fatal>,
-    metrics: Metrics,
-    state: Mutex<State>,
+    metrics: SchedulerMetrics,
+    state: Mutex<QueueState>,
     changed: Condvar,
 }
 
-struct State {
-    queue: Queue<Job>,
+struct QueueState {
+    queue: Queue<ComputeJob>,
     speed: Speed,
     idle_threads: usize,
     is_closed: bool,
@@ -62,7 +73,7 @@ impl Speed {
     }
 
     /// How long work of this cost takes from its first batch to its answer.
-    fn estimate(self, cost: usize, settings: &Settings) -> Duration {
+    fn estimate(self, cost: usize, settings: &SchedulerSettings) -> Duration {
         let cost_per_thread = cost / settings.threads + settings.batch_tokens;
         // Twice over, since other work shares its batches and the answer has still to be sent.
         Duration::from_secs_f64(2.0 * self.seconds_per_cost * cost_per_thread as f64)
@@ -81,15 +92,16 @@ impl Drop for WorkerExitGuard<'_> {
 }
 
 impl Workers {
-    pub fn new(settings: Settings, metrics: Metrics) -> Self {
-        let state = State { queue: Queue::new(), speed: Speed::default(), idle_threads: 0, is_closed: false };
+    pub fn new(settings: SchedulerSettings, metrics: SchedulerMetrics) -> Self {
+        let state =
+            QueueState { queue: Queue::new(), speed: Speed::default(), idle_threads: 0, is_closed: false };
         Self { settings, fatal: SetOnce::new(), metrics, state: state.into(), changed: Condvar::new() }
     }
 
-    pub fn push(&self, lane: Lane, client: u64, parts: VecDeque<Job>, deadline: Option<Instant>) {
+    pub fn push(&self, lane: Lane, client: u64, parts: VecDeque<ComputeJob>, deadline: Option<Instant>) {
         let Some(admitted) = parts.front().map(|job| &job.admitted) else { return };
         let arrival = admitted.arrival;
-        let cost = parts.iter().map(Job::cost).sum();
+        let cost = parts.iter().map(ComputeJob::cost).sum();
         self.metrics.queue_addresses.add(admitted.task.items() as i64);
 
         let mut state = lock(&self.state);
@@ -123,14 +135,14 @@ impl Workers {
                 );
             }
             last_speed = (!parts.is_empty()).then(|| self.run_batch(&mut worker, parts));
-            // With no core to spare, the network's thread would wait out a time slice of several batches.
+            // A network thread that shares this core can then send the answers now, not several batches later.
             std::thread::yield_now();
         }
     }
 
     /// Takes the speed of this thread's last batch, so that a batch needs the lock only once.
-    fn next_batch(&self, last_speed: Option<Speed>) -> Option<NextBatch<Job>> {
-        let Settings { batch_tokens, batch_wait, .. } = self.settings;
+    fn next_batch(&self, last_speed: Option<Speed>) -> Option<NextBatch<ComputeJob>> {
+        let SchedulerSettings { batch_tokens, batch_wait, .. } = self.settings;
         let mut state = lock(&self.state);
         if let Some(speed) = last_speed {
             state.speed.update(speed);
@@ -153,14 +165,12 @@ impl Workers {
         }
     }
 
-    fn run_batch(&self, worker: &mut Worker, batch: Vec<Job>) -> Speed {
+    fn run_batch(&self, worker: &mut Worker, batch: Vec<ComputeJob>) -> Speed {
         let start = Instant::now();
-        let cost: usize = batch.iter().map(Job::cost).sum();
+        let cost: usize = batch.iter().map(ComputeJob::cost).sum();
         let addresses: usize = batch.iter().map(|job| job.items.len()).sum();
         self.metrics.batch_addresses.observe(addresses as f64);
-        for job in &batch {
-            self.metrics.queue_wait.observe((start - job.admitted.arrival).as_secs_f64());
-        }
+        worker.record_waits(&batch, start);
         tracing::trace!(addresses, "forward pass");
 
         // A bug then fails one batch, and not the thread.
@@ -192,14 +202,14 @@ impl Workers {
         self.refuse(std::mem::replace(&mut state.queue, Queue::new()).into_parts(), &fatal.into());
     }
 
-    fn refuse(&self, jobs: impl IntoIterator<Item = Job>, failure: &Status) {
+    fn refuse(&self, jobs: impl IntoIterator<Item = ComputeJob>, failure: &Status) {
         for job in jobs {
             self.metrics.queue_addresses.sub(job.items.len() as i64);
             job.finish(Err(failure.clone()));
         }
     }
 
-    fn unlock_and_wake(&self, state: MutexGuard<State>, locked_at: Instant) {
+    fn unlock_and_wake(&self, state: MutexGuard<QueueState>, locked_at: Instant) {
         // Waking is a system call, even with nobody to wake.
         let should_wake = state.idle_threads > 0 && !state.queue.is_empty();
         let held = locked_at.elapsed();
@@ -216,8 +226,18 @@ mod tests {
     use super::*;
 
     #[test]
+    fn the_default_queue_holds_several_full_batches_for_each_thread() {
+        let size = |threads, batch_tokens| {
+            SchedulerSettings { threads, batch_tokens, batch_wait: Duration::ZERO, queue_size: None }
+                .queue_size()
+        };
+        assert_eq!([size(2, 1024), size(16, 16_384), size(1024, 1 << 30)], [16_384, 131_072, MAX_QUEUE_SIZE]);
+    }
+
+    #[test]
     fn the_estimate_follows_recent_batches_and_counts_the_threads() {
-        let settings = Settings { threads: 4, batch_tokens: 100, batch_wait: Duration::ZERO, queue_size: 16 };
+        let settings =
+            SchedulerSettings { threads: 4, batch_tokens: 100, batch_wait: Duration::ZERO, queue_size: None };
         let mut speed = Speed::default();
         for (seconds_per_cost, milliseconds) in [(1e-3, 2200.0), (1e-5, 22.0)] {
             (0..200).for_each(|_| speed.update(Speed { seconds_per_cost }));

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use tokio::time::timeout;
+use tonic::Status;
 
 use crate::server::call::Peer;
 use crate::server::dispatch::Dispatcher;
@@ -44,8 +45,8 @@ pub enum CloseReason {
     Tls(Box<CloseReason>),
     #[error("it did not answer a ping")]
     Keepalive,
-    #[error("an answer could not be sent: {0}")]
-    Unsent(String),
+    #[error("an answer could not be sent: {}", .0.message())]
+    Unsent(Status),
     #[error(transparent)]
     Io(#[from] io::Error),
     #[error(transparent)]
@@ -69,6 +70,7 @@ impl CloseReason {
         let cause = match self {
             Self::Http1(error) => error.source().and_then(|cause| cause.downcast_ref::<io::Error>()),
             Self::Http2(error) => error.get_io(),
+            Self::Io(error) => Some(error),
             _ => None,
         };
         cause.is_some_and(|cause| cause.kind() == io::ErrorKind::TimedOut)

@@ -81,5 +81,5 @@ async fn deliver(call: &Call, mut record: CallRecord, code: Code) -> Result<(), 
         status = call.expired() => Err(status),
     };
     record.code = outcome.as_ref().map_or_else(|status| status.code(), |()| code);
-    outcome.map_err(|status| CloseReason::Unsent(status.message().to_owned()))
+    outcome.map_err(CloseReason::Unsent)
 }

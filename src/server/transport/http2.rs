@@ -4,12 +4,11 @@
 //! stay in `h2`, which then ends the whole connection. `tests/server/small_frames.rs` shows it.
 
 use std::future::{pending, poll_fn};
-use std::io;
-use std::pin::{Pin, pin};
+use std::pin::pin;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
-use std::task::{Context, Poll, ready};
+use std::task::{Poll, ready};
 use std::time::Duration;
 
 use axum::body::Body;
@@ -21,12 +20,13 @@ use h2::{Ping, PingPong, Reason, RecvStream, SendStream};
 use http::{HeaderMap, Request, Response};
 use http_body::Body as _;
 use http_body_util::BodyExt;
-use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
+use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::time::{sleep, sleep_until, timeout};
 use tonic::{Code, Status};
 
 use super::connection::{CloseReason, Connection, MAX_HEADER_BYTES};
 use super::inbox;
+use super::socket::{GatheringWriter, QuotaReader};
 use crate::server::call::Call;
 use crate::server::dispatch::Dispatcher;
 use crate::server::headers;
@@ -36,9 +36,7 @@ use crate::server::record::{CallRecord, code_of, grpc_status};
 const CALL_WINDOW_BYTES: u32 = 128 << 10;
 /// Bytes of one call's answers that `h2` may hold while the socket is full.
 const SEND_BUFFER_BYTES: usize = 64 << 10;
-/// Bytes read from the socket before the calls get a turn. It bounds the frames that wait in `h2`.
-const READ_QUOTA_BYTES: usize = 64 << 10;
-/// More streams than one quota of bytes can open and reset.
+/// More streams than a client can open and reset within one turn's `READ_QUOTA_BYTES`.
 const MAX_RESETS: usize = 8192;
 /// Resetting a stream on which the client is still sending makes a proxy drop the answers and the
 /// status that it has yet to pass on. So the stream is left open, for this long.
@@ -52,6 +50,7 @@ pub async fn serve(
     writer: impl AsyncWrite + Unpin,
 ) -> Result<(), CloseReason> {
     let bytes_read = AtomicUsize::new(0);
+    let writer = GatheringWriter::new(writer);
     let max_calls = max_calls(connection.dispatcher.metrics.connections.get());
     let handshake = Builder::new()
         .max_concurrent_streams(max_calls)
@@ -64,12 +63,13 @@ pub async fn serve(
         .max_pending_accept_reset_streams(MAX_RESETS)
         .max_local_error_reset_streams(Some(MAX_RESETS))
         .data_frame_budget(usize::MAX / 2)
-        .handshake(tokio::io::join(QuotaReader { reader, bytes_read: &bytes_read }, writer));
+        .handshake(tokio::io::join(QuotaReader { reader, bytes_read: &bytes_read }, &writer));
     let mut http2 = connection.handshake_step(handshake).await?;
 
     let has_received = AtomicBool::new(false);
     let mut expired = pin!(keepalive_expired(http2.ping_pong(), &has_received, connection.keepalive));
     let mut should_close = pin!(should_close(connection).fuse());
+    let mut has_waited = false;
     poll_fn(|context| {
         if bytes_read.swap(0, Relaxed) > 0 {
             has_received.store(true, Relaxed);
@@ -80,10 +80,18 @@ pub async fn serve(
         if should_close.as_mut().poll(context).is_ready() {
             http2.graceful_shutdown();
         }
-        while let Some((request, respond)) = ready!(http2.poll_accept(context)).transpose()? {
+        while let Poll::Ready(accepted) = http2.poll_accept(context) {
+            let Some((request, respond)) = accepted.transpose()? else { return Poll::Ready(Ok(())) };
             start_call(connection, request, respond);
         }
-        Poll::Ready(Ok(()))
+        // Calls that shared a batch answer together. Waiting one turn lets them share the write too.
+        has_waited = !has_waited && !writer.is_empty() && connection.peer.account.open_calls() > 1;
+        if has_waited {
+            context.waker().wake_by_ref();
+        } else {
+            ready!(writer.poll_send(context))?;
+        }
+        Poll::Pending
     })
     .await
 }
@@ -282,27 +290,4 @@ async fn abort(call: &Call, status: &Status, mut stream: SendStream<Bytes>) -> C
 
 fn cancelled() -> Status {
     Status::cancelled("the client has gone")
-}
-
-/// Makes the connection's task yield once it has read its quota. The task then resets `bytes_read`.
-struct QuotaReader<'a, Reader> {
-    reader: Reader,
-    bytes_read: &'a AtomicUsize,
-}
-
-impl<Reader: AsyncRead + Unpin> AsyncRead for QuotaReader<'_, Reader> {
-    fn poll_read(
-        mut self: Pin<&mut Self>,
-        context: &mut Context,
-        buffer: &mut ReadBuf,
-    ) -> Poll<io::Result<()>> {
-        if self.bytes_read.load(Relaxed) >= READ_QUOTA_BYTES {
-            context.waker().wake_by_ref();
-            return Poll::Pending;
-        }
-        let before = buffer.filled().len();
-        ready!(Pin::new(&mut self.reader).poll_read(context, buffer))?;
-        self.bytes_read.fetch_add(buffer.filled().len() - before, Relaxed);
-        Poll::Ready(Ok(()))
-    }
 }

@@ -5,6 +5,7 @@ mod http1;
 mod http2;
 mod inbox;
 mod listener;
+mod socket;
 
 use std::pin::pin;
 use std::sync::Arc;

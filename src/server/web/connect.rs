@@ -12,14 +12,14 @@ use prost::Message;
 use serde::de::DeserializeOwned;
 use tonic::Status;
 
-use super::error::{Error, error_response};
+use super::error::{ConnectError, error_response};
 use super::json;
 use crate::client::proto::{
     GeocodeRequest, GetModelRequest, ParseBatchRequest, ParseRequest, ReverseRequest, SuggestRequest,
 };
 use crate::server::call::Call;
 use crate::server::method::Method;
-use crate::server::responses::Format;
+use crate::server::responses::WireFormat;
 use crate::server::service::Service;
 use crate::server::{codec, headers};
 
@@ -31,13 +31,13 @@ pub async fn call(
     Extension(call): Extension<Arc<Call>>,
     headers: HeaderMap,
     body: Bytes,
-) -> Result<Response, Error> {
+) -> Result<Response, ConnectError> {
     if call.method == Method::ParseStream {
         return Err(Status::unimplemented("ParseStream needs gRPC; over HTTP, use ParseBatch").into());
     }
     let is_asked = |(name, _): &(&str, _)| name.eq_ignore_ascii_case(headers::content_type(&headers));
     let Some((content_type, format)) =
-        [(JSON, Format::Json), (PROTOBUF, Format::Protobuf)].into_iter().find(is_asked)
+        [(JSON, WireFormat::Json), (PROTOBUF, WireFormat::Protobuf)].into_iter().find(is_asked)
     else {
         let status = Status::invalid_argument(format!("the content-type must be {JSON} or {PROTOBUF}"));
         let accepted = [("accept-post", format!("{JSON}, {PROTOBUF}"))];
@@ -46,7 +46,7 @@ pub async fn call(
     Ok(([(CONTENT_TYPE, content_type)], answer(&service, &call, body, format).await?).into_response())
 }
 
-async fn answer(service: &Service, call: &Call, body: Bytes, format: Format) -> Result<Vec<u8>, Status> {
+async fn answer(service: &Service, call: &Call, body: Bytes, format: WireFormat) -> Result<Vec<u8>, Status> {
     const BATCH_EXAMPLE: &str = r#"{"texts": ["29200 Brest"]}"#;
     match call.method {
         Method::Parse => {
@@ -79,11 +79,11 @@ async fn answer(service: &Service, call: &Call, body: Bytes, format: Format) -> 
 /// JSON is read as the client's form of the message, which has strings, and reaches the server's through protobuf.
 fn read<ClientForm: DeserializeOwned + Message, ServerForm: Message + Default>(
     body: Bytes,
-    format: Format,
+    format: WireFormat,
     example: &str,
 ) -> Result<ServerForm, Status> {
     match format {
-        Format::Protobuf => codec::decode(&body[..]),
-        Format::Json => codec::decode(&json::read::<ClientForm>(&body, example)?.encode_to_vec()[..]),
+        WireFormat::Protobuf => codec::decode(&body[..]),
+        WireFormat::Json => codec::decode(&json::read::<ClientForm>(&body, example)?.encode_to_vec()[..]),
     }
 }

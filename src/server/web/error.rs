@@ -10,15 +10,15 @@ use tonic::{Code, Status};
 use crate::client::proto::code_name;
 
 /// A route's failure.
-pub struct Error(Status);
+pub struct ConnectError(Status);
 
-impl From<Status> for Error {
+impl From<Status> for ConnectError {
     fn from(status: Status) -> Self {
         Self(status)
     }
 }
 
-impl IntoResponse for Error {
+impl IntoResponse for ConnectError {
     fn into_response(self) -> Response {
         error_response(&self.0)
     }

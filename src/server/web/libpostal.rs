@@ -11,14 +11,14 @@ use http::header::CONTENT_TYPE;
 use serde::{Deserialize, Serialize};
 use tonic::Status;
 
-use super::error::Error;
+use super::error::ConnectError;
 use super::json;
 use crate::country::gazetteer::Gazetteer;
 use crate::geocode::matching::expand;
 use crate::parser::postal;
 use crate::server::call::Call;
-use crate::server::requests::Text;
-use crate::server::responses::{Answer, Format};
+use crate::server::requests::RequestText;
+use crate::server::responses::{TextAnswer, WireFormat};
 use crate::server::service::Service;
 use crate::server::texts::Texts;
 
@@ -42,7 +42,7 @@ pub async fn parse(
     State(service): State<Arc<Service>>,
     Extension(call): Extension<Arc<Call>>,
     uri: Uri,
-) -> Result<Response, Error> {
+) -> Result<Response, ConnectError> {
     answer(&service, &call, text_in_url(&uri)?, write_components).await
 }
 
@@ -50,7 +50,7 @@ pub async fn parser(
     State(service): State<Arc<Service>>,
     Extension(call): Extension<Arc<Call>>,
     body: Bytes,
-) -> Result<Response, Error> {
+) -> Result<Response, ConnectError> {
     answer(&service, &call, text_in_body(&body)?, write_components).await
 }
 
@@ -58,7 +58,7 @@ pub async fn expand_url(
     State(service): State<Arc<Service>>,
     Extension(call): Extension<Arc<Call>>,
     uri: Uri,
-) -> Result<Response, Error> {
+) -> Result<Response, ConnectError> {
     answer(&service, &call, text_in_url(&uri)?, write_forms).await
 }
 
@@ -66,11 +66,11 @@ pub async fn expand_body(
     State(service): State<Arc<Service>>,
     Extension(call): Extension<Arc<Call>>,
     body: Bytes,
-) -> Result<Response, Error> {
+) -> Result<Response, ConnectError> {
     answer(&service, &call, text_in_body(&body)?, write_forms).await
 }
 
-pub async fn health(State(service): State<Arc<Service>>) -> Result<&'static str, Error> {
+pub async fn health(State(service): State<Arc<Service>>) -> Result<&'static str, ConnectError> {
     match *service.is_serving.borrow() {
         true => Ok("OK"),
         false => Err(Status::unavailable("the server is stopping").into()),
@@ -83,7 +83,7 @@ fn text_in_url(uri: &Uri) -> Result<String, Status> {
     address.ok_or_else(|| Status::invalid_argument("the URL must have one `address`, which is not blank"))
 }
 
-fn text_in_body(body: &Bytes) -> Result<String, Error> {
+fn text_in_body(body: &Bytes) -> Result<String, ConnectError> {
     let ParserBody { query } = json::read(body, r#"{"query": "29200 Brest"}"#)?;
     Ok(query)
 }
@@ -92,21 +92,21 @@ async fn answer(
     service: &Service,
     call: &Call,
     text: String,
-    write: fn(Answer, Format, &mut Vec<u8>),
-) -> Result<Response, Error> {
-    let texts = Texts::to_parse(write, Format::Json).with([Text::plain(text)]);
-    let json = service.run(call, texts).await?.into_bytes_unless_failed()?;
+    write: fn(TextAnswer, WireFormat, &mut Vec<u8>),
+) -> Result<Response, ConnectError> {
+    let texts = Texts::to_parse(write, WireFormat::Json).with([RequestText::plain(text)]);
+    let json = service.run(call, texts).await?.unless_failed()?.bytes;
     Ok(([(CONTENT_TYPE, "application/json")], json).into_response())
 }
 
-fn write_components(answer: Answer, _: Format, output: &mut Vec<u8>) {
+fn write_components(answer: TextAnswer, _: WireFormat, output: &mut Vec<u8>) {
     let Ok(parse) = answer.parse else { return };
     let components: Vec<_> =
         postal::components(parse).into_iter().map(|(value, label)| Component { label, value }).collect();
     serde_json::to_writer(output, &components).expect("strings are valid JSON");
 }
 
-fn write_forms(answer: Answer, _: Format, output: &mut Vec<u8>) {
+fn write_forms(answer: TextAnswer, _: WireFormat, output: &mut Vec<u8>) {
     let Ok(parse) = answer.parse else { return };
     serde_json::to_writer(output, &expand(parse, Gazetteer::built_in())).expect("strings are valid JSON");
 }

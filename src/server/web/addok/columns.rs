@@ -6,45 +6,45 @@ use crate::files::Value;
 use crate::geocode::{Feature, IndexError, Kind};
 
 /// What became of a row.
-pub enum Outcome<'a> {
-    Found(Box<Match<'a>>),
+pub enum RowOutcome<'a> {
+    Found(Box<RowMatch<'a>>),
     NotFound,
     /// It holds no address or point.
     Skipped,
     Error,
 }
 
-pub struct Match<'a> {
+pub struct RowMatch<'a> {
     best: Feature<'a>,
     ban_id: Option<String>,
     next_score: Option<f64>,
 }
 
 #[derive(Clone, Copy)]
-pub struct Column {
+pub struct AddokColumn {
     pub name: &'static str,
     /// `None` for the status, which every row has.
-    of_match: Option<for<'a> fn(&'a Match) -> Value<'a>>,
+    of_match: Option<for<'a> fn(&'a RowMatch) -> Value<'a>>,
 }
 
-const fn column(name: &'static str, of_match: for<'a> fn(&'a Match) -> Value<'a>) -> Column {
-    Column { name, of_match: Some(of_match) }
+const fn column(name: &'static str, of_match: for<'a> fn(&'a RowMatch) -> Value<'a>) -> AddokColumn {
+    AddokColumn { name, of_match: Some(of_match) }
 }
 
-const SEARCH: [Column; 4] = [
+const SEARCH: [AddokColumn; 4] = [
     column("longitude", |found| Value::Number(found.best.lon)),
     column("latitude", |found| Value::Number(found.best.lat)),
     column("result_score", |found| Value::share(found.best.score)),
     column("result_score_next", |found| found.next_score.map_or(Value::Empty, Value::share)),
 ];
 
-const REVERSE: [Column; 3] = [
+const REVERSE: [AddokColumn; 3] = [
     column("result_longitude", |found| Value::Number(found.best.lon)),
     column("result_latitude", |found| Value::Number(found.best.lat)),
     column("result_distance", |found| Value::Number(found.best.distance.unwrap_or_default().round())),
 ];
 
-const BOTH: [Column; 15] = [
+const BOTH: [AddokColumn; 15] = [
     column("result_label", |found| Value::Text(found.best.label().into())),
     column("result_type", |found| found.best.kind.name().into()),
     column("result_id", |found| Value::Text(found.best.id().into())),
@@ -62,15 +62,15 @@ const BOTH: [Column; 15] = [
     column("result_oldcitycode", |found| found.best.former_citycode.into()),
     column("result_oldcity", |found| found.best.former_town.into()),
     column("result_district", |found| found.best.district.into()),
-    Column { name: "result_status", of_match: None },
+    AddokColumn { name: "result_status", of_match: None },
 ];
 
-impl<'a> Outcome<'a> {
+impl<'a> RowOutcome<'a> {
     /// `features` are best first.
     pub fn of(features: &[Feature<'a>]) -> Result<Self, IndexError> {
         let Some(&best) = features.first() else { return Ok(Self::NotFound) };
         let next_score = features.get(1).map(|next| next.score);
-        Ok(Self::Found(Box::new(Match { best, ban_id: best.ban_id()?, next_score })))
+        Ok(Self::Found(Box::new(RowMatch { best, ban_id: best.ban_id()?, next_score })))
     }
 
     fn status(&self) -> &'static str {
@@ -83,7 +83,7 @@ impl<'a> Outcome<'a> {
     }
 }
 
-impl Column {
+impl AddokColumn {
     pub fn all(is_reverse: bool) -> Vec<Self> {
         [if is_reverse { &REVERSE[..] } else { &SEARCH[..] }, &BOTH].concat()
     }
@@ -101,10 +101,10 @@ impl Column {
         Ok(all)
     }
 
-    pub fn value<'a>(&self, outcome: &'a Outcome) -> Value<'a> {
+    pub fn value<'a>(&self, outcome: &'a RowOutcome) -> Value<'a> {
         match (self.of_match, outcome) {
             (None, _) => outcome.status().into(),
-            (Some(value), Outcome::Found(found)) => value(found),
+            (Some(value), RowOutcome::Found(found)) => value(found),
             (Some(_), _) => Value::Empty,
         }
     }

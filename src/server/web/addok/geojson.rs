@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::geocode::{Date, Feature, IndexError, Kind};
-use crate::server::lookup::WriteFound;
+use crate::server::responses::WriteFound;
 
 #[derive(Serialize)]
 #[serde(tag = "type")]
@@ -22,13 +22,13 @@ struct FeatureCollection<'a> {
 #[derive(Serialize)]
 #[serde(tag = "type", rename = "Feature")]
 struct GeoFeature<'a> {
-    geometry: Point,
+    geometry: PointGeometry,
     properties: Properties<'a>,
 }
 
 #[derive(Serialize)]
-#[serde(tag = "type")]
-struct Point {
+#[serde(tag = "type", rename = "Point")]
+struct PointGeometry {
     coordinates: [f64; 2],
 }
 
@@ -118,5 +118,5 @@ fn geo_feature<'a>(feature: &Feature<'a>) -> Result<GeoFeature<'a>, IndexError> 
         y,
         distance: feature.distance.map(|metres| metres.round() as u64),
     };
-    Ok(GeoFeature { geometry: Point { coordinates: [feature.lon, feature.lat] }, properties })
+    Ok(GeoFeature { geometry: PointGeometry { coordinates: [feature.lon, feature.lat] }, properties })
 }

@@ -1,9 +1,12 @@
 //! The interface of addok, which the national address API also has: `/search`, `/reverse`, and each for a CSV file.
 
+mod chunk;
 mod columns;
 mod csv;
+mod error;
 mod geojson;
 mod parameters;
+mod table;
 
 use std::sync::Arc;
 
@@ -13,17 +16,17 @@ use axum::routing::{get, post};
 use axum::{Extension, Router};
 use http::Uri;
 use http::header::CONTENT_TYPE;
-use serde_json::json;
 use tonic::Status;
 
+use self::error::AddokError;
+pub use self::error::error_response;
 use self::parameters::Parameters;
-use super::error::{http_status, response_with_body};
 use crate::country::france::cells::is_postcode;
 use crate::geocode::{Filters, ReverseOptions, SuggestOptions};
 use crate::parser::{Cell, CellKind};
 use crate::server::call::Call;
-use crate::server::lookup::Query;
-use crate::server::requests::Text;
+use crate::server::lookup_query::LookupQuery;
+use crate::server::requests::RequestText;
 use crate::server::service::Service;
 use crate::tagging::plain_words;
 
@@ -39,36 +42,11 @@ pub fn routes() -> Router<Arc<Service>> {
     })
 }
 
-/// With the members of addok's errors, and those of the national service's.
-pub fn error_response(status: &Status) -> Response {
-    let (code, message) = (http_status(status.code()), status.message());
-    let body = json!({
-        "title": code.canonical_reason(), "description": message,
-        "code": code.as_u16(), "message": message, "detail": [message],
-    });
-    response_with_body(status, body)
-}
-
-/// A route's failure.
-struct Error(Status);
-
-impl From<Status> for Error {
-    fn from(status: Status) -> Self {
-        Self(status)
-    }
-}
-
-impl IntoResponse for Error {
-    fn into_response(self) -> Response {
-        error_response(&self.0)
-    }
-}
-
 async fn search(
     State(service): State<Arc<Service>>,
     Extension(call): Extension<Arc<Call>>,
     uri: Uri,
-) -> Result<Response, Error> {
+) -> Result<Response, AddokError> {
     let parameters = Parameters::of_url(&uri)?;
     let text = parameters.text()?.to_owned();
     let defaults = SuggestOptions::default();
@@ -81,14 +59,14 @@ async fn search(
     };
     let write = geojson::writer(Some(text.clone()), options.limit);
     let to_geocode = with_place(&text, &options.filters);
-    Ok(json_response(service.look_up(&call, Query::Search(text, to_geocode, options), write).await?))
+    Ok(json_response(service.look_up(&call, LookupQuery::Search(text, to_geocode, options), write).await?))
 }
 
 async fn reverse(
     State(service): State<Arc<Service>>,
     Extension(call): Extension<Arc<Call>>,
     uri: Uri,
-) -> Result<Response, Error> {
+) -> Result<Response, AddokError> {
     let parameters = Parameters::of_url(&uri)?;
     let point =
         parameters.point()?.ok_or_else(|| Status::invalid_argument("`lat` and `lon` are required"))?;
@@ -99,7 +77,7 @@ async fn reverse(
         ..defaults
     };
     let write = geojson::writer(None, options.limit);
-    Ok(json_response(service.look_up(&call, Query::Reverse(point, options), write).await?))
+    Ok(json_response(service.look_up(&call, LookupQuery::Reverse(point, options), write).await?))
 }
 
 fn json_response(json: Vec<u8>) -> Response {
@@ -107,8 +85,8 @@ fn json_response(json: Vec<u8>) -> Response {
 }
 
 /// Clients send the street in `q` and its place as a filter. So a filter with one value joins the text, as a cell.
-fn with_place(typed: &str, filters: &Filters) -> Text {
-    let mut text = Text { text: typed.to_owned(), ..Text::default() };
+fn with_place(typed: &str, filters: &Filters) -> RequestText {
+    let mut text = RequestText { text: typed.to_owned(), ..RequestText::default() };
     let words = plain_words(typed);
     for (values, kind) in [
         (&filters.postcodes, CellKind::Postcode),
@@ -118,9 +96,9 @@ fn with_place(typed: &str, filters: &Filters) -> Text {
     ] {
         let [value] = &values[..] else { continue };
         let is_typed = match kind {
-            // Another one too, which must then count against the places that pass the filter.
+            // A typed postcode is never overruled by the filter's. If they differ, nothing should be trusted.
             CellKind::Postcode => words.split(' ').any(is_postcode),
-            // Not anywhere in the text, since the Rue de Brest may be in Brest.
+            // Only the whole text counts: `rue de Brest` with `city=Brest` still needs its town.
             CellKind::Town => words == plain_words(value),
             _ => false,
         };

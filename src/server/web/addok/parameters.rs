@@ -5,8 +5,7 @@ use http::Uri;
 use tonic::Status;
 
 use crate::geocode::{Coordinates, Filters};
-use crate::server::lookup::{checked_limit, checked_point};
-use crate::server::requests::read_kind;
+use crate::server::lookup_query::{checked_limit, checked_point, read_kind};
 
 const MAX_QUERY_CHARACTERS: usize = 200;
 
