@@ -20,7 +20,7 @@ use crate::files::geocode::{
     CandidateSource, Geocoding, GeocodingSummary, Review, create_report, journal_path, open_journal,
     refuse_if_index,
 };
-use crate::geocode::addok::{Answers, Client, NATIONAL_URL, QueryList, RetryPolicy};
+use crate::geocode::addok::{AddokAnswers, AddokClient, NATIONAL_URL, QueryList, RetryPolicy};
 use crate::geocode::{DEFAULT_CUTOFF, Geocoder, default_index};
 
 const NATIONAL: &str = "national";
@@ -135,8 +135,8 @@ fn with_service(args: &Args, url: &Uri) -> anyhow::Result<ExitCode> {
         timeout: args.timeout.unwrap_or(DEFAULT_TIMEOUT),
         retries: args.retries.unwrap_or(DEFAULT_RETRIES),
     };
-    let answers = Answers::new(
-        Client::new(url.clone(), args.rate, policy),
+    let answers = AddokAnswers::new(
+        AddokClient::new(url.clone(), args.rate, policy),
         open_journal(&job, journal_path.as_deref())?,
     );
     let geocoding = Geocoding {
@@ -172,7 +172,7 @@ fn review(args: &Args) -> anyhow::Result<Review> {
     Review::open(decisions, args.job.output(), args.report.as_deref(), next_command(decisions.is_some()))
 }
 
-fn send_all(geocoding: &Geocoding, answers: &Answers) -> anyhow::Result<()> {
+fn send_all(geocoding: &Geocoding, answers: &AddokAnswers) -> anyhow::Result<()> {
     let mut queries = geocoding.queries_to_send(answers)?;
     let sent = if geocoding.compares_raw {
         "each row's query and its raw text, names and all,"
@@ -192,7 +192,7 @@ fn send_all(geocoding: &Geocoding, answers: &Answers) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn send(answers: &Answers, queries: QueryList, title: &str) -> anyhow::Result<()> {
+fn send(answers: &AddokAnswers, queries: QueryList, title: &str) -> anyhow::Result<()> {
     let total = queries.count();
     let duration = answers.time_to_send(&queries);
     match duration {

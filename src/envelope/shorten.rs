@@ -9,7 +9,7 @@ pub fn shorten(plain: &str, room: usize) -> String {
     if plain.len() <= room {
         return plain.to_owned();
     }
-    let mut name = Name::with_short_forms(plain, room);
+    let mut name = ShortenedName::with_short_forms(plain, room);
     name.rewrite(|before, word| {
         // Not in `Saint Germain`, nor in `de la France`.
         let may_be_one = [before, word].iter().all(|word| short_saint(word).is_none()) && before != "la";
@@ -26,7 +26,7 @@ pub fn shorten(plain: &str, room: usize) -> String {
 
 /// The first step of `shorten`, which drops no word and makes no initial.
 pub fn abbreviate(plain: &str, room: usize) -> String {
-    Name::with_short_forms(plain, room).words.join(" ")
+    ShortenedName::with_short_forms(plain, room).words.join(" ")
 }
 
 pub fn short_saint(word: &str) -> Option<&'static str> {
@@ -44,12 +44,12 @@ fn initial(word: &str) -> &str {
     first.map_or(word, |index| &CAPITALS[index..=index])
 }
 
-struct Name<'a> {
+struct ShortenedName<'a> {
     words: Vec<&'a str>,
     room: usize,
 }
 
-impl<'a> Name<'a> {
+impl<'a> ShortenedName<'a> {
     fn with_short_forms(plain: &'a str, room: usize) -> Self {
         let mut name = Self { words: plain.split(' ').collect(), room };
         let mut paragraphs = include_str!("short_forms.txt").split("\n\n").skip(1);

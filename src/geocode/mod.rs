@@ -4,7 +4,6 @@
 //! finds how each agrees with the text. `judge` ranks them, and gives a [`Location`]. A person reviews a run in
 //! its `report`, and their `decisions` then overrule it.
 
-// Only the file pipeline uses these two.
 pub(crate) mod addok;
 mod candidate;
 mod compare;
@@ -31,9 +30,7 @@ pub use self::index::{
 };
 #[cfg(feature = "cli")]
 pub(crate) use self::index::{download, fit};
+pub use self::judge::DEFAULT_CUTOFF;
 pub use self::location::{Change, Location, Position};
 pub use self::reason::Reason;
 pub(crate) use self::wanted::Wanted;
-
-/// The least score to trust, unless the caller says otherwise.
-pub const DEFAULT_CUTOFF: f64 = 0.7;

@@ -5,7 +5,7 @@ use std::mem::replace;
 use super::input::{Cell, CellKind, Input};
 use super::outputs::Origin;
 use crate::country::Country;
-use crate::country::france::NO_COUNTRY;
+use crate::country::france::placeholders::is_placeholder;
 use crate::country::gazetteer::Gazetteer;
 use crate::country::label::{
     ARRONDISSEMENT, BP, CEDEX, CODE_POSTAL, NOM_COMMUNE, NOM_VOIE, NUMERO, PAYS, REP,
@@ -88,7 +88,7 @@ pub fn stated_origin(Input { text, cells, .. }: Input) -> Option<Origin> {
     let plain = plain_words(name);
     let country = Country::from_name(name)
         .or_else(|| plain.split(' ').find(|word| word.len() > 3).and_then(Country::from_name));
-    (!NO_COUNTRY.contains(&&*plain)).then(|| country.map_or(Origin::Elsewhere, Origin::Known))
+    (!is_placeholder(&plain)).then(|| country.map_or(Origin::Elsewhere, Origin::Known))
 }
 
 /// The words of one row.

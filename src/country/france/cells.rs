@@ -71,32 +71,6 @@ pub fn is_suffix(value: &str) -> bool {
     value.len() == 1 || is_one_of(value, &["bis", "ter", "quater"])
 }
 
-/// Whether a cell says that there is no value.
-pub fn is_placeholder(value: &str) -> bool {
-    const WORDS: [&str; 10] = ["99999", "99000", "null", "none", "nan", "n/a", "na", "\\n", "néant", "neant"];
-    value.bytes().all(|byte| b"-.?0/*_".contains(&byte)) || is_one_of(value, &WORDS) || says_unknown(value)
-}
-
-/// Whether a cell says that there is a value, and that nobody knows it.
-pub fn says_unknown(value: &str) -> bool {
-    const WORDS: [&str; 10] = [
-        "[nd]",
-        "nc",
-        "n.c.",
-        "n/c",
-        "nr",
-        "inconnu",
-        "inconnue",
-        "unknown",
-        "non renseigné",
-        "non renseignée",
-    ];
-    const SPREADSHEET_ERRORS: [&str; 6] = ["#n/a", "#ref!", "#value!", "#valeur!", "#name?", "#nom?"];
-    is_one_of(value, &WORDS)
-        || is_one_of(value, &SPREADSHEET_ERRORS)
-        || (!value.is_empty() && value.bytes().all(|byte| byte == b'?'))
-}
-
 /// Whether a plain word is more likely an answer on a form, or the start of a street, than the commune of that name.
 /// `Aucun`, `Faux`, `Y` and `Chemin` are all communes.
 pub fn is_form_word(word: &str) -> bool {

@@ -16,9 +16,8 @@ mod normalize;
 mod numbers;
 #[cfg(feature = "geocode")]
 pub mod official_names;
-#[cfg(feature = "geocode")]
-pub mod outline;
 pub mod people;
+pub mod placeholders;
 pub mod places;
 mod short_forms;
 #[cfg(feature = "geocode")]
@@ -94,7 +93,3 @@ pub const RULES: Rules = Rules {
     #[cfg(feature = "training")]
     phrases: include_str!("phrases.txt"),
 };
-
-/// What a country column holds when the country is not known, in plain words.
-pub const NO_COUNTRY: [&str; 13] =
-    ["", "0", "n a", "na", "nan", "nc", "nr", "null", "none", "inconnu", "unknown", "non renseigne", "neant"];

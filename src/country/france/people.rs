@@ -1,7 +1,7 @@
 //! Tells a person's name after a street from a street that is named after a person.
 
 use super::lexicon::{is_link, is_street_type, is_title};
-use super::normalize;
+use super::normalize::normalize;
 use super::short_forms::title;
 use crate::country::gazetteer::Gazetteer;
 use crate::country::label::NOM_VOIE;

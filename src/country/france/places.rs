@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
-use super::Citycode;
+use super::citycode::Citycode;
 use super::departments::{department_named, region_names};
 use super::lexicon::{is_link, is_street_type};
 

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::address::AddressColumns;
 use super::codes::{bare_postcode, without_record_prefix};
 use super::role::Role;
-use crate::country::france::cells::is_placeholder;
+use crate::country::france::placeholders::is_placeholder;
 use crate::files::value::without_zero_decimals;
 use crate::parser::{Cell, CellKind};
 use crate::tagging::plain_words;

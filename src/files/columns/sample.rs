@@ -1,6 +1,6 @@
 //! A table's first rows, which tell what its columns hold.
 
-use crate::country::france::cells::is_placeholder;
+use crate::country::france::placeholders::is_placeholder;
 
 /// A table's headings and its first rows of data, which may be none.
 #[derive(Clone, Copy)]

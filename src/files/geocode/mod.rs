@@ -24,9 +24,9 @@ use self::reported::{Reported, Reporter};
 use self::trusted::TrustedCounts;
 use super::{Counts, Destination, FileJob, Row, RowError, is_broken_pipe};
 use crate::country::gazetteer::Gazetteer;
-use crate::geocode::addok::{self, Answers, NoHits, QueryList};
+use crate::geocode::addok::{self, AddokAnswers, NoHits, QueryList};
 use crate::geocode::decisions::Decision;
-use crate::geocode::report::Run;
+use crate::geocode::report::ReportedRun;
 use crate::geocode::{Geocoder, Location, Reason, Wanted};
 use crate::parser::Parse;
 
@@ -37,7 +37,7 @@ const UNAVAILABLE: i32 = 14;
 #[derive(Clone, Copy)]
 pub enum CandidateSource<'a> {
     Index(&'a Geocoder),
-    Service(&'a Answers),
+    Service(&'a AddokAnswers),
 }
 
 pub struct Geocoding<'a> {
@@ -58,7 +58,7 @@ pub struct GeocodingSummary {
 
 impl Geocoding<'_> {
     /// Reads the input for the queries that `answers` lacks. Their hits may call for more.
-    pub fn queries_to_send(&self, answers: &Answers) -> anyhow::Result<QueryList> {
+    pub fn queries_to_send(&self, answers: &AddokAnswers) -> anyhow::Result<QueryList> {
         let mut list = QueryList::new()?;
         self.job.each(
             |rows| {
@@ -86,7 +86,12 @@ impl Geocoding<'_> {
     }
 
     /// Asks `answers` for all that the row will need.
-    fn locate_and_decide(&self, row: Row, wanted: &Wanted, answers: &Answers) -> Result<Location, NoHits> {
+    fn locate_and_decide(
+        &self,
+        row: Row,
+        wanted: &Wanted,
+        answers: &AddokAnswers,
+    ) -> Result<Location, NoHits> {
         let found = match addok::locate(wanted, answers, self.cutoff) {
             Err(NoHits::Failed(_)) => Location::nowhere(Reason::Error),
             outcome => outcome?,
@@ -128,7 +133,7 @@ impl Geocoding<'_> {
     fn new_report(&self) -> Reporter<'_> {
         let input = Path::new(self.job.input_name());
         let whole_path = std::path::absolute(input).unwrap_or_default();
-        Reporter::new(Run {
+        Reporter::new(ReportedRun {
             input: input.file_name().unwrap_or_default().to_string_lossy().into_owned(),
             list_key: crc32fast::hash(whole_path.as_os_str().as_encoded_bytes()),
             started_at: SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64,

@@ -7,7 +7,7 @@ use anyhow::Context;
 use super::name_columns::name_columns;
 use crate::files::{Row, RowError, Value};
 use crate::geocode::Location;
-use crate::geocode::report::{Report, ReportedRow, Run};
+use crate::geocode::report::{Report, ReportedRow, ReportedRun};
 use crate::parser::Parse;
 use crate::tagging::MAX_CHARACTERS;
 
@@ -72,7 +72,7 @@ impl Reported {
 }
 
 impl<'a> Reporter<'a> {
-    pub fn new(run: Run<'a>) -> Self {
+    pub fn new(run: ReportedRun<'a>) -> Self {
         Self { report: Report::new(run), rows: 0, line_breaks: 0, output_has_header: false }
     }
 

@@ -10,10 +10,10 @@ use std::time::Duration;
 use anyhow::{Context, anyhow};
 use sha2::{Digest, Sha256};
 
-use super::client::{Client, Failure};
+use super::client::{AddokClient, CallFailure};
 use super::hit::Hit;
 use super::journal::{Journal, Key};
-use super::query::Query;
+use super::query::AddokQuery;
 use crate::country::france::places::CAPITAL;
 use crate::geocode::temporary::temporary_file;
 
@@ -22,14 +22,14 @@ const CALLS_AT_ONCE: usize = 8;
 const SUSPECT_FAILURES: usize = CALLS_AT_ONCE;
 
 /// What the service said of each query.
-pub struct Answers {
-    client: Client,
-    state: Mutex<State>,
+pub struct AddokAnswers {
+    client: AddokClient,
+    state: Mutex<AnswersState>,
 }
 
-struct State {
+struct AnswersState {
     journal: Journal,
-    failures: HashMap<Key, Failure>,
+    failures: HashMap<Key, CallFailure>,
     failures_in_a_row: usize,
     /// Once it is set, no more calls start.
     fatal_error: Option<anyhow::Error>,
@@ -37,8 +37,8 @@ struct State {
 
 /// Why the hits of some queries cannot be given.
 pub enum NoHits {
-    NotSent(Vec<Query>),
-    Failed(Failure),
+    NotSent(Vec<AddokQuery>),
+    Failed(CallFailure),
     Journal(io::Error),
 }
 
@@ -53,7 +53,7 @@ impl QueryList {
         Ok(Self { keys: HashSet::new(), json: BufWriter::new(temporary_file()?) })
     }
 
-    pub fn add(&mut self, query: &Query, answers: &Answers) -> io::Result<()> {
+    pub fn add(&mut self, query: &AddokQuery, answers: &AddokAnswers) -> io::Result<()> {
         if self.keys.insert(answers.key(query)) {
             serde_json::to_writer(&mut self.json, query)?;
         }
@@ -65,9 +65,10 @@ impl QueryList {
     }
 }
 
-impl Answers {
-    pub fn new(client: Client, journal: Journal) -> Self {
-        let state = State { journal, failures: HashMap::new(), failures_in_a_row: 0, fatal_error: None };
+impl AddokAnswers {
+    pub fn new(client: AddokClient, journal: Journal) -> Self {
+        let state =
+            AnswersState { journal, failures: HashMap::new(), failures_in_a_row: 0, fatal_error: None };
         Self { client, state: Mutex::new(state) }
     }
 
@@ -93,7 +94,7 @@ impl Answers {
         drop(queries.keys);
         file.rewind()?;
         let queries =
-            Mutex::new(serde_json::Deserializer::from_reader(BufReader::new(file)).into_iter::<Query>());
+            Mutex::new(serde_json::Deserializer::from_reader(BufReader::new(file)).into_iter::<AddokQuery>());
         let next = || queries.lock().unwrap_or_else(PoisonError::into_inner).next();
         let work = || {
             while self.state().fatal_error.is_none()
@@ -124,7 +125,7 @@ impl Answers {
         Ok(())
     }
 
-    fn send_one(&self, query: &Query) -> anyhow::Result<()> {
+    fn send_one(&self, query: &AddokQuery) -> anyhow::Result<()> {
         let outcome = self.client.search(query);
         let key = self.key(query);
         let mut state = self.state();
@@ -150,21 +151,25 @@ impl Answers {
 
     /// Tells a service that is down from queries that it cannot answer.
     fn check_for_outage(&self) -> anyhow::Result<()> {
-        let query = Query { text: CAPITAL.to_owned(), filters: Vec::new() };
+        let query = AddokQuery { text: CAPITAL.to_owned(), filters: Vec::new() };
         self.client.search(&query).map(drop).map_err(|failure| self.outage(failure))
     }
 
-    fn outage(&self, failure: Failure) -> anyhow::Error {
+    fn outage(&self, failure: CallFailure) -> anyhow::Error {
         anyhow!(failure).context(format!("{} is not answering", self.client.name()))
     }
 
     /// Why one of the calls failed, if another run might get more answers.
     pub fn temporary_failure(&self) -> Option<String> {
-        self.state().failures.values().find(|failure| !failure.is_about_the_query()).map(Failure::to_string)
+        self.state()
+            .failures
+            .values()
+            .find(|failure| !failure.is_about_the_query())
+            .map(CallFailure::to_string)
     }
 
     /// Those of each query in turn.
-    pub(super) fn hits(&self, queries: &[Query]) -> Result<Vec<Hit>, NoHits> {
+    pub(super) fn hits(&self, queries: &[AddokQuery]) -> Result<Vec<Hit>, NoHits> {
         let mut hits = Vec::new();
         let mut not_sent = Vec::new();
         for query in queries {
@@ -182,7 +187,7 @@ impl Answers {
     }
 
     /// Journals on users' disks hold these keys, so a query's key must never change.
-    fn key(&self, query: &Query) -> Key {
+    fn key(&self, query: &AddokQuery) -> Key {
         let mut hash = Sha256::new_with_prefix(format!("{} {}", self.client.url, query.text));
         for (name, value) in &query.filters {
             hash.update(format!("\0{name}={value}"));
@@ -191,7 +196,7 @@ impl Answers {
         std::array::from_fn(|index| hash[index])
     }
 
-    fn state(&self) -> MutexGuard<'_, State> {
+    fn state(&self) -> MutexGuard<'_, AnswersState> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

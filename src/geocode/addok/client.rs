@@ -9,7 +9,7 @@ use ureq::tls::{RootCerts, TlsConfig};
 use ureq::{Agent, Body, Proxy};
 
 use super::hit::{Hit, hits};
-use super::query::Query;
+use super::query::AddokQuery;
 use super::rate_limit::RateLimit;
 use crate::geocode::cryptography;
 
@@ -35,7 +35,7 @@ pub struct RetryPolicy {
 
 /// Its message never holds the query.
 #[derive(Debug, Clone, thiserror::Error)]
-pub enum Failure {
+pub enum CallFailure {
     #[error("the geocoder could not be reached: {0}")]
     Unreachable(String),
     #[error("the geocoder answered {0}{hint}", hint = if .0.as_u16() == 404 { "; its URL should end in /search" } else { "" })]
@@ -46,7 +46,7 @@ pub enum Failure {
     Throttled(Duration),
 }
 
-impl Failure {
+impl CallFailure {
     /// Whether it tells of this query, and not of the service.
     pub fn is_about_the_query(&self) -> bool {
         matches!(self, Self::Status(status) if [400, 413, 414, 422].contains(&status.as_u16()))
@@ -66,14 +66,14 @@ impl Failure {
     }
 }
 
-pub struct Client {
+pub struct AddokClient {
     pub(super) url: Uri,
     pub(super) rate_limit: RateLimit,
     agent: Agent,
     retries: usize,
 }
 
-impl Client {
+impl AddokClient {
     /// With no `rate`, only the national service has a rate limit.
     pub fn new(url: Uri, rate: Option<f64>, policy: RetryPolicy) -> Self {
         let host =
@@ -112,13 +112,13 @@ impl Client {
         )
     }
 
-    pub(super) fn search(&self, query: &Query) -> Result<Vec<Hit>, Failure> {
+    pub(super) fn search(&self, query: &AddokQuery) -> Result<Vec<Hit>, CallFailure> {
         // The pause is the rate limit's, so that it holds back every thread.
         let pauses = ConstantBuilder::new().with_delay(Duration::ZERO).with_max_times(MAX_PAUSES);
         let call_when_allowed = || {
             (|| self.call(query))
                 .retry(pauses)
-                .when(|failure| matches!(failure, Failure::Throttled(_)) && !failure.is_long_pause())
+                .when(|failure| matches!(failure, CallFailure::Throttled(_)) && !failure.is_long_pause())
                 .notify(|failure, _| self.pause_as_asked(failure))
                 .call()
         };
@@ -127,21 +127,21 @@ impl Client {
             .with_max_delay(LONGEST_BACKOFF)
             .with_jitter()
             .with_max_times(self.retries);
-        call_when_allowed.retry(backoff).when(Failure::is_worth_a_retry).call()
+        call_when_allowed.retry(backoff).when(CallFailure::is_worth_a_retry).call()
     }
 
-    fn pause_as_asked(&self, failure: &Failure) {
-        let &Failure::Throttled(pause) = failure else { return };
+    fn pause_as_asked(&self, failure: &CallFailure) {
+        let &CallFailure::Throttled(pause) = failure else { return };
         if pause > 2 * USUAL_RETRY_AFTER {
             tracing::warn!("waiting {} s, as the geocoder asks", pause.as_secs());
         }
         self.rate_limit.pause(pause);
     }
 
-    fn call(&self, query: &Query) -> Result<Vec<Hit>, Failure> {
+    fn call(&self, query: &AddokQuery) -> Result<Vec<Hit>, CallFailure> {
         let unreachable = |error| match error {
-            ureq::Error::BadUri(_) => Failure::Unreachable("its URL is not valid".into()),
-            other => Failure::Unreachable(other.to_string()),
+            ureq::Error::BadUri(_) => CallFailure::Unreachable("its URL is not valid".into()),
+            other => CallFailure::Unreachable(other.to_string()),
         };
         let parameters = [("q", query.text.as_str()), ("autocomplete", "0"), ("limit", HITS)];
         let filters = query.filters.iter().map(|(name, value)| (name.as_str(), value.as_str()));
@@ -150,12 +150,12 @@ impl Client {
         let mut response = request.call().map_err(unreachable)?;
         match (response.status(), retry_after(&response)) {
             (StatusCode::OK, _) => {
-                hits(&response.body_mut().read_to_vec().map_err(unreachable)?).ok_or(Failure::Garbled)
+                hits(&response.body_mut().read_to_vec().map_err(unreachable)?).ok_or(CallFailure::Garbled)
             }
             (StatusCode::TOO_MANY_REQUESTS, pause) | (StatusCode::SERVICE_UNAVAILABLE, pause @ Some(_)) => {
-                Err(Failure::Throttled(pause.unwrap_or(USUAL_RETRY_AFTER)))
+                Err(CallFailure::Throttled(pause.unwrap_or(USUAL_RETRY_AFTER)))
             }
-            (status, _) => Err(Failure::Status(status)),
+            (status, _) => Err(CallFailure::Status(status)),
         }
     }
 }
@@ -170,9 +170,9 @@ fn retry_after(response: &Response<Body>) -> Option<Duration> {
 mod tests {
     use super::*;
 
-    fn geocoder(url: &str) -> Client {
+    fn geocoder(url: &str) -> AddokClient {
         let policy = RetryPolicy { timeout: Duration::ZERO, retries: 0 };
-        Client::new(url.parse().unwrap(), None, policy)
+        AddokClient::new(url.parse().unwrap(), None, policy)
     }
 
     #[test]

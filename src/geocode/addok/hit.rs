@@ -64,17 +64,17 @@ impl Hit {
 pub fn hits(json: &[u8]) -> Option<Vec<Hit>> {
     #[derive(Deserialize)]
     struct Collection {
-        features: Vec<Feature>,
+        features: Vec<HitFeature>,
     }
 
     #[derive(Deserialize)]
-    struct Feature {
+    struct HitFeature {
         properties: Hit,
-        geometry: Point,
+        geometry: HitGeometry,
     }
 
     #[derive(Deserialize)]
-    struct Point {
+    struct HitGeometry {
         coordinates: [f64; 2],
     }
 

@@ -5,9 +5,9 @@
 
 use std::convert::Infallible;
 
-use super::answers::{Answers, NoHits};
+use super::answers::{AddokAnswers, NoHits};
 use super::hit::Hit;
-use super::query::Query;
+use super::query::AddokQuery;
 use crate::country::france::places::{arrondissement_name, has_unique_street_names};
 use crate::country::france::{Citycode, normalize};
 use crate::country::gazetteer::PlaceKind;
@@ -15,28 +15,29 @@ use crate::country::label::{NOM_COMMUNE, NOM_VOIE};
 use crate::geocode::candidate::Kind;
 use crate::geocode::compare::Comparison;
 use crate::geocode::judge::{Ranking, judge};
+use crate::geocode::location::{Location, Position};
+use crate::geocode::reason::Reason;
 use crate::geocode::wanted::{House, StreetLine, Wanted};
-use crate::geocode::{Location, Position, Reason};
 
 /// A street is looked for in each commune of a name such as La Défense, if there are no more than these.
 const MOST_COMMUNES: usize = 8;
 
-pub fn locate(wanted: &Wanted, answers: &Answers, cutoff: f64) -> Result<Location, NoHits> {
+pub fn locate(wanted: &Wanted, answers: &AddokAnswers, cutoff: f64) -> Result<Location, NoHits> {
     if let Some(reason) = wanted.refusal() {
         return Ok(Location::nowhere(reason));
     }
     // What could be somebody's name must not leave the machine.
-    let query = Query::new(wanted.parse.query()).filter(|_| wanted.has_known_place_or_street_type());
+    let query = AddokQuery::new(wanted.parse.query()).filter(|_| wanted.has_known_place_or_street_type());
     let Some(query) = query else { return Ok(Location::nowhere(Reason::NoQuery)) };
-    let mut search = Search { wanted, answers, cutoff, hits: Vec::new() };
+    let mut search = AddokSearch { wanted, answers, cutoff, hits: Vec::new() };
     let mut location = search.add_hits_of(&[query])?;
 
     let follow_ups = [
-        Search::of_each_line,
-        Search::in_each_commune,
-        Search::in_the_whole_commune,
-        Search::in_each_locality,
-        Search::of_the_house,
+        AddokSearch::of_each_line,
+        AddokSearch::in_each_commune,
+        AddokSearch::in_the_whole_commune,
+        AddokSearch::in_each_locality,
+        AddokSearch::of_the_house,
     ];
     for follow_up in follow_ups {
         let queries = follow_up(&search, &location);
@@ -51,25 +52,25 @@ pub fn locate(wanted: &Wanted, answers: &Answers, cutoff: f64) -> Result<Locatio
 }
 
 /// The score of the first hit for a text that was not parsed.
-pub fn raw_score(text: &str, answers: &Answers) -> Result<Option<f64>, NoHits> {
-    match answers.hits(Query::raw(text).as_slice()) {
+pub fn raw_score(text: &str, answers: &AddokAnswers) -> Result<Option<f64>, NoHits> {
+    match answers.hits(AddokQuery::raw(text).as_slice()) {
         Ok(hits) => Ok(hits.first().map(|hit| hit.score)),
         Err(NoHits::Failed(_)) => Ok(None),
         Err(other) => Err(other),
     }
 }
 
-struct Search<'a> {
+struct AddokSearch<'a> {
     wanted: &'a Wanted<'a>,
-    answers: &'a Answers,
+    answers: &'a AddokAnswers,
     cutoff: f64,
     /// Those of the address's own query come first.
     hits: Vec<Hit>,
 }
 
-impl Search<'_> {
+impl AddokSearch<'_> {
     /// Judges all the hits so far.
-    fn add_hits_of(&mut self, queries: &[Query]) -> Result<Location, NoHits> {
+    fn add_hits_of(&mut self, queries: &[AddokQuery]) -> Result<Location, NoHits> {
         for hit in self.answers.hits(queries)? {
             if self.hits.iter().all(|known| known.id != hit.id) {
                 self.hits.push(hit);
@@ -102,7 +103,7 @@ impl Search<'_> {
     }
 
     /// The parse's query has one street of a corner, and no town if that came as an INSEE code.
-    fn of_each_line(&self, _: &Location) -> Vec<Query> {
+    fn of_each_line(&self, _: &Location) -> Vec<AddokQuery> {
         let wanted = self.wanted;
         if let Some(code) = wanted.citycode.or(wanted.postcode_as_citycode) {
             return self
@@ -112,12 +113,12 @@ impl Search<'_> {
         }
         let place = [wanted.postcode.filter(|_| !wanted.is_cedex), wanted.town].into_iter().flatten();
         let query =
-            |line| Query::new(&place.clone().fold(self.address(line), |text, part| text + " " + part));
+            |line| AddokQuery::new(&place.clone().fold(self.address(line), |text, part| text + " " + part));
         self.street_lines().filter(|_| wanted.lines.len() > 1).filter_map(query).collect()
     }
 
     /// addok knows neither cedex codes nor names such as La Défense. The gazetteer has their communes.
-    fn in_each_commune(&self, location: &Location) -> Vec<Query> {
+    fn in_each_commune(&self, location: &Location) -> Vec<AddokQuery> {
         use Reason::{NotFound, OtherDepartment, OtherStreet, OtherTown, TownOnly};
         if !matches!(location.reason, Some(NotFound | OtherDepartment | OtherTown | OtherStreet | TownOnly)) {
             return Vec::new();
@@ -145,7 +146,7 @@ impl Search<'_> {
 
     /// Given a postcode, addok may leave out the street's twins that have another, and the rest of a street that runs
     /// through several arrondissements.
-    fn in_the_whole_commune(&self, location: &Location) -> Vec<Query> {
+    fn in_the_whole_commune(&self, location: &Location) -> Vec<AddokQuery> {
         let Some(best) = best_fit(location) else { return Vec::new() };
         let Some(city) = Citycode::new(&best.citycode).map(Citycode::city) else { return Vec::new() };
         let house = self.house(location);
@@ -160,7 +161,7 @@ impl Search<'_> {
 
     /// The street in the village or former commune that the text names can be missing too: it is in another commune,
     /// or has another postcode, or has more twins than addok gives hits. Only a name in the gazetteer is sent.
-    fn in_each_locality(&self, location: &Location) -> Vec<Query> {
+    fn in_each_locality(&self, location: &Location) -> Vec<AddokQuery> {
         let wanted = self.wanted;
         let Some(line) = self.street_lines().next().filter(|_| !location.is_trusted()) else {
             return Vec::new();
@@ -186,7 +187,7 @@ impl Search<'_> {
     }
 
     /// addok gives the street alone for a suffix that it lacks, and for a number that the parse's query did not have.
-    fn of_the_house(&self, location: &Location) -> Vec<Query> {
+    fn of_the_house(&self, location: &Location) -> Vec<AddokQuery> {
         let (Some(best), Some(house)) = (best_fit(location), self.house(location)) else { return Vec::new() };
         let has_it = best.number.len() > house.number.to_string().len()
             || (house.suffix.is_empty() && !best.number.is_empty());
@@ -209,7 +210,7 @@ impl Search<'_> {
     }
 
     /// For a row that is not trusted, and lacks the centre of its town or arrondissement.
-    fn of_the_town(&self, location: &Location) -> Option<Query> {
+    fn of_the_town(&self, location: &Location) -> Option<AddokQuery> {
         if location.is_trusted() || self.hits.is_empty() {
             return None;
         }
@@ -223,7 +224,7 @@ impl Search<'_> {
         let name = in_town
             .map(|found| normalize(NOM_COMMUNE, found.town))
             .or(self.wanted.town.map(str::to_owned))?;
-        let query = Query::new(&arrondissement_name(&name, code).unwrap_or(name))?;
+        let query = AddokQuery::new(&arrondissement_name(&name, code).unwrap_or(name))?;
         Some(query.with_filter("type", Kind::Municipality.name()).with_filter("citycode", code.as_str()))
     }
 }
@@ -248,9 +249,9 @@ fn has_twins(street: &Position) -> bool {
     street.label.contains('(')
 }
 
-fn in_commune(text: &str, citycode: &str) -> Option<Query> {
+fn in_commune(text: &str, citycode: &str) -> Option<AddokQuery> {
     let citycode = Citycode::new(citycode)?;
-    Some(Query::new(text)?.with_filter("citycode", citycode.as_str()))
+    Some(AddokQuery::new(text)?.with_filter("citycode", citycode.as_str()))
 }
 
 #[cfg(test)]
@@ -258,7 +259,7 @@ mod tests {
     use std::time::Duration;
 
     use super::*;
-    use crate::geocode::addok::{Client, Journal, RetryPolicy};
+    use crate::geocode::addok::{AddokClient, Journal, RetryPolicy};
     use crate::{Model, Parser, Parses};
 
     /// Version 0.1.0 wrote it, asking this URL for the texts below. Its call for the last one failed.
@@ -279,9 +280,12 @@ mod tests {
         ];
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, OLD_JOURNAL).unwrap();
-        let client =
-            Client::new(OLD_URL.parse().unwrap(), None, RetryPolicy { timeout: Duration::ZERO, retries: 0 });
-        let answers = Answers::new(client, Journal::open(file.path()).unwrap());
+        let client = AddokClient::new(
+            OLD_URL.parse().unwrap(),
+            None,
+            RetryPolicy { timeout: Duration::ZERO, retries: 0 },
+        );
+        let answers = AddokAnswers::new(client, Journal::open(file.path()).unwrap());
         assert_eq!(answers.count(), cases.len() - 1);
 
         let parser = Parser::new(&Model::small().unwrap()).unwrap();

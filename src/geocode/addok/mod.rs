@@ -12,8 +12,8 @@ mod locate;
 mod query;
 mod rate_limit;
 
-pub use self::answers::{Answers, NoHits, QueryList};
-pub use self::client::{Client, NATIONAL_URL, RetryPolicy};
+pub use self::answers::{AddokAnswers, NoHits, QueryList};
+pub use self::client::{AddokClient, NATIONAL_URL, RetryPolicy};
 pub use self::decided::look_up;
 pub use self::journal::Journal;
 pub use self::locate::{locate, raw_score};

@@ -6,13 +6,13 @@ use serde::{Deserialize, Serialize};
 const CHARACTERS: std::ops::RangeInclusive<usize> = 3..=200;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Query {
+pub struct AddokQuery {
     pub text: String,
     /// Names and values. A service that has no such filter ignores it.
     pub filters: Vec<(String, String)>,
 }
 
-impl Query {
+impl AddokQuery {
     /// `None` if the service would refuse it.
     pub fn new(text: &str) -> Option<Self> {
         CHARACTERS

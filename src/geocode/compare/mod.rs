@@ -18,8 +18,8 @@ use std::ops::Range;
 
 use strsim::normalized_levenshtein;
 
-pub use self::number::Number;
-pub use self::place::{LocalityMatch, PlaceAgreement, Postcode, Town, size_of_town};
+pub use self::number::NumberLevel;
+pub use self::place::{LocalityMatch, PlaceAgreement, PostcodeLevel, TownLevel, size_of_town};
 use self::place::{is_plain_form_of, names_its_place, village};
 use self::weights::Level;
 use super::candidate::{Candidate, Kind};
@@ -58,7 +58,7 @@ pub struct Comparison<'a> {
     pub street: Option<StreetMatch>,
     /// The number that the text has for this street.
     pub house: Option<House<'a>>,
-    pub number: Number,
+    pub number: NumberLevel,
     /// Those of its being the place meant, rather than one that the base lacks, with no regard to other candidates.
     pub log_odds: f64,
     context: Context,
@@ -90,7 +90,7 @@ impl<'a> Comparison<'a> {
         let house = House::of(wanted.parse, bytes);
         let candidate = at_house(street, house.as_ref());
         let place = PlaceAgreement::new(wanted, &candidate, localities);
-        let number = Number::new(house.as_ref(), &candidate);
+        let number = NumberLevel::new(house.as_ref(), &candidate);
         Self {
             wanted,
             candidate,
@@ -108,7 +108,8 @@ impl<'a> Comparison<'a> {
     pub fn of_centre(wanted: &'a Wanted<'a>, candidate: Candidate<'a>) -> Self {
         let place = PlaceAgreement::new(wanted, &candidate, wanted.separate_localities());
         let house = wanted.lines.first().and_then(|line| House::of(wanted.parse, &line.bytes));
-        let number = if wanted.parse.field(NUMERO).is_some() { Number::Missing } else { Number::Same };
+        let number =
+            if wanted.parse.field(NUMERO).is_some() { NumberLevel::Missing } else { NumberLevel::Same };
         Self {
             wanted,
             candidate,
@@ -128,7 +129,7 @@ impl<'a> Comparison<'a> {
             street.extra = street.extra.max(Gap::End);
         }
         if context.runs_into_postcode {
-            self.place.postcode = Postcode::OfCommune;
+            self.place.postcode = PostcodeLevel::OfCommune;
         }
         self.context = context;
         self.log_odds = weights::log_odds(self.levels());
@@ -170,7 +171,7 @@ impl<'a> Comparison<'a> {
             levels.extend(shared.has_several_words.then_some(Level::SeveralWords));
         }
         if street.may_be_another_name() {
-            let has_postcode = matches!(self.place.postcode, Postcode::Same | Postcode::OfCommune);
+            let has_postcode = matches!(self.place.postcode, PostcodeLevel::Same | PostcodeLevel::OfCommune);
             levels.extend(self.context.has_shared_name.then_some(Level::SharedName));
             levels.extend((!has_postcode).then_some(Level::UnconfirmedByPostcode));
             if !self.number.is_found() {
@@ -191,7 +192,7 @@ impl<'a> Comparison<'a> {
         } else if self.street.is_none() || self.could_be_any_name() {
             Some(Reason::OtherStreet)
         } else {
-            (self.number == Number::Other).then_some(Reason::OtherNumber)
+            (self.number == NumberLevel::Other).then_some(Reason::OtherNumber)
         }
     }
 
@@ -234,7 +235,7 @@ impl<'a> Comparison<'a> {
     /// Where the text names the village that the candidate is in, before its post town.
     pub fn village_bytes(&self) -> Option<Range<usize>> {
         let (line, street) =
-            self.line.zip(self.street.as_ref()).filter(|_| self.place.town == Town::Village)?;
+            self.line.zip(self.street.as_ref()).filter(|_| self.place.town == TownLevel::Village)?;
         let mut localities =
             self.wanted.localities.iter().filter(|locality| locality.is_outside(&street.bytes, line));
         let named = localities.find(|locality| village(self.wanted, locality, &self.candidate).is_some())?;
@@ -251,10 +252,14 @@ impl<'a> Comparison<'a> {
         let is_in_other_arrondissement = wanted.arrondissement.is_some()
             && candidate.is_in_an_arrondissement()
             && !candidate.is_in_arrondissement(wanted.arrondissement);
-        let has_other_town = !matches!(self.place.town, Town::Same | Town::Village | Town::NotGiven);
+        let has_other_town =
+            !matches!(self.place.town, TownLevel::Same | TownLevel::Village | TownLevel::NotGiven);
         let changes = [
             (Change::Number, self.number.is_missing()),
-            (Change::Suffix, self.number == Number::OtherSuffix || (self.number.is_missing() && has_suffix)),
+            (
+                Change::Suffix,
+                self.number == NumberLevel::OtherSuffix || (self.number.is_missing() && has_suffix),
+            ),
             (Change::Street, !wanted.lines.is_empty() && !self.has_exact_street()),
             (Change::StreetType, self.street.as_ref().is_some_and(has_other_type)),
             (Change::Postcode, self.has_other_postcode()),
@@ -275,7 +280,7 @@ impl<'a> Comparison<'a> {
             && candidate.is_in_an_arrondissement()
             && wanted.places_served().any(|place| place.citycode.is_some_and(|code| code.city() != code))
             && wanted.places_served().all(|place| place.citycode != candidate.code());
-        self.place.postcode >= Postcode::OfCommune || is_of_other_arrondissement
+        self.place.postcode >= PostcodeLevel::OfCommune || is_of_other_arrondissement
     }
 
     /// How alike the text and the candidate are, from 0 to 1.
@@ -299,7 +304,7 @@ impl<'a> Comparison<'a> {
         };
         let factor = |change| match change {
             Change::Number if self.candidate.kind != Kind::Municipality => MISSING_NUMBER,
-            Change::Suffix if self.number == Number::OtherSuffix => OTHER_SUFFIX,
+            Change::Suffix if self.number == NumberLevel::OtherSuffix => OTHER_SUFFIX,
             Change::StreetType => OTHER_STREET_TYPE,
             Change::Postcode => OTHER_POSTCODE,
             Change::Town if !self.place.is_possible() => MISMATCH,

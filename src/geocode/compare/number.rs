@@ -12,7 +12,7 @@ const LEAST_TELLING_NUMBER: u32 = 20;
 /// From best to worst.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Number {
+pub enum NumberLevel {
     SameAndHigh,
     Same,
     /// One of the two has a suffix, and the other has none.
@@ -28,7 +28,7 @@ pub enum Number {
     Other,
 }
 
-impl Number {
+impl NumberLevel {
     pub fn new(house: Option<&House>, candidate: &Candidate) -> Self {
         match (house, candidate.number, &candidate.street_numbers) {
             (None, None, _) => Self::NotGiven,

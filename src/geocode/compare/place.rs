@@ -16,14 +16,14 @@ use crate::tagging::simplify;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct PlaceAgreement {
     pub is_in_department: bool,
-    pub town: Town,
-    pub postcode: Postcode,
+    pub town: TownLevel,
+    pub postcode: PostcodeLevel,
     pub locality: LocalityMatch,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Town {
+pub enum TownLevel {
     Same,
     /// It is the village that the text names before its post town.
     Village,
@@ -45,7 +45,7 @@ pub enum Town {
 /// The arrondissement counts as a postcode.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Postcode {
+pub enum PostcodeLevel {
     Same,
     NotGiven,
     /// Another of the commune's, or the cedex of another arrondissement.
@@ -74,8 +74,8 @@ impl PlaceAgreement {
         localities: impl Iterator<Item = &'a Locality<'a>> + Clone,
     ) -> Self {
         let town = match localities.clone().find_map(|locality| village(wanted, locality, candidate)) {
-            Some(village) if candidate.city() == Some(village) => Town::Village,
-            Some(_) => Town::Other,
+            Some(village) if candidate.city() == Some(village) => TownLevel::Village,
+            Some(_) => TownLevel::Other,
             None => compare_town(wanted, candidate),
         };
         Self {
@@ -87,18 +87,18 @@ impl PlaceAgreement {
     }
 
     pub fn is_possible(&self) -> bool {
-        self.is_in_department && self.town != Town::Other && self.locality != LocalityMatch::Other
+        self.is_in_department && self.town != TownLevel::Other && self.locality != LocalityMatch::Other
     }
 
     /// Whether the candidate lies outside the area that the text points to.
     pub fn is_elsewhere(&self) -> bool {
-        self.town == Town::Neighbour || self.postcode >= Postcode::OtherArrondissement
+        self.town == TownLevel::Neighbour || self.postcode >= PostcodeLevel::OtherArrondissement
     }
 
-    pub fn rank(&self) -> Rank {
-        Rank {
+    pub fn rank(&self) -> PlaceRank {
+        PlaceRank {
             is_outside_named_locality: self.locality != LocalityMatch::Named,
-            is_neighbour: self.town == Town::Neighbour,
+            is_neighbour: self.town == TownLevel::Neighbour,
             postcode: self.postcode,
             locality: self.locality,
             town: self.town,
@@ -108,12 +108,12 @@ impl PlaceAgreement {
 
 /// What tells twin streets apart, from the strongest sign to the weakest. Lower is better.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-pub struct Rank {
+pub struct PlaceRank {
     is_outside_named_locality: bool,
     is_neighbour: bool,
-    postcode: Postcode,
+    postcode: PostcodeLevel,
     locality: LocalityMatch,
-    town: Town,
+    town: TownLevel,
 }
 
 /// The class of population of the candidate's commune.
@@ -150,23 +150,23 @@ pub fn village(wanted: &Wanted, locality: &Locality, candidate: &Candidate) -> O
     (is_before_post_town && !is_its_hamlet()).then_some(village)
 }
 
-fn compare_town(wanted: &Wanted, candidate: &Candidate) -> Town {
+fn compare_town(wanted: &Wanted, candidate: &Candidate) -> TownLevel {
     if wanted.citycode.is_some_and(|stated| !candidate.has_citycode(stated)) {
-        return Town::Other;
+        return TownLevel::Other;
     }
     let Some(asked) = wanted.town else {
         return match wanted.postcode {
-            _ if wanted.citycode.is_some() => Town::Same,
-            Some(_) if !is_served(wanted, candidate) => Town::Other,
-            _ => Town::NotGiven,
+            _ if wanted.citycode.is_some() => TownLevel::Same,
+            Some(_) if !is_served(wanted, candidate) => TownLevel::Other,
+            _ => TownLevel::NotGiven,
         };
     };
     if is_plain_form_of(asked, candidate.town) {
-        return Town::Same;
+        return TownLevel::Same;
     }
     let matches = [candidate.town, candidate.former_town].map(|name| compare_with_official(asked, name));
     if matches.contains(&Some(TownMatch::Same)) || is_town_and_locality(asked, candidate) {
-        return Town::Same;
+        return TownLevel::Same;
     }
     if let Some(level) = compare_other_names(wanted, asked, candidate) {
         return level;
@@ -182,43 +182,47 @@ fn compare_town(wanted: &Wanted, candidate: &Candidate) -> Town {
     // As in `La Défense, 92925 Paris Cedex`.
     let is_named_apart = || {
         let mut names = wanted.separate_localities();
-        names.any(|locality| compare_other_names(wanted, &locality.name, candidate) == Some(Town::OtherName))
+        names.any(|locality| {
+            compare_other_names(wanted, &locality.name, candidate) == Some(TownLevel::OtherName)
+        })
     };
     match matches.into_iter().flatten().next() {
-        Some(_) if wanted.citycode.is_some() => Town::Near,
-        Some(TownMatch::Misspelt) if namesakes.next().is_none() => Town::Near,
-        Some(TownMatch::Shortened) if !namesakes.any(|place| place.kind == PlaceKind::Current) => Town::Near,
-        Some(TownMatch::Extended) if is_served && namesakes.next().is_none() => Town::Extended,
-        Some(_) => Town::Other,
-        None if is_served && wanted.is_cedex && is_named_apart() => Town::OtherName,
-        None if wanted.places_named().next().is_some() => Town::Other,
-        None if is_served && is_plain_form_of(asked, candidate.hamlet) => Town::OtherName,
-        None if wanted.citycode.is_some() || (is_served && is_only_commune_served()) => Town::Unknown,
-        None => Town::Other,
+        Some(_) if wanted.citycode.is_some() => TownLevel::Near,
+        Some(TownMatch::Misspelt) if namesakes.next().is_none() => TownLevel::Near,
+        Some(TownMatch::Shortened) if !namesakes.any(|place| place.kind == PlaceKind::Current) => {
+            TownLevel::Near
+        }
+        Some(TownMatch::Extended) if is_served && namesakes.next().is_none() => TownLevel::Extended,
+        Some(_) => TownLevel::Other,
+        None if is_served && wanted.is_cedex && is_named_apart() => TownLevel::OtherName,
+        None if wanted.places_named().next().is_some() => TownLevel::Other,
+        None if is_served && is_plain_form_of(asked, candidate.hamlet) => TownLevel::OtherName,
+        None if wanted.citycode.is_some() || (is_served && is_only_commune_served()) => TownLevel::Unknown,
+        None => TownLevel::Other,
     }
 }
 
 /// `None` unless the gazetteer has `name` for the candidate's commune.
-fn compare_other_names(wanted: &Wanted, name: &str, candidate: &Candidate) -> Option<Town> {
+fn compare_other_names(wanted: &Wanted, name: &str, candidate: &Candidate) -> Option<TownLevel> {
     let city = candidate.city()?;
     let places = wanted.gazetteer.named_plainly(name).filter(|place| place.country == Country::FRANCE);
     let is_its_own = |place: &Place| place.city() == Some(city);
     match places.clone().filter(is_its_own).map(|place| place.kind).min()? {
         // The base has another name for the commune than the gazetteer has.
-        PlaceKind::Current => Some(Town::OtherName),
-        PlaceKind::Former => candidate.former_town.is_empty().then_some(Town::OtherName),
+        PlaceKind::Current => Some(TownLevel::OtherName),
+        PlaceKind::Former => candidate.former_town.is_empty().then_some(TownLevel::OtherName),
         // `Rennes Cedex` also serves the communes around Rennes, but only the code says which.
         PlaceKind::Postal if places.clone().any(|place| place.kind == PlaceKind::Current) => {
             let mut served = wanted.gazetteer.named_in(name, Country::FRANCE, wanted.postcode?);
-            served.any(|place| is_its_own(&place)).then_some(Town::Neighbour)
+            served.any(|place| is_its_own(&place)).then_some(TownLevel::Neighbour)
         }
-        PlaceKind::Postal => Some(Town::OtherName),
+        PlaceKind::Postal => Some(TownLevel::OtherName),
     }
 }
 
-fn compare_postcode(wanted: &Wanted, candidate: &Candidate) -> Postcode {
+fn compare_postcode(wanted: &Wanted, candidate: &Candidate) -> PostcodeLevel {
     if wanted.postcode == Some(candidate.postcode) {
-        return Postcode::Same;
+        return PostcodeLevel::Same;
     }
     if let Some(city) = candidate.city().filter(|_| candidate.is_in_an_arrondissement()) {
         let mut named = wanted.arrondissements(city);
@@ -226,11 +230,15 @@ fn compare_postcode(wanted: &Wanted, candidate: &Candidate) -> Postcode {
             named.extend(wanted.cedex_number().and_then(|number| city.arrondissement(number)));
         }
         if named.iter().any(|code| code.as_str() == candidate.citycode) {
-            return Postcode::Same;
+            return PostcodeLevel::Same;
         }
         if !named.is_empty() {
             // A cedex code says only where the sorting office is.
-            return if wanted.is_cedex { Postcode::OfCommune } else { Postcode::OtherArrondissement };
+            return if wanted.is_cedex {
+                PostcodeLevel::OfCommune
+            } else {
+                PostcodeLevel::OtherArrondissement
+            };
         }
     }
     // A commune has several postcodes, a cedex code is never a street's own, and a Base Adresse Locale has none.
@@ -238,20 +246,20 @@ fn compare_postcode(wanted: &Wanted, candidate: &Candidate) -> Postcode {
         wanted.is_cedex || candidate.kind == Kind::Municipality || candidate.postcode.is_empty();
     let is_served = is_served(wanted, candidate);
     match wanted.postcode {
-        None => Postcode::NotGiven,
+        None => PostcodeLevel::NotGiven,
         Some(_) if is_served && (has_none_of_its_own || wanted.postcode_as_citycode.is_some()) => {
-            Postcode::Same
+            PostcodeLevel::Same
         }
-        Some(_) if is_served => Postcode::OfCommune,
+        Some(_) if is_served => PostcodeLevel::OfCommune,
         // Nothing is known of the code that could disagree.
         Some(_)
             if has_none_of_its_own
                 && candidate.kind != Kind::Municipality
                 && wanted.places_served().next().is_none() =>
         {
-            Postcode::NotGiven
+            PostcodeLevel::NotGiven
         }
-        Some(_) => Postcode::Other,
+        Some(_) => PostcodeLevel::Other,
     }
 }
 

@@ -9,8 +9,8 @@ use std::sync::LazyLock;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use super::number::Number;
-use super::place::{Postcode, Town};
+use super::number::NumberLevel;
+use super::place::{PostcodeLevel, TownLevel};
 use crate::country::france::names::{Articles, Gap, Rarity, Spelling, TypeMatch};
 use crate::country::gazetteer::Size;
 
@@ -19,14 +19,14 @@ use crate::country::gazetteer::Size;
 pub enum Level {
     /// Every candidate has it.
     Candidate,
-    Town(Town),
-    Postcode(Postcode),
+    Town(TownLevel),
+    Postcode(PostcodeLevel),
     StreetType(TypeMatch),
     Spelling(Spelling),
     Articles(Articles),
     Missing(Gap),
     Extra(Gap),
-    Number(Number),
+    Number(NumberLevel),
     /// The parser took the name for a building's or a venue's.
     Venue,
     UnsureParse,

@@ -1,13 +1,16 @@
 //! Reads a file of decisions, as the page saved it or as a spreadsheet saved it again.
 
+use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::fs::File;
 use std::io::Read;
 use std::ops::Range;
 use std::path::Path;
 
+use serde::Serialize;
+
+use super::decision::{Choice, ChosenPlace, Decision};
 use super::error::{DecisionsError, FORMAT, LineFault, MAX_BYTES};
-use super::{Choice, ChosenPlace, Decision, Decisions};
 use crate::tagging::plain_words;
 
 const COLUMNS: [&str; 7] = ["address", "decision", "id", "label", "lat", "lon", "format"];
@@ -26,10 +29,22 @@ const FRANCE: [[Range<f64>; 2]; 6] = [
     [46.0..48.0, -57.0..-56.0], // Saint-Pierre-et-Miquelon
 ];
 
-/// A row of the file, and the line on which it starts.
-type Record = (usize, csv::StringRecord);
+#[derive(Debug, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct DecisionFile {
+    /// The headings of the columns that people added, such as one for notes.
+    other_columns: Vec<String>,
+    /// In the file's order.
+    pub entries: Vec<Decision>,
+    /// From an address's plain words to its place in `entries`.
+    #[serde(skip)]
+    pub by_address: HashMap<String, usize>,
+}
 
-struct Header {
+/// A row of the file, and the line on which it starts.
+type NumberedRecord = (usize, csv::StringRecord);
+
+struct DecisionColumns {
     /// Where each of `COLUMNS` is.
     own: [Option<usize>; COLUMNS.len()],
     /// Where the columns that people added are.
@@ -37,7 +52,7 @@ struct Header {
     width: usize,
 }
 
-pub fn read(path: &Path) -> Result<Decisions, DecisionsError> {
+pub fn read(path: &Path) -> Result<DecisionFile, DecisionsError> {
     let mut bytes = Vec::new();
     if File::open(path)?.take(MAX_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_BYTES {
         return Err(DecisionsError::TooLarge);
@@ -48,15 +63,15 @@ pub fn read(path: &Path) -> Result<Decisions, DecisionsError> {
     }
 }
 
-fn parse(text: &str) -> Result<Decisions, DecisionsError> {
+fn parse(text: &str) -> Result<DecisionFile, DecisionsError> {
     let from_header = |separator| {
         let mut records = records(text, separator);
         let (_, names) = records.by_ref().take(HEADER_WITHIN).find(|(_, cells)| is_header(cells))?;
         Some((names, records))
     };
     let (names, records) = SEPARATORS.into_iter().find_map(from_header).ok_or(DecisionsError::NoHeader)?;
-    let header = Header::new(&names)?;
-    let mut decisions = Decisions { other_columns: header.other_cells(&names), ..Decisions::default() };
+    let header = DecisionColumns::new(&names)?;
+    let mut decisions = DecisionFile { other_columns: header.other_cells(&names), ..DecisionFile::default() };
     // Two files that were joined have two headers.
     for (line, cells) in records.filter(|(_, cells)| *cells != names) {
         let at_line = |fault| DecisionsError::Line { line, fault };
@@ -69,7 +84,7 @@ fn parse(text: &str) -> Result<Decisions, DecisionsError> {
 }
 
 /// Those that are not blank.
-fn records(text: &str, separator: u8) -> impl Iterator<Item = Record> {
+fn records(text: &str, separator: u8) -> impl Iterator<Item = NumberedRecord> {
     let mut builder = csv::ReaderBuilder::new();
     builder.delimiter(separator).has_headers(false).flexible(true).trim(csv::Trim::All);
     // Text in memory, with rows of any width, cannot fail to be read.
@@ -86,7 +101,7 @@ fn is_header(cells: &csv::StringRecord) -> bool {
     COLUMNS[..2].iter().all(|column| cells.iter().any(|cell| cell.eq_ignore_ascii_case(column)))
 }
 
-fn add(decisions: &mut Decisions, decision: Decision) -> Result<(), LineFault> {
+fn add(decisions: &mut DecisionFile, decision: Decision) -> Result<(), LineFault> {
     let address = plain_words(&decision.address);
     if address.is_empty() {
         return Err(LineFault::NoAddress);
@@ -106,7 +121,7 @@ fn add(decisions: &mut Decisions, decision: Decision) -> Result<(), LineFault> {
     Ok(())
 }
 
-impl Header {
+impl DecisionColumns {
     fn new(names: &csv::StringRecord) -> Result<Self, DecisionsError> {
         let mut header = Self { own: Default::default(), others: Vec::new(), width: names.len() };
         for (index, name) in names.iter().enumerate() {

@@ -3,10 +3,12 @@
 use super::error::IndexError;
 use super::feature::Feature;
 use super::geocoder::Geocoder;
-use super::geometry::Origin;
-use super::lookup::{Budget, Found};
+use super::geometry::DistanceOrigin;
+use super::lookup::{Found, StepBudget};
 use super::suggest::SuggestOptions;
-use crate::geocode::{DEFAULT_CUTOFF, Kind, Location};
+use crate::geocode::candidate::Kind;
+use crate::geocode::judge::DEFAULT_CUTOFF;
+use crate::geocode::location::Location;
 
 /// Scales the score of a place that is not trusted. It is then under the cutoff, even once rounded to two decimals.
 const UNTRUSTED_FACTOR: f64 = DEFAULT_CUTOFF - 0.01;
@@ -20,7 +22,7 @@ impl Geocoder {
         text: Option<&str>,
         options: &SuggestOptions,
     ) -> Result<Found<'_>, IndexError> {
-        let mut budget = Budget::new(options.max_steps);
+        let mut budget = StepBudget::new(options.max_steps);
         let mut geocoded = self.geocoded(location, options, &mut budget)?;
         let mut features = if location.is_trusted() { std::mem::take(&mut geocoded) } else { Vec::new() };
         let mut suggested = Vec::new();
@@ -45,7 +47,7 @@ impl Geocoder {
         &self,
         location: &Location,
         options: &SuggestOptions,
-        budget: &mut Budget,
+        budget: &mut StepBudget,
     ) -> Result<Vec<Feature<'_>>, IndexError> {
         let directory = self.file.directory()?;
         let filters = &options.filters;
@@ -59,7 +61,7 @@ impl Geocoder {
             if !filters.allows_kind(Kind::HouseNumber) {
                 feature = feature.without_house(&directory);
             }
-            feature.distance = options.near.map(|near| Origin::new(near).distance(feature.point()));
+            feature.distance = options.near.map(|near| DistanceOrigin::new(near).distance(feature.point()));
             if filters.allows_kind(feature.kind)
                 && filters.allows_postcode(feature.postcode)
                 && towns.contains(feature.town_number)

@@ -8,12 +8,12 @@ use indexmap::{IndexMap, IndexSet};
 use super::format::{HouseRecord, Point, SEPARATOR, StreetFields, StreetRecord, to_u32};
 use super::keys::{street_key, street_signature};
 use super::rows::{HouseRow, TownRows, Variants};
-use super::storage::Bytes;
+use super::storage::AlignedBytes;
 use crate::country::france::normalize;
 use crate::country::label::NOM_VOIE;
 
 #[derive(Default)]
-pub struct Block {
+pub struct TownBlock {
     signatures: Vec<u64>,
     keys: Vec<u32>,
     pub streets: Vec<StreetRecord>,
@@ -24,7 +24,7 @@ pub struct Block {
     pub repeats: u64,
 }
 
-struct Street<'a> {
+struct PendingStreet<'a> {
     fields: StreetFields<'a>,
     normal_form: String,
     key: u32,
@@ -32,13 +32,13 @@ struct Street<'a> {
     houses: &'a [HouseRow],
 }
 
-impl Block {
+impl TownBlock {
     pub fn new(town: &mut TownRows, variants: &Variants) -> io::Result<Self> {
         let repeats = town.streets.values_mut().map(|rows| rows.sort() as u64).sum();
         let centre = centre(town.streets.values().flat_map(|rows| &rows.houses).map(|row| row.position));
         let mut block = Self { repeats, centre, ..Self::default() };
         let mut streets: Vec<_> =
-            town.streets.iter().map(|(text, rows)| Street::from_rows(text, &rows.houses)).collect();
+            town.streets.iter().map(|(text, rows)| PendingStreet::from_rows(text, &rows.houses)).collect();
         streets.extend(hamlets(&streets));
         // The parts of one street end up side by side, the largest first.
         streets.sort_by_key(|street| {
@@ -50,8 +50,8 @@ impl Block {
         Ok(block)
     }
 
-    pub fn bytes(&self) -> Bytes {
-        Bytes::concatenated(&[
+    pub fn bytes(&self) -> AlignedBytes {
+        AlignedBytes::concatenated(&[
             bytemuck::cast_slice(&self.signatures),
             bytemuck::cast_slice(&self.keys),
             bytemuck::cast_slice(&self.streets),
@@ -60,7 +60,7 @@ impl Block {
         ])
     }
 
-    fn push(&mut self, street: &Street, variants: &Variants) -> io::Result<()> {
+    fn push(&mut self, street: &PendingStreet, variants: &Variants) -> io::Result<()> {
         self.signatures.push(street_signature(&street.normal_form));
         self.keys.push(street.key);
         self.streets.push(StreetRecord {
@@ -90,7 +90,7 @@ impl Block {
     }
 }
 
-impl<'a> Street<'a> {
+impl<'a> PendingStreet<'a> {
     fn new(fields: StreetFields<'a>, centre: Point, houses: &'a [HouseRow]) -> Self {
         let normal_form = normalize(NOM_VOIE, fields.name);
         Self { fields, key: street_key(&normal_form), normal_form, centre, houses }
@@ -110,8 +110,8 @@ impl<'a> Street<'a> {
 
 /// A place for each lieu-dit that houses are said to be in, and that is not a street of its own. The BAN gives it no
 /// id, so it takes that of its largest street.
-fn hamlets<'a>(streets: &[Street<'a>]) -> Vec<Street<'a>> {
-    let mut by_hamlet = IndexMap::<_, Vec<&Street>>::new();
+fn hamlets<'a>(streets: &[PendingStreet<'a>]) -> Vec<PendingStreet<'a>> {
+    let mut by_hamlet = IndexMap::<_, Vec<&PendingStreet>>::new();
     for street in streets.iter().filter(|street| !street.fields.hamlet.is_empty()) {
         let hamlet = (normalize(NOM_VOIE, street.fields.hamlet), street.fields.former_citycode);
         by_hamlet.entry(hamlet).or_default().push(street);
@@ -127,7 +127,7 @@ fn hamlets<'a>(streets: &[Street<'a>]) -> Vec<Street<'a>> {
         .filter_map(|(_, streets)| {
             let largest = streets.iter().max_by_key(|street| street.houses.len())?.fields;
             let fields = StreetFields { name: largest.hamlet, hamlet: "", ..largest };
-            Some(Street::new(fields, centre(streets.iter().map(|street| street.centre)), &[]))
+            Some(PendingStreet::new(fields, centre(streets.iter().map(|street| street.centre)), &[]))
         })
         .collect()
 }

@@ -2,7 +2,7 @@
 
 use super::error::IndexError;
 use super::positions::{self, Estimate, degrees};
-use super::reader::{Directory, House, Street, Town};
+use super::reader::{Directory, IndexedHouse, IndexedTown, StreetPart};
 use crate::country::france::Citycode;
 use crate::geocode::candidate::{Candidate, Kind};
 
@@ -39,7 +39,7 @@ pub fn centre<'a>(
 }
 
 /// The street whose `parts` these are, with no position yet.
-pub fn street<'a>(town: &Town<'a>, parts: &[Street<'a>]) -> Candidate<'a> {
+pub fn street<'a>(town: &IndexedTown<'a>, parts: &[StreetPart<'a>]) -> Candidate<'a> {
     let ends = parts.iter().flat_map(|part| [part.houses.first(), part.houses.last()]).flatten();
     let numbers = ends.map(|house| house.number());
     let street_numbers = numbers.clone().min().zip(numbers.max()).map(|(lowest, highest)| lowest..=highest);
@@ -54,7 +54,7 @@ pub fn street<'a>(town: &Town<'a>, parts: &[Street<'a>]) -> Candidate<'a> {
     in_part(street, &parts[0])
 }
 
-pub fn at_house<'a>(street: Candidate<'a>, part: &Street<'a>, house: &House<'a>) -> Candidate<'a> {
+pub fn at_house<'a>(street: Candidate<'a>, part: &StreetPart<'a>, house: &IndexedHouse<'a>) -> Candidate<'a> {
     let [lat, lon] = degrees(house.position);
     let candidate = Candidate {
         id: part.house_id(house).into(),
@@ -68,13 +68,13 @@ pub fn at_house<'a>(street: Candidate<'a>, part: &Street<'a>, house: &House<'a>)
     Candidate { radius: candidate.usual_radius(), ..candidate }
 }
 
-pub fn at_estimate<'a>(street: Candidate<'a>, parts: &[Street<'a>], estimate: Estimate) -> Candidate<'a> {
+pub fn at_estimate<'a>(street: Candidate<'a>, parts: &[StreetPart<'a>], estimate: Estimate) -> Candidate<'a> {
     let Estimate { position: [lat, lon], radius, part } = estimate;
     let radius = if street.kind == Kind::Locality { street.usual_radius() } else { radius };
     Candidate { lat, lon, radius, ..in_part(street, &parts[part]) }
 }
 
-pub fn in_part<'a>(street: Candidate<'a>, part: &Street<'a>) -> Candidate<'a> {
+pub fn in_part<'a>(street: Candidate<'a>, part: &StreetPart<'a>) -> Candidate<'a> {
     Candidate {
         postcode: part.fields.postcode,
         former_town: part.fields.former_town,
@@ -84,6 +84,6 @@ pub fn in_part<'a>(street: Candidate<'a>, part: &Street<'a>) -> Candidate<'a> {
     }
 }
 
-fn in_town<'a>(town: &Town<'a>) -> Candidate<'a> {
+fn in_town<'a>(town: &IndexedTown<'a>) -> Candidate<'a> {
     Candidate { town: town.name, citycode: town.citycode, district: town.district, ..Candidate::default() }
 }

@@ -4,10 +4,10 @@ use super::candidates;
 use super::error::IndexError;
 use super::geocoder::Geocoder;
 use super::positions::middle_of;
-use super::reader::{Directory, House, Street, Town};
+use super::reader::{Directory, IndexedHouse, IndexedTown, StreetPart};
 use crate::geocode::candidate::Candidate;
-use crate::geocode::decisions::ChosenPlace;
-use crate::geocode::{Decisions, Location, Position};
+use crate::geocode::decisions::{ChosenPlace, Decisions};
+use crate::geocode::location::{Location, Position};
 
 impl Geocoder {
     /// What `decisions` say of `text`, or else the location that was `found` for it. Fails only if the index is damaged.
@@ -47,14 +47,14 @@ fn places_with_id<'a>(
     let streets = (0..streets.count()).map(|number| streets.get(number));
     // A house's id usually starts with its street's, which spares reading every house of the town.
     let (likely, others): (Vec<_>, Vec<_>) = streets.partition(|street| id.starts_with(street.fields.id));
-    let places_in = |streets: &[Street<'a>]| -> Vec<_> {
+    let places_in = |streets: &[StreetPart<'a>]| -> Vec<_> {
         streets.iter().filter_map(|street| place_in_street(street, id, &town)).collect()
     };
     let places = places_in(&likely);
     Ok(if places.is_empty() { places_in(&others) } else { places })
 }
 
-fn place_in_street<'a>(street: &Street<'a>, id: &str, town: &Town<'a>) -> Option<Candidate<'a>> {
+fn place_in_street<'a>(street: &StreetPart<'a>, id: &str, town: &IndexedTown<'a>) -> Option<Candidate<'a>> {
     let parts = std::slice::from_ref(street);
     let candidate = candidates::street(town, parts);
     Some(if street.fields.id == id {
@@ -64,7 +64,7 @@ fn place_in_street<'a>(street: &Street<'a>, id: &str, town: &Town<'a>) -> Option
     })
 }
 
-fn house_with_id<'a>(street: &Street<'a>, id: &str) -> Option<House<'a>> {
+fn house_with_id<'a>(street: &StreetPart<'a>, id: &str) -> Option<IndexedHouse<'a>> {
     (0..street.houses.len())
         .filter_map(|index| street.house(index))
         .find(|house| street.house_id(house) == id)

@@ -8,11 +8,12 @@ use super::error::IndexError;
 use super::format::{BanIdRecord, Point, Section};
 use super::keys::{ban_id_key, street_key};
 use super::projection::legal_coordinates;
-use super::reader::{Directory, House, IndexFile, Street, Streets};
+use super::reader::{Directory, IndexFile, IndexedHouse, StreetPart, Streets};
 use crate::country::france::official_names::department;
 use crate::country::france::{Citycode, normalize};
 use crate::country::label::NOM_VOIE;
-use crate::geocode::{Kind, Position};
+use crate::geocode::candidate::Kind;
+use crate::geocode::location::Position;
 
 /// An address, a street, a lieu-dit or a town. What does not apply, or is not known, is empty.
 #[derive(Clone, Copy)]
@@ -40,8 +41,8 @@ pub struct Feature<'a> {
     file: &'a IndexFile,
     pub(super) town_number: u32,
     /// The part of a street that it is in, and that part's number in its town.
-    part: Option<(usize, Street<'a>)>,
-    house: Option<House<'a>>,
+    part: Option<(usize, StreetPart<'a>)>,
+    house: Option<IndexedHouse<'a>>,
 }
 
 impl<'a> Feature<'a> {
@@ -73,8 +74,8 @@ impl<'a> Feature<'a> {
     pub(super) fn of_street(
         directory: &Directory<'a>,
         town: u32,
-        (number, part): (usize, Street<'a>),
-        house: Option<House<'a>>,
+        (number, part): (usize, StreetPart<'a>),
+        house: Option<IndexedHouse<'a>>,
     ) -> Self {
         let position = house.map_or(part.centre, |house| house.position);
         Self {

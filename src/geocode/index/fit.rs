@@ -10,7 +10,7 @@ use super::error::IndexError;
 use super::geocoder::Geocoder;
 use super::positions::degrees;
 use super::reader::Directory;
-use super::search::Search;
+use super::search::IndexSearch;
 use crate::geocode::candidate::Candidate;
 use crate::geocode::compare::Comparison;
 use crate::geocode::compare::weights::{Weight, weights};
@@ -41,7 +41,7 @@ struct Contender {
     is_right: bool,
 }
 
-struct Example {
+struct FitExample {
     contenders: Vec<Contender>,
     importance: f64,
 }
@@ -70,13 +70,13 @@ pub fn fit(parser: &Parser, bases: &[Geocoder], rows: &[PlacedRow]) -> anyhow::R
         }
         let is_street_known =
             found.first().is_some_and(Comparison::has_exact_street) && contenders[0].is_right;
-        examples.push(Example { contenders, importance: 1.0 });
+        examples.push(FitExample { contenders, importance: 1.0 });
         for base in thinned.iter().filter(|_| is_street_known) {
             let others = first_contenders(base, &wanted)?;
             // With the row's own street gone, any other is wrong, however near it is.
             if !others.iter().any(Comparison::has_exact_street) {
                 let contenders = others.iter().map(|other| contender(other, false)).collect();
-                examples.push(Example { contenders, importance: SHARE_OF_MISSING_STREETS });
+                examples.push(FitExample { contenders, importance: SHARE_OF_MISSING_STREETS });
             }
         }
     }
@@ -92,7 +92,7 @@ fn first_contenders<'a>(
     base: &'a Directory<'a>,
     wanted: &'a Wanted<'a>,
 ) -> Result<Vec<Comparison<'a>>, IndexError> {
-    let rankings = Search::new(base, wanted).rankings()?;
+    let rankings = IndexSearch::new(base, wanted).rankings()?;
     Ok(rankings.into_iter().next().map(|ranking| ranking.contenders).unwrap_or_default())
 }
 
@@ -107,12 +107,12 @@ fn passes_near(directory: &Directory, candidate: &Candidate, position: [f64; 2])
 }
 
 /// By gradient ascent.
-fn maximise_likelihood(examples: &[Example], priors: &[f64]) -> Vec<f64> {
+fn maximise_likelihood(examples: &[FitExample], priors: &[f64]) -> Vec<f64> {
     let mut weights = priors.to_vec();
     for _ in 0..STEPS {
         let pull = |(prior, weight): (&f64, &f64)| (prior - weight) / PRIOR_DEVIATION.powi(2);
         let mut gradient: Vec<_> = priors.iter().zip(&weights).map(pull).collect();
-        for Example { contenders, importance } in examples {
+        for FitExample { contenders, importance } in examples {
             let odds = |contender: &Contender| {
                 contender.levels.iter().map(|&level| weights[level]).sum::<f64>().exp()
             };

@@ -24,7 +24,7 @@ pub const SEPARATOR: char = '\t';
 
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
-pub struct Header {
+pub struct IndexHeader {
     pub magic: [u8; 8],
     pub version: u32,
     /// Of the header's other bytes, then of the directory.
@@ -37,7 +37,7 @@ pub struct Header {
     pub text_bytes: u32,
 }
 
-impl Header {
+impl IndexHeader {
     pub fn checksum_with(self, directory: &[u8]) -> u32 {
         let mut hasher = crc32fast::Hasher::new();
         hasher.update(bytemuck::bytes_of(&Self { checksum: 0, ..self }));
@@ -52,7 +52,7 @@ pub struct Contents {
     /// The base's date as text, or zeros.
     pub date: [u8; 10],
     pub padding: [u8; 6],
-    pub sections: [Extent; Section::COUNT],
+    pub sections: [FileExtent; Section::COUNT],
 }
 
 /// Each is one array. Its value is its place in [`Contents::sections`].
@@ -81,7 +81,7 @@ impl Section {
 /// Where a block or a section is in the file.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
-pub struct Extent {
+pub struct FileExtent {
     pub start: u64,
     pub bytes: u32,
     pub checksum: u32,
@@ -102,7 +102,7 @@ pub struct BanIdRecord {
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
 pub struct TownRecord {
-    pub block: Extent,
+    pub block: FileExtent,
     pub streets: u32,
     pub houses: u32,
     /// Its text ends where the next town's starts.

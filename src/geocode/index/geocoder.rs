@@ -3,13 +3,18 @@
 use std::path::Path;
 
 use super::error::{GeocodeError, IndexError};
+use super::feature::Feature;
+use super::format::{Bounds, Section};
 use super::reader::IndexFile;
-use super::search::Search;
+use super::search::IndexSearch;
 use super::towns::{lacks_likely_namesake, lacks_town, with_stated_citycode};
 use crate::country::gazetteer::Gazetteer;
+use crate::geocode::date::Date;
+use crate::geocode::judge::DEFAULT_CUTOFF;
 use crate::geocode::judge::judge;
+use crate::geocode::location::{Location, Position};
+use crate::geocode::reason::Reason;
 use crate::geocode::wanted::Wanted;
-use crate::geocode::{DEFAULT_CUTOFF, Location, Reason};
 use crate::parser::{Address, Input, Parse, ParseError, Parser, Parses};
 
 /// Finds addresses in an index that `facteur index` built. Any number of threads can share one.
@@ -54,6 +59,21 @@ impl Geocoder {
         self.file.read_all()
     }
 
+    /// The date of the base, which its licence asks users to give. `None` if the index was built without one.
+    pub fn base_date(&self) -> Option<Date> {
+        self.file.date
+    }
+
+    /// Fails as [`suggest`](Self::suggest) and [`reverse`](Self::reverse) would, if the index is of format 1.
+    pub fn check_lookups(&self) -> Result<(), IndexError> {
+        self.file.section::<Bounds>(Section::TownBounds).map(drop)
+    }
+
+    /// A position with all its further properties. `None` if it did not come from this index.
+    pub fn feature(&self, position: &Position) -> Result<Option<Feature<'_>>, IndexError> {
+        Feature::at(&self.file.directory()?, position)
+    }
+
     /// Parses a text, and finds where it is.
     pub fn geocode<'a>(
         &self,
@@ -69,7 +89,7 @@ impl Geocoder {
 
     /// Finds where a parsed address is. `gazetteer` is that of its parser. Fails only if the index is damaged.
     pub fn locate_parse(&self, gazetteer: &Gazetteer, parse: Parse) -> Result<Location, IndexError> {
-        Ok(self.dated(self.find(Wanted::new(parse, gazetteer))?))
+        Ok(Location { base_date: self.base_date(), ..self.find(Wanted::new(parse, gazetteer))? })
     }
 
     fn find(&self, mut wanted: Wanted) -> Result<Location, IndexError> {
@@ -83,7 +103,7 @@ impl Geocoder {
         if let Some(reason) = wanted.refusal().or((!wanted.has_place()).then_some(Reason::NoTown)) {
             return Ok(Location::nowhere(reason));
         }
-        let search = Search::new(directory, wanted);
+        let search = IndexSearch::new(directory, wanted);
         let location = judge(wanted, &search.rankings()?, self.cutoff, || search.centres())?;
         let is_not_indexed = match &location.position {
             Some(position) => lacks_likely_namesake(directory, wanted, &position.citycode),

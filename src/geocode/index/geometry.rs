@@ -4,7 +4,7 @@ use super::format::{Bounds, Point};
 
 /// The mean radius, in metres.
 const EARTH_RADIUS: f64 = 6_371_008.8;
-/// In metres. Up to this distance, [`Origin::least_square`] is never too large.
+/// In metres. Up to this distance, [`DistanceOrigin::least_square`] is never too large.
 pub const MAX_RADIUS: f64 = 10_000.0;
 
 /// A point on the Earth, in the degrees of WGS 84.
@@ -22,7 +22,7 @@ impl Coordinates {
 }
 
 /// A point that many distances are measured from.
-pub struct Origin {
+pub struct DistanceOrigin {
     coordinates: Coordinates,
     lat_cosine: f64,
     /// Longitude and latitude in the units of a [`Point`].
@@ -31,7 +31,7 @@ pub struct Origin {
     metres_per_unit: [f64; 2],
 }
 
-impl Origin {
+impl DistanceOrigin {
     pub fn new(coordinates: Coordinates) -> Self {
         /// An arc is a little shorter than the straight line of a flat map.
         const MARGIN: f64 = 0.9999;

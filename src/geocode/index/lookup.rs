@@ -5,7 +5,7 @@ use super::keys::TownKey;
 use super::reader::Directory;
 use crate::country::france::{Citycode, normalize};
 use crate::country::label::NOM_COMMUNE;
-use crate::geocode::Kind;
+use crate::geocode::candidate::Kind;
 
 /// The most results that one look-up gives.
 pub const MAX_LIMIT: usize = 100;
@@ -38,13 +38,13 @@ pub struct Found<'a> {
 }
 
 /// The steps that a look-up has left.
-pub struct Budget {
+pub struct StepBudget {
     max_steps: usize,
     pub left: usize,
     pub is_complete: bool,
 }
 
-impl Budget {
+impl StepBudget {
     /// For reading a street or a town, which is seldom in the processor's cache.
     pub const READ_STEPS: usize = 50;
 
@@ -89,10 +89,10 @@ impl Filters {
 
     /// For reading a street and comparing its postcode.
     pub(super) fn street_steps(&self) -> usize {
-        Budget::READ_STEPS + self.postcodes.len()
+        StepBudget::READ_STEPS + self.postcodes.len()
     }
 
-    pub(super) fn allowed_towns(&self, directory: &Directory, budget: &mut Budget) -> AllowedTowns {
+    pub(super) fn allowed_towns(&self, directory: &Directory, budget: &mut StepBudget) -> AllowedTowns {
         type TownsOf = fn(&Directory, &str) -> Vec<u32>;
         let filters: [(&[String], TownsOf); 4] = [
             (&self.postcodes, |directory, code| directory.filed_under(&TownKey::Postcode.of(code)).to_vec()),
@@ -106,7 +106,7 @@ impl Filters {
         for (values, towns_of) in filters.into_iter().filter(|(values, _)| !values.is_empty()) {
             let mut towns = Vec::new();
             for value in values {
-                if !budget.spend(Budget::READ_STEPS + value.len()) {
+                if !budget.spend(StepBudget::READ_STEPS + value.len()) {
                     break;
                 }
                 let more = towns_of(directory, value);

@@ -10,7 +10,6 @@
 //! `suggest` and `reverse` are the other two ways to search it. They give a `feature` for each place, and `best_matches`
 //! puts geocoding and suggestions in one list.
 
-mod about;
 mod ban;
 mod best_matches;
 mod block;

@@ -3,7 +3,7 @@
 //! Each radius holds nine true positions in ten. `benches/positions.py` measures that.
 
 use super::format::{HouseRecord, Point};
-use super::reader::Street;
+use super::reader::StreetPart;
 use crate::geocode::distance::metres;
 
 /// In metres. What is said to be in a street is often a little off it.
@@ -27,7 +27,7 @@ pub struct Estimate {
 }
 
 #[derive(Clone, Copy)]
-struct Neighbour {
+struct NeighbouringHouse {
     number: u32,
     position: [f64; 2],
     part: usize,
@@ -38,7 +38,7 @@ pub fn degrees(point: Point) -> [f64; 2] {
 }
 
 /// For a street with no number: the middle of one of its parts.
-pub fn middle_of(parts: &[Street], part: usize) -> Estimate {
+pub fn middle_of(parts: &[StreetPart], part: usize) -> Estimate {
     let position = degrees(parts[part].centre);
     let others = parts.iter().filter(|other| other.fields.postcode == parts[part].fields.postcode);
     let points =
@@ -59,7 +59,7 @@ pub fn sample(count: usize) -> impl Iterator<Item = usize> {
 }
 
 /// For a number that the street lacks: between its neighbours on its own side. `None` if the street has no numbers.
-pub fn interpolate(parts: &[Street], number: u32) -> Option<Estimate> {
+pub fn interpolate(parts: &[StreetPart], number: u32) -> Option<Estimate> {
     let on_its_side = neighbours(parts, number, |house| house.number() % 2 == number % 2);
     let near_last_house = match on_its_side {
         [Some(last), None] | [None, Some(last)] => {
@@ -79,11 +79,11 @@ pub fn interpolate(parts: &[Street], number: u32) -> Option<Estimate> {
 
 /// The nearest house at or below `number`, and the nearest at or above it.
 fn neighbours(
-    parts: &[Street],
+    parts: &[StreetPart],
     number: u32,
     is_wanted: impl Fn(&&HouseRecord) -> bool + Copy,
-) -> [Option<Neighbour>; 2] {
-    let neighbour = |part, house: &HouseRecord| Neighbour {
+) -> [Option<NeighbouringHouse>; 2] {
+    let neighbour = |part, house: &HouseRecord| NeighbouringHouse {
         number: house.number(),
         position: degrees(house.position),
         part,
@@ -99,7 +99,7 @@ fn neighbours(
     [below.max_by_key(|house| house.number), above.min_by_key(|house| house.number)]
 }
 
-fn between(below: Neighbour, above: Neighbour, number: u32, margin: f64) -> Estimate {
+fn between(below: NeighbouringHouse, above: NeighbouringHouse, number: u32, margin: f64) -> Estimate {
     let share = f64::from(number - below.number) / f64::from((above.number - below.number).max(1));
     // As precise as the base's own points, which have seven decimals.
     let along = |axis: usize| {
@@ -113,7 +113,7 @@ fn between(below: Neighbour, above: Neighbour, number: u32, margin: f64) -> Esti
 }
 
 /// At the street's last house. A number far past it may be a slip, and then means anywhere in the street.
-fn past(parts: &[Street], last: Neighbour, number: u32) -> Estimate {
+fn past(parts: &[StreetPart], last: NeighbouringHouse, number: u32) -> Estimate {
     let by_numbers = METRES_PER_NUMBER * f64::from(last.number.abs_diff(number));
     let whole_street = 2.0 * middle_of(parts, last.part).radius;
     Estimate {

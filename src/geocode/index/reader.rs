@@ -8,26 +8,26 @@ use bytemuck::Pod;
 
 use super::error::IndexError;
 use super::format::{
-    Contents, Header, HouseRecord, MAGIC, Point, Section, StreetFields, StreetRecord, TownRecord, VERSION,
-    next_field, unpack_postings, write_regular_id,
+    Contents, HouseRecord, IndexHeader, MAGIC, Point, Section, StreetFields, StreetRecord, TownRecord,
+    VERSION, next_field, unpack_postings, write_regular_id,
 };
-use super::storage::{Bytes, Part, Storage};
+use super::storage::{AlignedBytes, LoadedPart, Storage};
 use crate::country::france::Citycode;
 use crate::country::france::departments::department_of_citycode;
 use crate::geocode::date::Date;
 
 pub struct IndexFile {
     storage: Storage,
-    header: Header,
-    directory: Bytes,
+    header: IndexHeader,
+    directory: AlignedBytes,
     /// `None` in format 1.
     contents: Option<Contents>,
     pub date: Option<Date>,
     departments: BTreeSet<String>,
     /// Each town's number. A search of the towns' records would miss the processor's cache at every step.
     by_citycode: foldhash::HashMap<[u8; 5], u32>,
-    blocks: Box<[Part]>,
-    sections: [Part; Section::COUNT],
+    blocks: Box<[LoadedPart]>,
+    sections: [LoadedPart; Section::COUNT],
 }
 
 /// The towns of an index, and the way to their streets.
@@ -40,7 +40,7 @@ pub struct Directory<'a> {
 }
 
 #[derive(Clone, Copy, Default)]
-pub struct Town<'a> {
+pub struct IndexedTown<'a> {
     pub citycode: &'a str,
     pub name: &'a str,
     pub district: &'a str,
@@ -58,7 +58,7 @@ pub struct Streets<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub struct Street<'a> {
+pub struct StreetPart<'a> {
     pub normal_form: &'a str,
     pub fields: StreetFields<'a>,
     pub centre: Point,
@@ -67,7 +67,7 @@ pub struct Street<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub struct House<'a> {
+pub struct IndexedHouse<'a> {
     pub number: u32,
     pub suffix: &'a str,
     pub position: Point,
@@ -81,8 +81,8 @@ impl IndexFile {
         if !begins_as_an_index(&storage)? {
             return Err(IndexError::NotAnIndex { path: storage.path });
         }
-        let header: Header =
-            bytemuck::pod_read_unaligned(storage.read(0, size_of::<Header>() as u64)?.as_slice());
+        let header: IndexHeader =
+            bytemuck::pod_read_unaligned(storage.read(0, size_of::<IndexHeader>() as u64)?.as_slice());
         if !(1..=VERSION).contains(&header.version) {
             return Err(IndexError::UnknownVersion { path: storage.path, version: header.version });
         }
@@ -109,7 +109,7 @@ impl IndexFile {
             towns.iter().filter_map(|town| department_of_citycode(town.citycode())).collect();
         departments.dedup();
         let departments = departments.into_iter().map(str::to_owned).collect();
-        let blocks = towns.iter().map(|_| Part::default()).collect();
+        let blocks = towns.iter().map(|_| LoadedPart::default()).collect();
         let by_citycode = towns.iter().map(|town| town.citycode).zip(0..).collect();
         Ok(Self { departments, by_citycode, blocks, ..file })
     }
@@ -160,7 +160,7 @@ pub fn begins_as_an_index(storage: &Storage) -> Result<bool, IndexError> {
 }
 
 /// Takes the [`Contents`] off the front of the directory: one, or none in format 1.
-fn contents<'a>(directory: &mut &'a [u8], header: &Header) -> Option<&'a [Contents]> {
+fn contents<'a>(directory: &mut &'a [u8], header: &IndexHeader) -> Option<&'a [Contents]> {
     take(directory, u32::from(header.version > 1))
 }
 
@@ -200,12 +200,12 @@ impl<'a> Directory<'a> {
         self.towns.get(town as usize).map_or("", TownRecord::citycode)
     }
 
-    pub fn town(&self, number: u32) -> Town<'a> {
-        let Some(record) = self.towns.get(number as usize) else { return Town::default() };
+    pub fn town(&self, number: u32) -> IndexedTown<'a> {
+        let Some(record) = self.towns.get(number as usize) else { return IndexedTown::default() };
         let text = part_of(self.text, self.towns, number as usize, |town| town.text_start);
         let mut text = str::from_utf8(text).unwrap_or_default();
         let [name, district, postcodes] = [(); 3].map(|()| next_field(&mut text));
-        Town { citycode: record.citycode(), name, district, centre: record.centre, postcodes }
+        IndexedTown { citycode: record.citycode(), name, district, centre: record.centre, postcodes }
     }
 
     /// A town and, if it is Paris, Lyon or Marseille, its arrondissements.
@@ -228,7 +228,7 @@ impl<'a> Directory<'a> {
     }
 }
 
-impl<'a> Town<'a> {
+impl<'a> IndexedTown<'a> {
     /// From most to least used.
     pub fn postcodes(&self) -> impl Iterator<Item = &'a str> + use<'a> {
         self.postcodes.split_ascii_whitespace()
@@ -286,12 +286,12 @@ impl<'a> Streets<'a> {
         self.keys[number]
     }
 
-    pub fn get(&self, number: usize) -> Street<'a> {
+    pub fn get(&self, number: usize) -> StreetPart<'a> {
         let text = part_of(self.text, self.records, number, |street| street.text_start);
         let mut text = str::from_utf8(text).unwrap_or_default();
         let normal_form = next_field(&mut text);
         let (fields, variants) = StreetFields::read(text);
-        Street {
+        StreetPart {
             normal_form,
             fields,
             centre: self.records[number].centre,
@@ -301,9 +301,9 @@ impl<'a> Streets<'a> {
     }
 }
 
-impl<'a> Street<'a> {
+impl<'a> StreetPart<'a> {
     /// One for each suffix that the number has.
-    pub fn houses_numbered(&self, number: u32) -> impl Iterator<Item = House<'a>> + Clone + use<'a> {
+    pub fn houses_numbered(&self, number: u32) -> impl Iterator<Item = IndexedHouse<'a>> + Clone + use<'a> {
         // The processor fetches ahead of a scan, and not of a bisection.
         let start = self.houses.iter().take_while(|house| house.number() < number).count();
         let count = self.houses[start..].iter().take_while(|house| house.number() == number).count();
@@ -312,7 +312,7 @@ impl<'a> Street<'a> {
     }
 
     /// By its place in `houses`.
-    pub fn house(&self, index: usize) -> Option<House<'a>> {
+    pub fn house(&self, index: usize) -> Option<IndexedHouse<'a>> {
         let house = self.houses.get(index)?;
         let mut rest = self.variants;
         let mut variant = ["", ""];
@@ -320,10 +320,10 @@ impl<'a> Street<'a> {
             variant = [next_field(&mut rest), next_field(&mut rest)];
         }
         let [suffix, id_end] = variant;
-        Some(House { number: house.number(), suffix, position: house.position, id_end })
+        Some(IndexedHouse { number: house.number(), suffix, position: house.position, id_end })
     }
 
-    pub fn house_id(&self, house: &House) -> String {
+    pub fn house_id(&self, house: &IndexedHouse) -> String {
         let mut id = String::with_capacity(self.fields.id.len() + "_00000".len() + house.id_end.len());
         if house.id_end.is_empty() || house.id_end.starts_with('_') {
             write_regular_id(self.fields.id, house.number, &mut id);

@@ -6,17 +6,17 @@ use super::candidates;
 use super::error::IndexError;
 use super::keys::street_key;
 use super::positions;
-use super::reader::{Directory, House, Street};
+use super::reader::{Directory, IndexedHouse, StreetPart};
 use super::similar::similar_streets;
 use super::towns::{likely_towns, other_towns};
 use crate::country::france::Citycode;
 use crate::country::france::places::same_suffix;
 use crate::geocode::candidate::Candidate;
-use crate::geocode::compare::{Comparison, Number, PlaceAgreement};
+use crate::geocode::compare::{Comparison, NumberLevel, PlaceAgreement};
 use crate::geocode::judge::Ranking;
 use crate::geocode::wanted::{self, StreetLine, Wanted};
 
-pub struct Search<'a> {
+pub struct IndexSearch<'a> {
     directory: &'a Directory<'a>,
     wanted: &'a Wanted<'a>,
     likely_towns: Vec<u32>,
@@ -24,7 +24,7 @@ pub struct Search<'a> {
     other_towns: OnceCell<Vec<u32>>,
 }
 
-impl<'a> Search<'a> {
+impl<'a> IndexSearch<'a> {
     pub fn new(directory: &'a Directory<'a>, wanted: &'a Wanted<'a>) -> Self {
         Self {
             directory,
@@ -57,7 +57,7 @@ impl<'a> Search<'a> {
             return Ok(found);
         }
         self.add_streets(line, &keys, self.other_towns(), &mut found)?;
-        if !found.iter().any(|found| is_exact(found) && found.number != Number::Beyond) {
+        if !found.iter().any(|found| is_exact(found) && found.number != NumberLevel::Beyond) {
             let mut similar = similar_streets(self.directory, line, &self.likely_towns, self.other_towns())?;
             similar.extend(line.shorter_forms().map(street_key));
             similar.sort_unstable();
@@ -97,7 +97,7 @@ impl<'a> Search<'a> {
     fn in_street(
         &self,
         street: Candidate<'a>,
-        parts: &[Street<'a>],
+        parts: &[StreetPart<'a>],
         asked: Option<&wanted::House>,
     ) -> Candidate<'a> {
         if let Some((part, house)) = asked.and_then(|asked| find_house(parts, asked)) {
@@ -110,7 +110,7 @@ impl<'a> Search<'a> {
     }
 
     /// The one in the hamlet or with the postcode that the text names, or else the largest.
-    fn likeliest_part(&self, street: &Candidate<'a>, parts: &[Street<'a>]) -> usize {
+    fn likeliest_part(&self, street: &Candidate<'a>, parts: &[StreetPart<'a>]) -> usize {
         let rank = |&part: &usize| {
             let place = PlaceAgreement::new(
                 self.wanted,
@@ -138,10 +138,13 @@ impl<'a> Search<'a> {
 }
 
 /// The house with that very suffix, or else with its short or long form, or else with none.
-fn find_house<'p, 'a>(parts: &'p [Street<'a>], asked: &wanted::House) -> Option<(&'p Street<'a>, House<'a>)> {
+fn find_house<'p, 'a>(
+    parts: &'p [StreetPart<'a>],
+    asked: &wanted::House,
+) -> Option<(&'p StreetPart<'a>, IndexedHouse<'a>)> {
     let houses =
         parts.iter().flat_map(|part| part.houses_numbered(asked.number).map(move |house| (part, house)));
-    let rank = |house: &House| {
+    let rank = |house: &IndexedHouse| {
         let matches = [
             house.suffix.eq_ignore_ascii_case(asked.suffix),
             same_suffix(house.suffix, asked.suffix),

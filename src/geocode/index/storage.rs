@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use super::error::IndexError;
-use super::format::Extent;
+use super::format::FileExtent;
 
 pub struct Storage {
     pub path: PathBuf,
@@ -19,14 +19,14 @@ pub struct Storage {
 }
 
 /// Bytes that are aligned for every record.
-pub struct Bytes {
+pub struct AlignedBytes {
     words: Box<[u64]>,
     length: usize,
 }
 
 /// Where a part of the file is kept once it has been read.
 #[derive(Default)]
-pub struct Part(OnceLock<Result<Bytes, io::ErrorKind>>);
+pub struct LoadedPart(OnceLock<Result<AlignedBytes, io::ErrorKind>>);
 
 impl Storage {
     pub fn open(path: &Path) -> Result<Self, IndexError> {
@@ -42,13 +42,13 @@ impl Storage {
     }
 
     /// Checks nothing but that the file has these bytes.
-    pub fn read(&self, start: u64, length: u64) -> Result<Bytes, IndexError> {
+    pub fn read(&self, start: u64, length: u64) -> Result<AlignedBytes, IndexError> {
         self.copy(start, length).map_err(|error| self.error(error))
     }
 
     /// The bytes of `extent`, which are read into `part` and checked on the first call.
     #[inline]
-    pub fn get<'a>(&self, extent: &Extent, part: &'a Part) -> Result<&'a [u8], IndexError> {
+    pub fn get<'a>(&self, extent: &FileExtent, part: &'a LoadedPart) -> Result<&'a [u8], IndexError> {
         let read = || {
             let bytes = self.copy(extent.start, extent.bytes.into()).map_err(|error| error.kind())?;
             let is_intact = crc32fast::hash(bytes.as_slice()) == extent.checksum;
@@ -78,17 +78,17 @@ impl Storage {
         }
     }
 
-    fn copy(&self, start: u64, length: u64) -> io::Result<Bytes> {
+    fn copy(&self, start: u64, length: u64) -> io::Result<AlignedBytes> {
         if start.saturating_add(length) > self.length() {
             return Err(io::ErrorKind::UnexpectedEof.into());
         }
-        let mut bytes = Bytes::zeroed(usize::try_from(length).map_err(io::Error::other)?);
+        let mut bytes = AlignedBytes::zeroed(usize::try_from(length).map_err(io::Error::other)?);
         read_exact_at(&self.file, bytes.as_mut_slice(), start)?;
         Ok(bytes)
     }
 }
 
-impl Bytes {
+impl AlignedBytes {
     pub fn concatenated(pieces: &[&[u8]]) -> Self {
         let joined = pieces.concat();
         let mut bytes = Self::zeroed(joined.len());

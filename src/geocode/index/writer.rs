@@ -6,14 +6,14 @@ use std::path::Path;
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::block::{Block, centre};
+use super::block::{TownBlock, centre};
 use super::format::{
-    Bounds, Contents, Extent, Header, MAGIC, SEPARATOR, Section, StreetFields, TownRecord, VERSION,
+    Bounds, Contents, FileExtent, IndexHeader, MAGIC, SEPARATOR, Section, StreetFields, TownRecord, VERSION,
     pack_postings, to_u32,
 };
 use super::keys::{TownKey, town_keys};
 use super::reader::Streets;
-use super::reverse::runs::{Run, runs, tree};
+use super::reverse::runs::{HouseRun, runs, tree};
 use super::rows::{Base, TownRows};
 use super::suggest::builder::{DocumentsBuilder, TownNames};
 use crate::country::france::places::without_arrondissement;
@@ -35,7 +35,7 @@ pub struct IndexContents {
 }
 
 /// A town as the directory has it.
-struct Entry {
+struct DirectoryEntry {
     record: TownRecord,
     name: String,
     district: String,
@@ -46,7 +46,7 @@ struct Entry {
 }
 
 /// The file being written, and where its sections are.
-struct Output<W> {
+struct IndexWriter<W> {
     file: W,
     length: u64,
     contents: Contents,
@@ -61,8 +61,8 @@ pub fn write_index(base: Base, path: &Path) -> io::Result<IndexContents> {
 
 fn write_base(mut base: Base, file: impl Write + Seek) -> io::Result<IndexContents> {
     let mut totals = IndexContents { towns: base.towns.len() as u64, ..IndexContents::default() };
-    let mut output = Output { file, length: 0, contents: Contents::default() };
-    output.append(bytemuck::bytes_of(&Header::default()))?;
+    let mut output = IndexWriter { file, length: 0, contents: Contents::default() };
+    output.append(bytemuck::bytes_of(&IndexHeader::default()))?;
 
     // Towns are numbered with the cities that `add_cities` will add.
     let citycodes: BTreeSet<_> =
@@ -72,7 +72,7 @@ fn write_base(mut base: Base, file: impl Write + Seek) -> io::Result<IndexConten
     let mut all_runs = Vec::new();
     for (citycode, number) in citycodes.into_iter().zip(0..) {
         let Some(mut town) = base.towns.remove(&citycode) else { continue };
-        let block = Block::new(&mut town, &base.variants)?;
+        let block = TownBlock::new(&mut town, &base.variants)?;
         let bytes = block.bytes();
         let record = TownRecord {
             block: output.append(bytes.as_slice())?,
@@ -85,7 +85,7 @@ fn write_base(mut base: Base, file: impl Write + Seek) -> io::Result<IndexConten
         let streets = Streets::new(bytes.as_slice(), &record).ok_or(io::ErrorKind::InvalidData)?;
         documents.add_streets(number, &streets);
         all_runs.extend(runs(number, &streets));
-        entries.insert(citycode, Entry::new(record, &town));
+        entries.insert(citycode, DirectoryEntry::new(record, &town));
         totals.addresses += block.houses.len() as u64;
         totals.repeats += block.repeats;
     }
@@ -108,10 +108,10 @@ fn write_base(mut base: Base, file: impl Write + Seek) -> io::Result<IndexConten
     Ok(IndexContents { bytes: output.length, ..totals })
 }
 
-impl<W: Write> Output<W> {
-    fn append(&mut self, bytes: &[u8]) -> io::Result<Extent> {
+impl<W: Write> IndexWriter<W> {
+    fn append(&mut self, bytes: &[u8]) -> io::Result<FileExtent> {
         let extent =
-            Extent { start: self.length, bytes: to_u32(bytes.len())?, checksum: crc32fast::hash(bytes) };
+            FileExtent { start: self.length, bytes: to_u32(bytes.len())?, checksum: crc32fast::hash(bytes) };
         self.file.write_all(bytes)?;
         self.length += bytes.len() as u64;
         Ok(extent)
@@ -124,9 +124,9 @@ impl<W: Write> Output<W> {
 }
 
 fn write_spatial_sections(
-    mut runs: Vec<(Run, Bounds)>,
-    entries: &BTreeMap<[u8; 5], Entry>,
-    output: &mut Output<impl Write>,
+    mut runs: Vec<(HouseRun, Bounds)>,
+    entries: &BTreeMap<[u8; 5], DirectoryEntry>,
+    output: &mut IndexWriter<impl Write>,
 ) -> io::Result<()> {
     let mut towns: Vec<Bounds> = entries.values().map(|entry| entry.record.centre.into()).collect();
     for (run, bounds) in &runs {
@@ -141,8 +141,8 @@ fn write_spatial_sections(
 
 fn write_suggestion_sections(
     mut documents: DocumentsBuilder,
-    entries: &BTreeMap<[u8; 5], Entry>,
-    output: &mut Output<impl Write>,
+    entries: &BTreeMap<[u8; 5], DirectoryEntry>,
+    output: &mut IndexWriter<impl Write>,
 ) -> io::Result<()> {
     let mut addresses = BTreeMap::<_, u32>::new();
     for (&code, entry) in entries {
@@ -162,7 +162,7 @@ fn write_suggestion_sections(
     documents.finish(|section, bytes| output.section(section, bytes))
 }
 
-impl Entry {
+impl DirectoryEntry {
     fn new(record: TownRecord, town: &TownRows) -> Self {
         let is_district = city_of(record.citycode).is_some();
         let name = if is_district { without_arrondissement(&town.name) } else { &town.name };
@@ -214,14 +214,14 @@ fn city_of(town: [u8; 5]) -> Option<[u8; 5]> {
 }
 
 /// The addresses of Paris, Lyon and Marseille are filed by arrondissement, so each city needs a centre of its own.
-fn add_cities(entries: &mut BTreeMap<[u8; 5], Entry>) {
-    let mut cities = BTreeMap::<[u8; 5], Vec<&Entry>>::new();
+fn add_cities(entries: &mut BTreeMap<[u8; 5], DirectoryEntry>) {
+    let mut cities = BTreeMap::<[u8; 5], Vec<&DirectoryEntry>>::new();
     for entry in entries.values() {
         if let Some(city) = city_of(entry.record.citycode) {
             cities.entry(city).or_default().push(entry);
         }
     }
-    let city = |(citycode, districts): ([u8; 5], Vec<&Entry>)| Entry {
+    let city = |(citycode, districts): ([u8; 5], Vec<&DirectoryEntry>)| DirectoryEntry {
         record: TownRecord {
             centre: centre(districts.iter().map(|district| district.record.centre)),
             citycode,
@@ -239,10 +239,10 @@ fn add_cities(entries: &mut BTreeMap<[u8; 5], Entry>) {
 }
 
 fn directory(
-    entries: impl Iterator<Item = Entry>,
+    entries: impl Iterator<Item = DirectoryEntry>,
     contents: &Contents,
     start: u64,
-) -> io::Result<(Header, Vec<u8>)> {
+) -> io::Result<(IndexHeader, Vec<u8>)> {
     let mut records = Vec::new();
     let mut text = String::new();
     let mut keys = Vec::new();
@@ -261,7 +261,7 @@ fn directory(
         text.as_bytes(),
     ]
     .concat();
-    let header = Header {
+    let header = IndexHeader {
         magic: MAGIC,
         version: VERSION,
         checksum: 0,
@@ -271,7 +271,7 @@ fn directory(
         lookup_bytes: to_u32(lookup.len())?,
         text_bytes: to_u32(text.len())?,
     };
-    Ok((Header { checksum: header.checksum_with(&directory), ..header }, directory))
+    Ok((IndexHeader { checksum: header.checksum_with(&directory), ..header }, directory))
 }
 
 /// The postings and the lookup. Keys with the same towns share a range.

@@ -1,6 +1,6 @@
 //! The centre of the town that a text names: its position if it is only a town, and its fallback if it is not trusted.
 
-use crate::geocode::compare::{Comparison, Postcode, Town};
+use crate::geocode::compare::{Comparison, PostcodeLevel, TownLevel};
 use crate::geocode::reason::Reason;
 use crate::geocode::wanted::Wanted;
 
@@ -16,7 +16,7 @@ pub fn best_centres<'c, 'a>(wanted: &Wanted, centres: &'c [Comparison<'a>]) -> V
     };
     let rank = |centre: &Comparison| {
         (
-            centre.place.postcode == Postcode::Other,
+            centre.place.postcode == PostcodeLevel::Other,
             centre.place.town,
             !centre.candidate.is_in_an_arrondissement(),
         )
@@ -30,7 +30,7 @@ pub fn best_centres<'c, 'a>(wanted: &Wanted, centres: &'c [Comparison<'a>]) -> V
 /// The one of `best` that is the text's town, unless that has namesakes.
 pub fn only_centre<'c, 'a>(wanted: &Wanted, best: &[&'c Comparison<'a>]) -> Option<&'c Comparison<'a>> {
     let &[centre] = best else { return None };
-    (wanted.communes().len() <= 1 || centre.place.town == Town::Village).then_some(centre)
+    (wanted.communes().len() <= 1 || centre.place.town == TownLevel::Village).then_some(centre)
 }
 
 /// For a text with no street: why the first of `best` is not to be trusted.
@@ -39,7 +39,7 @@ pub fn doubt(wanted: &Wanted, best: &[&Comparison]) -> Option<Reason> {
     let arrondissements = first.candidate.city().map(|city| wanted.arrondissements(city)).unwrap_or_default();
     let is_as_precise = arrondissements.len() != 1 || first.candidate.is_in_an_arrondissement();
     if !wanted.is_only_a_town(first.candidate.citycode)
-        || first.place.town >= Town::Extended
+        || first.place.town >= TownLevel::Extended
         || !is_as_precise
     {
         Some(Reason::TownOnly)

@@ -9,7 +9,7 @@ mod ranking;
 mod tests;
 
 pub use self::ranking::Ranking;
-use super::compare::{Comparison, Postcode};
+use super::compare::{Comparison, PostcodeLevel};
 use super::location::{Location, Position};
 use super::reason::Reason;
 use super::wanted::{House, Wanted};
@@ -17,6 +17,8 @@ use crate::country::is_range;
 use crate::country::label::{NOM_COMMUNE, NOM_VOIE, NUMERO, REP};
 use crate::parser::Correction;
 
+/// The least score to trust, unless the caller says otherwise.
+pub const DEFAULT_CUTOFF: f64 = 0.7;
 /// The most rejected candidates that a result lists. A tie lists all its places.
 const LISTED_CANDIDATES: usize = 5;
 /// Of those that are another street, fewer are worth reading, and only if they are somewhat alike.
@@ -173,7 +175,7 @@ fn position(comparison: &Comparison, confidence: f64) -> Position {
     // A commune has several postcodes, and its centre takes the text's.
     let wanted = comparison.wanted;
     let is_its_own =
-        comparison.line.is_none() && comparison.place.postcode == Postcode::Same && !wanted.is_cedex;
+        comparison.line.is_none() && comparison.place.postcode == PostcodeLevel::Same && !wanted.is_cedex;
     if let Some(postcode) = wanted.postcode.filter(|_| is_its_own && wanted.postcode_as_citycode.is_none()) {
         let is_served = wanted.places_served().any(|place| place.citycode == comparison.candidate.code());
         if is_served {

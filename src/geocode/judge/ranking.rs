@@ -13,7 +13,9 @@ use std::ops::RangeInclusive;
 
 use crate::country::france::names::{Gap, StreetMatch, StreetName, compare_streets};
 use crate::country::france::places::has_unique_street_names;
-use crate::geocode::compare::{Comparison, Context, LocalityMatch, Number, Postcode, TRUSTED_CONFIDENCE};
+use crate::geocode::compare::{
+    Comparison, Context, LocalityMatch, NumberLevel, PostcodeLevel, TRUSTED_CONFIDENCE,
+};
 use crate::geocode::reason::Reason;
 
 /// Two entries of one commune with the same name are one street if they are this near, in metres.
@@ -74,8 +76,9 @@ fn in_view_of_each_other(mut contenders: Vec<Comparison>) -> Vec<Comparison> {
         let others = || contenders.iter().filter(|other| other.candidate.city() == own.candidate.city());
         let context = Context {
             leaves_words_over: length(own) < longest,
-            runs_into_postcode: own.place.postcode > Postcode::NotGiven
-                && others().any(|other| other.place.postcode == Postcode::Same && is_same_street(own, other)),
+            runs_into_postcode: own.place.postcode > PostcodeLevel::NotGiven
+                && others()
+                    .any(|other| other.place.postcode == PostcodeLevel::Same && is_same_street(own, other)),
             has_shared_name: !own.has_exact_street()
                 && others().any(|other| has_the_words(other) && !has_same_name(own, other)),
         };
@@ -150,7 +153,7 @@ fn casts_doubt(rival: &Comparison, best: &Comparison) -> bool {
     let has_the_postcode = rival.place.rank() < best.place.rank() && !best.runs_into_postcode();
     // `55 rue Saint-Honoré` may be short for the `Rue du Faubourg Saint-Honoré`, which has that number.
     let lacks_a_part =
-        best.place.is_elsewhere() || (best.number == Number::Beyond && street.missing >= Gap::Start);
+        best.place.is_elsewhere() || (best.number == NumberLevel::Beyond && street.missing >= Gap::Start);
     let has_every_part = rival.number.is_found() && !rival.place.is_elsewhere() && street.extra < Gap::End;
     is_twin || (has_the_postcode && street.has_same_words()) || (lacks_a_part && has_every_part)
 }

@@ -7,8 +7,8 @@ use super::*;
 use crate::country::france::normalize;
 use crate::country::gazetteer::Gazetteer;
 use crate::country::label::CODE_POSTAL;
-use crate::geocode::Change;
 use crate::geocode::candidate::{Candidate, Kind};
+use crate::geocode::location::Change;
 use crate::parser::{Address, Parses, Span};
 
 /// `parts` has the number, suffix, street, postcode and town, parted by bars.

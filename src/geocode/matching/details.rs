@@ -1,6 +1,6 @@
 //! What tells apart the rows at one address.
 
-use super::entry::Entry;
+use super::entry::ListedAddress;
 use super::keys::hash;
 use super::likeness::Difference;
 use crate::country::france::lexicon::{Role, meanings};
@@ -21,7 +21,7 @@ pub struct Details {
 }
 
 impl Details {
-    pub fn new(parse: Parse, entry: &Entry, name: &str) -> Self {
+    pub fn new(parse: Parse, entry: &ListedAddress, name: &str) -> Self {
         let plain = |label| {
             let spans = parse.spans().filter(|span| span.label == label);
             plain_words(&spans.map(|span| span.text).collect::<Vec<_>>().join(" "))

@@ -2,38 +2,23 @@
 
 use super::keys::hash;
 use crate::country::Country;
-use crate::country::france::cells::{is_form_word, says_unknown};
+use crate::country::france::Citycode;
+use crate::country::france::cells::is_form_word;
+use crate::country::france::placeholders::is_placeholder_street;
 use crate::country::france::places::short_suffix;
-use crate::country::france::{Citycode, is_street_type};
 use crate::country::gazetteer::PlaceKind;
 use crate::country::label::{BP, CODE_POSTAL, LIEU_DIT};
 use crate::geocode::candidate::{Candidate, Kind};
+use crate::geocode::location::Location;
+use crate::geocode::reason::Reason;
 use crate::geocode::wanted::{House, StreetLine, Wanted};
-use crate::geocode::{Location, Reason};
 
 /// No postcode serves more.
 const MAX_COMMUNES: usize = 48;
-/// What lists say in place of a street. The parser may take it for a hamlet's name.
-const NO_ADDRESS_WORDS: [&str; 14] = [
-    "adresse",
-    "sans",
-    "non",
-    "pas",
-    "npai",
-    "pnd",
-    "sdf",
-    "neant",
-    "domicile",
-    "fixe",
-    "renseigne",
-    "communique",
-    "communiquee",
-    "completer",
-];
 
 /// Texts are in normal form. What the row lacks is empty.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub struct Entry {
+pub struct ListedAddress {
     pub number: Option<u32>,
     /// `b` for `bis`.
     pub suffix: Box<str>,
@@ -67,17 +52,18 @@ pub struct InBase {
     pub confidence_in_thousandths: u16,
 }
 
-impl Entry {
+impl ListedAddress {
     pub fn new(wanted: &Wanted, location: Option<&Location>) -> Option<Self> {
         let parse = wanted.parse;
         let field = |label| parse.field(label).map_or("", |field| field.normalized);
         let is_abroad = wanted.refusal() == Some(Reason::Abroad);
         let (line, house) = main_line(wanted).map_or((None, None), |(line, house)| (Some(line), house));
         let has_place = wanted.has_place() || !field(CODE_POSTAL).is_empty();
+        let names_a_street = |name: &str| !is_form_word(name) && !is_placeholder_street(name);
         let is_an_address = match line {
             // Anything less could be somebody's name, or a remark.
-            Some(line) if house.is_none() => has_place && !is_placeholder(&line.normal_form),
-            Some(line) => !is_placeholder(&line.normal_form),
+            Some(line) if house.is_none() => has_place && names_a_street(&line.normal_form),
+            Some(line) => names_a_street(&line.normal_form),
             None => has_place && !field(BP).is_empty(),
         };
         if !is_an_address {
@@ -179,16 +165,6 @@ pub fn main_line<'a>(wanted: &'a Wanted<'a>) -> Option<(&'a StreetLine<'a>, Opti
     let mut lines = wanted.lines.iter().map(|line| (line, House::of(wanted.parse, &line.bytes)));
     let first = lines.next()?;
     if first.1.is_some() { Some(first) } else { lines.find(|(_, house)| house.is_some()).or(Some(first)) }
-}
-
-/// As `aucun`, `rue` and `adresse inconnue` are.
-fn is_placeholder(street: &str) -> bool {
-    let mut words = street.split_ascii_whitespace().filter(|word| !is_street_type(word)).peekable();
-    let says_none = |word: &str| says_unknown(word) || NO_ADDRESS_WORDS.contains(&word);
-    // A letter is a link in `pas d'adresse`, and a name in `rue D`.
-    is_form_word(street)
-        || words.peek().is_none()
-        || (words.clone().any(says_none) && words.all(|word| says_none(word) || word.len() == 1))
 }
 
 fn communes(wanted: &Wanted, has_unknown_town: bool) -> Vec<Citycode> {

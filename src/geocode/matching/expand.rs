@@ -1,17 +1,17 @@
 //! The few normal forms on which two spellings of one address meet.
 
-use super::entry::{Entry, words};
+use super::entry::{ListedAddress, words};
 use crate::country::france::lexicon::{is_link, is_title, meanings};
 use crate::country::gazetteer::Gazetteer;
 use crate::country::plain_form;
-use crate::geocode::Wanted;
+use crate::geocode::wanted::Wanted;
 use crate::parser::Parse;
 
 /// The first is the whole address. The others drop articles, then titles, and have the commune's INSEE code for its
 /// postcode and name.
 pub fn expand(parse: Parse, gazetteer: &Gazetteer) -> Vec<String> {
     let Some(entry) =
-        Entry::new(&Wanted::new(parse, gazetteer), None).filter(|entry| !entry.street.is_empty())
+        ListedAddress::new(&Wanted::new(parse, gazetteer), None).filter(|entry| !entry.street.is_empty())
     else {
         let plain = plain_form(parse.text());
         return Vec::from_iter((!plain.is_empty()).then_some(plain));

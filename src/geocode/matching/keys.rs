@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, Hash};
 
 use foldhash::quality::FixedState;
 
-use super::entry::Entry;
+use super::entry::ListedAddress;
 use crate::country::france::lexicon::{is_link, is_street_type, is_title};
 
 const LETTERS_AT_AN_END: usize = 3;
@@ -24,7 +24,7 @@ pub struct Keys {
 }
 
 impl Keys {
-    pub fn of(entry: &Entry) -> Self {
+    pub fn of(entry: &ListedAddress) -> Self {
         let all = entry.street.split_ascii_whitespace();
         let mut words: Vec<_> = all.clone().filter(|word| is_telling(word)).map(str::as_bytes).collect();
         if words.is_empty() {

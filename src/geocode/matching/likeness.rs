@@ -3,13 +3,13 @@
 
 use serde::{Serialize, Serializer};
 
-use super::entry::{Entry, main_line};
+use super::entry::{ListedAddress, main_line};
 use crate::country::france::names::{
     Gap, Spelling, StreetMatch, StreetName, TownMatch, TypeMatch, compare_streets, compare_towns,
 };
 use crate::country::france::places::has_unique_street_names;
 use crate::geocode::compare::weights::{Level, log_odds, probability, rounded_down};
-use crate::geocode::compare::{Comparison, Number, Postcode, TRUSTED_CONFIDENCE, Town};
+use crate::geocode::compare::{Comparison, NumberLevel, PostcodeLevel, TRUSTED_CONFIDENCE, TownLevel};
 use crate::geocode::wanted::Wanted;
 
 /// How two texts compare.
@@ -58,7 +58,7 @@ impl Serialize for Difference {
 
 impl Likeness {
     /// `own` is the entry of `wanted`.
-    pub(super) fn new(wanted: &Wanted, own: &Entry, other: &Entry) -> Self {
+    pub(super) fn new(wanted: &Wanted, own: &ListedAddress, other: &ListedAddress) -> Self {
         if own == other {
             return Self::of_equals(own);
         }
@@ -90,11 +90,11 @@ impl Likeness {
         Self { confidence, differences }
     }
 
-    pub(super) fn of_equals(entry: &Entry) -> Self {
+    pub(super) fn of_equals(entry: &ListedAddress) -> Self {
         let levels = [
             Some(Level::Candidate),
-            entry.number.is_none().then_some(Level::Number(Number::NotGiven)),
-            (!entry.has_place()).then_some(Level::Town(Town::Unknown)),
+            entry.number.is_none().then_some(Level::Number(NumberLevel::NotGiven)),
+            (!entry.has_place()).then_some(Level::Town(TownLevel::Unknown)),
         ];
         Self {
             confidence: rounded_down(probability(log_odds(levels.into_iter().flatten()))),
@@ -113,13 +113,13 @@ impl Likeness {
 }
 
 /// What the log odds lose where a row, such as one with only `Saint-Denis`, could be in more communes than the other.
-fn vagueness(a: &Entry, b: &Entry) -> f64 {
+fn vagueness(a: &ListedAddress, b: &ListedAddress) -> f64 {
     let [a, b] = [a, b].map(|entry| (entry.communes.len().max(1) as f64).ln());
     (a - b).abs()
 }
 
 /// A box's number means something only in its own post office.
-fn is_same_box(a: &Entry, b: &Entry) -> bool {
+fn is_same_box(a: &ListedAddress, b: &ListedAddress) -> bool {
     let is_same_office = match &*a.postcode {
         "" => (&a.town, a.cedex_number) == (&b.town, b.cedex_number),
         postcode => *b.postcode == *postcode,
@@ -128,11 +128,15 @@ fn is_same_box(a: &Entry, b: &Entry) -> bool {
 }
 
 /// With no number, the box is the address, and the street or the zone is shared with many.
-fn are_two_boxes(a: &Entry, b: &Entry) -> bool {
+fn are_two_boxes(a: &ListedAddress, b: &ListedAddress) -> bool {
     a.number.is_none() && !a.post_box.is_empty() && !b.post_box.is_empty() && a.post_box != b.post_box
 }
 
-fn compare<'a>(wanted: &'a Wanted<'a>, own: &Entry, other: &'a Entry) -> Option<Comparison<'a>> {
+fn compare<'a>(
+    wanted: &'a Wanted<'a>,
+    own: &ListedAddress,
+    other: &'a ListedAddress,
+) -> Option<Comparison<'a>> {
     let (line, _) = main_line(wanted)?;
     let commune = other.communes.iter().find(|code| own.communes.contains(code));
     let mut comparison = Comparison::of_street(wanted, line, other.candidate(commune), |street, _| street);
@@ -150,31 +154,31 @@ fn compare<'a>(wanted: &'a Wanted<'a>, own: &Entry, other: &'a Entry) -> Option<
         comparison.place.is_in_department = true;
         (comparison.place.town, comparison.place.postcode) = compare_places_abroad(own, other);
     } else if commune.is_none() && !own.communes.is_empty() && !other.communes.is_empty() {
-        comparison.place.town = Town::Other;
+        comparison.place.town = TownLevel::Other;
     }
     Some(comparison)
 }
 
 /// The gazetteer has no communes there, and a city may have two streets of one name, so postcodes must not differ.
-fn compare_places_abroad(a: &Entry, b: &Entry) -> (Town, Postcode) {
+fn compare_places_abroad(a: &ListedAddress, b: &ListedAddress) -> (TownLevel, PostcodeLevel) {
     let has_postcodes = !a.postcode.is_empty() && !b.postcode.is_empty();
     let is_apart = a.country.zip(b.country).is_some_and(|(a, b)| a != b)
         || (has_postcodes && a.postcode != b.postcode)
         || !(a.communes.is_empty() && b.communes.is_empty());
     let town = match compare_towns(&a.town, &b.town) {
-        _ if is_apart => Town::Other,
-        Some(TownMatch::Same) => Town::Same,
-        _ if !has_postcodes => Town::Other,
-        _ if a.town.is_empty() || b.town.is_empty() => Town::NotGiven,
-        Some(_) => Town::Near,
+        _ if is_apart => TownLevel::Other,
+        Some(TownMatch::Same) => TownLevel::Same,
+        _ if !has_postcodes => TownLevel::Other,
+        _ if a.town.is_empty() || b.town.is_empty() => TownLevel::NotGiven,
+        Some(_) => TownLevel::Near,
         // A town's name in another language mostly starts alike, as `Brussel` and `Bruxelles` do.
-        None if a.town.get(..2) == b.town.get(..2) => Town::Unknown,
-        None => Town::Other,
+        None if a.town.get(..2) == b.town.get(..2) => TownLevel::Unknown,
+        None => TownLevel::Other,
     };
-    (town, if has_postcodes { Postcode::Same } else { Postcode::NotGiven })
+    (town, if has_postcodes { PostcodeLevel::Same } else { PostcodeLevel::NotGiven })
 }
 
-fn may_be_one_address(comparison: &Comparison, a: &Entry, b: &Entry) -> bool {
+fn may_be_one_address(comparison: &Comparison, a: &ListedAddress, b: &ListedAddress) -> bool {
     let Some(street) = &comparison.street else { return false };
     let has_two_localities =
         !a.locality.is_empty() && !b.locality.is_empty() && compare_towns(&a.locality, &b.locality).is_none();
@@ -183,7 +187,7 @@ fn may_be_one_address(comparison: &Comparison, a: &Entry, b: &Entry) -> bool {
         || !(has_two_localities || street.may_be_another_name() || a.communes != b.communes);
     // Only a base could show that the city has no second street of that name.
     let may_be_namesakes =
-        matches!(comparison.place.postcode, Postcode::OfCommune | Postcode::OtherArrondissement)
+        matches!(comparison.place.postcode, PostcodeLevel::OfCommune | PostcodeLevel::OtherArrondissement)
             && [a, b].iter().all(|entry| entry.has_street_postcode)
             && !a.communes.iter().copied().any(has_unique_street_names);
     let is_abroad = a.is_abroad || b.is_abroad;
@@ -202,7 +206,7 @@ fn may_be_one_street(street: &StreetMatch) -> bool {
 }
 
 /// The comparison knows only French street types, and would take `viale` for a slip from `via`.
-fn may_be_one_street_abroad(street: &StreetMatch, a: &Entry, b: &Entry) -> bool {
+fn may_be_one_street_abroad(street: &StreetMatch, a: &ListedAddress, b: &ListedAddress) -> bool {
     let [first_a, first_b] = [a, b].map(|entry| entry.street.split_once(' ').map(|(first, _)| first));
     !street.may_be_another_name() && (street.has_same_words() || first_a == first_b)
 }

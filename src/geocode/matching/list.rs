@@ -8,11 +8,11 @@ use std::cell::LazyCell;
 use foldhash::HashMap;
 use serde::Serialize;
 
-use super::Prepared;
 use super::details::Details;
-use super::entry::Entry;
+use super::entry::ListedAddress;
 use super::keys::LetterPairs;
 use super::likeness::{Difference, Likeness};
+use super::matcher::Prepared;
 use crate::country::gazetteer::Gazetteer;
 use crate::geocode::compare::weights::rounded_down;
 
@@ -27,7 +27,7 @@ type SpellingId = u32;
 pub struct AddressList<'a> {
     gazetteer: &'a Gazetteer,
     rows: usize,
-    spellings: Vec<Spelling>,
+    spellings: Vec<AddressSpelling>,
     by_exact_key: HashMap<u64, SpellingId>,
     /// The groups with a key are at its value, and at the values that follow it.
     by_shared_key: HashMap<u32, SpellingId>,
@@ -38,8 +38,8 @@ pub struct AddressList<'a> {
 }
 
 /// One way of writing an address, and the first row that has it.
-struct Spelling {
-    entry: Entry,
+struct AddressSpelling {
+    entry: ListedAddress,
     letter_pairs: LetterPairs,
     group: SpellingId,
     row: usize,
@@ -89,7 +89,7 @@ impl<'a> AddressList<'a> {
         let row = row?;
         let details = row.details;
         let id = self.equal_spelling(&row).unwrap_or_else(|| self.add_spelling(row));
-        let Spelling { group, likeness, .. } = &self.spellings[id as usize];
+        let AddressSpelling { group, likeness, .. } = &self.spellings[id as usize];
         let first = &self.spellings[*group as usize];
         if first.row == self.rows {
             return None;
@@ -140,7 +140,7 @@ impl<'a> AddressList<'a> {
         })
     }
 
-    fn spelling(&self, id: SpellingId) -> &Spelling {
+    fn spelling(&self, id: SpellingId) -> &AddressSpelling {
         &self.spellings[id as usize]
     }
 
@@ -162,7 +162,14 @@ impl<'a> AddressList<'a> {
         }
         self.by_exact_key.insert(keys.exact, id);
         let letter_pairs = keys.letter_pairs;
-        self.spellings.push(Spelling { entry, letter_pairs, group, row: self.rows, details, likeness });
+        self.spellings.push(AddressSpelling {
+            entry,
+            letter_pairs,
+            group,
+            row: self.rows,
+            details,
+            likeness,
+        });
         id
     }
 
@@ -190,7 +197,7 @@ impl<'a> AddressList<'a> {
 
     fn near_groups(&self, row: &Prepared) -> Vec<SpellingId> {
         let groups_with = |&key: &u64| slots(key).map_while(|slot| self.by_shared_key.get(&slot).copied());
-        let is_near = |other: &Spelling| {
+        let is_near = |other: &AddressSpelling| {
             let is_placed_by_base = row.entry.in_base.is_some() && other.entry.in_base.is_some();
             other.entry.number == row.entry.number
                 && (is_placed_by_base || other.letter_pairs.resemble(row.keys.letter_pairs))

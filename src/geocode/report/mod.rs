@@ -3,6 +3,7 @@
 //! This side only gathers data: a `summary` of the run, and its `rows`. The page's script, in `templates/report`,
 //! draws everything from them, and only ever shows them as text.
 
+mod outline;
 mod page;
 mod rows;
 mod summary;
@@ -12,16 +13,17 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
+use self::outline::OUTLINES;
 pub use self::rows::ReportedRow;
 use self::rows::RowList;
-use self::summary::Summary;
-use super::{Decisions, Location};
-use crate::country::france::outline::OUTLINES;
+use self::summary::ReportSummary;
+use super::decisions::Decisions;
+use super::location::Location;
 
 /// What the page says of the run itself.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Run<'a> {
+pub struct ReportedRun<'a> {
     /// The input's name, without its folder.
     pub input: String,
     /// The same for each run on one list. The browser keeps that list's unsaved decisions under it.
@@ -40,14 +42,14 @@ pub struct Run<'a> {
 }
 
 pub struct Report<'a> {
-    run: Run<'a>,
-    summary: Summary,
+    run: ReportedRun<'a>,
+    summary: ReportSummary,
     rows: RowList,
 }
 
 impl<'a> Report<'a> {
-    pub fn new(run: Run<'a>) -> Self {
-        Self { run, summary: Summary::default(), rows: RowList::default() }
+    pub fn new(run: ReportedRun<'a>) -> Self {
+        Self { run, summary: ReportSummary::default(), rows: RowList::default() }
     }
 
     /// `location` is the row's in the output, after any decision.

@@ -8,8 +8,10 @@ use std::io;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::table::Table;
-use crate::geocode::{Change, Kind, Location, Position, Reason};
+use super::table::CompressedTable;
+use crate::geocode::candidate::Kind;
+use crate::geocode::location::{Change, Location, Position};
+use crate::geocode::reason::Reason;
 use crate::tagging::plain_words;
 
 /// A browser holds no more with ease.
@@ -39,9 +41,9 @@ pub struct ReportedRow {
 
 #[derive(Default)]
 pub struct RowList {
-    rows: Table,
-    places: Table,
-    towns: Table,
+    rows: CompressedTable,
+    places: CompressedTable,
+    towns: CompressedTable,
     place_indexes: HashMap<PlaceRecord, usize>,
     /// By citycode, name, postcode and former town: each one's index, and its first position.
     known_towns: HashMap<[String; 4], (usize, [i32; 2])>,
@@ -84,7 +86,7 @@ struct PlaceRecord {
 }
 
 #[derive(Serialize)]
-struct TownRecord<'a> {
+struct ReportedTown<'a> {
     names: &'a [String; 4],
     /// In steps.
     origin: [i32; 2],
@@ -162,7 +164,7 @@ impl RowList {
         if let Some(&known) = self.known_towns.get(&names) {
             return Ok(known);
         }
-        let town = (self.towns.push(&TownRecord { names: &names, origin: steps })?, steps);
+        let town = (self.towns.push(&ReportedTown { names: &names, origin: steps })?, steps);
         self.known_towns.insert(names, town);
         Ok(town)
     }

@@ -3,13 +3,15 @@
 use serde::Serialize;
 
 use super::rows::ReportedRow;
-use crate::geocode::{Kind, Location, Reason};
+use crate::geocode::candidate::Kind;
+use crate::geocode::location::Location;
+use crate::geocode::reason::Reason;
 
 const BINS: usize = 10;
 
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Summary {
+pub struct ReportSummary {
     rows: usize,
     outcomes: Outcomes,
     /// The trusted rows that have changes.
@@ -42,7 +44,7 @@ struct Bin {
     refused: usize,
 }
 
-impl Summary {
+impl ReportSummary {
     pub fn count(&mut self, row: &ReportedRow, location: &Location, cutoff: f64) {
         self.rows += 1;
         self.outcomes.count(location);

@@ -12,12 +12,12 @@ use flate2::write::GzEncoder;
 use serde::Serialize;
 
 #[derive(Default)]
-pub struct Table {
+pub struct CompressedTable {
     columns: BTreeMap<String, BufWriter<GzEncoder<Vec<u8>>>>,
     pub records: usize,
 }
 
-impl Table {
+impl CompressedTable {
     /// Adds a struct, whose fields are the columns, and gives its index.
     pub fn push(&mut self, record: &impl Serialize) -> io::Result<usize> {
         let serde_json::Value::Object(fields) = serde_json::to_value(record)? else {

@@ -10,7 +10,7 @@ use super::spelling::{
     differs_by_a_double_letter, is_abbreviation, is_contraction, is_cut_from, is_initial_of, is_slip,
     singular, sounds_the_same,
 };
-use super::words::{StreetName, Word};
+use super::words::{NameWord, StreetName};
 use crate::country::france::lexicon::Role;
 use crate::country::gazetteer::Gazetteer;
 
@@ -44,8 +44,8 @@ pub struct Pair {
 }
 
 /// One of the two names.
-pub struct Side<'a> {
-    pub words: &'a [Word],
+pub struct NameSide<'a> {
+    pub words: &'a [NameWord],
     pub type_index: Option<usize>,
     /// The words of the name, with those around it that were paired.
     pub own: Range<usize>,
@@ -54,11 +54,11 @@ pub struct Side<'a> {
 }
 
 pub struct Pairing<'a> {
-    pub asked: Side<'a>,
-    pub found: Side<'a>,
+    pub asked: NameSide<'a>,
+    pub found: NameSide<'a>,
 }
 
-impl<'a> Side<'a> {
+impl<'a> NameSide<'a> {
     fn new(name: &'a StreetName) -> Self {
         let pairs = vec![None; name.words.len()];
         Self { words: &name.words, type_index: name.type_index(), own: name.own.clone(), pairs }
@@ -86,7 +86,7 @@ impl<'a> Side<'a> {
 
 impl<'a> Pairing<'a> {
     pub fn new(asked: &'a StreetName, found: &'a StreetName, gazetteer: &Gazetteer) -> Self {
-        let mut pairing = Self { asked: Side::new(asked), found: Side::new(found) };
+        let mut pairing = Self { asked: NameSide::new(asked), found: NameSide::new(found) };
         pairing.pair_words(|pairing, a, f| pairing.are_same(a, f).then_some(Spelling::Same));
         pairing.pair_runs(Self::glued);
         pairing.pair_words(|pairing, a, f| pairing.alike(a, f, gazetteer));
@@ -115,7 +115,7 @@ impl<'a> Pairing<'a> {
 
     fn pair_runs(&mut self, spelling: impl Fn(&Self, Range<usize>, Range<usize>) -> Option<Spelling>) {
         let is_done =
-            |side: &Side| side.own.clone().all(|index| side.is_paired(index) || side.is_link(index));
+            |side: &NameSide| side.own.clone().all(|index| side.is_paired(index) || side.is_link(index));
         if is_done(&self.asked) && is_done(&self.found) {
             return;
         }
@@ -247,7 +247,7 @@ impl<'a> Pairing<'a> {
         let has_short_type = self.found.type_index == Some(found.start)
             && self.asked.type_index.is_none()
             && short_type.is_some_and(|start| is_abbreviation(start, &first.text));
-        let are_links = |side: &Side, mut run: Range<usize>| run.all(|index| side.is_link(index));
+        let are_links = |side: &NameSide, mut run: Range<usize>| run.all(|index| side.is_link(index));
         let is_glued =
             asked_text == found_text || (are_initials && !self.found.is_link(found.start)) || has_short_type;
         (is_glued && !(are_links(&self.asked, asked) && are_links(&self.found, found)))
@@ -265,6 +265,6 @@ impl<'a> Pairing<'a> {
     }
 }
 
-fn typo_in(word: &Word) -> Spelling {
+fn typo_in(word: &NameWord) -> Spelling {
     if Rarity::of(&word.text) == Rarity::Unlisted { Spelling::Typo } else { Spelling::OtherWord }
 }

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::pairing::{Pairing, Side, Spelling};
+use super::pairing::{NameSide, Pairing, Spelling};
 use super::rarity::Rarity;
-use super::words::{SharedWords, StreetName, Word};
+use super::words::{NameWord, SharedWords, StreetName};
 use crate::country::france::lexicon::{Role, other_names_of};
 use crate::country::gazetteer::Gazetteer;
 
@@ -126,7 +126,7 @@ pub fn compare_streets(
     let is_sure =
         |&&index: &&usize| found.pairs[index].is_some_and(|pair| pair.spelling < Spelling::OtherWord);
     // `Victor` alone does not name `Victor Hugo`, nor `Grande` the `Grands Prés`.
-    let opens_a_name = |word: &Word| word.has(Role::Qualifier) || is_of_a_person(word, gazetteer);
+    let opens_a_name = |word: &NameWord| word.has(Role::Qualifier) || is_of_a_person(word, gazetteer);
     let is_telling = |&index: &usize| found.is_last(index) || !opens_a_name(&found.words[index]);
     if !shared.iter().filter(is_sure).any(is_telling) {
         return None;
@@ -160,24 +160,24 @@ pub fn compare_streets(
     })
 }
 
-fn is_shared_word(side: &Side, index: usize) -> bool {
+fn is_shared_word(side: &NameSide, index: usize) -> bool {
     side.is_paired(index) && side.type_index != Some(index) && !side.is_link(index)
 }
 
 /// Whether it is what comes before a surname.
-fn is_of_a_person(word: &Word, gazetteer: &Gazetteer) -> bool {
+fn is_of_a_person(word: &NameWord, gazetteer: &Gazetteer) -> bool {
     let is_initial = word.text.len() <= 2 && word.number.is_none();
     !word.has(Role::Contrast) && (word.is_title() || is_initial || gazetteer.is_first_name(&word.text))
 }
 
 /// Whether it is another name of a famous person whom `side` names.
-fn is_other_name(word: &Word, side: &Side) -> bool {
+fn is_other_name(word: &NameWord, side: &NameSide) -> bool {
     let mut names = side.words.iter().flat_map(|surname| other_names_of(&surname.text));
     names.any(|&name| name == word.text || word.meanings.iter().any(|meaning| meaning.word == name))
 }
 
 /// Takes off the text's name the words before its street type, as in `face avenue de Suffren`.
-fn take_beginning(asked: &mut Side, found: &Side) -> Gap {
+fn take_beginning(asked: &mut NameSide, found: &NameSide) -> Gap {
     let Some(start) = found.type_index.and_then(|index| Some(found.pairs[index]?.other)) else {
         return Gap::None;
     };
@@ -192,8 +192,8 @@ fn take_beginning(asked: &mut Side, found: &Side) -> Gap {
 
 /// Takes off the text's name the words that follow the last paired one, and says what they are.
 fn take_ending(
-    asked: &mut Side,
-    found: &Side,
+    asked: &mut NameSide,
+    found: &NameSide,
     gazetteer: &Gazetteer,
     is_place: impl Fn(&[&str]) -> bool,
 ) -> Gap {
@@ -207,7 +207,7 @@ fn take_ending(
     let texts: Vec<_> = ending.iter().map(|word| &*word.text).collect();
     let is_repeated = ending.iter().all(|word| word.is_link() || name.iter().any(|own| own.is_same_as(word)));
     // These stay in the name: `rue de la Grande Rue`, and `RN 43` for `Route Nationale`.
-    let is_preposition = ending.iter().all(Word::is_link);
+    let is_preposition = ending.iter().all(NameWord::is_link);
     if (is_repeated && !is_preposition) || (last.has(Role::Road) && first.number.is_some()) {
         return Gap::None;
     }
@@ -253,7 +253,7 @@ struct Unpaired<'a> {
 }
 
 impl<'a> Unpaired<'a> {
-    fn of(side: &Side<'a>, other: &Side, gazetteer: &Gazetteer) -> Self {
+    fn of(side: &NameSide<'a>, other: &NameSide, gazetteer: &Gazetteer) -> Self {
         let mut unpaired =
             Self { gap: Gap::None, names_a_person: false, has_year: false, links: free_links(side) };
         let last_paired = side.own.clone().rfind(|&index| side.is_paired(index)).unwrap_or_default();
@@ -294,7 +294,7 @@ impl<'a> Unpaired<'a> {
 }
 
 /// Those before the last paired word: the others belong to the words that are missing.
-fn free_links<'a>(side: &Side<'a>) -> Vec<&'a str> {
+fn free_links<'a>(side: &NameSide<'a>) -> Vec<&'a str> {
     let last_paired = side.own.clone().rfind(|&index| side.is_paired(index)).unwrap_or_default();
     let links = (side.own.start..last_paired).filter(|&index| side.is_link(index) && !side.is_paired(index));
     links.map(|index| &*side.words[index].text).collect()
@@ -318,7 +318,7 @@ fn compare_articles(asked: &[&str], found: &[&str]) -> Articles {
     }
 }
 
-fn worst_spelling(found: &Side, shared: &[usize]) -> Spelling {
+fn worst_spelling(found: &NameSide, shared: &[usize]) -> Spelling {
     let pairs = || found.pairs.iter().flatten();
     let worst = pairs().map(|pair| pair.spelling).max().unwrap_or(Spelling::Same);
     let mut misspelt: Vec<_> =
@@ -333,12 +333,12 @@ fn worst_spelling(found: &Side, shared: &[usize]) -> Spelling {
     }
 }
 
-fn compare_types(asked: &Side, found: &Side) -> TypeMatch {
+fn compare_types(asked: &NameSide, found: &NameSide) -> TypeMatch {
     // A type that is not paired, by its family.
     let lone_type =
-        |side: &Side| side.words[side.type_index.filter(|&index| !side.is_paired(index))?].street_type();
+        |side: &NameSide| side.words[side.type_index.filter(|&index| !side.is_paired(index))?].street_type();
     let has_regional_type =
-        |side: &Side| side.words[side.own.clone()].iter().any(|word| word.has(Role::Regional));
+        |side: &NameSide| side.words[side.own.clone()].iter().any(|word| word.has(Role::Regional));
     let is_named_after_a_place = found.own.len() > 2 && found.is_link(found.own.start + 1);
     match (lone_type(asked), lone_type(found)) {
         (None, None) => TypeMatch::Same,

@@ -21,7 +21,7 @@ const MAX_WORDS_AROUND: usize = 6;
 const MAX_WORDS_IN_A_FORM: usize = 3;
 
 #[derive(Debug, Clone)]
-pub struct Word {
+pub struct NameWord {
     /// Plain. A form of several words, such as `rond point`, is one word with no space.
     pub text: String,
     /// Its value, if it is in digits, in words or in Roman numerals.
@@ -36,7 +36,7 @@ pub struct Word {
 
 #[derive(Debug, Clone)]
 pub struct StreetName {
-    pub(super) words: Vec<Word>,
+    pub(super) words: Vec<NameWord>,
     /// Those that are taken to be the name. The others stand before or after it in the text.
     pub(super) own: Range<usize>,
 }
@@ -50,13 +50,13 @@ pub struct SharedWords {
 }
 
 impl SharedWords {
-    pub(super) fn new<'a>(words: impl Iterator<Item = &'a Word> + Clone) -> Self {
-        let rarity = words.clone().map(Word::rarity).max().unwrap_or(Rarity::Everywhere);
+    pub(super) fn new<'a>(words: impl Iterator<Item = &'a NameWord> + Clone) -> Self {
+        let rarity = words.clone().map(NameWord::rarity).max().unwrap_or(Rarity::Everywhere);
         Self { rarity, has_several_words: words.count() > 1 }
     }
 }
 
-impl Word {
+impl NameWord {
     fn new(text: &str, bytes: Range<usize>) -> Self {
         let singular = || text.strip_suffix('s').filter(|stem| stem.len() > 2).map_or(&[][..], meanings);
         let listed = Some(meanings(text)).filter(|listed| !listed.is_empty()).unwrap_or_else(singular);
@@ -151,7 +151,7 @@ impl StreetName {
         matches!(self.without_type(), [class, number, ..] if class.has(Role::Road) && number.number.is_some())
     }
 
-    fn without_type(&self) -> &[Word] {
+    fn without_type(&self) -> &[NameWord] {
         &self.words[self.own.start + usize::from(self.has_type())..self.own.end]
     }
 
@@ -163,7 +163,7 @@ impl StreetName {
     /// in digits and then in words, and its most telling word alone.
     pub fn search_forms(&self) -> [String; 3] {
         let name = self.without_type();
-        let written = |word: &Word, in_words: bool| match (word.number, word.meanings) {
+        let written = |word: &NameWord, in_words: bool| match (word.number, word.meanings) {
             (Some(number), _) if word.is_year || !in_words => number.to_string(),
             (Some(number), _) => {
                 let names = if word.text.ends_with('e') { &ORDINALS[..] } else { &UNITS[..] };
@@ -173,7 +173,7 @@ impl StreetName {
             (None, _) => word.text.clone(),
         };
         let whole = |in_words| name.iter().map(|word| written(word, in_words)).collect::<Vec<_>>().join(" ");
-        let is_telling = |word: &&Word| !word.is_link() && word.number.is_some() == self.is_road();
+        let is_telling = |word: &&NameWord| !word.is_link() && word.number.is_some() == self.is_road();
         let telling = name.iter().filter(is_telling).max_by_key(|word| word.rarity());
         [whole(false), whole(true), telling.map(|word| written(word, false)).unwrap_or_default()]
     }
@@ -214,7 +214,7 @@ fn read_pieces<'a>(text: &str, range: Range<usize>, joined: &'a mut String) -> V
 }
 
 /// `opens_name` says that a street's name starts there.
-fn read_words(text: &str, range: Range<usize>, opens_name: bool) -> Vec<Word> {
+fn read_words(text: &str, range: Range<usize>, opens_name: bool) -> Vec<NameWord> {
     let written = text.get(range.clone()).unwrap_or_default();
     if !written.contains(char::is_alphanumeric) {
         return Vec::new();
@@ -225,7 +225,7 @@ fn read_words(text: &str, range: Range<usize>, opens_name: bool) -> Vec<Word> {
     let mut words = Vec::with_capacity(pieces.len() + 1);
     let mut rest = &pieces[..];
     if opens_name && let Some((class, length)) = leading_road(rest) {
-        words.extend(["route", class].map(|word| Word::new(word, extent(&rest[..length]))));
+        words.extend(["route", class].map(|word| NameWord::new(word, extent(&rest[..length]))));
         rest = &rest[length..];
     }
     while !rest.is_empty() {
@@ -277,7 +277,7 @@ fn leading_road(pieces: &[Piece]) -> Option<(&'static str, usize)> {
 }
 
 /// The word that `pieces` begin with, and how many of them spell it.
-fn leading_word(pieces: &[Piece]) -> (Word, usize) {
+fn leading_word(pieces: &[Piece]) -> (NameWord, usize) {
     let number = leading_number(pieces);
     let listed_form = || {
         let is_listed = |&length: &usize| {
@@ -286,8 +286,8 @@ fn leading_word(pieces: &[Piece]) -> (Word, usize) {
         (2..=pieces.len().min(MAX_WORDS_IN_A_FORM)).rev().find(is_listed)
     };
     let length = number.map(|(_, length)| length).or_else(listed_form).unwrap_or(1);
-    let word = Word::new(joined(&pieces[..length]), extent(&pieces[..length]));
-    (Word { number: number.map(|(value, _)| value), ..word }, length)
+    let word = NameWord::new(joined(&pieces[..length]), extent(&pieces[..length]));
+    (NameWord { number: number.map(|(value, _)| value), ..word }, length)
 }
 
 /// The number that `pieces` begin with, and how many of them spell it.

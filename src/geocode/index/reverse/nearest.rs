@@ -2,13 +2,13 @@
 
 use geo_index::rtree::{Node, RTreeIndex, RTreeRef};
 
-use super::runs::{Run, bounds_of};
-use crate::geocode::Kind;
+use super::runs::{HouseRun, bounds_of};
+use crate::geocode::candidate::Kind;
 use crate::geocode::index::error::IndexError;
 use crate::geocode::index::feature::Feature;
 use crate::geocode::index::format::{Bounds, Point, Section};
-use crate::geocode::index::geometry::{Coordinates, MAX_RADIUS, Origin};
-use crate::geocode::index::lookup::{AllowedTowns, Budget, DEFAULT_MAX_STEPS, Filters, Found, MAX_LIMIT};
+use crate::geocode::index::geometry::{Coordinates, DistanceOrigin, MAX_RADIUS};
+use crate::geocode::index::lookup::{AllowedTowns, DEFAULT_MAX_STEPS, Filters, Found, MAX_LIMIT, StepBudget};
 use crate::geocode::index::reader::Directory;
 
 /// For measuring the boxes under a node.
@@ -37,34 +37,34 @@ impl Default for ReverseOptions {
 
 /// A town, one of its streets, or one of that street's houses, by their numbers.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Target {
+struct PlaceNumbers {
     town: u32,
     street: Option<usize>,
     house: Option<usize>,
 }
 
 #[derive(Clone, Copy)]
-struct Neighbour {
+struct NearPlace {
     distance: f64,
-    target: Target,
+    target: PlaceNumbers,
     /// The part of the street that the nearest point is in.
     part: usize,
 }
 
 struct Walk<'w, 'a> {
     directory: &'w Directory<'a>,
-    runs: &'a [Run],
-    origin: Origin,
+    runs: &'a [HouseRun],
+    origin: DistanceOrigin,
     filters: &'w Filters,
     towns: AllowedTowns,
     /// The box that holds those towns, if the filters name any.
     area: Option<Bounds>,
     limit: usize,
     /// Nearest first.
-    neighbours: Vec<Neighbour>,
+    neighbours: Vec<NearPlace>,
     /// A place that is farther cannot be among the results.
     reach: f64,
-    budget: Budget,
+    budget: StepBudget,
 }
 
 pub fn nearest<'a>(
@@ -75,7 +75,7 @@ pub fn nearest<'a>(
     let file = directory.file;
     let tree_bytes: &[u8] = file.section(Section::Tree)?;
     let tree = RTreeRef::<i32>::try_new(&tree_bytes).map_err(|_| file.damaged())?;
-    let mut budget = Budget::new(options.max_steps);
+    let mut budget = StepBudget::new(options.max_steps);
     let limit = options.limit.min(MAX_LIMIT);
     let towns = options.filters.allowed_towns(directory, &mut budget);
     let town_bounds: &[Bounds] = file.section(Section::TownBounds)?;
@@ -86,13 +86,13 @@ pub fn nearest<'a>(
         .filter_map(|&town| town_bounds.get(town as usize).copied())
         .reduce(Bounds::union);
     let has_no_town = towns.0.is_some() && area.is_none();
-    if limit == 0 || has_no_town || !budget.spend(limit * Budget::READ_STEPS) {
+    if limit == 0 || has_no_town || !budget.spend(limit * StepBudget::READ_STEPS) {
         return Ok(budget.found(Vec::new()));
     }
     let mut walk = Walk {
         directory,
         runs: file.section(Section::Runs)?,
-        origin: Origin::new(point),
+        origin: DistanceOrigin::new(point),
         filters: &options.filters,
         towns,
         area,
@@ -139,17 +139,17 @@ impl<'a> Walk<'_, 'a> {
     }
 
     /// What a run's points count as, if the filters want them.
-    fn kind_of(&self, run: Run) -> Option<Kind> {
+    fn kind_of(&self, run: HouseRun) -> Option<Kind> {
         let wanted =
             if self.filters.kinds.is_empty() { &[Kind::HouseNumber] } else { &self.filters.kinds[..] };
         let kinds: &[Kind] = match run.first_house {
-            Run::LOCALITY => &[Kind::Locality, Kind::Municipality],
+            HouseRun::LOCALITY => &[Kind::Locality, Kind::Municipality],
             _ => &[Kind::HouseNumber, Kind::Street, Kind::Municipality],
         };
         kinds.iter().copied().find(|kind| wanted.contains(kind))
     }
 
-    fn scan(&mut self, run: Run) -> Result<(), IndexError> {
+    fn scan(&mut self, run: HouseRun) -> Result<(), IndexError> {
         if !self.budget.spend(2 + self.filters.kinds.len()) || !self.towns.contains(run.town) {
             return Ok(());
         }
@@ -172,33 +172,33 @@ impl<'a> Walk<'_, 'a> {
             Kind::Street => Some(streets.whole(part).start),
             Kind::HouseNumber | Kind::Locality => Some(part),
         };
-        let target = Target { town: run.town, street, house: None };
-        if run.first_house == Run::LOCALITY {
+        let target = PlaceNumbers { town: run.town, street, house: None };
+        if run.first_house == HouseRun::LOCALITY {
             self.consider(streets.get(part).centre, target, part);
         }
         let first = run.first_house as usize;
         let houses =
-            streets.houses(part).get(first..).unwrap_or_default().iter().take(Run::HOUSES).zip(first..);
+            streets.houses(part).get(first..).unwrap_or_default().iter().take(HouseRun::HOUSES).zip(first..);
         // Starting with the nearest spares most of the others an exact measure.
         let nearest =
             houses.clone().min_by_key(|(house, _)| self.origin.least_square(house.position.into()).to_bits());
         let others = houses.filter(|&(_, index)| nearest.is_some_and(|(_, nearest)| nearest != index));
         for (house, index) in nearest.into_iter().chain(others) {
-            let target = Target { house: (kind == Kind::HouseNumber).then_some(index), ..target };
+            let target = PlaceNumbers { house: (kind == Kind::HouseNumber).then_some(index), ..target };
             self.consider(house.position, target, part);
         }
         Ok(())
     }
 
     #[inline]
-    fn consider(&mut self, point: Point, target: Target, part: usize) {
+    fn consider(&mut self, point: Point, target: PlaceNumbers, part: usize) {
         let is_near = self.is_in_reach(self.origin.least_square(point.into()));
         if is_near && self.budget.spend(HOUSE_STEPS + self.neighbours.len() / 8) {
-            self.rank(Neighbour { distance: self.origin.distance(point), target, part });
+            self.rank(NearPlace { distance: self.origin.distance(point), target, part });
         }
     }
 
-    fn rank(&mut self, new: Neighbour) {
+    fn rank(&mut self, new: NearPlace) {
         if new.distance > self.reach {
             return;
         }
@@ -217,7 +217,7 @@ impl<'a> Walk<'_, 'a> {
         }
     }
 
-    fn feature(&self, &Neighbour { distance, target, part }: &Neighbour) -> Result<Feature<'a>, IndexError> {
+    fn feature(&self, &NearPlace { distance, target, part }: &NearPlace) -> Result<Feature<'a>, IndexError> {
         let street = self.directory.streets(target.town)?.get(part);
         let mut feature = if target.street.is_some() {
             let house = target.house.and_then(|index| street.house(index));

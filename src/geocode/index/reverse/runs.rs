@@ -16,31 +16,31 @@ const NODE_SIZE: usize = DEFAULT_RTREE_NODE_SIZE as usize;
 /// Up to [`Self::HOUSES`] successive houses of a street, or else a lieu-dit.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct Run {
+pub struct HouseRun {
     pub town: u32,
     pub street: u32,
     /// Among the street's own. [`Self::LOCALITY`] for a place with no numbers.
     pub first_house: u32,
 }
 
-impl Run {
+impl HouseRun {
     pub const HOUSES: usize = 16;
     pub const LOCALITY: u32 = u32::MAX;
 }
 
 /// The runs of a town, each with the box that holds it.
-pub fn runs(town: u32, streets: &Streets) -> Vec<(Run, Bounds)> {
+pub fn runs(town: u32, streets: &Streets) -> Vec<(HouseRun, Bounds)> {
     let mut runs = Vec::new();
     for whole in streets.wholes() {
-        let run = |street: usize, first_house: u32| Run { town, street: street as u32, first_house };
+        let run = |street: usize, first_house: u32| HouseRun { town, street: street as u32, first_house };
         // The first part is the largest.
         if streets.houses(whole.start).is_empty() {
-            runs.push((run(whole.start, Run::LOCALITY), streets.get(whole.start).centre.into()));
+            runs.push((run(whole.start, HouseRun::LOCALITY), streets.get(whole.start).centre.into()));
         }
         for part in whole {
-            for (index, houses) in streets.houses(part).chunks(Run::HOUSES).enumerate() {
+            for (index, houses) in streets.houses(part).chunks(HouseRun::HOUSES).enumerate() {
                 let bounds = houses.iter().map(|house| house.position.into()).reduce(Bounds::union);
-                runs.extend(bounds.map(|bounds| (run(part, (index * Run::HOUSES) as u32), bounds)));
+                runs.extend(bounds.map(|bounds| (run(part, (index * HouseRun::HOUSES) as u32), bounds)));
             }
         }
     }
@@ -48,7 +48,7 @@ pub fn runs(town: u32, streets: &Streets) -> Vec<(Run, Bounds)> {
 }
 
 /// The bytes of an R-tree in Flatbush's format. Its leaves give places in `runs`, which this reorders.
-pub fn tree(runs: &mut [(Run, Bounds)]) -> Vec<u8> {
+pub fn tree(runs: &mut [(HouseRun, Bounds)]) -> Vec<u8> {
     pack(runs);
     let mut tree = RTreeBuilder::<i32>::new(runs.len() as u32);
     for &mut (_, Bounds { min, max }) in runs {
@@ -60,7 +60,7 @@ pub fn tree(runs: &mut [(Run, Bounds)]) -> Vec<u8> {
 /// Orders runs so that the nodes of each level hardly overlap: halves them across their longer side, between two nodes.
 ///
 /// The library's Hilbert order has 16 bits for the whole extent. With the overseas territories in it, that is 400 m.
-fn pack(runs: &mut [(Run, Bounds)]) {
+fn pack(runs: &mut [(HouseRun, Bounds)]) {
     if runs.len() <= NODE_SIZE {
         return;
     }

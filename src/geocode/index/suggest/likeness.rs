@@ -13,7 +13,7 @@ const TOWN_CONTEXT_QUALITY: f32 = 0.95;
 /// `rue de Paris Lyon` is not the Rue de Lyon in Paris, whose words it mixes with the town's.
 const MIXED_ORDER_FACTOR: f32 = 0.9;
 
-pub struct Likeness {
+pub struct DocumentLikeness {
     /// From 0 to 1.
     pub value: f32,
     /// The main terms that match nothing.
@@ -24,7 +24,7 @@ pub struct Likeness {
 
 /// A document's words, and which of those of its name have been given a term.
 #[derive(Default)]
-struct Words<'a> {
+struct MatchedWords<'a> {
     name: &'a [u32],
     main_words: usize,
     context: &'a [u32],
@@ -32,16 +32,16 @@ struct Words<'a> {
 }
 
 /// How well a term matches a word, and that word's place in the name if it is there.
-type Match = (f32, Option<usize>);
+type WordMatch = (f32, Option<usize>);
 
-pub fn likeness(terms: &[Term], documents: &Documents, number: u32, document: &Document) -> Likeness {
-    let mut own = Words::of(documents, number);
+pub fn likeness(terms: &[Term], documents: &Documents, number: u32, document: &Document) -> DocumentLikeness {
+    let mut own = MatchedWords::of(documents, number);
     let mut town = if document.is_town() {
-        Words::default()
+        MatchedWords::default()
     } else {
-        Words::of(documents, documents.of_town(document.town).start)
+        MatchedWords::of(documents, documents.of_town(document.town).start)
     };
-    let mut likeness = Likeness { value: 0.0, missing_terms: 0, names_the_place: false };
+    let mut likeness = DocumentLikeness { value: 0.0, missing_terms: 0, names_the_place: false };
     let mut was_in_name = None;
     let mut switches = 0;
     for term in terms {
@@ -77,7 +77,7 @@ pub fn likeness(terms: &[Term], documents: &Documents, number: u32, document: &D
     likeness
 }
 
-impl<'a> Words<'a> {
+impl<'a> MatchedWords<'a> {
     #[inline]
     fn of(documents: &Documents<'a>, number: u32) -> Self {
         let Some(document) = documents.all.get(number as usize) else { return Self::default() };
@@ -87,7 +87,7 @@ impl<'a> Words<'a> {
     }
 
     #[inline]
-    fn best_in_name(&self, term: &Term) -> Match {
+    fn best_in_name(&self, term: &Term) -> WordMatch {
         let mut best = (0.0, None);
         for (index, &word) in self.name.iter().enumerate() {
             let quality = term.quality(word);
@@ -103,7 +103,7 @@ impl<'a> Words<'a> {
         self.context.iter().map(|&word| term.quality(word)).fold(0.0, f32::max)
     }
 
-    fn take(&mut self, (_, index): Match) {
+    fn take(&mut self, (_, index): WordMatch) {
         self.taken |= index.map_or(0, |index| 1 << index);
     }
 

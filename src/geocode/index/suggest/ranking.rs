@@ -8,12 +8,12 @@ use super::shortlist::Shortlist;
 use super::term::{Term, terms};
 use super::typed::{MAX_CHARACTERS, Typed};
 use crate::country::france::places::same_suffix;
-use crate::geocode::Kind;
+use crate::geocode::candidate::Kind;
 use crate::geocode::index::error::IndexError;
 use crate::geocode::index::feature::Feature;
-use crate::geocode::index::geometry::{Coordinates, Origin};
-use crate::geocode::index::lookup::{AllowedTowns, Budget, DEFAULT_MAX_STEPS, Filters, Found, MAX_LIMIT};
-use crate::geocode::index::reader::{Directory, House, Street};
+use crate::geocode::index::geometry::{Coordinates, DistanceOrigin};
+use crate::geocode::index::lookup::{AllowedTowns, DEFAULT_MAX_STEPS, Filters, Found, MAX_LIMIT, StepBudget};
+use crate::geocode::index::reader::{Directory, IndexedHouse, StreetPart};
 
 /// What importance and nearness can add to a likeness of 1.
 const IMPORTANCE_WEIGHT: f64 = 0.1;
@@ -61,7 +61,7 @@ impl Default for SuggestOptions {
 }
 
 /// A document that matches the text.
-struct Matched {
+struct MatchedDocument {
     number: u32,
     document: Document,
     likeness: f64,
@@ -76,13 +76,13 @@ enum Strictness {
     Tolerant,
 }
 
-struct Ranking<'r, 'a> {
+struct SuggestionSearch<'r, 'a> {
     directory: &'r Directory<'a>,
     documents: Documents<'a>,
     typed: &'r Typed,
     filters: &'r Filters,
     towns: AllowedTowns,
-    origin: Option<Origin>,
+    origin: Option<DistanceOrigin>,
 }
 
 pub fn suggestions<'a>(
@@ -91,21 +91,21 @@ pub fn suggestions<'a>(
     options: &SuggestOptions,
 ) -> Result<Found<'a>, IndexError> {
     let documents = Documents::new(directory.file)?;
-    let mut budget = Budget::new(options.max_steps);
+    let mut budget = StepBudget::new(options.max_steps);
     let limit = options.limit.min(MAX_LIMIT);
-    if limit == 0 || !budget.spend(Budget::READ_STEPS + 5 * text.len().min(MAX_CHARACTERS)) {
+    if limit == 0 || !budget.spend(StepBudget::READ_STEPS + 5 * text.len().min(MAX_CHARACTERS)) {
         return Ok(budget.found(Vec::new()));
     }
     let mut typed = Typed::new(text);
     typed.is_cut &= options.autocomplete;
     typed.number = typed.number.filter(|_| options.filters.allows_kind(Kind::HouseNumber));
-    let ranking = Ranking {
+    let ranking = SuggestionSearch {
         directory,
         documents,
         typed: &typed,
         filters: &options.filters,
         towns: options.filters.allowed_towns(directory, &mut budget),
-        origin: options.near.map(Origin::new),
+        origin: options.near.map(DistanceOrigin::new),
     };
     // Searching must not use up the steps that reading its results takes.
     let reserve = budget.left / 8;
@@ -116,8 +116,8 @@ pub fn suggestions<'a>(
     Ok(budget.found(features))
 }
 
-impl<'a> Ranking<'_, 'a> {
-    fn search(&self, limit: usize, budget: &mut Budget) -> Vec<Matched> {
+impl<'a> SuggestionSearch<'_, 'a> {
+    fn search(&self, limit: usize, budget: &mut StepBudget) -> Vec<MatchedDocument> {
         let mut terms = terms(self.typed, &self.documents, budget);
         let mut matched = self.matching(&terms, Strictness::Exact, budget);
         if matched.len() < limit && !matched.iter().any(|matched| matched.names_the_place) {
@@ -130,7 +130,12 @@ impl<'a> Ranking<'_, 'a> {
     }
 
     /// In the order of their numbers.
-    fn matching(&self, terms: &[Term], strictness: Strictness, budget: &mut Budget) -> Vec<Matched> {
+    fn matching(
+        &self,
+        terms: &[Term],
+        strictness: Strictness,
+        budget: &mut StepBudget,
+    ) -> Vec<MatchedDocument> {
         let is_unknown = |term: &Term| term.is_main() && term.words().iter().all(|words| words.is_empty());
         if strictness == Strictness::Exact && terms.iter().any(is_unknown) {
             return Vec::new();
@@ -160,7 +165,12 @@ impl<'a> Ranking<'_, 'a> {
             let likeness = likeness(terms, &self.documents, number, &document);
             if likeness.missing_terms <= most_missing && likeness.value >= LEAST_LIKENESS {
                 let names_the_place = likeness.names_the_place;
-                matched.push(Matched { number, document, likeness: likeness.value.into(), names_the_place });
+                matched.push(MatchedDocument {
+                    number,
+                    document,
+                    likeness: likeness.value.into(),
+                    names_the_place,
+                });
             }
         }
         matched
@@ -183,9 +193,9 @@ impl<'a> Ranking<'_, 'a> {
     /// Reads documents from the most promising down, until no other can beat those that were read.
     fn best(
         &self,
-        matched: &[Matched],
+        matched: &[MatchedDocument],
         limit: usize,
-        budget: &mut Budget,
+        budget: &mut StepBudget,
     ) -> Result<Vec<Feature<'a>>, IndexError> {
         // The bits of positive floats sort as they do. Of equals, the earlier document comes first.
         let promise = |(index, matched)| (self.highest_score(matched).to_bits(), std::cmp::Reverse(index));
@@ -213,7 +223,7 @@ impl<'a> Ranking<'_, 'a> {
         Ok(best)
     }
 
-    fn highest_score(&self, matched: &Matched) -> f64 {
+    fn highest_score(&self, matched: &MatchedDocument) -> f64 {
         let document = &matched.document;
         let lacks_number = self.typed.number.is_some() && !self.may_have_the_house(document);
         let bounds = self.documents.town_bounds.get(document.town as usize);
@@ -223,7 +233,11 @@ impl<'a> Ranking<'_, 'a> {
     }
 
     /// `None` if the filters leave it out.
-    fn feature(&self, matched: &Matched, budget: &mut Budget) -> Result<Option<Feature<'a>>, IndexError> {
+    fn feature(
+        &self,
+        matched: &MatchedDocument,
+        budget: &mut StepBudget,
+    ) -> Result<Option<Feature<'a>>, IndexError> {
         let document = &matched.document;
         let best = if document.is_town() {
             let is_wanted =
@@ -249,7 +263,7 @@ impl<'a> Ranking<'_, 'a> {
     fn best_part(
         &self,
         document: &Document,
-        budget: &mut Budget,
+        budget: &mut StepBudget,
     ) -> Result<Option<(f64, Feature<'a>)>, IndexError> {
         let streets = self.directory.streets(document.town)?;
         if document.street as usize >= streets.count() {
@@ -273,7 +287,7 @@ impl<'a> Ranking<'_, 'a> {
     }
 
     /// The one with the typed suffix, or else the first with the number.
-    fn house(&self, street: &Street<'a>) -> Option<House<'a>> {
+    fn house(&self, street: &StreetPart<'a>) -> Option<IndexedHouse<'a>> {
         let suffix = &self.typed.suffix;
         let houses = street.houses_numbered(self.typed.number?);
         houses.min_by_key(|house| {
@@ -281,7 +295,7 @@ impl<'a> Ranking<'_, 'a> {
         })
     }
 
-    fn number_factor(&self, house: Option<House>) -> f64 {
+    fn number_factor(&self, house: Option<IndexedHouse>) -> f64 {
         match house {
             Some(house) if !same_suffix(house.suffix, &self.typed.suffix) => OTHER_SUFFIX_FACTOR,
             None if self.typed.number.is_some() => NO_NUMBER_FACTOR,
@@ -294,7 +308,7 @@ impl<'a> Ranking<'_, 'a> {
     }
 }
 
-fn score(matched: &Matched, factor: f64, distance: Option<f64>) -> f64 {
+fn score(matched: &MatchedDocument, factor: f64, distance: Option<f64>) -> f64 {
     let sum = matched.likeness * factor + IMPORTANCE_WEIGHT * f64::from(matched.document.importance);
     match distance {
         None => sum / (1.0 + IMPORTANCE_WEIGHT),

@@ -7,8 +7,8 @@ use std::ops::Range;
 
 use super::documents::Documents;
 use super::term::Term;
-use crate::geocode::index::geometry::Origin;
-use crate::geocode::index::lookup::{AllowedTowns, Budget};
+use crate::geocode::index::geometry::DistanceOrigin;
+use crate::geocode::index::lookup::{AllowedTowns, StepBudget};
 
 /// In metres. Farther from the bias point, a town gains too little to be favoured.
 const NEAR: f64 = 50_000.0;
@@ -18,12 +18,12 @@ const LISTING_STEPS: usize = 2;
 pub struct Shortlist<'s> {
     pub documents: &'s Documents<'s>,
     pub towns: &'s AllowedTowns,
-    pub origin: Option<&'s Origin>,
+    pub origin: Option<&'s DistanceOrigin>,
 }
 
 impl Shortlist<'_> {
     /// Up to `most` documents, in order, that have one of the `rarest` rarest terms.
-    pub fn choose(&self, terms: &[Term], rarest: usize, most: usize, budget: &mut Budget) -> Vec<u32> {
+    pub fn choose(&self, terms: &[Term], rarest: usize, most: usize, budget: &mut StepBudget) -> Vec<u32> {
         let has_main_term = terms.iter().any(Term::is_main);
         let count =
             |words: &[Range<u32>]| words.iter().map(|range| self.documents.count(range)).sum::<usize>();
@@ -57,7 +57,13 @@ impl Shortlist<'_> {
     }
 
     /// The first `most` of the `count` documents that `words` lead to.
-    fn with_words(&self, words: &[Range<u32>], count: usize, most: usize, budget: &mut Budget) -> Vec<u32> {
+    fn with_words(
+        &self,
+        words: &[Range<u32>],
+        count: usize,
+        most: usize,
+        budget: &mut StepBudget,
+    ) -> Vec<u32> {
         // Each word's list is cut at the same document, where about enough should have been found.
         let end = (self.documents.all.len() as u64)
             .saturating_mul(most as u64)
@@ -88,7 +94,7 @@ impl Shortlist<'_> {
     }
 
     /// Those near the bias point, nearest first, or else those that the filters allow, largest first.
-    fn favoured_towns(&self, budget: &mut Budget) -> Vec<u32> {
+    fn favoured_towns(&self, budget: &mut StepBudget) -> Vec<u32> {
         let bounds = self.documents.town_bounds;
         let Some(origin) = self.origin.filter(|_| budget.spend(bounds.len() / 2)) else {
             return self.by_size(self.towns.0.as_deref().unwrap_or_default());
@@ -110,7 +116,7 @@ impl Shortlist<'_> {
         towns
     }
 
-    fn of_towns(&self, towns: Vec<u32>, most: usize, budget: &mut Budget) -> Vec<u32> {
+    fn of_towns(&self, towns: Vec<u32>, most: usize, budget: &mut StepBudget) -> Vec<u32> {
         let documents: Vec<_> =
             towns.into_iter().flat_map(|town| self.documents.of_town(town)).take(most).collect();
         if budget.spend(documents.len()) { documents } else { Vec::new() }

@@ -10,7 +10,7 @@ use super::documents::{Documents, is_minor};
 use super::typed::{Typed, is_number};
 use crate::country::france::{UNITS, is_street_type, normalize};
 use crate::country::label::NOM_VOIE;
-use crate::geocode::index::lookup::Budget;
+use crate::geocode::index::lookup::StepBudget;
 
 /// How well a term matches a word that it only begins, and one that it is a typo away from.
 const CUT_QUALITY: f32 = 0.95;
@@ -39,7 +39,7 @@ pub struct Term<'t> {
 }
 
 /// One for each typed word, or none if the budget is too small.
-pub fn terms<'t>(typed: &'t Typed, documents: &Documents, budget: &mut Budget) -> Vec<Term<'t>> {
+pub fn terms<'t>(typed: &'t Typed, documents: &Documents, budget: &mut StepBudget) -> Vec<Term<'t>> {
     if !budget.spend(TERM_STEPS * typed.words.len()) {
         return Vec::new();
     }
@@ -79,7 +79,7 @@ impl<'t> Term<'t> {
     }
 
     /// From now on it also matches the words that are one letter, or one swap of letters, away.
-    pub fn allow_a_typo(&mut self, documents: &Documents, budget: &mut Budget) {
+    pub fn allow_a_typo(&mut self, documents: &Documents, budget: &mut StepBudget) {
         static AUTOMATA: LazyLock<LevenshteinAutomatonBuilder> =
             LazyLock::new(|| LevenshteinAutomatonBuilder::new(1, true));
 

@@ -27,7 +27,8 @@ impl Typed {
         let text: String = text.chars().take(MAX_CHARACTERS).collect();
         let plain = plain_words(&text);
         let words: Vec<_> = plain.split_ascii_whitespace().collect();
-        let mut houses = (0..words.len()).filter_map(|start| Some((start, House::read(&words[start..])?)));
+        let mut houses =
+            (0..words.len()).filter_map(|start| Some((start, TypedHouse::read(&words[start..])?)));
         let before_a_street =
             houses.clone().find(|(_, house)| house.rest.first().is_some_and(|word| is_type(word)));
         let leading = houses.next().filter(|(start, house)| *start == 0 && !house.may_be_a_postcode);
@@ -48,7 +49,7 @@ impl Typed {
     }
 }
 
-struct House<'a> {
+struct TypedHouse<'a> {
     number: u32,
     suffix: &'a str,
     may_be_a_postcode: bool,
@@ -56,7 +57,7 @@ struct House<'a> {
     rest: &'a [&'a str],
 }
 
-impl<'a> House<'a> {
+impl<'a> TypedHouse<'a> {
     fn read(words: &'a [&'a str]) -> Option<Self> {
         let (first, rest) = words.split_first()?;
         let glued = first.trim_start_matches(|character: char| character.is_ascii_digit());
