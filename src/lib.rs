@@ -32,6 +32,8 @@ mod envelope;
 mod files;
 #[cfg(feature = "geocode")]
 pub mod geocode;
+#[cfg(any(feature = "files", feature = "geocode"))]
+mod house;
 mod model;
 mod parser;
 #[cfg(feature = "server")]

@@ -13,7 +13,8 @@ use crate::country::label::{
     APPARTEMENT, ARRONDISSEMENT, BATIMENT, BP, CEDEX, CODE_POSTAL, DESTINATAIRE, LIEU_DIT, NOM_COMMUNE,
     NOM_VOIE, NUMERO, PAYS, REP,
 };
-use crate::country::{Country, is_range, plain_form};
+use crate::country::{Country, plain_form};
+use crate::house::{House, bytes_of, first_with_a_house};
 use crate::parser::Parse;
 
 pub const LINES: usize = 7;
@@ -69,7 +70,9 @@ impl Envelope {
             _ => (join(&addressees), &[][..]),
         };
         let flat = join(others.iter().copied().chain(care_of).chain(written(parse, APPARTEMENT)));
-        let street = main_street(parse);
+        let streets = parse.spans().filter(|span| span.label == NOM_VOIE);
+        let (street, house) = first_with_a_house(parse, streets, |&street| bytes_of(street))
+            .map_or(("", None), |(street, house)| (street.text, house));
         let other_streets = written(parse, NOM_VOIE).filter(|&other| other != street);
         let building = join(written(parse, BATIMENT).chain(other_streets));
 
@@ -81,7 +84,7 @@ impl Envelope {
             foreign_lines(parse)
         } else {
             [
-                street_line(parse, street, official),
+                street_line(parse, street, house, official),
                 box_line(parse, official),
                 town_line(parse, official),
                 String::new(),
@@ -125,25 +128,20 @@ fn shortened_if_that_fits(line: String) -> String {
     if length(&short) <= LINE_CHARACTERS { short.to_uppercase() } else { line }
 }
 
-/// The one that follows the number, as it is written.
-fn main_street(parse: Parse<'_>) -> &str {
-    let after_number =
-        parse.spans().skip_while(|span| span.label != NUMERO).find(|span| span.label == NOM_VOIE);
-    after_number.map(|span| span.text).or(parse.field(NOM_VOIE).map(|field| field.text)).unwrap_or_default()
-}
-
-fn street_line(parse: Parse, street: &str, official: OfficialNames) -> String {
+fn street_line(parse: Parse, street: &str, house: Option<House>, official: OfficialNames) -> String {
     let name =
         if official.street.is_empty() { normalize(NOM_VOIE, street) } else { plain_form(official.street) };
     let street = shorten(&name, NAME_CHARACTERS);
-    // The suffix of `63-65 ter` goes with 65.
-    let follows_a_range = parse.field(NUMERO).is_some_and(|number| is_range(number.text));
-    let suffix = if follows_a_range { "" } else { normal(parse, REP) };
-    let line = join([normal(parse, NUMERO), suffix, &street]);
+    let [number, suffix] = match house {
+        Some(house) => [normalize(NUMERO, &parse.text()[house.number_bytes]), plain_form(house.suffix)],
+        None if street.is_empty() => [NUMERO, REP].map(|label| normal(parse, label).to_owned()),
+        None => Default::default(),
+    };
+    let line = join([&number, &suffix, &street]);
     if length(&line) <= LINE_CHARACTERS {
         return line;
     }
-    let house = join([normal(parse, NUMERO), short_suffix(suffix)]);
+    let house = join([&number, short_suffix(&suffix)]);
     join([&house, &shorten(&name, NAME_CHARACTERS.min(LINE_CHARACTERS.saturating_sub(house.len() + 1)))])
 }
 

@@ -3,9 +3,10 @@
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
-use super::candidate::{Candidate, Kind};
+use super::candidate::Candidate;
 use super::compare::weights::rounded_down;
 use super::date::Date;
+use super::official::Kind;
 use super::reason::Reason;
 use crate::country::france::Citycode;
 use crate::parser::{Parse, Parses};

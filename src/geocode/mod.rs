@@ -15,12 +15,12 @@ mod index;
 mod judge;
 mod location;
 pub(crate) mod matching;
+mod official;
 mod reason;
 pub(crate) mod report;
 mod temporary;
 mod wanted;
 
-pub use self::candidate::Kind;
 pub use self::date::{Date, DateError};
 pub use self::decisions::{Decisions, DecisionsError};
 pub use self::index::{
@@ -32,5 +32,6 @@ pub use self::index::{
 pub(crate) use self::index::{download, fit};
 pub use self::judge::DEFAULT_CUTOFF;
 pub use self::location::{Change, Location, Position};
+pub use self::official::{Kind, OfficialPlace};
 pub use self::reason::Reason;
 pub(crate) use self::wanted::Wanted;

@@ -153,12 +153,26 @@ fn number_of_street<'a>(
     beside.iter().any(is_number).then_some(beside)
 }
 
-/// The spans from the street at index `street` up to the next, if every street is followed by its postcode or town.
+/// Whether a postcode or a town stands between two streets, given the spans' labels in order. A corner has none there.
+pub fn has_several_addresses<'a>(labels: impl Iterator<Item = &'a str>) -> bool {
+    let from_first_street = labels.skip_while(|&label| label != NOM_VOIE);
+    from_first_street.skip_while(|label| !is_place(label)).any(|label| label == NOM_VOIE)
+}
+
+fn is_place(label: &str) -> bool {
+    matches!(label, CODE_POSTAL | NOM_COMMUNE)
+}
+
+/// In a text of several addresses that each end with their place: the spans from the street at index `street` up to
+/// the next.
 fn place_of_street<'a>(spans: &'a [Tagged], street: usize, tags: &TagSet) -> Option<&'a [Tagged]> {
     let is_street = |span: &Tagged| label_of(span, tags) == NOM_VOIE;
-    let is_place = |span: &Tagged| matches!(label_of(span, tags), CODE_POSTAL | NOM_COMMUNE);
-    let each_has_place = spans.split(is_street).skip(1).all(|after| after.iter().any(is_place));
-    spans[street + 1..].split(is_street).next().filter(|_| each_has_place)
+    let has_place = |spans: &[Tagged]| spans.iter().any(|span| is_place(label_of(span, tags)));
+    let own = spans[street + 1..].split(is_street).next()?;
+    let is_its_own = has_several_addresses(spans.iter().map(|span| label_of(span, tags)))
+        && has_place(own)
+        && spans.rsplit(is_street).next().is_some_and(has_place);
+    is_its_own.then_some(own)
 }
 
 fn label_of<'a>(span: &Tagged, tags: &'a TagSet) -> &'a str {

@@ -27,6 +27,8 @@ use self::device::CPU_BATCH_TOKENS;
 pub use self::device::Device;
 #[cfg(feature = "training")]
 pub use self::encode::UnknownLabel;
+#[cfg(feature = "geocode")]
+pub(crate) use self::fields::has_several_addresses;
 pub use self::input::{Cell, CellKind, Input};
 pub use self::outputs::Origin;
 use self::outputs::Outputs;

@@ -11,14 +11,14 @@ const BEFORE_A_PERSON: f32 = 3.5;
 
 /// What to add to the weight of a reading in which `text` has this label. `next` is the few words after it.
 pub fn plausibility(gazetteer: &Gazetteer, label: &str, text: &str, next: &str) -> f32 {
-    let is_before_a_person =
-        label == NOM_VOIE && is_a_person(gazetteer, next) && is_a_whole_street(gazetteer, text);
+    let is_before_a_person = label == NOM_VOIE
+        && is_a_person(gazetteer, normalize(NOM_VOIE, next).split(' '))
+        && is_a_whole_street(gazetteer, text);
     if is_before_a_person { BEFORE_A_PERSON } else { 0.0 }
 }
 
-fn is_a_person(gazetteer: &Gazetteer, text: &str) -> bool {
-    let plain = normalize(NOM_VOIE, text);
-    let mut words = plain.split(' ');
+/// Whether plain words start with a first name and a surname.
+pub fn is_a_person<'a>(gazetteer: &Gazetteer, mut words: impl Iterator<Item = &'a str>) -> bool {
     words.next().is_some_and(|first| is_name_word(first) && gazetteer.is_first_name(first))
         && words.next().is_some_and(is_name_word)
 }

@@ -13,9 +13,9 @@ use super::suffixes::{is_stray_complement, is_stray_suffix, place_for_suffix};
 use crate::country::Country;
 use crate::country::france::Citycode;
 use crate::country::france::cells::{
-    is_house_number, is_placeholder, is_unfinished_street, looks_like_address, says_unknown,
-    starts_with_house_number,
+    is_house_number, is_unfinished_street, looks_like_address, starts_with_house_number,
 };
+use crate::country::france::placeholders::{is_placeholder, says_unknown};
 use crate::country::france::places::is_another_country;
 use crate::files::value::{is_digits, without_zero_decimals};
 use crate::parser::{Cell, CellKind};

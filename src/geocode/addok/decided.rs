@@ -3,9 +3,9 @@
 use super::answers::{AddokAnswers, NoHits};
 use super::query::AddokQuery;
 use crate::country::france::places::{arrondissement_name, without_arrondissement};
-use crate::geocode::candidate::Kind;
 use crate::geocode::decisions::ChosenPlace;
 use crate::geocode::location::Position;
+use crate::geocode::official::Kind;
 
 /// addok cannot be asked for an id, so this gives the hits for the place's label.
 pub fn look_up(place: &ChosenPlace, answers: &AddokAnswers) -> Result<Vec<Position>, NoHits> {

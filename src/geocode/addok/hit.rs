@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::country::france::places::without_arrondissement;
-use crate::geocode::candidate::{Candidate, Kind};
+use crate::geocode::candidate::Candidate;
+use crate::geocode::official::{Kind, OfficialPlace};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Hit {
@@ -40,23 +41,27 @@ impl Hit {
         // A merged commune's twin streets are told apart by a former commune in brackets.
         let (street, bracketed) = street.split_once('(').unwrap_or((street, ""));
         let town = self.city.as_deref().unwrap_or(if is_town { name } else { "" });
-        let candidate = Candidate {
-            id: self.id.as_str().into(),
-            label: &self.label,
+        let official = OfficialPlace {
             kind,
             lat: self.position[1],
             lon: self.position[0],
-            number: house[..house.len() - suffix.len()].parse().ok(),
-            suffix: suffix.trim(),
             street: if is_town { "" } else { street.trim() },
             postcode: self.postcode.as_deref().unwrap_or_default(),
             town: without_arrondissement(town),
             citycode: self.citycode.as_deref().unwrap_or_default(),
             former_town: self.oldcity.as_deref().unwrap_or(bracketed.trim_end_matches(')')),
             former_citycode: self.oldcitycode.as_deref().unwrap_or_default(),
-            ..Candidate::default()
+            district: "",
         };
-        Candidate { radius: candidate.usual_radius(), ..candidate }
+        Candidate {
+            official,
+            id: self.id.as_str().into(),
+            label: &self.label,
+            radius: official.usual_radius(),
+            number: house[..house.len() - suffix.len()].parse().ok(),
+            suffix: suffix.trim(),
+            ..Candidate::default()
+        }
     }
 }
 

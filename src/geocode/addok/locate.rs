@@ -12,12 +12,13 @@ use crate::country::france::places::{arrondissement_name, has_unique_street_name
 use crate::country::france::{Citycode, normalize};
 use crate::country::gazetteer::PlaceKind;
 use crate::country::label::{NOM_COMMUNE, NOM_VOIE};
-use crate::geocode::candidate::Kind;
 use crate::geocode::compare::Comparison;
 use crate::geocode::judge::{Ranking, judge};
 use crate::geocode::location::{Location, Position};
+use crate::geocode::official::Kind;
 use crate::geocode::reason::Reason;
-use crate::geocode::wanted::{House, StreetLine, Wanted};
+use crate::geocode::wanted::{StreetLine, Wanted};
+use crate::house::House;
 
 /// A street is looked for in each commune of a name such as La Défense, if there are no more than these.
 const MOST_COMMUNES: usize = 8;

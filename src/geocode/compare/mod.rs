@@ -22,15 +22,17 @@ pub use self::number::NumberLevel;
 pub use self::place::{LocalityMatch, PlaceAgreement, PostcodeLevel, TownLevel, size_of_town};
 use self::place::{is_plain_form_of, names_its_place, village};
 use self::weights::Level;
-use super::candidate::{Candidate, Kind};
+use super::candidate::Candidate;
 use super::location::Change;
+use super::official::Kind;
 use super::reason::Reason;
-use super::wanted::{House, InText, StreetLine, Wanted};
+use super::wanted::{InText, StreetLine, Wanted};
 use crate::country::france::departments::department_of_citycode;
 use crate::country::france::names::{Gap, Spelling, StreetMatch, StreetName, TypeMatch, compare_streets};
 use crate::country::france::normalize;
 use crate::country::gazetteer::Size;
 use crate::country::label::{CODE_POSTAL, NOM_COMMUNE, NOM_VOIE, NUMERO};
+use crate::house::House;
 use crate::parser::words_within;
 
 /// The most that a candidate scores if it is not believed to be the address.

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::country::france::places::same_suffix;
 use crate::geocode::candidate::Candidate;
-use crate::geocode::wanted::House;
+use crate::house::House;
 
 /// Most streets have the numbers below it, so that having one says little.
 const LEAST_TELLING_NUMBER: u32 = 20;

@@ -8,7 +8,8 @@ use crate::country::france::names::{TownMatch, compare_towns};
 use crate::country::france::{Citycode, normalize};
 use crate::country::gazetteer::{Place, PlaceKind, Size};
 use crate::country::label::NOM_COMMUNE;
-use crate::geocode::candidate::{Candidate, Kind};
+use crate::geocode::candidate::Candidate;
+use crate::geocode::official::Kind;
 use crate::geocode::wanted::{Locality, Wanted};
 use crate::tagging::simplify;
 

@@ -3,8 +3,9 @@
 use serde::Serialize;
 
 use crate::country::france::Citycode;
-use crate::geocode::candidate::{Candidate, Kind};
+use crate::geocode::candidate::Candidate;
 use crate::geocode::location::{Location, Position};
+use crate::geocode::official::{Kind, OfficialPlace};
 use crate::geocode::reason::Reason;
 use crate::tagging::plain_words;
 
@@ -48,7 +49,8 @@ impl Decision {
                 return Ok(Location { is_decided: true, ..Location::nowhere(Reason::Rejected) });
             }
             &Choice::Position { lat, lon } => {
-                Some(Position::chosen(&Candidate { kind: Kind::Point, lat, lon, ..Candidate::default() }))
+                let official = OfficialPlace { kind: Kind::Point, lat, lon, ..OfficialPlace::default() };
+                Some(Position::chosen(&Candidate { official, ..Candidate::default() }))
             }
             Choice::Place(place) => match place.among(found.candidates.iter().chain(&found.position)) {
                 Some(offered) => Some(offered),

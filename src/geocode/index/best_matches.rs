@@ -6,9 +6,9 @@ use super::geocoder::Geocoder;
 use super::geometry::DistanceOrigin;
 use super::lookup::{Found, StepBudget};
 use super::suggest::SuggestOptions;
-use crate::geocode::candidate::Kind;
 use crate::geocode::judge::DEFAULT_CUTOFF;
 use crate::geocode::location::Location;
+use crate::geocode::official::Kind;
 
 /// Scales the score of a place that is not trusted. It is then under the cutoff, even once rounded to two decimals.
 const UNTRUSTED_FACTOR: f64 = DEFAULT_CUTOFF - 0.01;

@@ -1,48 +1,44 @@
 //! A place of the index, with all that addok's interface says of one.
 
 use std::fmt;
+use std::ops::Deref;
 
 use uuid::Uuid;
 
 use super::error::IndexError;
 use super::format::{BanIdRecord, Point, Section};
 use super::keys::{ban_id_key, street_key};
+use super::positions::degrees;
 use super::projection::legal_coordinates;
 use super::reader::{Directory, IndexFile, IndexedHouse, StreetPart, Streets};
 use crate::country::france::official_names::department;
 use crate::country::france::{Citycode, normalize};
 use crate::country::label::NOM_VOIE;
-use crate::geocode::candidate::Kind;
 use crate::geocode::location::Position;
+use crate::geocode::official::{Kind, OfficialPlace, house_number};
 
-/// An address, a street, a lieu-dit or a town. What does not apply, or is not known, is empty.
+/// An address, a street, a lieu-dit or a town. It has the fields of an [`OfficialPlace`] too.
 #[derive(Clone, Copy)]
 #[non_exhaustive]
 pub struct Feature<'a> {
-    pub kind: Kind,
+    official: OfficialPlace<'a>,
     /// From 0 to 1. It ranks the results of one look-up, and does not say that one is right.
     pub score: f64,
     /// In metres from the look-up's point, if it had one.
     pub distance: Option<f64>,
-    pub lat: f64,
-    pub lon: f64,
-    /// Or the lieu-dit's name.
-    pub street: &'a str,
-    pub postcode: &'a str,
-    /// The present commune: `Paris`, and not `Paris 15e Arrondissement`.
-    pub town: &'a str,
-    /// The INSEE code of the commune, or of the arrondissement.
-    pub citycode: &'a str,
-    /// The arrondissement, as in `Paris 15e Arrondissement`.
-    pub district: &'a str,
-    /// The former commune, within a merged one.
-    pub former_town: &'a str,
-    pub former_citycode: &'a str,
     file: &'a IndexFile,
     pub(super) town_number: u32,
     /// The part of a street that it is in, and that part's number in its town.
     part: Option<(usize, StreetPart<'a>)>,
     house: Option<IndexedHouse<'a>>,
+}
+
+impl<'a> Deref for Feature<'a> {
+    type Target = OfficialPlace<'a>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.official
+    }
 }
 
 impl<'a> Feature<'a> {
@@ -51,18 +47,12 @@ impl<'a> Feature<'a> {
         let town = directory.town(number);
         let postcode = town.postcodes().find(|code| is_wanted(code)).or_else(|| town.postcodes().next());
         Self {
-            kind: Kind::Municipality,
+            official: OfficialPlace {
+                postcode: postcode.unwrap_or_default(),
+                ..OfficialPlace::of_town(&town)
+            },
             score: 0.0,
             distance: None,
-            lat: town.centre.lat_degrees(),
-            lon: town.centre.lon_degrees(),
-            street: "",
-            postcode: postcode.unwrap_or_default(),
-            town: town.name,
-            citycode: town.citycode,
-            district: town.district,
-            former_town: "",
-            former_citycode: "",
             file: directory.file,
             town_number: number,
             part: None,
@@ -78,22 +68,14 @@ impl<'a> Feature<'a> {
         house: Option<IndexedHouse<'a>>,
     ) -> Self {
         let position = house.map_or(part.centre, |house| house.position);
-        Self {
-            kind: match house {
-                Some(_) => Kind::HouseNumber,
-                None if part.houses.is_empty() => Kind::Locality,
-                None => Kind::Street,
-            },
-            lat: position.lat_degrees(),
-            lon: position.lon_degrees(),
-            street: part.fields.name,
-            postcode: part.fields.postcode,
-            former_town: part.fields.former_town,
-            former_citycode: part.fields.former_citycode,
-            part: Some((number, part)),
-            house,
-            ..Self::of_town(directory, town, |_| true)
-        }
+        let kind = match house {
+            Some(_) => Kind::HouseNumber,
+            None if part.houses.is_empty() => Kind::Locality,
+            None => Kind::Street,
+        };
+        let town = Self::of_town(directory, town, |_| true);
+        let official = town.official.in_part(&part).at(kind, degrees(position));
+        Self { official, part: Some((number, part)), house, ..town }
     }
 
     /// The one that has `position`'s id, at `position`'s coordinates and with its score.
@@ -106,8 +88,7 @@ impl<'a> Feature<'a> {
         };
         Ok(feature.map(|feature| Self {
             score: position.score,
-            lat: position.lat,
-            lon: position.lon,
+            official: feature.official.at(feature.kind, [position.lat, position.lon]),
             ..feature
         }))
     }
@@ -172,32 +153,17 @@ impl<'a> Feature<'a> {
 
     /// The house number with its suffix, as in `12bis`.
     pub fn number(&self) -> String {
-        self.house
-            .map(|house| [itoa::Buffer::new().format(house.number), house.suffix].concat())
-            .unwrap_or_default()
+        self.house.map(|house| house_number(house.number, house.suffix)).unwrap_or_default()
     }
 
     /// `12bis Rue Lecourbe`, `Rue Lecourbe` or `Paris 15e Arrondissement`.
     pub fn name(&self) -> String {
-        let mut name = String::with_capacity(self.street.len() + self.town.len() + "00000bis  00000 ".len());
-        if let Some(house) = self.house {
-            name.extend([itoa::Buffer::new().format(house.number), house.suffix, " "]);
-        }
-        name + [self.street, self.district].into_iter().find(|name| !name.is_empty()).unwrap_or(self.town)
+        self.name_with(self.number())
     }
 
     /// Its name, then its postcode and town unless it is a town.
     pub fn label(&self) -> String {
-        let mut label = self.name();
-        if self.kind != Kind::Municipality {
-            label.extend(
-                [self.postcode, self.town]
-                    .into_iter()
-                    .filter(|part| !part.is_empty())
-                    .flat_map(|part| [" ", part]),
-            );
-        }
-        label
+        self.label_with(self.number())
     }
 
     /// Its department's code and name, and its region: `95, Val-d'Oise, Île-de-France`.

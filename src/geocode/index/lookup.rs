@@ -5,7 +5,7 @@ use super::keys::TownKey;
 use super::reader::Directory;
 use crate::country::france::{Citycode, normalize};
 use crate::country::label::NOM_COMMUNE;
-use crate::geocode::candidate::Kind;
+use crate::geocode::official::Kind;
 
 /// The most results that one look-up gives.
 pub const MAX_LIMIT: usize = 100;

@@ -14,7 +14,8 @@ use crate::country::france::places::same_suffix;
 use crate::geocode::candidate::Candidate;
 use crate::geocode::compare::{Comparison, NumberLevel, PlaceAgreement};
 use crate::geocode::judge::Ranking;
-use crate::geocode::wanted::{self, StreetLine, Wanted};
+use crate::geocode::wanted::{StreetLine, Wanted};
+use crate::house::House;
 
 pub struct IndexSearch<'a> {
     directory: &'a Directory<'a>,
@@ -84,8 +85,7 @@ impl<'a> IndexSearch<'a> {
                     parts.chunk_by(|a, b| (a.fields.id, a.fields.name) == (b.fields.id, b.fields.name))
                 {
                     let street = candidates::street(&self.directory.town(town), parts);
-                    let at_house =
-                        |street, house: Option<&wanted::House>| self.in_street(street, parts, house);
+                    let at_house = |street, house: Option<&House>| self.in_street(street, parts, house);
                     found.push(Comparison::of_street(self.wanted, line, street, at_house));
                 }
             }
@@ -98,7 +98,7 @@ impl<'a> IndexSearch<'a> {
         &self,
         street: Candidate<'a>,
         parts: &[StreetPart<'a>],
-        asked: Option<&wanted::House>,
+        asked: Option<&House>,
     ) -> Candidate<'a> {
         if let Some((part, house)) = asked.and_then(|asked| find_house(parts, asked)) {
             return candidates::at_house(street, part, &house);
@@ -140,7 +140,7 @@ impl<'a> IndexSearch<'a> {
 /// The house with that very suffix, or else with its short or long form, or else with none.
 fn find_house<'p, 'a>(
     parts: &'p [StreetPart<'a>],
-    asked: &wanted::House,
+    asked: &House,
 ) -> Option<(&'p StreetPart<'a>, IndexedHouse<'a>)> {
     let houses =
         parts.iter().flat_map(|part| part.houses_numbered(asked.number).map(move |house| (part, house)));

@@ -12,9 +12,10 @@ pub use self::ranking::Ranking;
 use super::compare::{Comparison, PostcodeLevel};
 use super::location::{Location, Position};
 use super::reason::Reason;
-use super::wanted::{House, Wanted};
+use super::wanted::Wanted;
 use crate::country::is_range;
 use crate::country::label::{NOM_COMMUNE, NOM_VOIE, NUMERO, REP};
+use crate::house::House;
 use crate::parser::Correction;
 
 /// The least score to trust, unless the caller says otherwise.
@@ -87,10 +88,7 @@ fn choose_street<'r, 'a>(
         }
         Err(_) => House::of(wanted.parse, &line.bytes).is_some(),
     });
-    (
-        ranking,
-        if is_elsewhere || wanted.has_several_addresses() { Err(Reason::UnsureParse) } else { Ok(best) },
-    )
+    (ranking, if is_elsewhere || !wanted.may_be_one_address() { Err(Reason::UnsureParse) } else { Ok(best) })
 }
 
 /// For a text with no street.

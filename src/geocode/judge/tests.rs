@@ -7,8 +7,9 @@ use super::*;
 use crate::country::france::normalize;
 use crate::country::gazetteer::Gazetteer;
 use crate::country::label::CODE_POSTAL;
-use crate::geocode::candidate::{Candidate, Kind};
+use crate::geocode::candidate::Candidate;
 use crate::geocode::location::Change;
+use crate::geocode::official::{Kind, OfficialPlace};
 use crate::parser::{Address, Parses, Span};
 
 /// `parts` has the number, suffix, street, postcode and town, parted by bars.
@@ -55,18 +56,24 @@ fn reason(parts: &str, candidate: Candidate<'static>) -> Option<Reason> {
     locate(parts, &[candidate]).reason
 }
 
-fn house(number: u32, suffix: &'static str) -> Candidate<'static> {
-    Candidate {
-        id: format!("{number}{suffix}").into(),
+fn rue_haute() -> OfficialPlace<'static> {
+    OfficialPlace {
         kind: Kind::HouseNumber,
-        number: Some(number),
-        suffix,
         street: "Rue Haute",
         postcode: "21200",
         town: "Beaune",
         citycode: "21054",
-        ..Candidate::default()
+        ..OfficialPlace::default()
     }
+}
+
+fn house(number: u32, suffix: &'static str) -> Candidate<'static> {
+    let id = format!("{number}{suffix}").into();
+    Candidate { official: rue_haute(), id, number: Some(number), suffix, ..Candidate::default() }
+}
+
+fn first_house(official: OfficialPlace<'static>) -> Candidate<'static> {
+    Candidate { official, ..house(1, "") }
 }
 
 #[test]
@@ -74,8 +81,8 @@ fn a_neighbour_with_a_like_name_is_another_town() {
     for (town, postcode) in
         [("Montagny-lès-Beaune", "21200"), ("Beaune-la-Ville", "21420"), ("Beaume", "21420")]
     {
-        let neighbour = Candidate { town, postcode, citycode: "21423", ..house(3, "") };
-        assert_eq!(reason("3||rue Haute|21200|Beaune", neighbour), Some(Reason::OtherTown), "{town}");
+        let neighbour = first_house(OfficialPlace { town, postcode, citycode: "21423", ..rue_haute() });
+        assert_eq!(reason("1||rue Haute|21200|Beaune", neighbour), Some(Reason::OtherTown), "{town}");
     }
 }
 
@@ -101,7 +108,8 @@ fn a_range_has_the_suffix_of_its_first_number() {
 #[test]
 fn a_number_or_a_postcode_that_cannot_be_one_is_a_change() {
     let changes = |parts, candidate| locate(parts, &[candidate]).changes;
-    let street = Candidate { kind: Kind::Street, number: None, ..house(1, "") };
+    let street =
+        Candidate { number: None, ..first_house(OfficialPlace { kind: Kind::Street, ..rue_haute() }) };
     assert_eq!(changes("99999999999||rue Haute||Beaune", street), [Change::Number]);
     assert_eq!(changes("1||rue Haute|33|Beaune", house(1, "")), [Change::Postcode]);
     assert_eq!(changes("1||rue Haute|21|Beaune", house(1, "")), []);
@@ -109,7 +117,8 @@ fn a_number_or_a_postcode_that_cannot_be_one_is_a_change() {
 
 #[test]
 fn a_base_with_no_postcodes_changes_only_a_wrong_one() {
-    let changes = |parts| locate(parts, &[Candidate { postcode: "", ..house(1, "") }]).changes;
+    let changes =
+        |parts| locate(parts, &[first_house(OfficialPlace { postcode: "", ..rue_haute() })]).changes;
     assert_eq!(changes("1||rue Haute|21200|Beaune"), []);
     assert_eq!(changes("1||rue Haute|21000|Beaune"), [Change::Postcode]);
 }
@@ -156,7 +165,10 @@ fn the_parse_is_corrected_to_agree_with_the_place() {
 
 #[test]
 fn neighbouring_streets_tie_unless_they_are_two_spellings_of_one() {
-    let named = |street: &'static str| Candidate { id: street.into(), street, ..house(1, "") };
+    let named = |street: &'static str| Candidate {
+        id: street.into(),
+        ..first_house(OfficialPlace { street, ..rue_haute() })
+    };
     let reason = |asked, streets: [_; 2]| locate(asked, &streets.map(named)).reason;
     assert_eq!(reason("1||ch Haut||Beaune", ["Chemin Haut", "Chaussée Haut"]), Some(Reason::Tie));
     assert_eq!(reason("1||rue Saint-Jean||Beaune", ["Rue Saint-Jean", "Rue St Jean"]), None);
@@ -165,14 +177,18 @@ fn neighbouring_streets_tie_unless_they_are_two_spellings_of_one() {
 #[test]
 fn a_remark_in_an_official_name_need_not_be_written() {
     assert_eq!(
-        reason("1||rue Haute|21200|Beaune", Candidate { street: "Rue Haute (RD2)", ..house(1, "") }),
+        reason(
+            "1||rue Haute|21200|Beaune",
+            first_house(OfficialPlace { street: "Rue Haute (RD2)", ..rue_haute() })
+        ),
         None
     );
 }
 
 #[test]
 fn corsica_and_the_codes_in_977_and_978_are_in_their_departments() {
-    let at = |postcode, town, citycode| Candidate { postcode, town, citycode, ..house(1, "") };
+    let at =
+        |postcode, town, citycode| first_house(OfficialPlace { postcode, town, citycode, ..rue_haute() });
     assert_eq!(reason("1||rue Haute|20999|Bastia", at("", "Bastia", "2B033")), None);
     assert_eq!(reason("1||rue Haute|97899|Saint-Paul", at("97460", "Saint-Paul", "97415")), None);
     let island = at("97150", "Saint-Martin", "97801");

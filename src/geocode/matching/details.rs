@@ -5,8 +5,8 @@ use super::keys::hash;
 use super::likeness::Difference;
 use crate::country::france::lexicon::{Role, meanings};
 use crate::country::label::{APPARTEMENT, BATIMENT, DESTINATAIRE, NUMERO, REP};
+use crate::country::plain_form;
 use crate::parser::Parse;
-use crate::tagging::plain_words;
 
 /// Hashes, since they are only ever compared whole.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -24,11 +24,11 @@ impl Details {
     pub fn new(parse: Parse, entry: &ListedAddress, name: &str) -> Self {
         let plain = |label| {
             let spans = parse.spans().filter(|span| span.label == label);
-            plain_words(&spans.map(|span| span.text).collect::<Vec<_>>().join(" "))
+            plain_form(&spans.map(|span| span.text).collect::<Vec<_>>().join(" "))
         };
         let [building, flat, addressee, number, suffix] =
             [BATIMENT, APPARTEMENT, DESTINATAIRE, NUMERO, REP].map(plain);
-        let name = plain_words(name);
+        let name = plain_form(name);
         // `Dupont Marie` is `Marie Dupont`, but `escalier 1 porte 2` is not `escalier 2 porte 1`.
         let addressee = words(&addressee).chain(words(&name)).map(hash).fold(0, u64::wrapping_add);
         // The `A` of `12 bis A`, and the `3` of `Kerkstraat 12-3`. In France, `12-14` is a range.

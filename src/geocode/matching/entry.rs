@@ -8,10 +8,11 @@ use crate::country::france::placeholders::is_placeholder_street;
 use crate::country::france::places::short_suffix;
 use crate::country::gazetteer::PlaceKind;
 use crate::country::label::{BP, CODE_POSTAL, LIEU_DIT};
-use crate::geocode::candidate::{Candidate, Kind};
+use crate::geocode::candidate::Candidate;
 use crate::geocode::location::Location;
+use crate::geocode::official::{Kind, OfficialPlace};
 use crate::geocode::reason::Reason;
-use crate::geocode::wanted::{House, StreetLine, Wanted};
+use crate::geocode::wanted::Wanted;
 
 /// No postcode serves more.
 const MAX_COMMUNES: usize = 48;
@@ -57,7 +58,7 @@ impl ListedAddress {
         let parse = wanted.parse;
         let field = |label| parse.field(label).map_or("", |field| field.normalized);
         let is_abroad = wanted.refusal() == Some(Reason::Abroad);
-        let (line, house) = main_line(wanted).map_or((None, None), |(line, house)| (Some(line), house));
+        let (line, house) = wanted.main_line().map_or((None, None), |(line, house)| (Some(line), house));
         let has_place = wanted.has_place() || !field(CODE_POSTAL).is_empty();
         let names_a_street = |name: &str| !is_form_word(name) && !is_placeholder_street(name);
         let is_an_address = match line {
@@ -74,15 +75,7 @@ impl ListedAddress {
         let other_streets = wanted.lines.iter().map(|line| &*line.normal_form);
         let locality = other_streets.chain([field(LIEU_DIT)]).find(|&name| name != street);
         let number = house.as_ref().map(|house| house.number);
-        // The `L` of `L-1610` is the country's.
-        let opens_postcode = |house: &House| {
-            let after = parse.text()[house.suffix_bytes.end..].strip_prefix('-');
-            after
-                .zip(parse.field(CODE_POSTAL))
-                .is_some_and(|(after, postcode)| after.starts_with(postcode.text))
-        };
-        let suffix = house.filter(|house| !opens_postcode(house)).map_or("", |house| house.suffix);
-        let suffix = short_suffix(suffix).to_lowercase();
+        let suffix = short_suffix(house.map_or("", |house| house.suffix)).to_lowercase();
         let has_unknown_town = wanted.town.is_some() && wanted.places_named().next().is_none();
         let communes = if is_abroad { Vec::new() } else { communes(wanted, has_unknown_town) };
         let arrondissement = match communes[..] {
@@ -126,17 +119,21 @@ impl ListedAddress {
     pub fn candidate<'a>(&'a self, commune: Option<&'a Citycode>) -> Candidate<'a> {
         // A hamlet or a typo does not say which of its postcode's communes it is in.
         let commune = commune.filter(|_| !self.has_unknown_town || self.communes.len() == 1);
-        Candidate {
+        let official = OfficialPlace {
             kind: if self.number.is_some() { Kind::HouseNumber } else { Kind::Street },
-            number: self.number,
-            suffix: &self.suffix,
             street: &self.street,
-            street_normal_form: &self.street,
-            hamlet: &self.locality,
             postcode: if self.is_cedex { "" } else { &self.postcode },
             town: &self.town,
             citycode: self.arrondissement.as_ref().or(commune).map_or("", Citycode::as_str),
             former_town: &self.former_town,
+            ..OfficialPlace::default()
+        };
+        Candidate {
+            official,
+            number: self.number,
+            suffix: &self.suffix,
+            street_normal_form: &self.street,
+            hamlet: &self.locality,
             ..Candidate::default()
         }
     }
@@ -158,13 +155,6 @@ impl ListedAddress {
 /// Those that are not empty, with spaces between them.
 pub fn words<const N: usize>(parts: [&str; N]) -> String {
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ")
-}
-
-/// The first street that has a number, or else the first.
-pub fn main_line<'a>(wanted: &'a Wanted<'a>) -> Option<(&'a StreetLine<'a>, Option<House<'a>>)> {
-    let mut lines = wanted.lines.iter().map(|line| (line, House::of(wanted.parse, &line.bytes)));
-    let first = lines.next()?;
-    if first.1.is_some() { Some(first) } else { lines.find(|(_, house)| house.is_some()).or(Some(first)) }
 }
 
 fn communes(wanted: &Wanted, has_unknown_town: bool) -> Vec<Citycode> {

@@ -3,7 +3,7 @@
 
 use serde::{Serialize, Serializer};
 
-use super::entry::{ListedAddress, main_line};
+use super::entry::ListedAddress;
 use crate::country::france::names::{
     Gap, Spelling, StreetMatch, StreetName, TownMatch, TypeMatch, compare_streets, compare_towns,
 };
@@ -137,7 +137,7 @@ fn compare<'a>(
     own: &ListedAddress,
     other: &'a ListedAddress,
 ) -> Option<Comparison<'a>> {
-    let (line, _) = main_line(wanted)?;
+    let (line, _) = wanted.main_line()?;
     let commune = other.communes.iter().find(|code| own.communes.contains(code));
     let mut comparison = Comparison::of_street(wanted, line, other.candidate(commune), |street, _| street);
     if !comparison.has_exact_street() {

@@ -13,6 +13,6 @@ mod list;
 mod matcher;
 
 pub use self::expand::expand;
-pub use self::likeness::{Difference, Likeness};
+pub use self::likeness::Difference;
 pub use self::list::{AddressList, Duplicate, Match};
 pub use self::matcher::{Matcher, Prepared};

@@ -9,8 +9,8 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::table::CompressedTable;
-use crate::geocode::candidate::Kind;
 use crate::geocode::location::{Change, Location, Position};
+use crate::geocode::official::Kind;
 use crate::geocode::reason::Reason;
 use crate::tagging::plain_words;
 

@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 use super::rows::ReportedRow;
-use crate::geocode::candidate::Kind;
 use crate::geocode::location::Location;
+use crate::geocode::official::Kind;
 use crate::geocode::reason::Reason;
 
 const BINS: usize = 10;

@@ -1,10 +1,8 @@
-//! What a parsed text asks for: one or more `street` lines, each with its `house`, and the place that they are in.
+//! What a parsed text asks for: one or more `street` lines, and the place that they are in.
 
-mod house;
 mod localities;
 mod street;
 
-pub use self::house::House;
 pub use self::localities::{InText, Locality};
 pub use self::street::StreetLine;
 use crate::country::Country;
@@ -16,7 +14,8 @@ use crate::country::france::{Citycode, is_street_type, normalize};
 use crate::country::gazetteer::{Gazetteer, Place, PlaceKind};
 use crate::country::label::{ARRONDISSEMENT, BP, CEDEX, CODE_POSTAL, NOM_COMMUNE, NOM_VOIE, NUMERO};
 use crate::geocode::reason::Reason;
-use crate::parser::Parse;
+use crate::house::{House, first_with_a_house, is_corsica};
+use crate::parser::{Parse, has_several_addresses};
 
 /// Under it, a parse is more likely wrong than right.
 const LEAST_CONFIDENCE: f32 = 0.5;
@@ -78,6 +77,11 @@ impl<'a> Wanted<'a> {
         wanted
     }
 
+    /// The first that has a house number, or else the first.
+    pub fn main_line(&self) -> Option<(&StreetLine<'a>, Option<House<'a>>)> {
+        first_with_a_house(self.parse, &self.lines, |line| line.bytes.clone())
+    }
+
     /// Those that are not the end of a street line.
     pub fn separate_localities(&self) -> impl Iterator<Item = &Locality<'a>> + Clone {
         self.localities.iter().filter(|locality| matches!(locality.place, InText::At(_)))
@@ -96,13 +100,13 @@ impl<'a> Wanted<'a> {
         is_form_word || (self.parse.confidence() < LEAST_CONFIDENCE && self.lines.len() < 2)
     }
 
-    /// Whether its streets cannot be one corner: there are over two, or each has a postcode or a town of its own.
-    pub fn has_several_addresses(&self) -> bool {
-        let [first, second, others @ ..] = &self.lines[..] else { return false };
-        let between = first.bytes.end..second.bytes.start;
-        let mut numbers = self.parse.text()[between.clone()].split(|c: char| !c.is_ascii_digit());
-        let mut towns = self.parse.spans().filter(|span| span.label == NOM_COMMUNE);
-        !others.is_empty() || numbers.any(is_postcode) || towns.any(|town| between.contains(&town.byte_start))
+    /// Whether it has one street, or two that may meet.
+    pub fn may_be_one_address(&self) -> bool {
+        match self.lines.len() {
+            ..2 => true,
+            2 => !has_several_addresses(self.parse.spans().map(|span| span.label)),
+            _ => false,
+        }
     }
 
     /// Whether the text has a second postcode, with its town or beside the first, and `citycode` is not there. An address line can
@@ -274,7 +278,7 @@ impl<'a> Wanted<'a> {
         let after = lines.find(|line| !line.is_empty())?;
         let is_labelled =
             self.parse.spans().any(|span| span.byte_start >= town.byte_end && span.label == NUMERO);
-        department_named(without_france(&after)).filter(|_| !is_labelled || house::is_corsica(&after))
+        department_named(without_france(&after)).filter(|_| !is_labelled || is_corsica(&after))
     }
 
     /// The parser can miss a country, or take it for a town: there is a commune named Suisse.

@@ -8,7 +8,10 @@ use super::pairing::{NameSide, Pairing, Spelling};
 use super::rarity::Rarity;
 use super::words::{NameWord, SharedWords, StreetName};
 use crate::country::france::lexicon::{Role, other_names_of};
+use crate::country::france::people::is_a_person;
 use crate::country::gazetteer::Gazetteer;
+
+const MAX_WORDS_OF_A_PERSON: usize = 3;
 
 /// How two names that may be one street's differ. Each kind of difference is listed from best to worst.
 #[derive(Debug, Clone, PartialEq)]
@@ -222,11 +225,12 @@ fn take_ending(
     }
     // `rue Jean` goes on with `Pierre Timbaud`, and `rue Blaise Pascal` is whole.
     let awaits_a_surname = is_of_a_person(last, gazetteer) && found.own.len() <= 2;
-    let is_a_person = (2..=3).contains(&ending.len())
-        && !first.is_link()
-        && ending.iter().all(|word| !word.has(Role::Contrast))
-        && (gazetteer.is_first_name(&first.text) || !is_of_a_person(last, gazetteer))
-        && ending.iter().any(|word| gazetteer.is_first_name(&word.text));
+    // The base shows where the street ends, so the surname may come first too.
+    let is_a_person = ending.len() <= MAX_WORDS_OF_A_PERSON
+        && !ending.iter().any(|word| word.has(Role::Contrast))
+        && (is_a_person(gazetteer, texts.iter().copied())
+            || (is_a_person(gazetteer, texts.iter().copied().take(2).rev())
+                && !is_of_a_person(last, gazetteer)));
     let opens_a_detail = !rest.is_empty() && (first.has(Role::Detail) || first.street_type().is_some());
     if opens_a_detail || first.is_remark || (is_a_person && !awaits_a_surname) {
         Gap::Detail

@@ -3,13 +3,13 @@
 use geo_index::rtree::{Node, RTreeIndex, RTreeRef};
 
 use super::runs::{HouseRun, bounds_of};
-use crate::geocode::candidate::Kind;
 use crate::geocode::index::error::IndexError;
 use crate::geocode::index::feature::Feature;
 use crate::geocode::index::format::{Bounds, Point, Section};
 use crate::geocode::index::geometry::{Coordinates, DistanceOrigin, MAX_RADIUS};
 use crate::geocode::index::lookup::{AllowedTowns, DEFAULT_MAX_STEPS, Filters, Found, MAX_LIMIT, StepBudget};
 use crate::geocode::index::reader::Directory;
+use crate::geocode::official::Kind;
 
 /// For measuring the boxes under a node.
 const NODE_STEPS: usize = 20;

@@ -8,12 +8,12 @@ use super::shortlist::Shortlist;
 use super::term::{Term, terms};
 use super::typed::{MAX_CHARACTERS, Typed};
 use crate::country::france::places::same_suffix;
-use crate::geocode::candidate::Kind;
 use crate::geocode::index::error::IndexError;
 use crate::geocode::index::feature::Feature;
 use crate::geocode::index::geometry::{Coordinates, DistanceOrigin};
 use crate::geocode::index::lookup::{AllowedTowns, DEFAULT_MAX_STEPS, Filters, Found, MAX_LIMIT, StepBudget};
 use crate::geocode::index::reader::{Directory, IndexedHouse, StreetPart};
+use crate::geocode::official::Kind;
 
 /// What importance and nearness can add to a likeness of 1.
 const IMPORTANCE_WEIGHT: f64 = 0.1;

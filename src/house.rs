@@ -40,9 +40,23 @@ impl<'a> House<'a> {
         let suffix_bytes = (suffix_after_number(parse, number_end..limit))
             .or_else(|| suffix_after_street(parse, street.end))
             .or_else(|| suffix_at_the_end(parse, street.end.max(number_bytes.end)))
+            .filter(|suffix| !is_country_code(parse, suffix))
             .unwrap_or(number_end..number_end);
         Some(Self { number, suffix: &text[suffix_bytes.clone()], number_bytes, suffix_bytes })
     }
+}
+
+/// The first of `streets` that has a house number, or else the first. `bytes` says where one is in the text.
+pub fn first_with_a_house<'a, Street>(
+    parse: Parse<'a>,
+    streets: impl IntoIterator<Item = Street>,
+    bytes: impl Fn(&Street) -> Range<usize>,
+) -> Option<(Street, Option<House<'a>>)> {
+    let with_houses = streets.into_iter().map(|street| {
+        let house = House::of(parse, &bytes(&street));
+        (street, house)
+    });
+    with_houses.min_by_key(|(_, house)| house.is_none())
 }
 
 /// Whether plain words are the code of one of Corsica's departments, which looks like a number and its suffix.
@@ -50,7 +64,7 @@ pub fn is_corsica(words: &str) -> bool {
     words.starts_with("2a") || words.starts_with("2b")
 }
 
-fn bytes_of(span: SpanRef) -> Range<usize> {
+pub fn bytes_of(span: SpanRef) -> Range<usize> {
     span.byte_start..span.byte_end
 }
 
@@ -120,6 +134,13 @@ fn number_after<'a>(parse: Parse<'a>, street: &Range<usize>) -> Option<SpanRef<'
     (!is_department && after.all(|span| span.label != NOM_VOIE)).then_some(number)
 }
 
+/// As the `L` of `L-1610` is.
+fn is_country_code(parse: Parse, word: &Range<usize>) -> bool {
+    word.len() == 1
+        && parse.text()[word.end..].starts_with('-')
+        && span_at(parse, word.end + 1).is_some_and(|span| span.label == CODE_POSTAL)
+}
+
 /// `bis`, a letter, or a letter and a digit or two.
 fn looks_like_a_suffix(word: &str) -> bool {
     let digits = word.strip_prefix(|c: char| c.is_ascii_alphabetic());
@@ -154,7 +175,7 @@ fn suffix_after_street(parse: Parse, street_end: usize) -> Option<Range<usize>> 
         && span_at(parse, word.start)
             .is_none_or(|span| span.byte_end == word.end && span.label != NOM_COMMUNE);
     let opens_the_place = match next.map(|span| span.label) {
-        // `A Paris`, `a 75016` and `F-75016`.
+        // `A Paris`, `a 75016` and `F 75016`.
         Some(NOM_COMMUNE) => written.eq_ignore_ascii_case("a") && after.trim_matches(' ').is_empty(),
         Some(CODE_POSTAL) => matches!(written, "a" | "f" | "F"),
         _ => false,
