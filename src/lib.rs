@@ -16,6 +16,8 @@
 // Only the command uses all of every module, so it is the full build that finds dead code.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
+#[cfg(any(feature = "geocode", feature = "training"))]
+mod ban;
 #[cfg(feature = "server")]
 mod bench;
 #[cfg(feature = "cli")]

@@ -146,7 +146,35 @@ fn each_country_is_written_in_its_own_order_and_from_its_own_files() {
     }
     let from_file: Vec<_> = rows.iter().filter(|row| row.text.contains("Zwergweg 7")).collect();
     assert!(!from_file.is_empty() && from_file.iter().all(|row| row.country == "DE"));
-    assert!(rows.iter().filter(|row| row.country == "other").all(|row| row.fields.is_empty()));
+}
+
+#[test]
+fn addresses_in_other_countries_are_labelled_too() {
+    let rows: Vec<_> = plain_examples(0).into_iter().filter(|row| row.country == "other").collect();
+    assert!(rows.len() > 50 && rows.iter().all(|row| !row.fields.is_empty()));
+    assert!(values(&rows, "nom_commune").contains("London"));
+    assert!(values(&rows, "nom_voie").iter().any(|street| street.ends_with(" Street")));
+}
+
+#[test]
+fn a_suffix_may_follow_the_street() {
+    let follows_street = |row: &LabelledRow| {
+        let [number, street, suffix] = ["numero", "nom_voie", "rep"].map(|label| row.spans.get(label));
+        number.is_some() && number < street && street < suffix
+    };
+    assert!(plain_examples(0).iter().any(follows_street));
+}
+
+#[test]
+fn the_department_beside_a_corsican_town_has_no_label() {
+    let folder =
+        common::Folder::with("a.csv", "numero;nom_voie;code_postal;nom_commune\n1;Rue Haute;20260;Calvi\n");
+    let rows: Vec<LabelledRow> = common::json_lines(&folder.run("synth a.csv --count 300").stdout);
+    let with_department: Vec<_> = rows.iter().filter(|row| row.text.ends_with("Calvi 2B")).collect();
+    assert!(!with_department.is_empty());
+    for row in with_department {
+        assert!(row.spans.values().all(|&[_, end]| end < row.text.chars().count()), "{row:?}");
+    }
 }
 
 #[test]
@@ -269,8 +297,19 @@ fn a_file_in_another_format_is_refused_with_the_column_it_lacks() {
 }
 
 #[test]
+fn a_file_that_a_spreadsheet_saved_gives_the_same_examples() {
+    let examples = |file| common::Folder::with("a.csv", file).run("synth a.csv --count 50").stdout;
+    let published = examples("numero;rep;nom_voie;code_postal;nom_commune\n12;;Rue Haute;07300;Mauves\n");
+    assert!(published.contains("Mauves"));
+    assert!(
+        examples("NUMERO,REP,NOM_VOIE,CODE_POSTAL,NOM_COMMUNE\r\n12.0,NA,Rue Haute,7300,Mauves\r\n")
+            == published
+    );
+}
+
+#[test]
 fn faithful_examples_need_a_house_number() {
-    let folder = common::Folder::with("a.csv", "numero;nom_voie;nom_commune\n1.0;Rue Haute;Brest\n");
+    let folder = common::Folder::with("a.csv", "numero;nom_voie;nom_commune\n99999;Rue Haute;Brest\n");
     let finished = folder.run("synth a.csv --faithful");
     assert!(finished.status == 1 && finished.stderr.contains("house number"), "{}", finished.stderr);
 }

@@ -38,7 +38,7 @@ pub struct Args {
     rows_rate: Vec<f64>,
     /// Draw from the streets, names and rows of one side of the validation split
     #[arg(long, value_enum, default_value = "all")]
-    split: Side,
+    split: SplitSide,
     /// Drop most of the examples that this model is sure of
     #[arg(long, value_name = "MODEL")]
     judge: Option<PathBuf>,
@@ -57,14 +57,14 @@ pub struct Args {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Side {
+enum SplitSide {
     All,
     Training,
     Validation,
 }
 
 #[derive(Serialize)]
-struct Example {
+struct ExampleWithId {
     #[serde(skip_serializing_if = "Option::is_none")]
     id: Option<Box<str>>,
     #[serde(flatten)]
@@ -89,13 +89,13 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn examples(args: &Args) -> anyhow::Result<Box<dyn Iterator<Item = Example>>> {
+fn examples(args: &Args) -> anyhow::Result<Box<dyn Iterator<Item = ExampleWithId>>> {
     let generator = generator(args)?;
-    let anonymous = |row| Example { id: None, row };
+    let anonymous = |row| ExampleWithId { id: None, row };
     Ok(match &args.judge {
         Some(judge) => Box::new(focus(generator, load_on_cpu(judge)?, args.seed).map(anonymous)),
         None if args.faithful => {
-            Box::new(generator.faithful()?.map(|(id, row)| Example { id: Some(id), row }))
+            Box::new(generator.faithful()?.map(|(id, row)| ExampleWithId { id: Some(id), row }))
         }
         None => Box::new(generator.map(anonymous)),
     })
@@ -109,9 +109,9 @@ fn generator(args: &Args) -> anyhow::Result<Generator> {
         countries: args.countries.as_deref(),
     };
     let split = match args.split {
-        Side::All => Split::All,
-        Side::Training => Split::Training,
-        Side::Validation => Split::Validation,
+        SplitSide::All => Split::All,
+        SplitSide::Training => Split::Training,
+        SplitSide::Validation => Split::Validation,
     };
     let mut generator = Generator::new(&files, split, args.seed)?;
     generator.set_abroad_rate(args.abroad_rate);

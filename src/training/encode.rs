@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use rand::{RngExt, SeedableRng};
 
-use super::labelled::LabelledRow;
-use super::synth::{Dice, OTHER_COUNTRY};
+use super::labelled::{LabelledRow, OTHER_COUNTRY};
+use super::synth::Dice;
 use crate::country::Country;
 use crate::country::label::{NOM_COMMUNE, SECONDARY};
 use crate::parser::{Input, Origin, Parser, UnknownLabel};

@@ -21,8 +21,7 @@ pub fn build(lists: &Path, countries: Option<&Path>) -> anyhow::Result<Vec<u8>> 
     let mut builder = GazetteerBuilder::default();
     add_france(&mut builder, lists)?;
     for country in Country::all().filter(|&country| country != Country::FRANCE) {
-        let folder = countries.map(|folder| folder.join(country.code().to_lowercase()));
-        if let Some(folder) = folder.filter(|folder| folder.is_dir()) {
+        if let Some(folder) = countries.and_then(|countries| files::country_folder(countries, country)) {
             add_towns(&mut builder, country, rows(&folder, "towns.csv")?);
         }
     }

@@ -9,6 +9,9 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 use super::files::{DataError, lines};
 
+/// The `country` of a row from a country that facteur has no rules for.
+pub const OTHER_COUNTRY: &str = "other";
+
 /// A text with its right parse.
 #[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
 pub struct LabelledRow {
@@ -21,7 +24,7 @@ pub struct LabelledRow {
     /// The spans of labels that may repeat, as label, start and end. `None` if the row does not mark them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub extras: Option<Vec<(String, usize, usize)>>,
-    /// An ISO 3166 code, `other` for a country that facteur does not parse, or empty.
+    /// An ISO 3166 code, [`OTHER_COUNTRY`], or empty.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub country: String,
 }

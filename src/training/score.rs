@@ -2,8 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::labelled::LabelledRow;
-use super::synth::OTHER_COUNTRY;
+use super::labelled::{LabelledRow, OTHER_COUNTRY};
 use crate::country::label::{CORE, SECONDARY};
 use crate::parser::{Address, Backend, BackendError, Input, Parse, ParseError, Parses, map_in_order};
 use crate::tagging::plain_words;

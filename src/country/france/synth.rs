@@ -9,6 +9,15 @@ pub fn department_of(postcode: &str) -> &str {
     postcode.get(..digits).unwrap_or_default()
 }
 
+/// `2A` or `2B`, which look like a house number with its suffix. `None` outside Corsica.
+pub fn corsican_department(postcode: &str) -> Option<&'static str> {
+    match postcode.get(..3)? {
+        "200" | "201" => Some("2A"),
+        "202" | "206" => Some("2B"),
+        _ => None,
+    }
+}
+
 /// Takes the arrondissement out of `Paris 12e Arrondissement` or `PARIS 12`.
 pub fn split_arrondissement(name: &str) -> (&str, Option<u8>) {
     let mut words = name.split(' ');

@@ -1,15 +1,14 @@
-//! Reads the CSV files of the Base Adresse Nationale, for addresses or for lieux-dits, and of a Base Adresse Locale.
+//! Takes from each record of the Base Adresse Nationale what the index keeps, or says why the row is left out.
 
-use std::borrow::Cow;
 use std::fmt;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, Read};
 use std::path::Path;
 
-use csv::{ErrorKind, StringRecord};
-use flate2::bufread::MultiGzDecoder;
+use csv::StringRecord;
 
 use super::error::IndexError;
 use super::format::{Point, SEPARATOR, StreetFields};
+use crate::ban::{self, BanFile, LineFault, MissingColumn, cell, with_leading_zero, without_decimal};
 use crate::country::france::Citycode;
 use crate::country::france::cells::is_postcode;
 
@@ -17,12 +16,8 @@ use crate::country::france::cells::is_postcode;
 const NO_NUMBER: u32 = 99_999;
 /// What stands for the street in a `cle_interop` when the street has no code.
 const NO_STREET_CODE: &str = "xxxx";
-/// What R and databases write in an empty cell.
-const NO_VALUE: [&str; 2] = ["NA", "NULL"];
 const ENTRANCE: &str = "entrée";
 const MAX_FIELD_BYTES: usize = 300;
-const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
-const BUFFER_BYTES: usize = 1 << 17;
 
 /// One address, or a place with no numbers.
 pub struct Row<'a> {
@@ -92,55 +87,16 @@ pub fn read_rows(
     mut take: impl FnMut(u64, Result<Row<'_>, RowFault>),
 ) -> Result<(), IndexError> {
     let unreadable = |cause: io::Error| IndexError::Read { path: path.to_owned(), cause };
-    let mut input = decompressed(input).map_err(unreadable)?;
-    let delimiter = delimiter(input.fill_buf().map_err(unreadable)?);
-    let mut reader = csv::ReaderBuilder::new().delimiter(delimiter).flexible(true).from_reader(input);
-    let header = reader.byte_headers().map_err(|error| unreadable(error.into()))?;
-    let header = StringRecord::from_byte_record_lossy(header.clone());
-    if header.as_slice().trim_ascii().is_empty() && reader.byte_records().next().is_none() {
-        return Ok(());
-    }
-    let columns = Columns::find(&header)
-        .map_err(|column| IndexError::MissingColumn { path: path.to_owned(), column })?;
-    let width = header.len();
-    let mut record = StringRecord::new();
+    let Some(file) = BanFile::open(input).map_err(unreadable)? else { return Ok(()) };
+    let columns = Columns::find(&file)
+        .map_err(|MissingColumn(column)| IndexError::MissingColumn { path: path.to_owned(), column })?;
     let mut rewritten = Rewritten::default();
-    loop {
-        let line = reader.position().line();
-        let fault = match reader.read_record(&mut record) {
-            Ok(false) => return Ok(()),
-            Ok(true) if record.as_slice().trim_ascii().is_empty() => continue,
-            Ok(true) if record.len() == width => {
-                match columns.row(&record, &mut rewritten) {
-                    // Files that were joined end to end repeat their header.
-                    Err(_) if record == header => {}
-                    row => take(line, row),
-                }
-                continue;
-            }
-            Ok(true) => RowFault::Columns,
-            Err(error) if matches!(error.kind(), ErrorKind::Utf8 { .. }) => RowFault::Encoding,
-            Err(error) => return Err(unreadable(error.into())),
-        };
-        // An unclosed quote takes the next lines with it, and each of them is a lost row.
-        for lost in line..reader.position().line().max(line + 1) {
-            take(lost, Err(fault));
-        }
-    }
-}
-
-fn decompressed<'a>(input: impl Read + 'a) -> io::Result<Box<dyn BufRead + 'a>> {
-    let mut input = BufReader::with_capacity(BUFFER_BYTES, input);
-    let is_gzip = input.fill_buf()?.starts_with(&GZIP_MAGIC);
-    if is_gzip {
-        return Ok(Box::new(BufReader::with_capacity(BUFFER_BYTES, MultiGzDecoder::new(input))));
-    }
-    Ok(Box::new(input))
-}
-
-/// The published files have semicolons, and a spreadsheet may save them otherwise. No column's name holds any of these.
-fn delimiter(start: &[u8]) -> u8 {
-    start.iter().copied().find(|byte| b";,\t|".contains(byte)).unwrap_or(b';')
+    file.read(|line, record| match record {
+        Ok(record) => take(line, columns.row(record, &mut rewritten)),
+        Err(LineFault::Encoding) => take(line, Err(RowFault::Encoding)),
+        Err(LineFault::Columns) => take(line, Err(RowFault::Columns)),
+    })
+    .map_err(unreadable)
 }
 
 /// Where each field is in a row.
@@ -167,39 +123,29 @@ struct Columns {
 }
 
 impl Columns {
-    /// The error is the name of a column that is missing.
-    fn find(header: &StringRecord) -> Result<Self, &'static str> {
-        let position = |name: &str| header.iter().position(|column| column.trim().eq_ignore_ascii_case(name));
-        let optional = |ban: &str, bal: &str| position(bal).or_else(|| position(ban));
-        let required = |ban: &'static str, bal: &str| optional(ban, bal).ok_or(ban);
-        let id = optional("id", "cle_interop");
-        let ban_street = position("id_ban_toponyme");
-        id.or(ban_street).ok_or("id")?;
-        let (number, street) = match (position("numero"), position("nom_lieu_dit")) {
-            (None, Some(lieu_dit)) => (None, lieu_dit),
-            (number, _) => {
-                let street = optional("nom_voie", "voie_nom").or_else(|| position("toponyme"));
-                (Some(number.ok_or("numero")?), street.ok_or("nom_voie")?)
-            }
-        };
+    fn find(file: &BanFile) -> Result<Self, MissingColumn> {
+        let id = file.optional(ban::ID);
+        let ban_street = file.column("id_ban_toponyme");
+        id.or(ban_street).ok_or(MissingColumn("id"))?;
+        let (number, street) = file.number_and_street()?;
         Ok(Self {
             id,
             number,
             street,
-            citycode: required("code_insee", "commune_insee")?,
-            town: required("nom_commune", "commune_nom")?,
-            lon: required("lon", "long")?,
-            lat: required("lat", "lat")?,
-            suffix: optional("rep", "suffixe"),
-            postcode: position("code_postal"),
-            former_town: optional("nom_ancienne_commune", "commune_deleguee_nom"),
-            former_citycode: optional("code_insee_ancienne_commune", "commune_deleguee_insee"),
-            hamlet: optional("nom_ld", "lieudit_complement_nom"),
-            postal_town: position("libelle_acheminement"),
-            position_type: optional("type_position", "position"),
-            ban_address: position("id_ban_adresse"),
+            citycode: file.required(["code_insee", "commune_insee"])?,
+            town: file.required(ban::TOWN)?,
+            lon: file.required(["lon", "long"])?,
+            lat: file.required(["lat", "lat"])?,
+            suffix: file.optional(ban::SUFFIX),
+            postcode: file.column(ban::POSTCODE),
+            former_town: file.optional(["nom_ancienne_commune", "commune_deleguee_nom"]),
+            former_citycode: file.optional(["code_insee_ancienne_commune", "commune_deleguee_insee"]),
+            hamlet: file.optional(["nom_ld", "lieudit_complement_nom"]),
+            postal_town: file.column("libelle_acheminement"),
+            position_type: file.optional(["type_position", "position"]),
+            ban_address: file.column("id_ban_adresse"),
             ban_street,
-            ban_town: position("id_ban_commune"),
+            ban_town: file.column("id_ban_commune"),
         })
     }
 
@@ -250,23 +196,6 @@ impl Columns {
             ban_ids,
         })
     }
-}
-
-/// Empty if the file lacks the column.
-fn cell(record: &StringRecord, column: Option<usize>) -> &str {
-    let text = column.and_then(|column| record.get(column)).unwrap_or_default().trim_ascii();
-    if NO_VALUE.contains(&text) { "" } else { text }
-}
-
-/// pandas writes `12.0` in a column of whole numbers that has a gap.
-fn without_decimal(text: &str) -> &str {
-    text.strip_suffix(".0").unwrap_or(text)
-}
-
-/// A spreadsheet reads a code as a number, and drops its first zero.
-fn with_leading_zero(code: &str) -> Cow<'_, str> {
-    let code = without_decimal(code);
-    if code.len() == 4 { format!("0{code}").into() } else { code.into() }
 }
 
 /// The ids of an address and of its street. `key` is the file's own id for the address.

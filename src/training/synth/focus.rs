@@ -2,7 +2,8 @@
 
 use rand::{RngExt, SeedableRng};
 
-use super::{Dice, odds};
+use super::dice::Dice;
+use super::odds;
 use crate::parser::Parser;
 use crate::training::labelled::LabelledRow;
 

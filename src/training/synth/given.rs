@@ -1,25 +1,24 @@
 //! Labelled rows that are given rather than generated: real addresses, hard cases, or a user's own conventions.
 
-use std::ops::Range;
-
-use super::draft::{Draft, Label};
 use super::layout::random_entry;
+use super::locate::{LabelFault, labels_of_characters};
 use super::odds;
-use super::street_line::{Rank, way};
+use super::street_line::{WayRank, way};
+use super::text::{LabelledText, PieceLabel};
 use super::town_line::{choose_town, postcode_digits};
 use super::way::Way;
-use super::writer::Writer;
+use super::writer::ExampleWriter;
 use crate::country::Country;
 use crate::country::label::{
     ARRONDISSEMENT, BATIMENT, CEDEX, CODE_POSTAL, DESTINATAIRE, LIEU_DIT, NOM_COMMUNE, NOM_VOIE, NUMERO,
     SECONDARY,
 };
-use crate::tagging::{MAX_CHARACTERS, plain_words};
+use crate::tagging::plain_words;
 use crate::training::labelled::LabelledRow;
 
 /// A row cut into its labelled and unlabelled pieces.
 pub struct GivenRow {
-    pieces: Vec<(Label, String)>,
+    pieces: Vec<(PieceLabel, String)>,
     /// France, unless the row names another.
     pub country: Country,
     pub marks_extras: bool,
@@ -35,18 +34,11 @@ struct Changes {
 }
 
 impl GivenRow {
-    pub fn new(row: &LabelledRow) -> Result<Self, String> {
+    pub fn new(row: &LabelledRow) -> Result<Self, LabelFault> {
         let text: Vec<char> = row.text.chars().collect();
-        if text.len() > MAX_CHARACTERS {
-            return Err(format!("it is longer than the limit of {MAX_CHARACTERS} characters"));
-        }
-        if row.fields.keys().any(|label| label.trim().is_empty()) {
-            return Err("it has a field with no label".to_owned());
-        }
         let country = match row.country.as_str() {
             "" => Country::FRANCE,
-            code => Country::from_code(code)
-                .ok_or_else(|| format!("its country {code:?} is not one that facteur parses"))?,
+            code => Country::from_code(code).ok_or_else(|| LabelFault::UnknownCountry(code.into()))?,
         };
         let characters: Vec<_> = labels_of_characters(row, &text)?.into_iter().zip(text).collect();
         let pieces = characters.chunk_by(|a, b| a.0 == b.0).map(|piece| {
@@ -67,7 +59,7 @@ impl GivenRow {
     }
 
     /// The row, often with another town, number, street or name, so that its pattern is learnt and not just its words.
-    pub fn example(&self, writer: &mut Writer) -> Draft {
+    pub fn example(&self, writer: &mut ExampleWriter) -> LabelledText {
         let changes = Changes {
             town: !self.needs_its_town && writer.chance(odds::OTHER_TOWN_IN_GIVEN_ROW),
             separators: writer.chance(odds::OTHER_SEPARATORS_IN_GIVEN_ROW),
@@ -75,7 +67,7 @@ impl GivenRow {
         };
         let other_town = &random_entry(writer).town;
         choose_town(writer, other_town, self.values(CEDEX).next().is_some());
-        let mut draft = Draft::default();
+        let mut draft = LabelledText::default();
         let mut previous_label = None;
         for (label, text) in &self.pieces {
             let changed = match label.as_deref() {
@@ -90,7 +82,7 @@ impl GivenRow {
                 Some(name @ (NOM_VOIE | NOM_COMMUNE | DESTINATAIRE | BATIMENT | LIEU_DIT))
                     if changes.spelling =>
                 {
-                    draft.push(label.clone(), &writer.spell(text, name == NOM_VOIE));
+                    draft.push(label.clone(), &writer.spell(text, Some(name)));
                 }
                 _ => draft.push(label.clone(), text),
             }
@@ -104,7 +96,7 @@ fn ends_a_line(label: &str) -> bool {
     label == NOM_VOIE || SECONDARY.contains(&label)
 }
 
-fn changed_value(writer: &mut Writer, label: &str, text: &str, changes: &Changes) -> Option<String> {
+fn changed_value(writer: &mut ExampleWriter, label: &str, text: &str, changes: &Changes) -> Option<String> {
     let is_digits = text.bytes().all(|byte| byte.is_ascii_digit());
     match label {
         NOM_COMMUNE if changes.town => Some(writer.town.name.clone()),
@@ -118,6 +110,9 @@ fn changed_value(writer: &mut Writer, label: &str, text: &str, changes: &Changes
         LIEU_DIT if changes.town && writer.chance(odds::OTHER_STREET_IN_GIVEN_ROW) => {
             Some(writer.phrase("locality"))
         }
+        DESTINATAIRE if writer.sources.is_france() && writer.chance(odds::OTHER_ADDRESSEE_IN_GIVEN_ROW) => {
+            Some(writer.phrase("organisation_name"))
+        }
         DESTINATAIRE | BATIMENT if writer.chance(odds::OTHER_WORD_IN_GIVEN_NAME) => {
             other_last_word(writer, text)
         }
@@ -126,85 +121,22 @@ fn changed_value(writer: &mut Writer, label: &str, text: &str, changes: &Changes
 }
 
 /// Another way of the same kind.
-fn other_way(writer: &mut Writer, text: &str) -> Option<String> {
+fn other_way(writer: &mut ExampleWriter, text: &str) -> Option<String> {
     match writer.sources.keywords.sort(text)? {
         Way::Street { .. } => {
             let entry = random_entry(writer);
             let (name, rank) = way(writer, entry);
-            (rank == Rank::Street).then_some(name)
+            (rank == WayRank::Street).then_some(name)
         }
         Way::Area(_) | Way::Name(_) => other_last_word(writer, text),
     }
 }
 
 /// In a name of three words or more, the first ones tend to say what it names, and the last is free.
-fn other_last_word(writer: &mut Writer, name: &str) -> Option<String> {
+fn other_last_word(writer: &mut ExampleWriter, name: &str) -> Option<String> {
     let (start, last) = name.rsplit_once(' ')?;
     let is_free = start.contains(' ') && last.len() > 3 && last.chars().all(char::is_alphabetic);
     is_free.then(|| format!("{start} {}", writer.phrase("any_word")))
-}
-
-/// A field with no span must stand just once in what the other fields leave of the text.
-fn labels_of_characters<'a>(row: &'a LabelledRow, text: &[char]) -> Result<Vec<Option<&'a str>>, String> {
-    let mut labels = vec![None; text.len()];
-    for (label, span) in row.extra_spans() {
-        let place = labels.get_mut(span).filter(|place| place.iter().all(Option::is_none));
-        place
-            .ok_or_else(|| format!("its extra {label} lies outside the text or overlaps another"))?
-            .fill(Some(label));
-    }
-    let mut fields: Vec<(&str, &str)> = Vec::new();
-    for (label, value) in &row.fields {
-        if !SECONDARY.contains(&label.as_str()) || (row.extras.is_none() && row.text.contains(value)) {
-            fields.push((label, value));
-        } else if row.extras.is_none() {
-            // `facteur parse` joins the repeats of a secondary label.
-            fields.extend(value.split(", ").map(|part| (label.as_str(), part)));
-        }
-    }
-    fields.retain(|(_, value)| !value.trim().is_empty());
-    fields.sort_by_key(|&(label, value)| (!row.spans.contains_key(label), usize::MAX - value.len()));
-    for (label, value) in fields {
-        let span = row.spans.get(label);
-        let is_free = |place: &Range<usize>| labels[place.clone()].iter().all(Option::is_none);
-        match &places_of(value, text, span).filter(is_free).collect::<Vec<_>>()[..] {
-            [place] => {
-                let mut solid = place.clone().filter(|&at| !text[at].is_whitespace());
-                let first = solid.next().unwrap_or(place.start);
-                labels[first..=solid.next_back().unwrap_or(first)].fill(Some(label));
-            }
-            [] if span.is_some() => {
-                return Err(format!(
-                    "the span of its {label} holds another text, cuts a word or overlaps another"
-                ));
-            }
-            [] => {
-                return Err(format!(
-                    "its {label} is not in the text as whole words, written alike and outside the other fields"
-                ));
-            }
-            _ => return Err(format!("its {label} stands twice in the text; say where in \"spans\"")),
-        }
-    }
-    Ok(labels)
-}
-
-fn places_of(value: &str, text: &[char], span: Option<&[usize; 2]>) -> impl Iterator<Item = Range<usize>> {
-    let value: Vec<char> = value.chars().collect();
-    let cuts_a_word = |at: usize| match (at.checked_sub(1).map(|before| text[before]), text.get(at)) {
-        (Some(a), Some(b)) => {
-            let is_lost_line_break = a.is_lowercase() && b.is_uppercase();
-            (a.is_alphabetic() && b.is_alphabetic() && !is_lost_line_break)
-                || (a.is_numeric() && b.is_numeric())
-        }
-        _ => false,
-    };
-    let length = value.len();
-    (0..text.len()).map(move |start| start..start + length).filter(move |place| {
-        text.get(place.clone()) == Some(&value)
-            && span.is_none_or(|span| *span == [place.start, place.end])
-            && !(cuts_a_word(place.start) || cuts_a_word(place.end))
-    })
 }
 
 #[cfg(test)]
@@ -212,7 +144,8 @@ mod tests {
     use super::*;
 
     fn pieces(json: &str) -> Result<Vec<String>, String> {
-        let pieces = GivenRow::new(&serde_json::from_str(json).unwrap())?.pieces;
+        let pieces =
+            GivenRow::new(&serde_json::from_str(json).unwrap()).map_err(|fault| fault.to_string())?.pieces;
         Ok(pieces.into_iter().filter_map(|(label, text)| Some(format!("{}={text}", label?))).collect())
     }
 

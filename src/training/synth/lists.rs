@@ -5,11 +5,16 @@ use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
 
-use super::Split;
-use super::sources::{Sources, Town};
+use super::sources::{CountrySources, SourceTown};
+use super::split::Split;
 use crate::country::france::lists::{self as france, Abbreviation, Commune, FormerCommune, Name, Routing};
 use crate::country::france::synth::department_of;
 use crate::training::files::{self, DataError};
+
+// How often other names stand for a town. The smallest commune has a weight of 1.
+const FORMER_COMMUNE_WEIGHT: f64 = 1.2;
+const ROUTING_NAME_WEIGHT: f64 = 0.3;
+const LOCALITY_WEIGHT: f64 = 0.6;
 
 /// Any of its files may be missing.
 struct Folder<'a> {
@@ -32,21 +37,21 @@ impl Folder<'_> {
     }
 }
 
-pub fn add_lists(sources: &mut Sources, path: &Path, split: Split) -> Result<(), DataError> {
+pub fn add_lists(sources: &mut CountrySources, path: &Path, split: Split) -> Result<(), DataError> {
     let mut folder = Folder { path, has_a_list: false };
     add_towns(sources, &mut folder)?;
     add_words(sources, &mut folder, split)?;
     if folder.has_a_list { Ok(()) } else { Err(DataError::NoLists(path.into())) }
 }
 
-fn add_towns(sources: &mut Sources, folder: &mut Folder) -> Result<(), DataError> {
+fn add_towns(sources: &mut CountrySources, folder: &mut Folder) -> Result<(), DataError> {
     let mut departments = HashMap::new();
     for department in folder.rows::<Name>(france::DEPARTMENTS_FILE)? {
         sources.phrases.add("department", 1.0, &department.name);
         departments.insert(department.code, department.name);
     }
     let town = |name: &str, postcode: &str| {
-        Town::new(name, postcode, departments.get(department_of(postcode)).map_or("", String::as_str))
+        SourceTown::new(name, postcode, departments.get(department_of(postcode)).map_or("", String::as_str))
     };
 
     let mut first_postcodes = HashMap::new();
@@ -66,18 +71,18 @@ fn add_towns(sources: &mut Sources, folder: &mut Folder) -> Result<(), DataError
     }
     for former in folder.rows::<FormerCommune>(france::FORMER_COMMUNES_FILE)? {
         sources.add_town(
-            0.7,
+            FORMER_COMMUNE_WEIGHT,
             town(&former.name, first_postcodes.get(&former.citycode).map_or("", String::as_str)),
         );
     }
-    for routing in folder.rows::<Routing>(france::ROUTING_FILE)? {
-        sources.listed_towns.push(0.3, town(&routing.name, &routing.postcode));
+    for routing in folder.rows::<Routing>(france::ROUTING_FILE)?.into_iter().filter(is_in_france) {
+        sources.listed_towns.push(ROUTING_NAME_WEIGHT, town(&routing.name, &routing.postcode));
         if !routing.locality.is_empty() {
-            sources.listed_towns.push(0.2, town(&routing.locality, &routing.postcode));
+            sources.listed_towns.push(LOCALITY_WEIGHT, town(&routing.locality, &routing.postcode));
             sources.add_place(&routing.postcode, &routing.locality);
         }
     }
-    for cedex in folder.rows::<Routing>(france::CEDEX_FILE)? {
+    for cedex in folder.rows::<Routing>(france::CEDEX_FILE)?.into_iter().filter(is_in_france) {
         if let Some(name) = cedex.town_before_cedex() {
             sources.cedex_towns.push(1.0, town(name, &cedex.postcode));
         }
@@ -85,7 +90,12 @@ fn add_towns(sources: &mut Sources, folder: &mut Folder) -> Result<(), DataError
     Ok(())
 }
 
-fn add_words(sources: &mut Sources, folder: &mut Folder, split: Split) -> Result<(), DataError> {
+/// La Poste's lists also hold Monaco, whose postcodes open with 980.
+fn is_in_france(routing: &Routing) -> bool {
+    !routing.postcode.starts_with("980")
+}
+
+fn add_words(sources: &mut CountrySources, folder: &mut Folder, split: Split) -> Result<(), DataError> {
     for Abbreviation { long, short } in folder.rows("abbreviations.csv")? {
         sources.add_abbreviation(0.5, &long, &short);
     }
@@ -109,6 +119,9 @@ fn add_words(sources: &mut Sources, folder: &mut Folder, split: Split) -> Result
     for company in folder.lines("companies.txt")? {
         if !sources.keywords.holds_an_address(&company) {
             sources.phrases.add("company", 1.0, &company);
+            for word in company.split(' ') {
+                sources.phrases.add_halves(["brand_start", "brand_end"], word);
+            }
         }
     }
     for line in folder.lines(france::SECOND_LINES_FILE)? {

@@ -5,7 +5,9 @@ pub const SEARCH_QUERY: f64 = 0.34;
 pub const SEARCH_QUERY_ABROAD: f64 = 0.15;
 pub const IN_A_SENTENCE: f64 = 0.04;
 pub const NO_ADDRESS: f64 = 0.018;
-pub const OTHER_COUNTRY: f64 = 0.012;
+pub const OTHER_COUNTRY: f64 = 0.025;
+/// An address from a town with a system of its own, in a country that has one.
+pub const LOCAL_ADDRESS: f64 = 0.012;
 pub const LONG_TEXT: f64 = 0.005;
 pub const TWO_STREETS: f64 = 0.008;
 pub const TWO_TOWN_LINES: f64 = 0.004;
@@ -17,7 +19,8 @@ pub const KEEP_EASY_EXAMPLE: f64 = 0.12;
 pub const OTHER_TOWN_IN_GIVEN_ROW: f64 = 0.8;
 pub const OTHER_NUMBER_IN_GIVEN_ROW: f64 = 0.6;
 pub const OTHER_STREET_IN_GIVEN_ROW: f64 = 0.45;
-pub const OTHER_WORD_IN_GIVEN_NAME: f64 = 0.4;
+pub const OTHER_WORD_IN_GIVEN_NAME: f64 = 0.5;
+pub const OTHER_ADDRESSEE_IN_GIVEN_ROW: f64 = 0.15;
 pub const OTHER_SEPARATORS_IN_GIVEN_ROW: f64 = 0.3;
 pub const RESPELL_GIVEN_ROW: f64 = 0.3;
 pub const NO_POSTCODE_IN_GIVEN_ROW: f64 = 0.06;
@@ -115,26 +118,32 @@ pub const SENTENCE: Style = Style {
 };
 
 // What stands where the street goes. The rest are the address files' own.
-pub const INVENTED_STREET: f64 = 0.26;
+pub const INVENTED_STREET: f64 = 0.29;
 pub const NUMBERED_ROAD: f64 = 0.035;
 pub const AREA_ALONE: f64 = 0.04;
+pub const INVENTED_HAMLET: f64 = 0.06;
 
 // The street line.
 pub const SWAP_STREET_TYPE: f64 = 0.5;
 pub const DROP_STREET_TYPE: f64 = 0.015;
 pub const REPEAT_STREET_TYPE: f64 = 0.005;
 pub const DROP_ARTICLE: f64 = 0.03;
-pub const NUMBER_AFTER_DECOY: f64 = 0.65;
+pub const NUMBER_AFTER_DECOY: f64 = 0.45;
 pub const NUMBER_ELSEWHERE: f64 = 0.25;
 pub const INVENT_NUMBER: f64 = 0.6;
 pub const NUMBER_RANGE: f64 = 0.022;
 pub const INVENT_SUFFIX: f64 = 0.14;
+pub const SUFFIX_AFTER_STREET: f64 = 0.008;
 pub const QUOTED_PLACE: f64 = 0.02;
 
 // The town line.
 pub const LISTED_TOWN: f64 = 0.8;
 pub const LISTED_TOWN_ABROAD: f64 = 0.65;
 pub const MAIN_CITY: f64 = 0.15;
+pub const CORSICAN_TOWN: f64 = 0.005;
+pub const CORSICAN_DEPARTMENT: f64 = 0.3;
+pub const REPEATED_TOWN: f64 = 0.03;
+pub const REPEATED_TOWN_FIRST: f64 = 0.005;
 pub const CEDEX_CODE_WITHOUT_CEDEX: f64 = 0.015;
 pub const WRONG_POSTCODE: f64 = 0.04;
 pub const TOWN_WITH_BARE_NAME: f64 = 0.5;
@@ -153,33 +162,39 @@ pub const BP_LAST: f64 = 0.04;
 
 // Parts beside the address, before `Style::clutter` scales them.
 pub const RECIPIENT: f64 = 0.07;
-pub const ORGANISATION: f64 = 0.2;
+pub const ORGANISATION: f64 = 0.23;
 pub const DIVISION: f64 = 0.04;
 pub const DIVISION_BESIDE_STREET: f64 = 0.02;
-pub const BARE_ORGANISATION: f64 = 0.07;
+pub const BARE_ORGANISATION: f64 = 0.09;
 pub const BUILDING: f64 = 0.13;
 pub const AREA_BESIDE_STREET: f64 = 0.12;
 pub const ROAD_BESIDE_STREET: f64 = 0.02;
-pub const LOCALITY: f64 = 0.14;
+pub const LOCALITY: f64 = 0.11;
+pub const OTHER_TOWN_WITHOUT_STREET: f64 = 0.05;
+pub const OTHER_TOWN_WITHOUT_POSTCODE: f64 = 0.04;
 pub const DIRECTIONS: f64 = 0.015;
 pub const CLOSING: f64 = 0.06;
 
 // Parts beside the address, in any style.
 pub const RECIPIENT_WITHOUT_STREET: f64 = 0.25;
 pub const RECIPIENT_ANYWHERE: f64 = 0.05;
-pub const RECIPIENT_AFTER_STREET: f64 = 0.045;
+pub const RECIPIENT_AFTER_STREET: f64 = 0.035;
 /// Scales the three before it, in a text with no postcode.
 pub const RECIPIENT_WITHOUT_POSTCODE: f64 = 0.35;
 pub const AFTER_TOWN_ALONE: f64 = 0.12;
 pub const STRAY_PUNCTUATION: f64 = 0.015;
 pub const COMPLEMENT_BEFORE_STREET: f64 = 0.55;
-pub const LOCALITY_BEFORE_STREET: f64 = 0.35;
+pub const LOCALITY_BEFORE_STREET: f64 = 0.3;
+/// A bare name before a house number is more often an addressee's.
+pub const LOCALITY_BEFORE_NUMBER: f64 = 0.17;
+pub const OTHER_TOWN_AFTER_AREA: f64 = 0.6;
 pub const BRACKETS: f64 = 0.1;
 pub const QUOTES: f64 = 0.004;
 
 // Between parts.
 pub const ODD_SEPARATOR: f64 = 0.25;
-pub const GLUED_NUMBER: f64 = 0.012;
+pub const WORD_GLUED_TO_NUMBER: f64 = 0.012;
+pub const NUMBER_GLUED_TO_WORD: f64 = 0.006;
 pub const LOST_LINE_BREAK: f64 = 0.006;
 pub const SET_LOCALITY_APART: f64 = 0.15;
 pub const RUN_LOCALITY_ON: f64 = 0.25;
@@ -190,8 +205,9 @@ pub const ABBREVIATE_FIRST_WORD: f64 = 0.8;
 pub const ABBREVIATE_SAINT: f64 = 0.6;
 pub const ABBREVIATE_OTHER_WORD: f64 = 0.12;
 pub const DOT_AFTER_ABBREVIATION: f64 = 0.12;
-/// Scales `Style::typo`.
-pub const TYPO_OUTSIDE_STREET: f64 = 0.4;
+/// These two scale `Style::typo`, which is the street's.
+pub const TYPO_IN_TOWN: f64 = 0.8;
+pub const TYPO_ELSEWHERE: f64 = 0.4;
 pub const DASHES_TO_SPACES: f64 = 0.45;
 pub const SPACES_TO_DASHES: f64 = 0.025;
 pub const GLUED_WORDS: f64 = 0.015;

@@ -5,17 +5,18 @@ use std::path::{Path, PathBuf};
 
 use rand::seq::IndexedRandom;
 
+use super::dice::Dice;
 use super::phrases::{Phrases, Weighted};
-use super::streets::{AddressRow, sample_streets};
+use super::split::Split;
+use super::streets::{AddressRow, sample_french_streets, sample_streets_abroad};
 use super::way::{Keywords, Way};
-use super::{Dice, Split};
 use crate::country::Country;
-use crate::country::france::synth::split_arrondissement;
+use crate::country::france::synth::{corsican_department, split_arrondissement};
 use crate::tagging::plain_words;
 use crate::training::files::{DataError, TownRow, find, for_each_row};
 
 #[derive(Clone)]
-pub struct Town {
+pub struct SourceTown {
     pub name: String,
     /// Empty if unknown, as `region` is.
     pub postcode: String,
@@ -24,7 +25,7 @@ pub struct Town {
     pub arrondissement: Option<u8>,
 }
 
-impl Town {
+impl SourceTown {
     pub fn new(name: &str, postcode: &str, region: &str) -> Self {
         let (name, arrondissement) = split_arrondissement(name);
         Self { name: name.into(), postcode: postcode.into(), region: region.into(), arrondissement }
@@ -32,29 +33,30 @@ impl Town {
 }
 
 /// A street of an address file, with one of its numbers.
-pub struct Entry {
+pub struct StreetEntry {
     pub id: Box<str>,
     pub number: String,
     pub suffix: String,
     pub way: Way,
-    pub town: Town,
+    pub town: SourceTown,
 }
 
-impl Entry {
+impl StreetEntry {
     /// The BAN numbers places that have no number 0, or from 5000 up.
     pub fn has_real_number(&self) -> bool {
         self.number.parse().is_ok_and(|number: u32| (1..5000).contains(&number))
     }
 }
 
-pub struct Sources {
+pub struct CountrySources {
     pub country: Country,
     /// Never empty.
-    pub entries: Vec<Entry>,
-    pub listed_towns: Weighted<Town>,
-    pub cedex_towns: Weighted<Town>,
+    pub entries: Vec<StreetEntry>,
+    pub listed_towns: Weighted<SourceTown>,
+    pub cedex_towns: Weighted<SourceTown>,
+    pub corsican_towns: Weighted<SourceTown>,
     /// The main cities, under each of their names.
-    pub cities: Weighted<Town>,
+    pub cities: Weighted<SourceTown>,
     /// The names of the places that each postcode serves.
     pub places: HashMap<String, Vec<String>>,
     pub phrases: Phrases,
@@ -63,10 +65,10 @@ pub struct Sources {
     pub abbreviations: HashMap<String, Weighted<String>>,
 }
 
-impl Sources {
+impl CountrySources {
     pub fn france(addresses: &[PathBuf], split: Split, dice: &mut Dice) -> Result<Self, DataError> {
         let mut sources = Self::new(Country::FRANCE);
-        sources.add_streets(sample_streets(addresses, dice)?, split)?;
+        sources.add_streets(sample_french_streets(addresses, dice)?, split)?;
         Ok(sources)
     }
 
@@ -79,21 +81,21 @@ impl Sources {
     ) -> Result<Self, DataError> {
         let mut sources = Self::new(country);
         let file = |name| find(folder?, name);
-        let mut namesakes = HashMap::<String, Vec<Town>>::new();
+        let mut namesakes = HashMap::<String, Vec<SourceTown>>::new();
         if let Some(path) = file("towns.csv") {
             for_each_row(&path, |row: TownRow| {
                 // Brackets and commas hold a parish or an article, which nobody writes that way.
                 let name = row.town.split(['(', ',']).next().unwrap_or_default().trim();
-                let town = Town::new(name, &row.postcode, &row.region);
+                let town = SourceTown::new(name, &row.postcode, &row.region);
                 namesakes.entry(plain_words(name)).or_default().push(town.clone());
                 sources.add_town(1.0, town);
             })?;
         }
         let cities = sources.add_cities(&namesakes);
 
-        let mut streets = sample_streets(file("addresses.csv").as_slice(), dice)?;
+        let mut streets = sample_streets_abroad(file("addresses.csv").as_deref(), dice)?;
         for ((_, street), city) in sources.phrases.written("sample_street").zip(cities.iter().cycle()) {
-            let Town { name: town, postcode, .. } = city.clone();
+            let SourceTown { name: town, postcode, .. } = city.clone();
             streets.push(AddressRow { street: street.into(), town, postcode, ..AddressRow::default() });
         }
         for row in streets.iter_mut().filter(|row| row.postcode.is_empty()) {
@@ -113,6 +115,7 @@ impl Sources {
             entries: Vec::new(),
             listed_towns: Weighted::default(),
             cedex_towns: Weighted::default(),
+            corsican_towns: Weighted::default(),
             cities: Weighted::default(),
             places: HashMap::new(),
             keywords: Keywords::new(&phrases),
@@ -132,18 +135,20 @@ impl Sources {
     }
 
     /// Reads the list `city`, whose entries are `postcode=name=other name`. Returns each city under its own name.
-    fn add_cities(&mut self, namesakes: &HashMap<String, Vec<Town>>) -> Vec<Town> {
+    fn add_cities(&mut self, namesakes: &HashMap<String, Vec<SourceTown>>) -> Vec<SourceTown> {
         let mut cities = Vec::new();
         for (weight, entry) in self.phrases.written("city") {
             let [postcode, ref names @ ..] = entry.split('=').collect::<Vec<_>>()[..] else { continue };
             let Some(own_name) = names.first() else { continue };
-            let city = cities.push_mut(Town::new(own_name, postcode, ""));
+            let city = cities.push_mut(SourceTown::new(own_name, postcode, ""));
             let listed =
                 namesakes.get(&plain_words(own_name)).map_or(std::slice::from_ref(city), Vec::as_slice);
             for name in names {
                 for town in listed {
-                    self.cities
-                        .push(weight / listed.len() as f64, Town { name: (*name).into(), ..town.clone() });
+                    self.cities.push(
+                        weight / listed.len() as f64,
+                        SourceTown { name: (*name).into(), ..town.clone() },
+                    );
                 }
             }
         }
@@ -160,10 +165,10 @@ impl Sources {
         });
         let endings: Vec<_> = self.phrases.written("street_ending").map(|(_, ending)| ending).collect();
         for (way, row) in streets {
-            let town = Town::new(&row.town, &row.postcode, &row.region);
+            let town = SourceTown::new(&row.town, &row.postcode, &row.region);
             self.phrases.add("town", 0.2, &town.name);
             self.add_words_of(&way, &endings);
-            self.entries.push(Entry { id: row.id, number: row.number, suffix: row.suffix, way, town });
+            self.entries.push(StreetEntry { id: row.id, number: row.number, suffix: row.suffix, way, town });
         }
         if self.entries.is_empty() { Err(DataError::NoAddresses) } else { Ok(()) }
     }
@@ -186,15 +191,21 @@ impl Sources {
                 Some(stem) if last_word(stem).len() > 2 => {
                     self.phrases.add("street_stem", 1.0, &last_word(stem))
                 }
-                _ if self.is_france() => self.phrases.add("hamlet", 1.0, name),
+                _ if self.is_france() => {
+                    self.phrases.add("hamlet", 1.0, name);
+                    self.phrases.add_halves(["hamlet_start", "hamlet_end"], &last_word(name));
+                }
                 _ => {}
             },
         }
     }
 
-    pub fn add_town(&mut self, weight: f64, town: Town) {
+    pub fn add_town(&mut self, weight: f64, town: SourceTown) {
         self.phrases.add("town", weight, &town.name);
         self.add_place(&town.postcode, &town.name);
+        if self.is_france() && corsican_department(&town.postcode).is_some() {
+            self.corsican_towns.push(weight, town.clone());
+        }
         self.listed_towns.push(weight, town);
     }
 

@@ -6,8 +6,9 @@ use encoding_rs::WINDOWS_1252;
 use rand::RngExt;
 use rand::seq::IteratorRandom;
 
+use super::dice::Dice;
+use super::odds;
 use super::phrases::Weighted;
-use super::{Dice, odds};
 use crate::country::france::synth::is_saint;
 use crate::tagging::plain_words;
 

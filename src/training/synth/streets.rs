@@ -1,50 +1,78 @@
 //! Reads address files into a bounded sample of their streets.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use rand::RngExt;
 use serde::Deserialize;
 
-use super::Dice;
-use crate::training::files::{DataError, for_each_row};
+use super::dice::Dice;
+use crate::ban::{self, BanFile, MissingColumn, cell, with_leading_zero, without_decimal};
+use crate::training::files::{self, DataError};
 
 /// Past this many streets, each new one takes the place of a random one.
 const MAX_STREETS: usize = 500_000;
 
-/// Takes the columns of the Base Adresse Nationale, of a Base Adresse Locale, or of another country's file.
+/// A row of the Base Adresse Nationale, or of another country's `addresses.csv`, whose columns have these names.
 #[derive(Default, Deserialize)]
 pub struct AddressRow {
     #[serde(default)]
     pub id: Box<str>,
-    #[serde(rename = "numero", alias = "number")]
     pub number: String,
-    #[serde(default, alias = "rep", alias = "suffixe")]
+    #[serde(default)]
     pub suffix: String,
-    #[serde(rename = "nom_voie", alias = "voie_nom", alias = "street")]
     pub street: String,
-    #[serde(default, alias = "code_postal")]
+    #[serde(default)]
     pub postcode: String,
-    #[serde(rename = "nom_commune", alias = "commune_nom", alias = "town")]
     pub town: String,
     #[serde(default)]
     pub region: String,
 }
 
 /// One random row for each street, so that long streets do not swamp the rest.
-pub fn sample_streets(paths: &[PathBuf], dice: &mut Dice) -> Result<Vec<AddressRow>, DataError> {
-    let mut sample = Sample::new(MAX_STREETS);
+pub fn sample_french_streets(paths: &[PathBuf], dice: &mut Dice) -> Result<Vec<AddressRow>, DataError> {
+    let mut sample = StreetSample::new(MAX_STREETS);
     for path in paths {
-        for_each_row(path, |row: AddressRow| {
-            if !row.street.is_empty() && !row.town.is_empty() {
-                sample.offer(row, dice);
-            }
-        })?;
+        for_each_french_row(path, |row| sample.offer(row, dice))?;
     }
     Ok(sample.finish(dice))
 }
 
+/// The same, from another country's file if it has one.
+pub fn sample_streets_abroad(path: Option<&Path>, dice: &mut Dice) -> Result<Vec<AddressRow>, DataError> {
+    let mut sample = StreetSample::new(MAX_STREETS);
+    if let Some(path) = path {
+        files::for_each_row(path, |row| sample.offer(row, dice))?;
+    }
+    Ok(sample.finish(dice))
+}
+
+fn for_each_french_row(path: &Path, mut visit: impl FnMut(AddressRow)) -> Result<(), DataError> {
+    let unreadable = |source| DataError::Read { path: path.into(), source };
+    let missing = |MissingColumn(column)| DataError::MissingColumn { path: path.into(), column };
+    let Some(file) = BanFile::open(files::open(path)?).map_err(unreadable)? else { return Ok(()) };
+    let (number, street) = file.number_and_street().map_err(missing)?;
+    let town = file.required(ban::TOWN).map_err(missing)?;
+    let (id, suffix, postcode) =
+        (file.optional(ban::ID), file.optional(ban::SUFFIX), file.column(ban::POSTCODE));
+    let mut first_bad_line = None;
+    file.read(|line, record| match record {
+        Ok(record) => visit(AddressRow {
+            id: cell(record, id).into(),
+            number: without_decimal(cell(record, number)).into(),
+            suffix: cell(record, suffix).into(),
+            street: cell(record, Some(street)).into(),
+            postcode: with_leading_zero(cell(record, postcode)).into(),
+            town: cell(record, Some(town)).into(),
+            region: String::new(),
+        }),
+        Err(_) => first_bad_line = first_bad_line.or(Some(line)),
+    })
+    .map_err(unreadable)?;
+    first_bad_line.map_or(Ok(()), |line| Err(DataError::Line { path: path.into(), line }))
+}
+
 /// Reservoir sampling twice over: of rows within a street, whose rows follow each other, and of streets.
-struct Sample {
+struct StreetSample {
     capacity: usize,
     streets: Vec<AddressRow>,
     streets_seen: usize,
@@ -52,12 +80,15 @@ struct Sample {
     rows_in_current: usize,
 }
 
-impl Sample {
+impl StreetSample {
     fn new(capacity: usize) -> Self {
         Self { capacity, streets: Vec::new(), streets_seen: 0, current: None, rows_in_current: 0 }
     }
 
     fn offer(&mut self, row: AddressRow, dice: &mut Dice) {
+        if row.street.is_empty() || row.town.is_empty() {
+            return;
+        }
         let same_street = |kept: &AddressRow| kept.street == row.street && kept.town == row.town;
         if !self.current.as_ref().is_some_and(same_street) {
             self.end_street(dice);
@@ -93,9 +124,12 @@ mod tests {
 
     fn sample(capacity: usize, streets: impl Iterator<Item = usize>) -> Vec<usize> {
         let mut dice = Dice::seed_from_u64(0);
-        let mut sample = Sample::new(capacity);
+        let mut sample = StreetSample::new(capacity);
         for street in streets {
-            sample.offer(AddressRow { street: street.to_string(), ..AddressRow::default() }, &mut dice);
+            sample.offer(
+                AddressRow { street: street.to_string(), town: "Brest".into(), ..AddressRow::default() },
+                &mut dice,
+            );
         }
         sample.finish(&mut dice).iter().map(|row| row.street.parse().unwrap()).collect()
     }

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 #[derive(Debug, PartialEq)]
-pub enum Part {
+pub enum TemplatePart {
     Text(&'static str),
     /// `<label>`, or `<>` for none.
     Label(Option<&'static str>),
@@ -24,13 +24,13 @@ pub enum Part {
 }
 
 /// One entry of a phrase file, not yet parsed.
-pub struct Entry {
+pub struct PhraseEntry {
     pub list: &'static str,
     pub weight: f64,
     pub text: &'static str,
 }
 
-pub fn entries(file: &'static str) -> Vec<Entry> {
+pub fn entries(file: &'static str) -> Vec<PhraseEntry> {
     let mut entries = Vec::new();
     let mut list = "";
     for line in file.lines().filter(|line| !line.is_empty() && !line.starts_with("# ") && *line != "#") {
@@ -42,20 +42,20 @@ pub fn entries(file: &'static str) -> Vec<Entry> {
             let weighted =
                 entry.split_once('*').and_then(|(weight, text)| Some((weight.parse().ok()?, text)));
             let (weight, text) = weighted.unwrap_or((1.0, entry));
-            Entry { list, weight, text }
+            PhraseEntry { list, weight, text }
         }));
     }
     entries
 }
 
-pub fn parse(template: &'static str) -> Vec<Part> {
+pub fn parse(template: &'static str) -> Vec<TemplatePart> {
     let mut parts = Vec::new();
     for chunk in template.split_inclusive(['}', '>']) {
         let (text, markup) = chunk.split_at(chunk.find(['{', '<']).unwrap_or(chunk.len()));
-        parts.extend((!text.is_empty()).then_some(Part::Text(text)));
+        parts.extend((!text.is_empty()).then_some(TemplatePart::Text(text)));
         let inside = markup.trim_matches(['{', '}', '<', '>']);
         if markup.starts_with('<') {
-            parts.push(Part::Label(Some(inside).filter(|label| !label.is_empty())));
+            parts.push(TemplatePart::Label(Some(inside).filter(|label| !label.is_empty())));
         } else if !inside.is_empty() {
             parts.push(placeholder(inside));
         }
@@ -63,16 +63,16 @@ pub fn parse(template: &'static str) -> Vec<Part> {
     parts
 }
 
-fn placeholder(inside: &'static str) -> Part {
+fn placeholder(inside: &'static str) -> TemplatePart {
     let number = inside.split_once('-').and_then(|(low, high)| {
-        Some(Part::Number { range: low.parse().ok()?..=high.parse().ok()?, width: low.len() })
+        Some(TemplatePart::Number { range: low.parse().ok()?..=high.parse().ok()?, width: low.len() })
     });
     number.unwrap_or_else(|| match (inside, inside.strip_prefix('$'), inside.split_once('.')) {
-        ("space", ..) => Part::Text(" "),
-        (",", ..) => Part::Separator,
-        (_, Some(variable), _) => Part::Variable(variable),
-        (_, _, Some((country, name))) => Part::List { country: Some(country), name },
-        (name, ..) => Part::List { country: None, name },
+        ("space", ..) => TemplatePart::Text(" "),
+        (",", ..) => TemplatePart::Separator,
+        (_, Some(variable), _) => TemplatePart::Variable(variable),
+        (_, _, Some((country, name))) => TemplatePart::List { country: Some(country), name },
+        (name, ..) => TemplatePart::List { country: None, name },
     })
 }
 
@@ -85,13 +85,13 @@ mod tests {
         assert_eq!(
             parse("<bp>BP {01-20}<>{,}{$town}{}{DE.bp}"),
             [
-                Part::Label(Some("bp")),
-                Part::Text("BP "),
-                Part::Number { range: 1..=20, width: 2 },
-                Part::Label(None),
-                Part::Separator,
-                Part::Variable("town"),
-                Part::List { country: Some("DE"), name: "bp" },
+                TemplatePart::Label(Some("bp")),
+                TemplatePart::Text("BP "),
+                TemplatePart::Number { range: 1..=20, width: 2 },
+                TemplatePart::Label(None),
+                TemplatePart::Separator,
+                TemplatePart::Variable("town"),
+                TemplatePart::List { country: Some("DE"), name: "bp" },
             ]
         );
     }

@@ -1,9 +1,9 @@
 //! Chooses the town, and writes it with its postcode, arrondissement and cedex.
 
-use super::draft::Draft;
 use super::odds;
-use super::sources::Town;
-use super::writer::Writer;
+use super::sources::SourceTown;
+use super::text::LabelledText;
+use super::writer::ExampleWriter;
 use crate::country::france::synth as france;
 use crate::country::label::{ARRONDISSEMENT, CEDEX, CODE_POSTAL, NOM_COMMUNE};
 
@@ -15,10 +15,11 @@ pub struct TownParts {
 }
 
 /// Mostly another town than the street's `own`, so that neither is learnt from the other.
-pub fn choose_town<'a>(writer: &mut Writer<'a>, own: &'a Town, has_cedex: bool) {
+pub fn choose_town<'a>(writer: &mut ExampleWriter<'a>, own: &'a SourceTown, has_cedex: bool) {
     let sources = writer.sources;
     let lists = [
         (&sources.cedex_towns, if has_cedex { odds::CEDEX_TOWN } else { odds::CEDEX_CODE_WITHOUT_CEDEX }),
+        (&sources.corsican_towns, odds::CORSICAN_TOWN),
         (&sources.cities, odds::MAIN_CITY),
         (
             &sources.listed_towns,
@@ -31,14 +32,23 @@ pub fn choose_town<'a>(writer: &mut Writer<'a>, own: &'a Town, has_cedex: bool) 
     writer.town = listed.unwrap_or(own);
 }
 
-pub fn town_line(writer: &mut Writer, parts: &TownParts) -> Draft {
-    let cedex = if parts.cedex { Draft::labelled(CEDEX, &writer.phrase("cedex")) } else { Draft::default() };
+pub fn town_line(writer: &mut ExampleWriter, parts: &TownParts) -> LabelledText {
+    let cedex = if parts.cedex {
+        LabelledText::labelled(CEDEX, &writer.phrase("cedex"))
+    } else {
+        LabelledText::default()
+    };
     if !parts.town {
-        return if parts.postcode { postcode(writer).join(" ", cedex) } else { Draft::default() };
+        return if parts.postcode { postcode(writer).join(" ", cedex) } else { LabelledText::default() };
     }
     let mut name = town_name(writer, parts.cedex);
     if parts.cedex {
         name = writer.fill("town_with_cedex", &[("name", &name), ("cedex", &cedex)]);
+    } else if writer.sources.is_france()
+        && let Some(code) = france::corsican_department(&writer.town.postcode)
+        && writer.chance(odds::CORSICAN_DEPARTMENT)
+    {
+        name = writer.fill("town_in_corsica", &[("name", &name), ("code", &LabelledText::unlabelled(code))]);
     }
     if parts.postcode {
         let postcode = postcode(writer);
@@ -50,14 +60,14 @@ pub fn town_line(writer: &mut Writer, parts: &TownParts) -> Draft {
     }
 }
 
-fn town_name(writer: &mut Writer, has_cedex: bool) -> Draft {
+fn town_name(writer: &mut ExampleWriter, has_cedex: bool) -> LabelledText {
     let town = writer.town;
     if let Some(number) = town.arrondissement
         && writer.chance(if has_cedex { odds::ARRONDISSEMENT_WITH_CEDEX } else { odds::ARRONDISSEMENT })
     {
         let name = writer.name(NOM_COMMUNE, &town.name);
         let spelling = france::spell_arrondissement(&writer.phrase("arrondissement"), number);
-        let arrondissement = Draft::labelled(ARRONDISSEMENT, &spelling);
+        let arrondissement = LabelledText::labelled(ARRONDISSEMENT, &spelling);
         return writer
             .fill("town_with_arrondissement", &[("name", &name), ("arrondissement", &arrondissement)]);
     }
@@ -68,7 +78,7 @@ fn town_name(writer: &mut Writer, has_cedex: bool) -> Draft {
 }
 
 /// The town's own, unless it is unknown or the writer is wrong.
-pub fn postcode_digits(writer: &mut Writer) -> String {
+pub fn postcode_digits(writer: &mut ExampleWriter) -> String {
     let own = writer.town.postcode.split(' ').next().unwrap_or_default();
     let is_known = !own.is_empty() && own.bytes().all(|byte| byte.is_ascii_digit());
     if is_known && !writer.invents(odds::WRONG_POSTCODE) {
@@ -78,7 +88,7 @@ pub fn postcode_digits(writer: &mut Writer) -> String {
     }
 }
 
-fn postcode(writer: &mut Writer) -> Draft {
+fn postcode(writer: &mut ExampleWriter) -> LabelledText {
     let mut code = postcode_digits(writer);
     if writer.sources.is_france() && code.len() > 2 && writer.chance(odds::SPACED_POSTCODE) {
         code.insert(2, ' ');
@@ -88,5 +98,5 @@ fn postcode(writer: &mut Writer) -> Draft {
     } else if writer.chance(odds::MISTYPED_POSTCODE) {
         code.push('0');
     }
-    writer.fill("postcode", &[("postcode", &Draft::labelled(CODE_POSTAL, &code))])
+    writer.fill("postcode", &[("postcode", &LabelledText::labelled(CODE_POSTAL, &code))])
 }

@@ -3,14 +3,16 @@
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
-use super::draft::{Draft, Label};
+use super::corpus::Corpus;
+use super::dice::Dice;
 use super::odds::{self, Style};
 use super::phrases::{Phrase, Phrases};
-use super::sources::{Sources, Town};
-use super::template::Part;
-use super::{Corpus, Dice, spelling};
+use super::sources::{CountrySources, SourceTown};
+use super::spelling;
+use super::template::TemplatePart;
+use super::text::{LabelledText, PieceLabel};
 use crate::country::france::synth as france;
-use crate::country::label::NOM_VOIE;
+use crate::country::label::{NOM_COMMUNE, NOM_VOIE};
 
 const SEPARATORS: [&str; 9] = [", ", ", ", ", ", ", ", " - ", " - ", "\n", "\n", "\n"];
 const ODD_SEPARATORS: [&str; 20] = [
@@ -19,13 +21,13 @@ const ODD_SEPARATORS: [&str; 20] = [
 ];
 
 /// The values of a template's `{$name}` placeholders.
-pub type Variables<'a> = &'a [(&'static str, &'a Draft)];
+pub type Variables<'a> = &'a [(&'static str, &'a LabelledText)];
 
-pub struct Writer<'a> {
+pub struct ExampleWriter<'a> {
     corpus: &'a Corpus,
     /// Those of the example's country.
-    pub sources: &'a Sources,
-    pub town: &'a Town,
+    pub sources: &'a CountrySources,
+    pub town: &'a SourceTown,
     pub dice: &'a mut Dice,
     pub style: &'static Style,
     /// Whether the text must still be the address of its entry.
@@ -36,8 +38,8 @@ pub struct Writer<'a> {
     drops_dashes: bool,
 }
 
-impl<'a> Writer<'a> {
-    pub fn new(corpus: &'a Corpus, sources: &'a Sources, dice: &'a mut Dice) -> Self {
+impl<'a> ExampleWriter<'a> {
+    pub fn new(corpus: &'a Corpus, sources: &'a CountrySources, dice: &'a mut Dice) -> Self {
         let style = match sources.is_france() {
             true if dice.random_bool(odds::SEARCH_QUERY) => &odds::QUERY,
             true if dice.random_bool(odds::IN_A_SENTENCE) => &odds::SENTENCE,
@@ -87,8 +89,8 @@ impl<'a> Writer<'a> {
     }
 
     /// A phrase from `list`, filled in. It is empty if the country has no such list.
-    pub fn fill(&mut self, list: &str, variables: Variables) -> Draft {
-        let mut draft = Draft::default();
+    pub fn fill(&mut self, list: &str, variables: Variables) -> LabelledText {
+        let mut draft = LabelledText::default();
         self.expand(&self.sources.phrases, list, variables, None, &mut draft);
         draft
     }
@@ -99,13 +101,20 @@ impl<'a> Writer<'a> {
     }
 
     /// A phrase from `list` with its labels, as this writer spells it.
-    pub fn spelled(&mut self, list: &str) -> Draft {
-        self.fill(list, &[]).map_texts(|text| self.spell(&france::contract(text), false))
+    pub fn spelled(&mut self, list: &str) -> LabelledText {
+        self.fill(list, &[]).map_texts(|text| self.spell(&france::contract(text), None))
+    }
+
+    /// A whole address in a country that facteur has no rules for.
+    pub fn address_elsewhere(&mut self) -> LabelledText {
+        let mut draft = LabelledText::default();
+        self.expand(&self.corpus.elsewhere, "address", &[], None, &mut draft);
+        draft.map_texts(|text| self.spell(text, None))
     }
 
     /// A street or town, as this writer spells it.
-    pub fn name(&mut self, label: &'static str, name: &str) -> Draft {
-        Draft::labelled(label, &self.spell(name, label == NOM_VOIE))
+    pub fn name(&mut self, label: &'static str, name: &str) -> LabelledText {
+        LabelledText::labelled(label, &self.spell(name, Some(label)))
     }
 
     /// `owner` holds the phrase that refers to `list`, and is searched first.
@@ -114,8 +123,8 @@ impl<'a> Writer<'a> {
         owner: &'a Phrases,
         list: &str,
         variables: Variables,
-        mut label: Label,
-        draft: &mut Draft,
+        outer_label: PieceLabel,
+        draft: &mut LabelledText,
     ) {
         let home = &self.sources.phrases;
         // A borrowed phrase still names towns of the example's own country.
@@ -126,22 +135,26 @@ impl<'a> Writer<'a> {
         };
         let parts = match list.draw(self.dice) {
             Some(Phrase::Template(parts)) => parts,
-            Some(Phrase::Literal(text)) => return draft.push(label, text),
+            Some(Phrase::Literal(text)) => return draft.push(outer_label, text),
             None => return,
         };
+        let mut label = outer_label.clone();
         for part in parts {
             match part {
-                Part::Text(text) => draft.push(label.clone(), text),
-                Part::Label(name) => label = name.map(Into::into),
-                Part::Separator => draft.push(None, self.separator()),
-                Part::Number { range, width } => {
+                TemplatePart::Text(text) => draft.push(label.clone(), text),
+                TemplatePart::Label(name) => label = name.map(Into::into),
+                TemplatePart::Separator => {
+                    draft.push(None, self.separator());
+                    label.clone_from(&outer_label);
+                }
+                TemplatePart::Number { range, width } => {
                     draft.push(label.clone(), &format!("{:0width$}", self.dice.random_range(range.clone())));
                 }
-                Part::List { country, name } => {
+                TemplatePart::List { country, name } => {
                     let owner = country.and_then(|code| self.corpus.phrases_of(code)).unwrap_or(owner);
                     self.expand(owner, name, variables, label.clone(), draft);
                 }
-                Part::Variable(name) => match variables.iter().find(|(bound, _)| bound == name) {
+                TemplatePart::Variable(name) => match variables.iter().find(|(bound, _)| bound == name) {
                     Some((_, value)) => draft.append(value, &label),
                     None => draft.push(label.clone(), &self.about_town(name)),
                 },
@@ -171,7 +184,8 @@ impl<'a> Writer<'a> {
         }
     }
 
-    pub fn spell(&mut self, text: &str, is_street: bool) -> String {
+    pub fn spell(&mut self, text: &str, label: Option<&str>) -> String {
+        let is_street = label == Some(NOM_VOIE);
         let mut text = text.to_owned();
         if !text.contains(char::is_alphabetic) {
             return text;
@@ -190,7 +204,12 @@ impl<'a> Writer<'a> {
                 _ => text.replace(' ', "-"),
             };
         }
-        if self.chance(self.style.typo * if is_street { 1.0 } else { odds::TYPO_OUTSIDE_STREET }) {
+        let typo_scale = match label {
+            Some(NOM_VOIE) => 1.0,
+            Some(NOM_COMMUNE) => odds::TYPO_IN_TOWN,
+            _ => odds::TYPO_ELSEWHERE,
+        };
+        if self.chance(self.style.typo * typo_scale) {
             text = spelling::mistype(&text, self.dice);
         }
         if self.chance(odds::GLUED_WORDS) {

@@ -5,15 +5,15 @@ use std::borrow::Cow;
 use crate::country::label::SECONDARY;
 use crate::training::labelled::LabelledRow;
 
-pub type Label = Option<Cow<'static, str>>;
+pub type PieceLabel = Option<Cow<'static, str>>;
 
 #[derive(Clone, Default)]
-pub struct Draft {
+pub struct LabelledText {
     /// None is empty, and neighbours have different labels.
-    pieces: Vec<(Label, String)>,
+    pieces: Vec<(PieceLabel, String)>,
 }
 
-impl Draft {
+impl LabelledText {
     pub fn unlabelled(text: &str) -> Self {
         Self::piece(None, text)
     }
@@ -22,13 +22,13 @@ impl Draft {
         Self::piece(Some(label.into()), text.trim())
     }
 
-    pub fn piece(label: Label, text: &str) -> Self {
+    pub fn piece(label: PieceLabel, text: &str) -> Self {
         let mut draft = Self::default();
         draft.push(label, text);
         draft
     }
 
-    pub fn push(&mut self, label: Label, text: &str) {
+    pub fn push(&mut self, label: PieceLabel, text: &str) {
         match self.pieces.last_mut() {
             _ if text.is_empty() => {}
             Some((last_label, last_text)) if *last_label == label => last_text.push_str(text),
@@ -37,7 +37,7 @@ impl Draft {
     }
 
     /// Appends `other`, giving `label` to its unlabelled pieces.
-    pub fn append(&mut self, other: &Self, label: &Label) {
+    pub fn append(&mut self, other: &Self, label: &PieceLabel) {
         for (own_label, text) in &other.pieces {
             self.push(own_label.as_ref().or(label.as_ref()).cloned(), text);
         }
@@ -49,6 +49,10 @@ impl Draft {
 
     pub fn opens_with(&self, label: &str) -> bool {
         self.pieces.first().is_some_and(|(first, _)| first.as_deref() == Some(label))
+    }
+
+    pub fn ends_with(&self, label: &str) -> bool {
+        self.pieces.last().is_some_and(|(last, _)| last.as_deref() == Some(label))
     }
 
     pub fn holds(&self, label: &str) -> bool {
@@ -110,7 +114,7 @@ impl Draft {
     pub fn into_row(self) -> LabelledRow {
         let mut row = LabelledRow::default();
         let mut extras: Vec<(String, usize, usize)> = Vec::new();
-        let mut last_label: Label = None;
+        let mut last_label: PieceLabel = None;
         let mut offset = 0;
         for (label, text) in self.pieces {
             let start = offset + text.chars().take_while(|c| c.is_whitespace()).count();
@@ -145,8 +149,8 @@ mod tests {
     #[test]
     fn neighbouring_secondary_parts_make_one_span_and_a_second_street_is_an_extra() {
         let parts = [(APPARTEMENT, "Apt 2"), (APPARTEMENT, "RDC"), (NOM_VOIE, "rue A"), (NOM_VOIE, "rue B")];
-        let join = |draft: Draft, (label, text)| draft.join(", ", Draft::labelled(label, text));
-        let row = parts.into_iter().fold(Draft::default(), join).into_row();
+        let join = |draft: LabelledText, (label, text)| draft.join(", ", LabelledText::labelled(label, text));
+        let row = parts.into_iter().fold(LabelledText::default(), join).into_row();
         assert_eq!(row.fields, [(NOM_VOIE.to_owned(), "rue A".to_owned())].into());
         assert_eq!(row.extra_spans().collect::<Vec<_>>(), [(APPARTEMENT, 0..10), (NOM_VOIE, 19..24)]);
     }
