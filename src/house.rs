@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::country::france::lexicon::{Role, meanings};
+use crate::country::france::lexicon::{WordRole, meanings};
 use crate::country::france::normalize;
 use crate::country::france::places::full_suffix;
 use crate::country::label::{CODE_POSTAL, NOM_COMMUNE, NOM_VOIE, NUMERO, REP};
@@ -119,7 +119,7 @@ fn unlabelled_number_before(parse: Parse, street: &Range<usize>) -> Option<Range
     // Not `lot 12` or `bâtiment 3`.
     let previous = normalize(NOM_COMMUNE, text[..start].trim_end().rsplit(' ').next().unwrap_or_default());
     let is_of_something_else =
-        meanings(&previous).iter().any(|meaning| matches!(meaning.role, Role::Detail | Role::Area));
+        meanings(&previous).iter().any(|meaning| matches!(meaning.role, WordRole::Detail | WordRole::Area));
     (digits.len() <= MAX_DIGITS_OF_AN_UNLABELLED_NUMBER && !is_of_something_else).then_some(digits)
 }
 

@@ -46,7 +46,7 @@ mod training;
 
 pub use self::country::Country;
 pub use self::country::france::Citycode;
-pub use self::country::gazetteer::{Gazetteer, Place, PlaceKind};
+pub use self::country::gazetteer::Gazetteer;
 pub use self::encoder::DeviceError;
 pub use self::model::{Model, ModelError};
 pub use self::parser::{

@@ -66,7 +66,8 @@ fn addresses_in_corsica_and_the_codes_in_977_and_978_get_their_commune() {
             ("BP 40 97743 Saint-Denis Cedex 9", "97411"),
             ("BP 40 97801 Saint-Denis Cedex 9", "97411"),
         ] {
-            assert_eq!(parser.parse(text).unwrap().citycode, citycode, "{}: {text}", parser.info().name);
+            let found = parser.parse(text).unwrap().citycode;
+            assert_eq!(found, facteur::Citycode::new(citycode), "{}: {text}", parser.info().name);
         }
     }
 }
@@ -156,7 +157,7 @@ fn base_parses_each_country_and_small_gives_no_query_abroad() {
     let [small, base] = parsers();
     for (row, address) in parsed(&base, &common::fixture("abroad.jsonl")) {
         assert_eq!(Score::default().add(&row, &address), [""; 0], "{}", row.text);
-        assert_eq!(address.country, row.country, "{}", row.text);
+        assert_eq!(address.country.unwrap().code(), row.country, "{}", row.text);
         assert!(!address.query.is_empty());
         let address = small.parse(&row.text).unwrap();
         assert!(address.abroad && address.query.is_empty(), "{}", row.text);

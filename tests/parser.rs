@@ -6,7 +6,9 @@ use std::sync::LazyLock;
 
 use facteur::internal::encoder::cpu;
 use facteur::internal::training::LabelledRow;
-use facteur::{Address, Cell, CellKind, Country, Input, Model, ParseError, Parser, Parses, Span, TextError};
+use facteur::{
+    Address, Cell, CellKind, Citycode, Country, Input, Model, ParseError, Parser, Parses, Span, TextError,
+};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use unicode_normalization::UnicodeNormalization;
@@ -101,8 +103,8 @@ fn the_suffix_of_a_ranges_last_number_stays_out_of_the_query() {
 fn a_country_that_the_caller_gives_is_kept() {
     let input = Input { country: Country::from_code("be"), ..Input::from("12 rue de Nimy, 7000 Mons") };
     let address = PARSER.parse_input(input).unwrap();
-    assert_eq!((address.country.as_str(), address.abroad), ("BE", true));
-    assert_eq!([&address.normalized["code_postal"], &address.query, &address.citycode], ["7000", "", ""]);
+    assert_eq!((address.country, address.abroad, address.citycode), (input.country, true, None));
+    assert_eq!([&address.normalized["code_postal"], &address.query], ["7000", ""]);
 }
 
 /// A row whose columns are lines, but for a last one, two or three: postcode, town and country.
@@ -208,7 +210,7 @@ fn a_postcode_or_town_cell_is_that_field() {
         assert_eq!(parse_row(&["Mairie"], &last).fields["nom_commune"], last[1]);
     }
     assert_eq!(parse_row(&[], &["75015", "PARIS 15"]).fields["nom_commune"], "PARIS");
-    assert_eq!(parse_row(&[], &["F-14076", "Caen Cedex 5"]).citycode, "14118");
+    assert_eq!(parse_row(&[], &["F-14076", "Caen Cedex 5"]).citycode, Citycode::new("14118"));
 }
 
 #[test]
@@ -223,8 +225,8 @@ fn a_country_cell_says_whether_the_row_is_abroad() {
     ] {
         let address = parse_row(&["4 rue Haute"], &["3000", "Berne", cell]);
         assert_eq!(
-            (address.country.as_str(), address.abroad, address.query.is_empty()),
-            (country, abroad, abroad)
+            (address.country, address.abroad, address.query.is_empty()),
+            (Country::from_code(country), abroad, abroad)
         );
     }
     assert!(!parse_row(&["4 rue Haute"], &["29200", "Brest", "N/A"]).abroad);
@@ -254,9 +256,8 @@ fn a_stated_citycode_names_the_commune_and_is_no_part_of_the_text() {
     // As an answer from a server is added.
     parses.push(input, &PARSER.parse_input(input).unwrap());
     for parse in parses.iter().map(Result::unwrap) {
-        assert_eq!(parse.stated_citycode().unwrap().as_str(), "05006");
         assert_eq!(
-            [parse.text(), parse.query(), parse.citycode()],
+            [parse.text(), parse.query(), parse.citycode().unwrap().as_str()],
             [&text[..19], "2 avenue de la gare", "05006"]
         );
     }
@@ -276,6 +277,9 @@ proptest! {
             parse.unwrap().write_json_members(&mut json);
             prop_assert_eq!(String::from_utf8(json).unwrap() + "}", serde_json::to_string(&address).unwrap());
         }
+        let mut read_back: Address = serde_json::from_str(&serde_json::to_string(&address).unwrap()).unwrap();
+        read_back.tokens.clone_from(&address.tokens);
+        prop_assert_eq!(read_back, address);
     }
 
     #[test]

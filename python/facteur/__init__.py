@@ -25,10 +25,27 @@ from ._native import (
     parse_table,
 )
 
+# Importing `typing` or `dataclasses` takes as long as loading the model, so `location` is imported at its first use.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .location import Candidate, Feature, Location
+else:
+
+    def __getattr__(name: str) -> type:
+        if name not in ("Candidate", "Feature", "Location"):
+            raise AttributeError(f"module 'facteur' has no attribute {name!r}")
+        from . import location
+
+        return getattr(location, name)
+
+
 __all__ = [
     "Address",
+    "Candidate",
+    "Feature",
     "Geocoder",
     "Likeness",
+    "Location",
     "ParseError",
     "Parser",
     "Span",

@@ -3,11 +3,14 @@
 use std::sync::Arc;
 
 use facteur::internal::tables::Envelope;
-use facteur::{Country, Field, Parse, Parses, SpanRef};
+use facteur::{Citycode, Country, Field, Parse, Parses, SpanRef};
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
 use pyo3::types::{IntoPyDict, PyDict, PyString, PyTuple, PyType};
+use serde::Deserialize;
+use serde_json::json;
 
-use crate::address_dict::AddressDict;
 use crate::rows::{Chunk, Outcome};
 
 /// A parsed address. It cannot be changed: its dicts and lists are new at each access.
@@ -19,6 +22,15 @@ pub struct Address {
     index: usize,
     /// Why the text was refused, in which case the rest is empty. `None` if it was parsed.
     #[pyo3(get)]
+    error: Option<String>,
+}
+
+/// What `Address::to_json` writes.
+#[derive(Deserialize)]
+struct AddressJson {
+    text: String,
+    #[serde(flatten)]
+    address: facteur::Address,
     error: Option<String>,
 }
 
@@ -53,6 +65,12 @@ impl Address {
 
     fn parse(&self) -> Parse<'_> {
         self.parses.get(self.index).expect("an address is only made of a result that is no error")
+    }
+
+    fn to_json(&self) -> String {
+        let mut json = format!(r#"{{"text":{},"#, json!(self.text())).into_bytes();
+        self.parse().write_json_members(&mut json);
+        format!(r#"{},"error":{}}}"#, String::from_utf8_lossy(&json), json!(self.error))
     }
 }
 
@@ -112,7 +130,7 @@ impl Address {
     /// The commune's INSEE code, where the town and postcode settle it; else empty.
     #[getter]
     fn citycode(&self) -> &str {
-        self.parse().citycode()
+        self.parse().citycode().map_or("", Citycode::as_str)
     }
 
     /// ISO 3166 alpha-2, in capitals; empty if unknown.
@@ -127,23 +145,34 @@ impl Address {
         self.parse().is_abroad()
     }
 
-    /// Its attributes as plain dicts, lists, strings and numbers, ready for `json.dumps`.
-    fn to_dict(&self) -> AddressDict {
-        AddressDict::new(self.parse(), self.error.clone())
+    /// Its attributes as plain dicts, lists, strings and numbers, as in the command's JSON.
+    fn to_dict<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        static LOADS: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+        LOADS.import(py, "json", "loads")?.call1((self.to_json(),))
     }
 
     /// The reverse of `to_dict`.
     #[staticmethod]
-    fn from_dict(members: AddressDict) -> Self {
-        Self::alone(&members.text, &members.to_address(), members.error)
+    fn from_dict(members: &Bound<PyDict>) -> PyResult<Self> {
+        static DUMPS: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+        Self::_from_json(DUMPS.import(members.py(), "json", "dumps")?.call1((members,))?.extract()?)
     }
 
-    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyAny>, (AddressDict,))> {
-        Ok((py.get_type::<Self>().getattr("from_dict")?, (self.to_dict(),)))
+    /// Pickles call this.
+    #[staticmethod]
+    fn _from_json(json: &str) -> PyResult<Self> {
+        // serde's own message could quote the address.
+        let AddressJson { text, address, error } = serde_json::from_str(json)
+            .map_err(|_| PyValueError::new_err("expected the keys and types that `to_dict` gives"))?;
+        Ok(Self::alone(&text, &address, error))
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyAny>, (String,))> {
+        Ok((py.get_type::<Self>().getattr("_from_json")?, (self.to_json(),)))
     }
 
     fn __eq__(&self, other: &Self) -> bool {
-        self.to_dict() == other.to_dict()
+        self.to_json() == other.to_json()
     }
 
     fn __hash__(&self, py: Python) -> PyResult<isize> {

@@ -4,7 +4,6 @@
 //! Each chunk of results then becomes `address` objects or part of a `table`. A whole `frame` is read as a file is.
 
 mod address;
-mod address_dict;
 mod column;
 mod error;
 mod frame;

@@ -146,12 +146,6 @@ impl Parser {
         SMALL.as_ref().map_err(model_error)
     }
 
-    pub fn base() -> PyResult<&'static Self> {
-        static BASE: LazyLock<Result<Parser, ModelError>> =
-            LazyLock::new(|| Parser::load("base".as_ref(), Device::Cpu));
-        BASE.as_ref().map_err(model_error)
-    }
-
     /// Call it with the GIL held. No thread can then fork, and leave its child waiting on a half-made static.
     fn load(model: &Path, device: Device) -> Result<Self, ModelError> {
         let parser = facteur::Parser::on_device(&Model::load(model)?, device, None)?;

@@ -7,7 +7,7 @@ use pyo3::types::{PyBytes, PyDict, PyString};
 
 use crate::column::Value;
 use crate::parser::Parser;
-use crate::rows::{Chunk, Row};
+use crate::rows::Row;
 
 /// Splits an address into `(value, label)` pairs with libpostal's labels, as pypostal does.
 ///
@@ -42,10 +42,6 @@ fn read<T: Send>(address: &Bound<PyAny>, country: Option<Country>, convert: fn(P
         Err(_) => Value::of_string(address.cast::<PyString>()?),
     };
     let row = Row::new(text, country);
-    let read_with = |parser: &Parser| {
-        py.detach(|| parser.map_row(&row, |_: &Chunk, parse: Parse| Ok((convert(parse), parse.is_abroad()))))
-    };
-    let (answer, is_abroad) = read_with(Parser::small()?)?;
-    // These answers cannot say "abroad", so such an address goes to the model that can read it.
-    if is_abroad { Ok(read_with(Parser::base()?)?.0) } else { Ok(answer) }
+    let parser = Parser::small()?;
+    py.detach(|| parser.map_row(&row, |_, parse| Ok(convert(parse))))
 }

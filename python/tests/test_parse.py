@@ -1,5 +1,4 @@
 import copy
-import json
 import pickle
 import shutil
 
@@ -9,11 +8,6 @@ import facteur
 from facteur.postal import parse_address
 
 TEXT = "12B bd St-Michel, CS 70012, 75005 Paris Ve"
-
-
-def rounded(value):
-    """JSON has the shortest decimal for a 32-bit float, and Python its exact value."""
-    return json.loads(json.dumps(value), parse_float=lambda number: pytest.approx(float(number), abs=1e-6))
 
 
 def test_an_address_has_its_fields_forms_query_and_spans():
@@ -41,7 +35,7 @@ def test_dicts_are_the_commands_json(model, texts, answers):
         if "error" in answer:
             assert (address.text, address.error, address.fields) == (answer["text"], answer["error"]["message"], {})
         else:
-            assert address.to_dict() == rounded(answer | {"error": None})
+            assert address.to_dict() == answer | {"error": None}
             assert facteur.Address.from_dict(answer) == address
 
 

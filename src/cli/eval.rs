@@ -67,16 +67,13 @@ fn write_mistakes(
     address: &Address,
     wrong_labels: &[String],
 ) -> io::Result<()> {
+    let country = address.country.map(|country| country.to_string());
     let mut mistakes: Vec<_> = wrong_labels
         .iter()
         .map(|label| (label.as_str(), row.fields.get(label), address.fields.get(label)))
         .collect();
     if !is_country_right(row, address) {
-        mistakes.push((
-            "country",
-            Some(&row.country),
-            Some(&address.country).filter(|code| !code.is_empty()),
-        ));
+        mistakes.push(("country", Some(&row.country), country.as_ref()));
     }
     if !mistakes.is_empty() {
         writeln!(output, "{}", printable(&row.text))?;

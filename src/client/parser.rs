@@ -49,7 +49,8 @@ impl RemoteParser {
             match result.outcome.context("an answer is empty")? {
                 Outcome::Address(address) => parses.push(*input, &address.into()),
                 Outcome::Error(error) => {
-                    parses.push_error(ParseError::Remote { code: error.code, message: error.message });
+                    let is_bad_input = Code::from(error.code) == Code::InvalidArgument;
+                    parses.push_error(ParseError::Remote { message: error.message, is_bad_input });
                 }
             }
         }
@@ -94,7 +95,7 @@ impl Backend for RemoteParser {
     fn parse_many(&self, inputs: &[Input], parses: &mut Parses) -> Result<(), BackendError> {
         parses.clear();
         let outcome = inputs.chunks(BATCH_TEXTS).try_for_each(|inputs| self.parse_batch(inputs, parses));
-        outcome.map_err(|error| BackendError(format!("{}: {error:#}", cannot_use(&self.name))))
+        outcome.map_err(|error| BackendError::Server(error.context(cannot_use(&self.name))))
     }
 }
 

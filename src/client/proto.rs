@@ -95,8 +95,8 @@ impl From<Address> for parser::Address {
             normalized: address.normalized,
             query: address.query,
             confidence: address.confidence,
-            citycode: address.citycode,
-            country: address.country,
+            citycode: crate::Citycode::new(&address.citycode),
+            country: crate::Country::from_code(&address.country),
             abroad: address.abroad,
         }
     }

@@ -39,18 +39,9 @@ impl Rules {
                     output.extend(self.written_out(word));
                 }
             }
-            CODE_POSTAL => self.write_postcode(plain, output),
+            CODE_POSTAL => write_postcode(self.postcode_digits, plain, output),
             _ => output.push_str(plain),
         }
-    }
-
-    pub fn write_postcode(&self, plain: &str, output: &mut String) {
-        let digits = plain.bytes().filter(u8::is_ascii_digit).count();
-        // Spreadsheets drop the leading zero of five digits. No postcode of four has one.
-        if self.postcode_digits == 5 && digits == 4 && !plain.starts_with('0') {
-            output.push('0');
-        }
-        output.extend(plain.chars().filter(|&character| character != ' '));
     }
 
     fn written_out<'a>(&self, word: &'a str) -> [&'a str; 2] {
@@ -81,6 +72,16 @@ impl Rules {
             output.push_str(value);
         }
     }
+}
+
+/// Appends a postcode without its spaces, for a country whose postcodes have `usual_digits`.
+pub fn write_postcode(usual_digits: usize, plain: &str, output: &mut String) {
+    let digits = plain.bytes().filter(u8::is_ascii_digit).count();
+    // Spreadsheets drop the leading zero of five digits. No postcode of four has one.
+    if usual_digits == 5 && digits == 4 && !plain.starts_with('0') {
+        output.push('0');
+    }
+    output.extend(plain.chars().filter(|&character| character != ' '));
 }
 
 /// The normal form that holds in any country: plain words, with damaged accents mended.

@@ -87,6 +87,8 @@ impl RowError {
 
 impl From<&ParseError> for RowError {
     fn from(error: &ParseError) -> Self {
-        Self { code: error.code(), message: error.to_string() }
+        const INTERNAL: i32 = 13;
+        let message = error.to_string();
+        if error.is_bad_input() { Self::invalid(message) } else { Self { code: INTERNAL, message } }
     }
 }

@@ -41,7 +41,7 @@ impl Backend for DeferredGpu {
         // One thread sees the job become large. The others keep to the CPU until it has started the GPU.
         if !is_large(before) && is_large(before + inputs.len()) {
             let parser = Parser::on_device(&self.model, Device::Auto, None);
-            self.on_best_device.set(parser.map_err(|error| BackendError(error.to_string()))?).ok();
+            self.on_best_device.set(parser?).ok();
         }
         self.parser().parse_many(inputs, parses)
     }

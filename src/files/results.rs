@@ -14,7 +14,7 @@ pub const PARSE_COLUMNS: [(&str, ColumnType, ParseValue); 6] = [
     ("query", Text, |parse, _| Some(parse?.query().into())),
     ("confidence", Float32, |parse, _| Some(Value::Share(parse?.confidence().into()))),
     ("error", Text, |_, error| Some(error?.into())),
-    ("citycode", Text, |parse, _| Some(parse?.citycode().into())),
+    ("citycode", Text, |parse, _| Some(parse?.citycode()?.as_str().into())),
     ("country", Text, |parse, _| Some(parse?.country()?.code().into())),
     ("abroad", Bool, |parse, _| Some(Value::Bool(parse?.is_abroad()))),
 ];

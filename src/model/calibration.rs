@@ -15,13 +15,21 @@ impl Default for Calibration {
     }
 }
 
+#[derive(Debug, thiserror::Error)]
+pub enum CalibrationError {
+    #[error(transparent)]
+    Json(#[from] serde_json::Error),
+    #[error("slope must be positive, and both numbers finite")]
+    NotRising,
+}
+
 impl Calibration {
     pub const FILE: &str = "calibration.json";
 
-    pub fn from_json(json: &[u8]) -> Result<Self, String> {
-        let line: Self = serde_json::from_slice(json).map_err(|error| error.to_string())?;
+    pub fn from_json(json: &[u8]) -> Result<Self, CalibrationError> {
+        let line: Self = serde_json::from_slice(json)?;
         let is_rising = line.slope > 0.0 && line.slope.is_finite() && line.offset.is_finite();
-        if is_rising { Ok(line) } else { Err("slope must be positive, and both numbers finite".to_owned()) }
+        if is_rising { Ok(line) } else { Err(CalibrationError::NotRising) }
     }
 
     pub fn apply(self, probability: f32) -> f32 {

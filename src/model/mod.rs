@@ -2,46 +2,18 @@
 
 mod calibration;
 mod config;
-mod files;
+mod error;
+pub(crate) mod files;
 mod weights;
 
 use std::borrow::Cow;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 pub use self::calibration::Calibration;
 pub use self::config::Config;
+pub use self::error::ModelError;
 use self::files::{CHECKSUMS, COMMUNES, CONFIG, Files, GAZETTEER, TOKENIZER, WEIGHTS, sha256};
 pub use self::weights::{Layer, Linear, Norm, Weights};
-
-/// Why a model could not be loaded.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum ModelError {
-    #[error("there is no model \"{0}\"; expected small, base or a directory")]
-    Unknown(String),
-    #[error("cannot read {path}")]
-    Read { path: PathBuf, source: std::io::Error },
-    #[error("cannot write {path}")]
-    Write { path: PathBuf, source: std::io::Error },
-    #[error(
-        "{file} does not match {CHECKSUMS}: it is damaged, missing or new. If you changed it on purpose, run `facteur checksum` on the directory"
-    )]
-    Damaged { file: &'static str },
-    #[error("config.json: {0}")]
-    Config(String),
-    #[error("model.safetensors: {0}")]
-    Weights(String),
-    #[error("tokenizer.json: {0}")]
-    Tokenizer(String),
-    #[error("gazetteer.safetensors: {0}")]
-    Gazetteer(String),
-    #[error("calibration.json: {0}")]
-    Calibration(String),
-    #[error("communes.txt is not UTF-8")]
-    Communes,
-    #[error("cannot use the GPU cuda:{index}: {cause}")]
-    Device { index: u16, cause: String },
-}
 
 /// A RoBERTa token classifier, in the files that `transformers` uses.
 pub struct Model {
@@ -67,12 +39,12 @@ macro_rules! built_in {
 }
 
 impl Model {
-    /// The default model, which is embedded in the library. It reads French addresses, and recognises others.
+    /// The default model, which is built in. It gives a query for French addresses only.
     pub fn small() -> Result<Self, ModelError> {
         built_in!("small")
     }
 
-    /// The larger built-in model, which is slower, and reads the addresses of eight countries.
+    /// The larger built-in model, which is slower. It gives a query for the addresses of eight countries.
     pub fn base() -> Result<Self, ModelError> {
         built_in!("base")
     }
@@ -106,20 +78,20 @@ impl Model {
     }
 
     fn from_files(name: &str, mut files: Files) -> Result<Self, ModelError> {
-        let config =
-            Config::from_json(&files.take(CONFIG).unwrap_or_default()).map_err(ModelError::Config)?;
+        let config = Config::from_json(&files.take(CONFIG).unwrap_or_default())
+            .map_err(ModelError::in_file(CONFIG))?;
         let weights = files.take(WEIGHTS).unwrap_or_default();
         let communes = String::from_utf8(files.take(COMMUNES).unwrap_or_default().into_owned());
         let calibration = files.take(Calibration::FILE).map(|json| Calibration::from_json(&json)).transpose();
         Ok(Self {
             name: name.to_owned(),
             weights_sha256: sha256(&weights),
-            weights: Weights::from_safetensors(&weights, &config).map_err(ModelError::Weights)?,
+            weights: Weights::from_safetensors(&weights, &config).map_err(ModelError::in_file(WEIGHTS))?,
             config,
             tokenizer_json: files.take(TOKENIZER).unwrap_or_default(),
             gazetteer: files.take(GAZETTEER).map(Cow::into_owned),
-            communes: communes.map_err(|_| ModelError::Communes)?,
-            calibration: calibration.map_err(ModelError::Calibration)?.unwrap_or_default(),
+            communes: communes.map_err(ModelError::in_file(COMMUNES))?,
+            calibration: calibration.map_err(ModelError::in_file(Calibration::FILE))?.unwrap_or_default(),
         })
     }
 

@@ -1,16 +1,20 @@
 //! What the commands parse with: a model in this process, or a server.
 
-use super::{Input, ParseError, Parser, Parses};
+use super::{Input, Parser, Parses};
+use crate::encoder::DeviceError;
+use crate::model::ModelError;
 
-/// The model's tokens in a typical address.
-const TYPICAL_TOKENS: usize = 16;
-/// Fewer texts at a time would spend too much on sharing them among threads.
-const MIN_BATCH_TEXTS: usize = 256;
-
-/// The device or the server failed, which fails the run and not a row.
+/// A failure of the whole run, and not of a row.
 #[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct BackendError(pub String);
+pub enum BackendError {
+    #[error("the device failed: {0}")]
+    Device(DeviceError),
+    #[error(transparent)]
+    Model(#[from] ModelError),
+    #[cfg(feature = "server")]
+    #[error("{0:#}")]
+    Server(anyhow::Error),
+}
 
 pub trait Backend: Sync {
     fn labels(&self) -> &[String];
@@ -33,12 +37,11 @@ impl Backend for Parser {
     }
 
     fn batch_texts(&self) -> usize {
-        (self.batch_tokens() / TYPICAL_TOKENS).max(MIN_BATCH_TEXTS)
+        self.texts_per_batch()
     }
 
     fn parse_many(&self, inputs: &[Input], parses: &mut Parses) -> Result<(), BackendError> {
-        let outcome = self.parse_into(inputs.iter().copied(), parses);
-        outcome.map_err(|failure| BackendError(ParseError::Device(failure).to_string()))
+        self.parse_into(inputs.iter().copied(), parses).map_err(BackendError::Device)
     }
 
     fn local(&self) -> Option<&Parser> {

@@ -10,7 +10,7 @@ use crate::country::gazetteer::Gazetteer;
 use crate::country::label::{
     ARRONDISSEMENT, BP, CEDEX, CODE_POSTAL, NOM_COMMUNE, NOM_VOIE, NUMERO, PAYS, REP,
 };
-use crate::tagging::{TagSet, Tagged, Text, Word, WordKind, plain_words};
+use crate::tagging::{SplitText, TagSet, Tagged, Word, WordKind, plain_words};
 
 /// The probability of a tag that a column rules out. It is not zero, since the search divides by it.
 const RULED_OUT: f32 = 1e-12;
@@ -34,7 +34,7 @@ pub fn place_words(gazetteer: &Gazetteer, input: Input, words: &[Word], places: 
     if input.cells.is_empty() {
         return;
     }
-    let text = Text { text: input.text, words };
+    let text = SplitText { text: input.text, words };
     let mut cells = input.cells.iter().peekable();
     let mut last_cell_end = 0;
     let mut last_opened = None;
@@ -92,13 +92,13 @@ pub fn stated_origin(Input { text, cells, .. }: Input) -> Option<Origin> {
 }
 
 /// The words of one row.
-pub struct Row<'a> {
+pub struct RowCells<'a> {
     words: &'a [WordCell],
     has_postcode: bool,
     has_town: bool,
 }
 
-impl<'a> Row<'a> {
+impl<'a> RowCells<'a> {
     /// `words` is empty for a text with no cells, and then nothing is changed.
     pub fn new(words: &'a [WordCell]) -> Self {
         let has =
@@ -149,7 +149,7 @@ impl<'a> Row<'a> {
     }
 
     /// Removes a house number whose cell holds other words but no street, such as `Century 21`.
-    pub fn drop_stray_numbers(&self, text: Text, tags: &TagSet, spans: &mut Vec<Tagged>) {
+    pub fn drop_stray_numbers(&self, text: SplitText, tags: &TagSet, spans: &mut Vec<Tagged>) {
         if self.words.is_empty() {
             return;
         }

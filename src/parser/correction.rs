@@ -3,13 +3,13 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::parses::{FieldRecord, Record, SpanRecord, append};
+use super::records::{AddressRecord, FieldRecord, ResultBuffers, SpanRecord, append};
 use super::{Parse, Parses};
 use crate::country::Country;
 use crate::country::france::settle_citycode;
 use crate::country::gazetteer::Gazetteer;
 use crate::country::label::{ARRONDISSEMENT, CODE_POSTAL, NOM_COMMUNE, SECONDARY};
-use crate::tagging::Extent;
+use crate::tagging::Offsets;
 
 /// Says where a label's value is in the text, or that it has none.
 #[derive(Debug, Clone, PartialEq)]
@@ -34,18 +34,19 @@ impl Parse<'_> {
     /// query.
     pub(crate) fn corrected(self, corrections: &[Correction], gazetteer: &Gazetteer) -> Parses {
         let text = self.text();
-        let mut parses = Parses { labels: Arc::clone(&self.parses.labels), ..Parses::default() };
-        parses.texts.push_str(text);
-        parses.words.extend_from_slice(&self.parses.words[self.record.words.clone()]);
-        parses.spans = self.span_records().to_vec();
+        let mut buffers =
+            ResultBuffers { labels: Arc::clone(&self.buffers.labels), ..ResultBuffers::default() };
+        buffers.texts.push_str(text);
+        buffers.words.extend_from_slice(&self.buffers.words[self.record.words.clone()]);
+        buffers.spans = self.span_records().to_vec();
         for Correction { label, bytes } in corrections {
-            let label = parses.label_index(label);
-            correct_spans(&mut parses.spans, text, label, bytes.as_ref());
+            let label = buffers.label_index(label);
+            correct_spans(&mut buffers.spans, text, label, bytes.as_ref());
         }
-        parses.spans.sort_by_key(|span| span.extent.start);
+        buffers.spans.sort_by_key(|span| span.extent.start);
 
         let rules = Country::FRANCE.rules();
-        let Parses { labels, spans, fields, values, .. } = &mut parses;
+        let ResultBuffers { labels, spans, fields, values, .. } = &mut buffers;
         let mut in_order: Vec<_> = labels.iter().map(|label| label.name.as_str()).enumerate().collect();
         in_order.sort_by_key(|&(_, name)| name);
         for (label, name) in in_order {
@@ -72,14 +73,14 @@ impl Parse<'_> {
             fields.push(FieldRecord { label, normalized: written.end..values.len(), text: written });
         }
 
-        let record = Record {
+        let record = AddressRecord {
             text: 0..text.len(),
-            words: 0..parses.words.len(),
-            spans: 0..parses.spans.len(),
-            fields: 0..parses.fields.len(),
+            words: 0..buffers.words.len(),
+            spans: 0..buffers.spans.len(),
+            fields: 0..buffers.fields.len(),
             ..self.record.clone()
         };
-        let parse = Parse { parses: &parses, record: &record };
+        let parse = Parse { buffers: &buffers, record: &record };
         let normalized = |label| parse.field(label).map(|field| field.normalized);
         let mut query = String::new();
         rules.write_query(|label| parse.field(label).map(|field| (field.text, field.normalized)), &mut query);
@@ -90,9 +91,8 @@ impl Parse<'_> {
         } else {
             record.citycode
         };
-        let query = append(&mut parses.values, &query);
-        parses.records.push(Ok(Record { query, citycode, ..record }));
-        parses
+        let query = append(&mut buffers.values, &query);
+        Parses::of_one(AddressRecord { query, citycode, ..record }, buffers)
     }
 }
 
@@ -120,7 +120,7 @@ pub(crate) fn words_within(text: &str, bytes: Range<usize>) -> Range<usize> {
 }
 
 /// Texts are short enough for 16 bits.
-fn extent(text: &str, bytes: Range<usize>) -> Extent {
+fn extent(text: &str, bytes: Range<usize>) -> Offsets {
     let [start, end] = [bytes.start, bytes.end].map(|byte| text[..byte].chars().count() as u16);
-    Extent { start, end, byte_start: bytes.start as u16, byte_end: bytes.end as u16 }
+    Offsets { start, end, byte_start: bytes.start as u16, byte_end: bytes.end as u16 }
 }

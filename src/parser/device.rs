@@ -60,7 +60,7 @@ impl Device {
         let gpu = match self {
             Self::Cpu => None,
             Self::Cuda(index) => {
-                Some(open(index).map_err(|cause| ModelError::Device { index, cause: cause.to_string() })?)
+                Some(open(index).map_err(|cause| ModelError::Device { index, cause: cause.into() })?)
             }
             Self::Auto => {
                 let gpu = open(0);
@@ -78,7 +78,7 @@ impl Device {
     #[cfg(not(feature = "cuda"))]
     fn open_gpu(self, _: &Weights, _: Option<usize>) -> Result<Option<Opened>, ModelError> {
         let Self::Cuda(index) = self else { return Ok(None) };
-        Err(ModelError::Device { index, cause: "this build lacks the cuda feature".to_owned() })
+        Err(ModelError::Device { index, cause: "this build lacks the cuda feature".into() })
     }
 }
 

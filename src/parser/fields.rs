@@ -2,13 +2,26 @@
 
 use std::ops::Range;
 
+use super::loaded::LoadedModel;
 use super::outputs::Origin;
-use super::parses::{FieldRecord, Parses, Record, SpanRecord, append};
-use super::{Parser, pass::Pending};
-use crate::country::france::settle_citycode;
+use super::records::{AddressRecord, FieldRecord, ResultBuffers, SpanRecord, append};
+use crate::country::france::{Citycode, settle_citycode};
 use crate::country::label::{ARRONDISSEMENT, CEDEX, CODE_POSTAL, NOM_COMMUNE, NOM_VOIE, NUMERO, REP};
 use crate::country::{Country, write_plain_form};
-use crate::tagging::{TagSet, Tagged, Text};
+use crate::tagging::{SplitText, TagSet, Tagged};
+
+/// Where a text and its words lie in the results' buffers, and the INSEE code that came with it.
+pub struct SourceText {
+    pub text: Range<usize>,
+    pub words: Range<usize>,
+    pub stated_citycode: Option<Citycode>,
+}
+
+impl SourceText {
+    pub fn text<'a>(&self, buffers: &'a ResultBuffers) -> SplitText<'a> {
+        SplitText { text: &buffers.texts[self.text.clone()], words: &buffers.words[self.words.clone()] }
+    }
+}
 
 /// Its buffers are reused for each text.
 #[derive(Default)]
@@ -20,19 +33,19 @@ pub struct FieldWriter {
 }
 
 impl FieldWriter {
-    /// Appends to `parses` all that the returned record points to. `probability` is that of exactly these spans.
+    /// Appends to `buffers` all that the returned record points to. `probability` is that of exactly these spans.
     pub fn write(
         &mut self,
-        parser: &Parser,
-        pending: &Pending,
+        model: &LoadedModel,
+        source: &SourceText,
         origin: Origin,
         spans: &[Tagged],
         mut probability: f32,
-        parses: &mut Parses,
-    ) -> Record {
-        let Parses { texts, words, values, spans: span_records, fields, .. } = parses;
-        let text = Text { text: &texts[pending.text.clone()], words: &words[pending.words.clone()] };
-        let tags = &parser.outputs.tags;
+        buffers: &mut ResultBuffers,
+    ) -> AddressRecord {
+        let ResultBuffers { texts, words, values, spans: span_records, fields, .. } = buffers;
+        let text = SplitText { text: &texts[source.text.clone()], words: &words[source.words.clone()] };
+        let tags = &model.outputs.tags;
         let labels = &tags.labels;
         let country = origin.read_as();
 
@@ -40,13 +53,13 @@ impl FieldWriter {
         span_records.extend(spans.iter().map(|Tagged { stretch, confidence }| SpanRecord {
             label: stretch.label,
             extent: text.extent(&stretch.words),
-            confidence: parser.calibration.apply(*confidence),
+            confidence: model.calibration.apply(*confidence),
         }));
 
         let Self { sorted, plain, scratch } = self;
         sorted.clear();
         sorted.extend_from_slice(spans);
-        sorted.sort_by_key(|span| parser.label_ranks[span.stretch.label]);
+        sorted.sort_by_key(|span| model.label_ranks[span.stretch.label]);
         let street = likeliest_of_several_streets(spans, tags);
         let street_number = street.and_then(|street| number_of_street(spans, street, tags, country));
         let street_place = street.and_then(|street| place_of_street(spans, street, tags));
@@ -94,24 +107,24 @@ impl FieldWriter {
         let normalized = |name: &str| field(name).map(|field| &values[field.normalized.clone()]);
         let both_forms = |name: &str| Some((&values[field(name)?.text.clone()], normalized(name)?));
         scratch.clear();
-        if let Some(country) = country.filter(|country| parser.query_countries.contains(country)) {
+        if let Some(country) = country.filter(|country| model.query_countries.contains(country)) {
             country.rules().write_query(both_forms, scratch);
         }
         let citycode = (country == Some(Country::FRANCE)).then(|| {
             let [town, postcode] = [NOM_COMMUNE, CODE_POSTAL].map(normalized);
-            let settled = settle_citycode(&parser.gazetteer, town, postcode, normalized(ARRONDISSEMENT));
+            let settled = settle_citycode(&model.gazetteer, town, postcode, normalized(ARRONDISSEMENT));
             // A town and its postcode give the present commune, where a stated code may be a former one's.
-            settled.filter(|_| town.is_some() && postcode.is_some()).or(pending.stated_citycode).or(settled)
+            settled.filter(|_| town.is_some() && postcode.is_some()).or(source.stated_citycode).or(settled)
         });
-        Record {
-            text: pending.text.clone(),
-            words: pending.words.clone(),
+        AddressRecord {
+            text: source.text.clone(),
+            words: source.words.clone(),
             spans: first_span..span_records.len(),
             fields: first_field..fields.len(),
             query: append(values, scratch),
-            confidence: parser.calibration.apply(probability),
+            confidence: model.calibration.apply(probability),
             citycode: citycode.flatten(),
-            stated_citycode: pending.stated_citycode,
+            stated_citycode: source.stated_citycode,
             origin,
         }
     }

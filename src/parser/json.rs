@@ -4,13 +4,14 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-use super::Parse;
-use super::parses::{FieldRecord, SpanRecord};
+use super::parse::Parse;
+use super::records::{FieldRecord, SpanRecord};
 use crate::country::Country;
+use crate::country::france::Citycode;
 
 impl Parse<'_> {
     /// The keys that [`write_json_members`](Self::write_json_members) writes.
-    pub const JSON_KEYS: [&'static str; 8] =
+    pub(crate) const JSON_KEYS: [&'static str; 8] =
         ["spans", "fields", "normalized", "query", "confidence", "citycode", "country", "abroad"];
 
     /// Appends `"spans":[…],…`, with no braces, so that the caller can add keys of its own.
@@ -28,14 +29,14 @@ impl Parse<'_> {
         self.write_fields(|field| &field.normalized, output);
         member(b"},\"query\":", self.query(), output);
         member(b",\"confidence\":", &self.confidence(), output);
-        member(b",\"citycode\":", self.citycode(), output);
+        member(b",\"citycode\":", self.citycode().map_or("", Citycode::as_str), output);
         member(b",\"country\":", self.country().map_or("", Country::code), output);
         member(b",\"abroad\":", &self.is_abroad(), output);
     }
 
     fn write_span(self, SpanRecord { label, extent, confidence }: &SpanRecord, output: &mut Vec<u8>) {
         output.extend_from_slice(b"{\"label\":");
-        output.extend_from_slice(self.parses.labels[*label].json.as_bytes());
+        output.extend_from_slice(self.buffers.labels[*label].json.as_bytes());
         member(b",\"text\":", &self.text()[extent.bytes()], output);
         member(b",\"start\":", &extent.start, output);
         member(b",\"end\":", &extent.end, output);
@@ -50,8 +51,8 @@ impl Parse<'_> {
             if index > 0 {
                 output.push(b',');
             }
-            output.extend_from_slice(self.parses.labels[field.label].json.as_bytes());
-            member(b":", &self.parses.values[value(field).clone()], output);
+            output.extend_from_slice(self.buffers.labels[field.label].json.as_bytes());
+            member(b":", &self.buffers.values[value(field).clone()], output);
         }
     }
 }

@@ -7,15 +7,20 @@ mod cells;
 mod correction;
 mod device;
 mod encode;
+mod error;
 mod fields;
 mod input;
 mod json;
+mod loaded;
 mod outputs;
 mod parallel;
 mod parse;
 mod parses;
 mod pass;
 pub mod postal;
+mod records;
+#[cfg(feature = "training")]
+mod targets;
 
 use std::sync::Arc;
 
@@ -25,44 +30,38 @@ pub use self::backend::{Backend, BackendError};
 pub(crate) use self::correction::{Correction, words_within};
 use self::device::CPU_BATCH_TOKENS;
 pub use self::device::Device;
-#[cfg(feature = "training")]
-pub use self::encode::UnknownLabel;
+pub use self::error::ParseError;
 #[cfg(feature = "geocode")]
 pub(crate) use self::fields::has_several_addresses;
 pub use self::input::{Cell, CellKind, Input};
+use self::loaded::LoadedModel;
 pub use self::outputs::Origin;
-use self::outputs::Outputs;
 pub use self::parallel::map_in_order;
 pub use self::parse::{Field, Parse, SpanRef, TokenRef};
-use self::parses::LabelNames;
 pub use self::parses::Parses;
-use self::pass::Pass;
-use crate::country::Country;
-use crate::country::france::Communes;
-use crate::country::gazetteer::{Gazetteer, HINT_TYPES};
+use self::pass::ForwardPass;
+#[cfg(feature = "training")]
+pub use self::targets::UnknownLabel;
+use crate::country::gazetteer::Gazetteer;
 use crate::encoder::{DeviceError, Encoder};
-use crate::model::{Calibration, Model, ModelError};
-use crate::tagging::{MAX_CHARACTERS, TextError, Tokenizer};
+use crate::model::{Model, ModelError};
+use crate::tagging::MAX_CHARACTERS;
+
+/// The model's tokens in a typical address.
+const TYPICAL_TOKENS: usize = 16;
+/// Fewer texts at a time would spend too much on sharing them among threads.
+const MIN_BATCH_TEXTS: usize = 256;
 
 thread_local! {
     /// Kept from one call to the next, so that a call allocates next to nothing.
-    static IDLE_PASS: std::cell::Cell<Option<Box<Pass>>> = const { std::cell::Cell::new(None) };
+    static IDLE_PASS: std::cell::Cell<Option<Box<ForwardPass>>> = const { std::cell::Cell::new(None) };
 }
 
 /// An address parser. Any number of threads can share one.
 pub struct Parser {
-    tokenizer: Tokenizer,
-    gazetteer: Arc<Gazetteer>,
-    takes_hints: bool,
+    model: LoadedModel,
     encoder: Box<dyn Encoder>,
     batch_tokens: usize,
-    outputs: Outputs,
-    label_names: Arc<Vec<LabelNames>>,
-    /// Each label's place in alphabetical order.
-    label_ranks: Vec<usize>,
-    communes: Option<Communes>,
-    query_countries: Vec<Country>,
-    calibration: Calibration,
     info: ModelInfo,
 }
 
@@ -81,34 +80,6 @@ pub struct ModelInfo {
     pub max_tokens: usize,
 }
 
-/// Why a text got no address. It never quotes the text.
-#[derive(Debug, Clone, PartialEq, thiserror::Error)]
-#[non_exhaustive]
-pub enum ParseError {
-    #[error(transparent)]
-    Text(#[from] TextError),
-    #[error("the model's arithmetic overflowed on the text")]
-    Overflow,
-    #[error("the device failed: {0}")]
-    Device(DeviceError),
-    /// What a server said.
-    #[error("{message}")]
-    Remote { code: i32, message: String },
-}
-
-impl ParseError {
-    /// Its gRPC status code.
-    pub fn code(&self) -> i32 {
-        const INVALID_ARGUMENT: i32 = 3;
-        const INTERNAL: i32 = 13;
-        match self {
-            Self::Text(_) => INVALID_ARGUMENT,
-            Self::Overflow | Self::Device(_) => INTERNAL,
-            Self::Remote { code, .. } => *code,
-        }
-    }
-}
-
 impl Parser {
     /// Runs `model` on the fastest instructions that this processor has.
     pub fn new(model: &Model) -> Result<Self, ModelError> {
@@ -124,49 +95,19 @@ impl Parser {
     /// `encoder` must have been made from the weights of `model`.
     #[doc(hidden)]
     pub fn with_encoder(model: &Model, encoder: Box<dyn Encoder>) -> Result<Self, ModelError> {
-        let config = &model.config;
-        if config.hints.is_some() && config.type_vocab_size != HINT_TYPES {
-            return Err(ModelError::Config(format!("with hints, type_vocab_size must be {HINT_TYPES}")));
-        }
-        let tokenizer = Tokenizer::new(&model.tokenizer_json, config)
-            .map_err(|error| ModelError::Tokenizer(error.to_string()))?;
-        let gazetteer = match &model.gazetteer {
-            Some(file) => Arc::new(Gazetteer::from_file(file.clone().into()).map_err(ModelError::Gazetteer)?),
-            None => Gazetteer::built_in().clone(),
+        let loaded = LoadedModel::new(model)?;
+        let labels = loaded.outputs.tags.labels.iter();
+        let secondary_labels = labels.clone().filter(|label| label.is_secondary);
+        let info = ModelInfo {
+            name: model.name.clone(),
+            weights_sha256: model.weights_sha256.clone(),
+            labels: labels.map(|label| label.name.clone()).collect(),
+            secondary_labels: secondary_labels.map(|label| label.name.clone()).collect(),
+            device: encoder.device().to_owned(),
+            max_characters: MAX_CHARACTERS,
+            max_tokens: loaded.tokenizer.max_tokens(),
         };
-        let outputs = Outputs::new(config).map_err(ModelError::Config)?;
-        let labels: Vec<_> = outputs.tags.labels.iter().map(|label| label.name.clone()).collect();
-        Ok(Self {
-            gazetteer,
-            takes_hints: config.hints.is_some(),
-            batch_tokens: CPU_BATCH_TOKENS,
-            outputs,
-            label_names: Arc::new(labels.iter().map(|name| LabelNames::new(name)).collect()),
-            label_ranks: labels
-                .iter()
-                .map(|name| labels.iter().filter(|other| *other < name).count())
-                .collect(),
-            communes: (!model.communes.is_empty()).then(|| Communes::new(&model.communes)),
-            query_countries: config.query_countries.as_ref().map_or(vec![Country::FRANCE], |codes| {
-                codes.iter().filter_map(|code| Country::from_code(code)).collect()
-            }),
-            calibration: model.calibration,
-            info: ModelInfo {
-                name: model.name.clone(),
-                weights_sha256: model.weights_sha256.clone(),
-                secondary_labels: labels
-                    .iter()
-                    .filter(|name| config.secondary_labels.contains(name))
-                    .cloned()
-                    .collect(),
-                labels,
-                device: encoder.device().to_owned(),
-                max_characters: MAX_CHARACTERS,
-                max_tokens: tokenizer.max_tokens(),
-            },
-            tokenizer,
-            encoder,
-        })
+        Ok(Self { model: loaded, encoder, batch_tokens: CPU_BATCH_TOKENS, info })
     }
 
     /// What it runs, on what, and within which limits.
@@ -176,12 +117,16 @@ impl Parser {
 
     /// The model's table of towns and postcodes.
     pub fn gazetteer(&self) -> &Arc<Gazetteer> {
-        &self.gazetteer
+        &self.model.gazetteer
     }
 
     /// The model's own tokens in a full forward pass.
-    pub fn batch_tokens(&self) -> usize {
+    pub(crate) fn batch_tokens(&self) -> usize {
         self.batch_tokens
+    }
+
+    fn texts_per_batch(&self) -> usize {
+        (self.batch_tokens / TYPICAL_TOKENS).max(MIN_BATCH_TEXTS)
     }
 
     /// A text with no address in it gives an empty one, and no error.
@@ -217,7 +162,7 @@ impl Parser {
     pub fn parse_batch(&self, texts: &[impl AsRef<str>]) -> Vec<Result<Address, ParseError>> {
         let mut results = Vec::with_capacity(texts.len());
         let mut parses = Parses::default();
-        for texts in texts.chunks(self.batch_texts()) {
+        for texts in texts.chunks(self.texts_per_batch()) {
             match self.parse_into(texts, &mut parses) {
                 Ok(()) => results
                     .extend(parses.iter().map(|parse| parse.map(Parse::to_address).map_err(Clone::clone))),
@@ -245,19 +190,19 @@ impl Parser {
         parses: &mut Parses,
     ) -> Result<(), DeviceError> {
         parses.clear();
-        if !Arc::ptr_eq(&parses.labels, &self.label_names) {
-            parses.labels = self.label_names.clone();
+        if !Arc::ptr_eq(&parses.buffers.labels, &self.model.label_names) {
+            parses.buffers.labels = self.model.label_names.clone();
         }
         let mut pass = IDLE_PASS.take().unwrap_or_default();
         // Callers size their batches by a guess, which must not cost them a second, tiny pass.
         let max_tokens = 2 * self.batch_tokens.max(CPU_BATCH_TOKENS);
         for input in inputs {
             if pass.tokens() > max_tokens {
-                pass.run(self, parses)?;
+                pass.run(&self.model, &*self.encoder, parses)?;
             }
-            pass.add(self, input.into(), parses);
+            pass.add(&self.model, input.into(), parses);
         }
-        pass.run(self, parses)?;
+        pass.run(&self.model, &*self.encoder, parses)?;
         IDLE_PASS.set(Some(pass));
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use crate::country::Country;
 use crate::model::Config;
-use crate::tagging::TagSet;
+use crate::tagging::{TagSet, TagSetError};
 
 const COUNTRY_PREFIX: &str = "C-";
 
@@ -24,6 +24,10 @@ impl Origin {
         }
     }
 
+    pub fn is_abroad(self) -> bool {
+        self.read_as() != Some(Country::FRANCE)
+    }
+
     /// The country whose rules apply.
     pub fn read_as(self) -> Option<Country> {
         if self == Self::Unknown { Some(Country::FRANCE) } else { self.country() }
@@ -37,7 +41,7 @@ pub struct Outputs {
 }
 
 impl Outputs {
-    pub fn new(config: &Config) -> Result<Self, String> {
+    pub fn new(config: &Config) -> Result<Self, TagSetError> {
         let names: Vec<_> = config.id2label.values().map(String::as_str).collect();
         let countries = names.iter().rev().take_while(|name| name.starts_with(COUNTRY_PREFIX)).count();
         let (tags, countries) = names.split_at(names.len() - countries);

@@ -1,16 +1,15 @@
 //! One address of a batch of results, read in place.
 
-use super::outputs::Origin;
-use super::parses::{FieldRecord, Record, SpanRecord, append};
-use super::{Address, Parses, Span, Token};
+use super::address::{Address, Span, Token};
+use super::records::{AddressRecord, FieldRecord, ResultBuffers, SpanRecord};
 use crate::country::Country;
 use crate::country::france::Citycode;
 
-/// A parsed address, borrowed from [`Parses`]. Its methods give what [`Address`] has in its fields.
+/// A parsed address, borrowed from [`Parses`](super::Parses). Its methods give what [`Address`] has in its fields.
 #[derive(Debug, Clone, Copy)]
 pub struct Parse<'a> {
-    pub(super) parses: &'a Parses,
-    pub(super) record: &'a Record,
+    pub(super) buffers: &'a ResultBuffers,
+    pub(super) record: &'a AddressRecord,
 }
 
 /// A borrowed [`Token`].
@@ -45,17 +44,17 @@ pub struct Field<'a> {
 impl<'a> Parse<'a> {
     /// The text that was parsed. An INSEE code in a last cell of its own is no part of it.
     pub fn text(self) -> &'a str {
-        &self.parses.texts[self.record.text.clone()]
+        &self.buffers.texts[self.record.text.clone()]
     }
 
     pub fn tokens(self) -> impl ExactSizeIterator<Item = TokenRef<'a>> + Clone {
         let mut spans = self.span_records().iter().peekable();
-        self.parses.words[self.record.words.clone()].iter().map(move |word| {
+        self.buffers.words[self.record.words.clone()].iter().map(move |word| {
             let start = word.extent.start;
             spans.next_if(|span| span.extent.end <= start);
             let tag = match spans.peek() {
-                Some(span) if span.extent.start == start => &self.parses.labels[span.label].begin_tag,
-                Some(span) if span.extent.start < start => &self.parses.labels[span.label].inside_tag,
+                Some(span) if span.extent.start == start => &self.buffers.labels[span.label].begin_tag,
+                Some(span) if span.extent.start < start => &self.buffers.labels[span.label].inside_tag,
                 _ => "O",
             };
             TokenRef { tag, start: start.into(), end: word.extent.end.into() }
@@ -65,7 +64,7 @@ impl<'a> Parse<'a> {
     pub fn spans(self) -> impl ExactSizeIterator<Item = SpanRef<'a>> + Clone {
         let text = self.text();
         self.span_records().iter().map(move |&SpanRecord { label, extent, confidence }| SpanRef {
-            label: &self.parses.labels[label].name,
+            label: &self.buffers.labels[label].name,
             text: &text[extent.bytes()],
             start: extent.start.into(),
             end: extent.end.into(),
@@ -82,11 +81,11 @@ impl<'a> Parse<'a> {
 
     pub fn field(self, label: &str) -> Option<Field<'a>> {
         let mut fields = self.field_records().iter();
-        fields.find(|field| self.parses.labels[field.label].name == label).map(|field| self.resolve(field))
+        fields.find(|field| self.buffers.labels[field.label].name == label).map(|field| self.resolve(field))
     }
 
     pub fn query(self) -> &'a str {
-        &self.parses.values[self.record.query.clone()]
+        &self.buffers.values[self.record.query.clone()]
     }
 
     pub fn confidence(self) -> f32 {
@@ -94,13 +93,13 @@ impl<'a> Parse<'a> {
     }
 
     /// Exactly the INSEE code that a cell stated. It may be a former commune's, an arrondissement's, or nobody's.
-    pub fn stated_citycode(self) -> Option<Citycode> {
+    pub(crate) fn stated_citycode(self) -> Option<Citycode> {
         self.record.stated_citycode
     }
 
-    /// Empty unless the town and postcode settle it, or a cell states it.
-    pub fn citycode(self) -> &'a str {
-        self.record.citycode.as_ref().map_or("", Citycode::as_str)
+    /// The commune's INSEE code, if the town and postcode settle it or a cell states it.
+    pub fn citycode(self) -> Option<&'a Citycode> {
+        self.record.citycode.as_ref()
     }
 
     pub fn country(self) -> Option<Country> {
@@ -109,7 +108,7 @@ impl<'a> Parse<'a> {
 
     /// Whether it is outside France, even if its country is unknown.
     pub fn is_abroad(self) -> bool {
-        !matches!(self.record.origin, Origin::Unknown | Origin::Known(Country::FRANCE))
+        self.record.origin.is_abroad()
     }
 
     /// Copies it out of its batch.
@@ -134,53 +133,22 @@ impl<'a> Parse<'a> {
                 .collect(),
             query: self.query().to_owned(),
             confidence: self.confidence(),
-            citycode: self.citycode().to_owned(),
-            country: self.country().map_or("", Country::code).to_owned(),
+            citycode: self.record.citycode,
+            country: self.country(),
             abroad: self.is_abroad(),
         }
     }
 
-    /// Copies it into a batch of its own, without its tokens.
-    pub fn to_batch(self) -> Parses {
-        let values = &self.parses.values;
-        let field_bytes = self.fields().map(|field| field.text.len() + field.normalized.len());
-        let mut copied = String::with_capacity(field_bytes.sum::<usize>() + self.query().len());
-        let copy = |field: &FieldRecord| FieldRecord {
-            label: field.label,
-            text: append(&mut copied, &values[field.text.clone()]),
-            normalized: append(&mut copied, &values[field.normalized.clone()]),
-        };
-        let fields: Vec<_> = self.field_records().iter().map(copy).collect();
-        let record = Record {
-            text: 0..self.text().len(),
-            words: 0..0,
-            spans: 0..self.span_records().len(),
-            fields: 0..fields.len(),
-            query: append(&mut copied, self.query()),
-            ..*self.record
-        };
-        Parses {
-            labels: self.parses.labels.clone(),
-            records: vec![Ok(record)],
-            texts: self.text().to_owned(),
-            values: copied,
-            words: Vec::new(),
-            spans: self.span_records().to_vec(),
-            fields,
-            model_tokens: 0,
-        }
-    }
-
     pub(super) fn span_records(self) -> &'a [SpanRecord] {
-        &self.parses.spans[self.record.spans.clone()]
+        &self.buffers.spans[self.record.spans.clone()]
     }
 
     pub(super) fn field_records(self) -> &'a [FieldRecord] {
-        &self.parses.fields[self.record.fields.clone()]
+        &self.buffers.fields[self.record.fields.clone()]
     }
 
     fn resolve(self, field: &FieldRecord) -> Field<'a> {
-        let Parses { labels, values, .. } = self.parses;
+        let ResultBuffers { labels, values, .. } = self.buffers;
         Field {
             label: &labels[field.label].name,
             text: &values[field.text.clone()],

@@ -154,7 +154,7 @@ impl TextAnswer<'_> {
             ),
             query: refill(spare.query, parse.query()),
             confidence: parse.confidence(),
-            citycode: refill(spare.citycode, parse.citycode()),
+            citycode: refill(spare.citycode, parse.citycode().map_or("", |code| code.as_str())),
             country: refill(spare.country, parse.country().map_or("", |country| country.code())),
             abroad: parse.is_abroad(),
         })

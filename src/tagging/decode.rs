@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::probabilities::Probabilities;
 use super::readings::Readings;
-use super::stretch::{Stretch, Text};
+use super::stretch::{SplitText, Stretch};
 use super::tags::TagSet;
 
 // A tagging is dropped under this share of the best one's probability, since no rule could make it win.
@@ -25,22 +25,28 @@ pub struct Tagged {
 
 /// Its buffers are reused for each text.
 #[derive(Default)]
-pub struct Decoder {
+pub struct SpanDecoder {
     pub probabilities: Probabilities,
     primary: Readings,
     secondary: Readings,
 }
 
-impl Decoder {
+impl SpanDecoder {
     /// Weighs the likely readings of `text`, whose `probabilities` must be set.
     /// `plausibility` gives in nats what is known of a stretch besides the model.
-    pub fn read(&mut self, text: Text, tags: &TagSet, cutoff: f32, plausibility: impl Fn(&Stretch) -> f32) {
+    pub fn read(
+        &mut self,
+        text: SplitText,
+        tags: &TagSet,
+        cutoff: f32,
+        plausibility: impl Fn(&Stretch) -> f32,
+    ) {
         self.primary.list(text, 0..text.words.len(), &self.probabilities, tags, &tags.primary, cutoff);
         self.primary.reweigh(text, plausibility);
     }
 
     /// Sets `spans` to those of the likeliest reading, in order. Returns the probability of its primary ones.
-    pub fn spans(&mut self, text: Text, tags: &TagSet, spans: &mut Vec<Tagged>) -> f32 {
+    pub fn spans(&mut self, text: SplitText, tags: &TagSet, spans: &mut Vec<Tagged>) -> f32 {
         let Self { probabilities, primary, secondary } = self;
         let mut fill_gap = |gap: Range<usize>, spans: &mut Vec<Tagged>| {
             let could_have_label = |word| {
@@ -101,12 +107,12 @@ mod tests {
         let mut folded = Folded::default();
         folded.set(text, true);
         assert_eq!(folded.words.len(), probabilities.len());
-        let words = Text { text, words: &folded.words };
+        let words = SplitText { text, words: &folded.words };
         let tags = TagSet::new(&["O", "B-x", "I-x", "B-y", "I-y"], &["y".into()]).unwrap();
         let logits: Vec<_> =
             probabilities.iter().map(|word| word.map(|share| share.ln().max(-50.0))).collect();
 
-        let mut decoder = Decoder::default();
+        let mut decoder = SpanDecoder::default();
         decoder.probabilities.set(logits.iter().map(|word| &word[..]), &tags, |_, _| {});
         decoder.read(words, &tags, LOW_CUTOFF, |stretch| f32::from(words.slice(&stretch.words) == "Le Mans"));
         let mut spans = Vec::new();

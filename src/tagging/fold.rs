@@ -14,7 +14,7 @@ use super::plain::{is_simple, simplify};
 ///
 /// Texts are at most `MAX_CHARACTERS` long, so 16 bits are enough.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Extent {
+pub struct Offsets {
     /// In code points.
     pub start: u16,
     pub end: u16,
@@ -22,7 +22,7 @@ pub struct Extent {
     pub byte_end: u16,
 }
 
-impl Extent {
+impl Offsets {
     /// From the start of `self` to the end of `last`.
     pub fn through(self, last: Self) -> Self {
         Self { end: last.end, byte_end: last.byte_end, ..self }
@@ -36,7 +36,7 @@ impl Extent {
 /// A run of letters, a run of digits, or one other character: the unit that gets a tag.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Word {
-    pub extent: Extent,
+    pub extent: Offsets,
     pub kind: WordKind,
     /// Its first run in the folded text. It has several only if one character folds to several, as `½` does.
     pub first_run: u16,
@@ -60,7 +60,7 @@ pub struct Folded {
     /// The character just before, unless that was a space.
     previous: Option<char>,
     /// The first line break since the last word. Between two words it reads as a comma.
-    line_break: Option<Extent>,
+    line_break: Option<Offsets>,
 }
 
 impl Folded {
@@ -78,7 +78,7 @@ impl Folded {
             if splits_glued_words && self.previous.is_some() && starts_glued_word(&text[..byte], rest) {
                 self.previous = None;
             }
-            let extent = Extent {
+            let extent = Offsets {
                 start: position,
                 end: position + 1,
                 byte_start: byte as u16,
@@ -143,7 +143,7 @@ impl Folded {
     }
 
     #[inline(always)]
-    fn push(&mut self, character: char, extent: Extent) {
+    fn push(&mut self, character: char, extent: Offsets) {
         if character == '\n' && !self.words.is_empty() {
             self.line_break.get_or_insert(extent);
         }
@@ -168,7 +168,7 @@ impl Folded {
     }
 
     #[inline(always)]
-    fn open_word(&mut self, character: char, extent: Extent) {
+    fn open_word(&mut self, character: char, extent: Offsets) {
         let kind = match character {
             '0'..='9' => WordKind::Digits,
             _ if character.is_alphabetic() => WordKind::Letters,
@@ -192,7 +192,7 @@ impl Folded {
     }
 
     #[inline(always)]
-    fn extend_word(&mut self, character: char, extent: Extent) {
+    fn extend_word(&mut self, character: char, extent: Offsets) {
         self.text.push(character);
         if let Some(word) = self.words.last_mut() {
             word.extent = word.extent.through(extent);
@@ -208,7 +208,7 @@ impl Folded {
     }
 
     /// A combining accent folds to nothing, but stays with its letter in the original.
-    fn attach_mark(&mut self, mark: Extent) {
+    fn attach_mark(&mut self, mark: Offsets) {
         if let Some(word) = self.words.last_mut().filter(|word| word.extent.end == mark.start) {
             word.extent = word.extent.through(mark);
         }

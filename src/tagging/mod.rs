@@ -10,9 +10,9 @@ mod stretch;
 mod tags;
 mod tokenizer;
 
-pub use self::decode::{CUTOFF, Decoder, LOW_CUTOFF, Tagged};
-pub use self::fold::{Extent, Folded, Word, WordKind};
+pub use self::decode::{CUTOFF, LOW_CUTOFF, SpanDecoder, Tagged};
+pub use self::fold::{Folded, Offsets, Word, WordKind};
 pub use self::plain::{plain_words, simplify, write_plain_words};
-pub use self::stretch::{Stretch, Text};
-pub use self::tags::TagSet;
+pub use self::stretch::{SplitText, Stretch};
+pub use self::tags::{TagSet, TagSetError};
 pub use self::tokenizer::{MAX_CHARACTERS, TextError, Tokenized, Tokenizer};

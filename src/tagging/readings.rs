@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::probabilities::Probabilities;
-use super::search::Search;
-use super::stretch::{Stretch, Text};
+use super::search::BeamSearch;
+use super::stretch::{SplitText, Stretch};
 use super::tags::{Grammar, TagSet};
 
 // In nats. The model tags each word on its own, so it cannot see that a whole reading is absurd.
@@ -14,7 +14,7 @@ const REPEATED_LABEL_PENALTY: f32 = 3.0;
 /// Its buffers are reused for each text.
 #[derive(Default)]
 pub struct Readings {
-    search: Search,
+    search: BeamSearch,
     /// Those of all the readings, end to end.
     stretches: Vec<Stretch>,
     /// Never empty, and best first. Their weights add up to one.
@@ -31,7 +31,7 @@ struct Reading {
 impl Readings {
     pub(super) fn list(
         &mut self,
-        text: Text,
+        text: SplitText,
         words: Range<usize>,
         probabilities: &Probabilities,
         tags: &TagSet,
@@ -67,7 +67,7 @@ impl Readings {
 
     /// Lowers the readings that cut a name or repeat a label. `plausibility` gives, in nats, what else is
     /// known of a stretch.
-    pub(super) fn reweigh(&mut self, text: Text, plausibility: impl Fn(&Stretch) -> f32) {
+    pub(super) fn reweigh(&mut self, text: SplitText, plausibility: impl Fn(&Stretch) -> f32) {
         if self.readings.len() == 1 {
             return;
         }

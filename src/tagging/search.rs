@@ -18,14 +18,14 @@ struct Step {
 
 /// A beam search in which `I-label` follows only `B-label` or itself. Its buffers are reused for each text.
 #[derive(Default)]
-pub struct Search {
+pub struct BeamSearch {
     steps: Vec<Step>,
     /// The last step of each tagging.
     beam: Range<usize>,
     tags: Vec<usize>,
 }
 
-impl Search {
+impl BeamSearch {
     /// Finds the taggings of `words` whose probability is `cutoff` times the best one's or more: for most
     /// addresses, only that one. Returns its probability.
     pub fn run(

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::fold::{Extent, Word, WordKind};
+use super::fold::{Offsets, Word, WordKind};
 
 const BRACKETS: [[&str; 2]; 3] = [["(", ")"], ["[", "]"], ["{", "}"]];
 const QUOTES: [&str; 5] = ["\"", "«", "»", "“", "”"];
@@ -18,13 +18,13 @@ pub struct Stretch {
 
 /// A text as it was sent, and its words.
 #[derive(Clone, Copy)]
-pub struct Text<'a> {
+pub struct SplitText<'a> {
     pub text: &'a str,
     pub words: &'a [Word],
 }
 
-impl<'a> Text<'a> {
-    pub fn extent(self, words: &Range<usize>) -> Extent {
+impl<'a> SplitText<'a> {
+    pub fn extent(self, words: &Range<usize>) -> Offsets {
         self.words[words.start].extent.through(self.words[words.end - 1].extent)
     }
 

@@ -3,7 +3,7 @@
 /// Tags are indexes into the model's outputs.
 pub struct TagSet {
     pub outside: usize,
-    pub labels: Vec<Label>,
+    pub labels: Vec<LabelTags>,
     /// The labels that make the fields, which are settled first.
     pub(super) primary: Grammar,
     /// Those that may take the words left over.
@@ -12,7 +12,7 @@ pub struct TagSet {
     pub(super) not_primary: Vec<usize>,
 }
 
-pub struct Label {
+pub struct LabelTags {
     pub name: String,
     pub begin: usize,
     pub inside: usize,
@@ -30,15 +30,24 @@ pub(super) struct Grammar {
     pub begins: Vec<Option<usize>>,
 }
 
+/// Why a model's outputs are not a set of BIO tags.
+#[derive(Debug, thiserror::Error)]
+pub enum TagSetError {
+    #[error("id2label has no tag {0}")]
+    Missing(String),
+    #[error("id2label must hold O, and B-label and I-label for each label, once each")]
+    Surplus,
+}
+
 impl TagSet {
-    pub fn new(names: &[&str], secondary_labels: &[String]) -> Result<Self, String> {
+    pub fn new(names: &[&str], secondary_labels: &[String]) -> Result<Self, TagSetError> {
         let find = |tag: &str| {
-            names.iter().position(|&name| name == tag).ok_or_else(|| format!("id2label has no tag {tag}"))
+            names.iter().position(|&name| name == tag).ok_or_else(|| TagSetError::Missing(tag.to_owned()))
         };
         let mut labels = Vec::new();
         for (begin, name) in names.iter().enumerate() {
-            if let Some(label) = name.strip_prefix("B-").filter(|_| find(name) == Ok(begin)) {
-                labels.push(Label {
+            if let Some(label) = name.strip_prefix("B-").filter(|_| !names[..begin].contains(name)) {
+                labels.push(LabelTags {
                     name: label.to_owned(),
                     begin,
                     inside: find(&format!("I-{label}"))?,
@@ -48,7 +57,7 @@ impl TagSet {
         }
         let outside = find("O")?;
         if names.len() != 1 + 2 * labels.len() {
-            return Err("id2label must hold O, and B-label and I-label for each label, once each".to_owned());
+            return Err(TagSetError::Surplus);
         }
         let secondary = labels.iter().filter(|label| label.is_secondary);
         Ok(Self {
@@ -65,14 +74,14 @@ impl TagSet {
         1 + 2 * self.labels.len()
     }
 
-    pub fn label(&self, name: &str) -> Option<&Label> {
+    pub fn label(&self, name: &str) -> Option<&LabelTags> {
         self.labels.iter().find(|label| label.name == name)
     }
 }
 
 impl Grammar {
     /// Has room for one tag more than the model: "no primary label", which `Probabilities` adds up.
-    fn new(labels: &[Label], is_secondary: bool, outside: usize) -> Self {
+    fn new(labels: &[LabelTags], is_secondary: bool, outside: usize) -> Self {
         let own = || labels.iter().enumerate().filter(|(_, label)| label.is_secondary == is_secondary);
         let openers: Vec<_> = [outside].into_iter().chain(own().map(|(_, label)| label.begin)).collect();
         let tags = 2 + 2 * labels.len();

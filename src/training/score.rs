@@ -100,8 +100,8 @@ impl Score {
 pub fn is_country_right(row: &LabelledRow, address: &Address) -> bool {
     match row.country.as_str() {
         "" => true,
-        OTHER_COUNTRY => address.abroad && address.country.is_empty(),
-        code => code.eq_ignore_ascii_case(&address.country),
+        OTHER_COUNTRY => address.abroad && address.country.is_none(),
+        code => address.country.is_some_and(|country| country.code().eq_ignore_ascii_case(code)),
     }
 }
 
@@ -118,10 +118,15 @@ pub fn parse_rows(
         Ok(parses.iter().map(|parse| parse.map(Parse::to_address).map_err(Clone::clone)).collect())
     };
     let mut addresses = Vec::new();
-    map_in_order(threads, rows.chunks(backend.batch_texts()).map(Ok), parse, |chunk: Vec<_>| {
-        addresses.extend(chunk);
-        Ok(())
-    })?;
+    map_in_order(
+        threads,
+        rows.chunks(backend.batch_texts()).map(Ok::<_, BackendError>),
+        parse,
+        |chunk: Vec<_>| {
+            addresses.extend(chunk);
+            Ok(())
+        },
+    )?;
     Ok(addresses)
 }
 
@@ -198,7 +203,7 @@ mod tests {
 
     #[test]
     fn a_country_is_scored_only_where_a_row_names_it() {
-        let found = Address { country: "BE".into(), abroad: true, ..Address::default() };
+        let found = Address { country: crate::Country::from_code("BE"), abroad: true, ..Address::default() };
         let mut score = Score::default();
         for country in ["", "BE", "FR", OTHER_COUNTRY] {
             score.add(&LabelledRow { country: country.into(), ..LabelledRow::default() }, &found);

@@ -1,9 +1,6 @@
-//! The INSEE codes of communes, and which one an address settles.
+//! The INSEE codes of communes.
 
 use std::fmt;
-
-use crate::country::Country;
-use crate::country::gazetteer::{Gazetteer, Place, PlaceKind};
 
 /// The cities whose arrondissements have codes of their own: the city's, its first arrondissement's, and their number.
 const DIVIDED_CITIES: [(u32, u32, u32); 3] = [(75056, 75101, 20), (69123, 69381, 9), (13055, 13201, 16)];
@@ -15,6 +12,7 @@ const CORSICA: [(&str, u32); 2] = [("2A", 100), ("2B", 101)];
 pub struct Citycode([u8; 5]);
 
 impl Citycode {
+    /// `None` unless `code` has the form of one. It may still be no commune's.
     pub fn new(code: &str) -> Option<Self> {
         let bytes: [u8; 5] = code.as_bytes().try_into().ok()?;
         let has_department = matches!(bytes, [b'0'..=b'9', b'0'..=b'9', ..] | [b'2', b'A' | b'B', ..]);
@@ -31,14 +29,14 @@ impl Citycode {
     }
 
     /// The city's code for an arrondissement, and itself for any other.
-    pub fn city(self) -> Self {
+    pub(crate) fn city(self) -> Self {
         let number = self.to_number();
         let city = DIVIDED_CITIES.iter().find(|(_, first, count)| (*first..first + count).contains(&number));
         city.map_or(self, |&(city, ..)| Self::from_number(city))
     }
 
     /// The code of this city's arrondissement, if it has one with that number.
-    pub fn arrondissement(self, number: u32) -> Option<Self> {
+    pub(crate) fn arrondissement(self, number: u32) -> Option<Self> {
         let &(_, first, count) = DIVIDED_CITIES.iter().find(|(city, ..)| *city == self.to_number())?;
         (1..=count).contains(&number).then(|| Self::from_number(first + number - 1))
     }
@@ -73,41 +71,6 @@ impl fmt::Debug for Citycode {
     }
 }
 
-/// The one commune that agrees with all the normal forms given, or its arrondissement where they say which.
-pub fn settle_citycode(
-    gazetteer: &Gazetteer,
-    town: Option<&str>,
-    postcode: Option<&str>,
-    arrondissement: Option<&str>,
-) -> Option<Citycode> {
-    let code = match (town, postcode) {
-        (Some(town), Some(postcode)) => only_commune(gazetteer.named_in(town, Country::FRANCE, postcode)),
-        (Some(town), None) => only_commune(gazetteer.named_plainly(town)).map(Citycode::city),
-        (None, Some(postcode)) => only_commune(gazetteer.served_by(Country::FRANCE, postcode)),
-        (None, None) => None,
-    }?;
-    let city = code.city();
-    match arrondissement.and_then(|number| city.arrondissement(number.parse().ok()?)) {
-        Some(written) if code == city || code == written => Some(written),
-        Some(_) => Some(city),
-        None => Some(code),
-    }
-}
-
-/// A commune's present name comes before the former and postal names of others.
-fn only_commune(places: impl Iterator<Item = Place> + Clone) -> Option<Citycode> {
-    let has_current =
-        places.clone().any(|place| place.kind == PlaceKind::Current && place.citycode.is_some());
-    let mut codes = places
-        .filter(|place| !has_current || place.kind == PlaceKind::Current)
-        .filter_map(|place| place.citycode);
-    let first = codes.next()?;
-    codes.try_fold(first, |settled, code| match code {
-        _ if code == settled => Some(code),
-        _ => Some(code.city()).filter(|&city| city == settled.city()),
-    })
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -121,31 +84,5 @@ mod tests {
             assert_eq!([code.as_str(), code.department()], [text, department]);
         }
         assert_eq!(["2C004", "1234", "7510é"].map(Citycode::new), [None; 3]);
-    }
-
-    #[test]
-    fn a_citycode_is_given_only_where_the_town_and_postcode_settle_it() {
-        for (town, postcode, arrondissement, expected) in [
-            ("brest", "", "", "29019"),
-            ("", "29200", "", "29019"),
-            ("saint denis", "", "", ""),
-            ("saint denis", "97400", "", "97411"),
-            ("brest", "14000", "", ""),
-            ("xqzwk", "29200", "", ""),
-            ("", "01400", "", ""),
-            ("boulogne", "92100", "", "92012"),
-            ("caen", "14076", "", "14118"),
-            ("annecy le vieux", "74940", "", "74010"),
-            ("ajaccio", "20000", "", "2A004"),
-            ("paris", "", "", "75056"),
-            ("paris", "75015", "", "75115"),
-            ("lyon", "", "3", "69383"),
-            ("paris", "75015", "12", "75056"),
-        ] {
-            let given = |text: &'static str| Some(text).filter(|text| !text.is_empty());
-            let code =
-                settle_citycode(Gazetteer::built_in(), given(town), given(postcode), given(arrondissement));
-            assert_eq!(code.as_ref().map_or("", Citycode::as_str), expected, "{town} {postcode}");
-        }
     }
 }

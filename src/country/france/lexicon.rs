@@ -8,7 +8,7 @@ static LEXICON: LazyLock<Lexicon> = LazyLock::new(|| Lexicon::read(include_str!(
 
 /// What a word does in a name. `names.txt` has a heading, and a comment, for each.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Role {
+pub enum WordRole {
     Way,
     Lane,
     Square,
@@ -29,7 +29,7 @@ pub enum Role {
 pub struct Meaning {
     /// Written out.
     pub word: &'static str,
-    pub role: Role,
+    pub role: WordRole,
     /// Whether the form is a short one that can mean nothing else.
     pub is_sure: bool,
     is_rare: bool,
@@ -41,7 +41,7 @@ struct Lexicon {
     people: HashMap<&'static str, Vec<&'static str>>,
 }
 
-impl Role {
+impl WordRole {
     pub fn is_street_type(self) -> bool {
         matches!(self, Self::Way | Self::Lane | Self::Square | Self::Area | Self::Regional)
     }
@@ -83,7 +83,8 @@ impl Lexicon {
                     lexicon.people.insert(word, list(forms).collect());
                     continue;
                 }
-                let role = list(heading).next().and_then(Role::named).expect("the tests read the same file");
+                let role =
+                    list(heading).next().and_then(WordRole::named).expect("the tests read the same file");
                 let meaning = Meaning { word, role, is_sure: false, is_rare: heading.ends_with("rare") };
                 for form in list(unsure).chain([word]) {
                     lexicon.meanings.entry(form).or_default().push(meaning);
@@ -109,7 +110,7 @@ pub fn other_names_of(surname: &str) -> &'static [&'static str] {
 
 /// An article, preposition or conjunction.
 pub fn is_link(word: &str) -> bool {
-    word.len() <= 3 && usual_role(word) == Some(Role::Link)
+    word.len() <= 3 && usual_role(word) == Some(WordRole::Link)
 }
 
 /// A word that people leave out of a town's name, or shorten.
@@ -119,16 +120,16 @@ pub fn is_town_link(word: &str) -> bool {
 
 /// A usual rank or title before a name, written out.
 pub fn is_title(word: &str) -> bool {
-    usual_role(word) == Some(Role::Title)
+    usual_role(word) == Some(WordRole::Title)
 }
 
 /// A usual street type, written out, in the singular or the plural.
 pub fn is_street_type(word: &str) -> bool {
     let role = usual_role(word).or_else(|| usual_role(word.strip_suffix('s')?));
-    role.is_some_and(Role::is_street_type)
+    role.is_some_and(WordRole::is_street_type)
 }
 
-fn usual_role(word: &str) -> Option<Role> {
+fn usual_role(word: &str) -> Option<WordRole> {
     meanings(word).iter().find(|meaning| !meaning.is_rare && meaning.word == word).map(|meaning| meaning.role)
 }
 

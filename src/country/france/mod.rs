@@ -19,6 +19,7 @@ pub mod official_names;
 pub mod people;
 pub mod placeholders;
 pub mod places;
+mod settle;
 mod short_forms;
 #[cfg(feature = "geocode")]
 pub mod sounds;
@@ -26,12 +27,13 @@ pub mod sounds;
 pub mod synth;
 
 pub use self::accents::mended;
-pub use self::citycode::{Citycode, settle_citycode};
+pub use self::citycode::Citycode;
 pub use self::communes::Communes;
 pub use self::lexicon::is_street_type;
 pub use self::normalize::{ROMAN_NUMERALS, normalize};
 #[cfg(feature = "geocode")]
 pub use self::numbers::UNITS;
+pub use self::settle::settle_citycode;
 pub use self::short_forms::town_word;
 use super::Rules;
 
@@ -84,12 +86,12 @@ pub const RULES: Rules = Rules {
         "dom tom",
         "outre mer",
     ],
-    postcode_digits: 5,
+    postcode_digits: normalize::POSTCODE_DIGITS,
     number_before_street: true,
     // What a short form means depends on where it stands, so `short_forms.rs` has them.
     short_words: &[],
     short_endings: &[],
-    normal_form: normalize::write_normal_form,
+    normal_form: |_, label, plain, output| normalize::write_normal_form(label, plain, output),
     #[cfg(feature = "training")]
     phrases: include_str!("phrases.txt"),
 };

@@ -1,10 +1,11 @@
 //! The canonical form of each field. What could mean two things is left as it is.
 
-use super::RULES;
 use super::numbers::number_in_words;
 use super::short_forms::{ends_road_type, street_type, title, town_word, unglued};
-use crate::country::Rules;
 use crate::country::label::{ARRONDISSEMENT, BP, CEDEX, CODE_POSTAL, NOM_COMMUNE, NOM_VOIE, NUMERO};
+use crate::country::rules::{plain_form, write_postcode};
+
+pub(super) const POSTCODE_DIGITS: usize = 5;
 
 /// From 1 to 20, the last arrondissement of Paris.
 pub const ROMAN_NUMERALS: [&str; 20] = [
@@ -38,19 +39,16 @@ pub(super) const ORDINALS: [&str; 20] = [
 /// The canonical form of a field of a French address.
 pub fn normalize(label: &str, text: &str) -> String {
     let mut normalized = String::with_capacity(text.len());
-    RULES.write_normal_form(label, text, &mut String::with_capacity(text.len()), &mut normalized);
+    write_normal_form(label, &plain_form(text), &mut normalized);
     normalized
 }
 
-pub(super) fn write_normal_form(rules: &Rules, label: &str, plain: &str, output: &mut String) {
+pub(super) fn write_normal_form(label: &str, plain: &str, output: &mut String) {
     match label {
-        NUMERO if let Some(number) = first_number(plain) => output.push_str(number),
-        NUMERO if let Some(number) = number_in_words(plain) => {
-            output.push_str(itoa::Buffer::new().format(number))
-        }
+        NUMERO => write_number(plain, number_in_words, output),
         NOM_VOIE => write_street(plain, output),
         CODE_POSTAL if plain.bytes().all(|byte| byte.is_ascii_digit() || byte == b' ') => {
-            rules.write_postcode(plain, output);
+            write_postcode(POSTCODE_DIGITS, plain, output);
         }
         NOM_COMMUNE => {
             for (index, word) in words(plain).enumerate() {
@@ -62,15 +60,23 @@ pub(super) fn write_normal_form(rules: &Rules, label: &str, plain: &str, output:
             output.push_str("cedex");
             output.extend(first_number(plain).into_iter().flat_map(|number| [" ", number]));
         }
-        ARRONDISSEMENT if let Some(number) = first_number(plain) => output.push_str(number),
-        ARRONDISSEMENT if let Some(number) = spelt_arrondissement(plain) => {
-            output.push_str(itoa::Buffer::new().format(number));
-        }
-        BP if let Some((kind, number)) = post_box(plain) => {
-            output.extend([kind, " "]);
-            output.extend(words(number));
-        }
+        ARRONDISSEMENT => write_number(plain, spelt_arrondissement, output),
+        BP => match post_box(plain) {
+            Some((kind, number)) => output.extend([kind, " "].into_iter().chain(words(number))),
+            None => output.push_str(plain),
+        },
         _ => output.push_str(plain),
+    }
+}
+
+/// Appends the first number in digits, else the one that `read_words` finds, else `plain` itself.
+fn write_number(plain: &str, read_words: fn(&str) -> Option<usize>, output: &mut String) {
+    if let Some(number) = first_number(plain) {
+        output.push_str(number);
+    } else if let Some(number) = read_words(plain) {
+        output.push_str(itoa::Buffer::new().format(number));
+    } else {
+        output.push_str(plain);
     }
 }
 

@@ -1,10 +1,10 @@
 //! The short forms that can mean only one thing where they stand.
 
-use super::lexicon::{Role, meanings, other_names_of};
+use super::lexicon::{WordRole, meanings, other_names_of};
 
 /// For a street's first word.
 pub fn street_type(word: &str) -> &str {
-    written_out(word, |role| role.is_street_type() || role == Role::Qualifier)
+    written_out(word, |role| role.is_street_type() || role == WordRole::Qualifier)
 }
 
 /// For a word within a street's name, before `next`.
@@ -13,10 +13,10 @@ pub fn title<'a>(word: &'a str, next: &str) -> &'a str {
     if word == "mal" && (next == "de" || other_names_of(next).contains(&"marechal")) {
         return "marechal";
     }
-    written_out(word, |role| matches!(role, Role::Title | Role::Contrast | Role::Word))
+    written_out(word, |role| matches!(role, WordRole::Title | WordRole::Contrast | WordRole::Word))
 }
 
-fn written_out(word: &str, is_possible: impl Fn(Role) -> bool) -> &str {
+fn written_out(word: &str, is_possible: impl Fn(WordRole) -> bool) -> &str {
     let meaning = meanings(word).iter().find(|meaning| meaning.is_sure && is_possible(meaning.role));
     meaning.map_or_else(|| saint(word), |meaning| meaning.word)
 }

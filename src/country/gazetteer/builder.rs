@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensorError};
 
-use super::format::{BUCKET_BITS, Entry, Link, NameHash, TENSORS, short_name};
+use super::format::{BUCKET_BITS, NameEntry, NameHash, PostcodeLink, TENSORS, short_name};
 use super::{Place, PlaceKind};
 use crate::country::Country;
 use crate::country::france::Citycode;
@@ -20,11 +20,11 @@ const SIZE_THRESHOLDS: [u32; 2] = [2000, 20_000];
 #[derive(Default)]
 pub struct GazetteerBuilder {
     /// By the key of their hash, which is the file's order.
-    names: BTreeMap<(usize, u32), Name>,
+    names: BTreeMap<(usize, u32), ListedName>,
 }
 
 #[derive(Default)]
-struct Name {
+struct ListedName {
     flags: u32,
     places: BTreeMap<(Country, Option<Citycode>), Listed>,
 }
@@ -32,7 +32,7 @@ struct Name {
 struct Listed {
     kind: PlaceKind,
     population: u32,
-    postcodes: BTreeSet<(usize, Link)>,
+    postcodes: BTreeSet<(usize, PostcodeLink)>,
 }
 
 impl GazetteerBuilder {
@@ -49,7 +49,7 @@ impl GazetteerBuilder {
         let Some(first) = words.next() else { return };
         let mut hash = NameHash::EMPTY.then(first);
         for word in words {
-            self.name(hash).flags |= Entry::CONTINUES;
+            self.name(hash).flags |= NameEntry::CONTINUES;
             hash = hash.then(word);
         }
         let listed = self.name(hash).places.entry((place.country, place.citycode));
@@ -59,15 +59,15 @@ impl GazetteerBuilder {
         let short = NameHash::of(short_name(&plain));
         listed.postcodes.extend(postcodes.into_iter().filter_map(|(code, is_cedex)| {
             let number = code.parse().ok().filter(|&number| number < POSTCODE_NUMBERS)?;
-            Some((number, Link::new(short, place.country, is_cedex)))
+            Some((number, PostcodeLink::new(short, place.country, is_cedex)))
         }));
     }
 
     pub fn add_first_name(&mut self, name: &str) {
-        self.name(NameHash::of(&plain_words(name))).flags |= Entry::FIRST_NAME;
+        self.name(NameHash::of(&plain_words(name))).flags |= NameEntry::FIRST_NAME;
     }
 
-    fn name(&mut self, hash: NameHash) -> &mut Name {
+    fn name(&mut self, hash: NameHash) -> &mut ListedName {
         self.names.entry(hash.key()).or_default()
     }
 
@@ -76,7 +76,7 @@ impl GazetteerBuilder {
         let mut buckets = vec![Vec::new(); 1 << BUCKET_BITS];
         let mut postcodes = vec![Vec::new(); POSTCODE_NUMBERS];
         let mut entries = 0;
-        for ((bucket, fingerprint), Name { mut flags, places }) in self.names {
+        for ((bucket, fingerprint), ListedName { mut flags, places }) in self.names {
             let mut places: Vec<_> = places.into_iter().collect();
             places.sort_by_key(|((country, _), listed)| {
                 (*country != Country::FRANCE, listed.kind, Reverse(listed.population))
@@ -87,11 +87,11 @@ impl GazetteerBuilder {
             }
             for ((country, citycode), Listed { kind, population, postcodes: links }) in places {
                 let size = SIZE_THRESHOLDS.iter().filter(|&&least| population >= least).count();
-                let Entry(entry) = Entry::new(Place { country, citycode, kind }, size as u32);
+                let NameEntry(entry) = NameEntry::new(Place { country, citycode, kind }, size as u32);
                 buckets[bucket].push([fingerprint, entry | std::mem::take(&mut flags)]);
                 links
                     .into_iter()
-                    .for_each(|(postcode, Link(link))| postcodes[postcode].push([entries, link]));
+                    .for_each(|(postcode, PostcodeLink(link))| postcodes[postcode].push([entries, link]));
                 entries += 1;
             }
         }

@@ -3,9 +3,9 @@
 //! | Tensor, of `u32` | Holds |
 //! | --- | --- |
 //! | `buckets` | For each bucket of name hashes, where its entries start; then where the last ends |
-//! | `entries` | Pairs of a name's fingerprint and an [`Entry`]. Those of one name follow each other, the largest place first |
+//! | `entries` | Pairs of a name's fingerprint and an [`NameEntry`]. Those of one name follow each other, the largest place first |
 //! | `postcodes` | For each postcode read as a number, where its links start; then where the last ends |
-//! | `links` | Pairs of the index of an entry that the postcode serves, and a [`Link`] |
+//! | `links` | Pairs of the index of an entry that the postcode serves, and a [`PostcodeLink`] |
 
 use super::{Place, PlaceKind};
 use crate::country::france::{Citycode, town_word};
@@ -57,9 +57,9 @@ impl NameHash {
 
 /// What is known of a name. From the lowest bit: a citycode (17 bits), a country (4), a kind (2), a size (2), and two flags.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub struct Entry(pub u32);
+pub struct NameEntry(pub u32);
 
-impl Entry {
+impl NameEntry {
     /// On a name's first entry: a longer name starts with these words.
     pub const CONTINUES: u32 = 1 << 25;
     /// On a name's first entry: it is a person's first name.
@@ -106,9 +106,9 @@ impl Entry {
 
 /// From a postcode to a place. From the lowest bit: the hash of the place's short name (16 bits), its country (4), and a flag.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Link(pub u32);
+pub struct PostcodeLink(pub u32);
 
-impl Link {
+impl PostcodeLink {
     const CEDEX: u32 = 1 << 20;
 
     #[cfg(feature = "training")]

@@ -5,7 +5,7 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use super::format::{Entry, NameHash};
+use super::format::{NameEntry, NameHash};
 use super::{Gazetteer, PlaceKind};
 use crate::country::france::Citycode;
 use crate::country::{Country, MAX_COUNTRIES};
@@ -42,22 +42,22 @@ pub struct Hints {
     /// One for each word.
     pub word_types: Vec<u8>,
     pub end_type: u8,
-    postcodes: Vec<Postcode>,
+    postcodes: Vec<PostcodeMention>,
     /// Of the places that `postcodes` serve.
     short_names: Vec<u16>,
-    lookups: Vec<Lookup>,
+    lookups: Vec<NameLookup>,
     mentions: Vec<Mention>,
 }
 
 /// A word that could start a name.
-struct Lookup {
+struct NameLookup {
     word: usize,
     name: NameHash,
     entries: Range<usize>,
 }
 
 /// A number that is a postcode somewhere.
-struct Postcode {
+struct PostcodeMention {
     words: Range<usize>,
     number: usize,
     /// Five digits cannot be a postcode of four. Four can be five that lost their leading zero.
@@ -69,7 +69,7 @@ struct Postcode {
 struct Mention {
     words: Range<usize>,
     /// The largest place of that name, in the country of `postcode` if there is one.
-    entry: Entry,
+    entry: NameEntry,
     /// The index of a postcode that serves it.
     postcode: Option<usize>,
 }
@@ -94,10 +94,10 @@ impl Hints {
         for (index, word) in folded.words.iter().enumerate() {
             if word.kind == WordKind::Letters && is_shown(word) {
                 let name = NameHash::EMPTY.then(folded.plain(*word));
-                self.lookups.push(Lookup { word: index, name, entries: gazetteer.bucket(name) });
+                self.lookups.push(NameLookup { word: index, name, entries: gazetteer.bucket(name) });
             }
         }
-        for Lookup { name, entries, .. } in &mut self.lookups {
+        for NameLookup { name, entries, .. } in &mut self.lookups {
             *entries = gazetteer.entries_in(entries.clone(), *name);
         }
         self.find_postcodes(gazetteer, text, &folded.words, is_shown);
@@ -138,7 +138,7 @@ impl Hints {
                 _ => continue,
             };
             let Some(number) = number else { continue };
-            let postcode = Postcode {
+            let postcode = PostcodeMention {
                 words: index..index + length,
                 number,
                 has_five_digits: digits.len() != 4,
@@ -153,7 +153,7 @@ impl Hints {
 
     /// Marks what the word of one of `lookups` is by itself, and lists the names that start with it.
     fn find_names_from(&mut self, lookup: usize, gazetteer: &Gazetteer, folded: &Folded) {
-        let Lookup { word: start, mut name, ref entries } = self.lookups[lookup];
+        let NameLookup { word: start, mut name, ref entries } = self.lookups[lookup];
         let mut entries = entries.clone();
         if self.short_names.contains(&name.short_hash()) && folded.plain(folded.words[start]).len() > 2 {
             self.word_types[start] = SHORT_NAME;
@@ -164,7 +164,7 @@ impl Hints {
         let mut last = start;
         while !entries.is_empty() {
             let first = gazetteer.entry(entries.start);
-            if last == start && first.has(Entry::FIRST_NAME) {
+            if last == start && first.has(NameEntry::FIRST_NAME) {
                 self.word_types[start] += FIRST_NAME;
             }
             if first.kind().is_some() {
@@ -175,7 +175,7 @@ impl Hints {
                     postcode,
                 });
             }
-            match first.has(Entry::CONTINUES).then(|| rest.next()).flatten() {
+            match first.has(NameEntry::CONTINUES).then(|| rest.next()).flatten() {
                 Some((index, &word)) if word.kind == WordKind::Letters => {
                     last = index;
                     name = name.then(folded.plain(word));
@@ -187,7 +187,7 @@ impl Hints {
     }
 
     /// If a postcode serves one of `entries`: the first of them in its country, and that postcode's index.
-    fn served(&self, gazetteer: &Gazetteer, entries: &Range<usize>) -> Option<(Entry, usize)> {
+    fn served(&self, gazetteer: &Gazetteer, entries: &Range<usize>) -> Option<(NameEntry, usize)> {
         self.postcodes.iter().enumerate().find_map(|(index, postcode)| {
             let served = gazetteer.links(postcode.number).filter(|(entry, _)| entries.contains(entry));
             let country = served
@@ -230,7 +230,7 @@ impl Hints {
     }
 
     fn mark_numbers(&mut self, gazetteer: &Gazetteer, text: &str, words: &[Word]) {
-        let french_links = |postcode: &Postcode| {
+        let french_links = |postcode: &PostcodeMention| {
             gazetteer.links(postcode.number).filter(|(_, link)| link.is_in(Country::FRANCE))
         };
         for (word, known) in words.iter().zip(&mut self.word_types) {
@@ -242,7 +242,7 @@ impl Hints {
                 .map(|(entry, _)| gazetteer.entry(entry))
                 .chain(self.mentions.iter().map(|mention| mention.entry));
             let is_its_department = |code: Citycode| code.department() == &text[word.extent.bytes()];
-            if entries.filter_map(Entry::citycode).any(is_its_department) {
+            if entries.filter_map(NameEntry::citycode).any(is_its_department) {
                 *known = DEPARTMENT;
             }
         }
@@ -259,7 +259,7 @@ impl Hints {
 }
 
 /// From 0 to 5: a French village, town or city; another French name; a small or a large place abroad.
-fn class(entry: Entry) -> u8 {
+fn class(entry: NameEntry) -> u8 {
     match entry.kind() {
         _ if entry.country() != Some(Country::FRANCE) => 4 + entry.size().min(1),
         Some(PlaceKind::Current) => entry.size(),

@@ -6,62 +6,24 @@
 mod builder;
 mod format;
 mod hints;
+mod place;
 
 use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 
-use safetensors::{Dtype, SafeTensors};
-use serde::{Deserialize, Serialize};
+use safetensors::{Dtype, SafeTensorError, SafeTensors};
 
 #[cfg(feature = "training")]
 pub use self::builder::GazetteerBuilder;
-use self::format::{BUCKETS, ENTRIES, Entry, LINKS, Link, NameHash, POSTCODES, TENSORS, short_name};
+use self::format::{
+    BUCKETS, ENTRIES, LINKS, NameEntry, NameHash, POSTCODES, PostcodeLink, TENSORS, short_name,
+};
 pub use self::hints::{HINT_TYPES, Hints};
+pub use self::place::{Place, PlaceKind, Size};
 use super::Country;
 use super::france::Citycode;
 use super::plain_form;
-
-/// Somewhere that a name or a postcode stands for.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Place {
-    pub country: Country,
-    /// In France: the present commune's, or an arrondissement's for its own postcodes.
-    pub citycode: Option<Citycode>,
-    pub kind: PlaceKind,
-}
-
-impl Place {
-    /// The commune's code, also for an arrondissement.
-    pub(crate) fn city(self) -> Option<Citycode> {
-        self.citycode.map(Citycode::city)
-    }
-}
-
-/// What kind of name a place goes by.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum PlaceKind {
-    Current,
-    /// That of a commune that was merged or renamed.
-    Former,
-    /// One that the post uses, such as `La Défense`.
-    Postal,
-}
-
-/// A place's class of population.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Size {
-    Village,
-    /// From 2,000 people.
-    Town,
-    /// From 20,000.
-    City,
-}
-
-impl Size {
-    const ALL: [Self; 3] = [Self::Village, Self::Town, Self::City];
-}
 
 /// A model's table of towns and postcodes.
 #[derive(Default)]
@@ -69,6 +31,14 @@ pub struct Gazetteer {
     file: Cow<'static, [u8]>,
     /// Where each of `TENSORS` lies in `file`. Every read is checked, so their content needs no check at load.
     tables: [Range<usize>; 4],
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum GazetteerError {
+    #[error(transparent)]
+    Format(#[from] SafeTensorError),
+    #[error("it has no table of {0}")]
+    NoTable(&'static str),
 }
 
 impl Gazetteer {
@@ -81,12 +51,12 @@ impl Gazetteer {
         &BUILT_IN
     }
 
-    pub(crate) fn from_file(file: Cow<'static, [u8]>) -> Result<Self, String> {
-        let tensors = SafeTensors::deserialize(&file).map_err(|error| error.to_string())?;
+    pub(crate) fn from_file(file: Cow<'static, [u8]>) -> Result<Self, GazetteerError> {
+        let tensors = SafeTensors::deserialize(&file)?;
         let mut tables: [Range<usize>; 4] = Default::default();
         for (table, name) in tables.iter_mut().zip(TENSORS) {
             let tensor = tensors.tensor(name).ok().filter(|tensor| tensor.dtype() == Dtype::U32);
-            let bytes = tensor.ok_or_else(|| format!("it has no table of {name}"))?.data();
+            let bytes = tensor.ok_or(GazetteerError::NoTable(name))?.data();
             let start = bytes.as_ptr().addr() - file.as_ptr().addr();
             *table = start..start + bytes.len();
         }
@@ -94,12 +64,12 @@ impl Gazetteer {
     }
 
     /// The places with this name, however it is spelt: French ones first, and the largest first.
-    pub fn named(&self, name: &str) -> impl Iterator<Item = Place> + Clone + use<'_> {
+    pub(crate) fn named(&self, name: &str) -> impl Iterator<Item = Place> + Clone + use<'_> {
         self.named_plainly(&plain_form(name))
     }
 
     /// `named`, for a name that is already in plain words or in normal form.
-    pub fn named_plainly(&self, name: &str) -> impl Iterator<Item = Place> + Clone + use<'_> {
+    pub(crate) fn named_plainly(&self, name: &str) -> impl Iterator<Item = Place> + Clone + use<'_> {
         self.entries(NameHash::of(name)).filter_map(|index| self.entry(index).place())
     }
 
@@ -114,7 +84,7 @@ impl Gazetteer {
     }
 
     /// The places that a postcode or a cedex code serves. A commune comes once for each of its names.
-    pub fn served_by(
+    pub(crate) fn served_by(
         &self,
         country: Country,
         postcode: &str,
@@ -123,13 +93,13 @@ impl Gazetteer {
     }
 
     /// Those of them that have this name in plain words or, if none has, whose name it shortens.
-    pub fn named_in(
+    pub(crate) fn named_in(
         &self,
         name: &str,
         country: Country,
         postcode: &str,
     ) -> impl Iterator<Item = Place> + Clone + use<'_> {
-        self.entries_named_in(name, country, postcode).filter_map(Entry::place)
+        self.entries_named_in(name, country, postcode).filter_map(NameEntry::place)
     }
 
     /// The same in France: each commune, its size, and what kind of name this is for it.
@@ -150,7 +120,7 @@ impl Gazetteer {
         name: &str,
         country: Country,
         postcode: &str,
-    ) -> impl Iterator<Item = Entry> + Clone + use<'_> {
+    ) -> impl Iterator<Item = NameEntry> + Clone + use<'_> {
         let entries = self.entries(NameHash::of(name));
         let links = self.links_in(country, postcode);
         let is_served = links.clone().any(|(entry, _)| entries.contains(&entry));
@@ -164,14 +134,16 @@ impl Gazetteer {
     }
 
     /// Whether a French code is a sorting office's, and no commune's postcode.
-    pub fn is_cedex(&self, code: &str) -> bool {
+    pub(crate) fn is_cedex(&self, code: &str) -> bool {
         let mut links = self.links_in(Country::FRANCE, code).peekable();
         links.peek().is_some() && links.all(|(_, link)| link.is_cedex())
     }
 
     /// Whether a plain word is a common first name.
-    pub fn is_first_name(&self, word: &str) -> bool {
-        self.entries(NameHash::of(word)).next().is_some_and(|index| self.entry(index).has(Entry::FIRST_NAME))
+    pub(crate) fn is_first_name(&self, word: &str) -> bool {
+        self.entries(NameHash::of(word))
+            .next()
+            .is_some_and(|index| self.entry(index).has(NameEntry::FIRST_NAME))
     }
 
     /// The indexes of a name's entries.
@@ -199,22 +171,26 @@ impl Gazetteer {
     }
 
     #[inline]
-    fn entry(&self, index: usize) -> Entry {
-        self.pairs(ENTRIES).get(index).map_or_else(Entry::default, |pair| Entry(u32::from_le_bytes(pair[1])))
+    fn entry(&self, index: usize) -> NameEntry {
+        self.pairs(ENTRIES)
+            .get(index)
+            .map_or_else(NameEntry::default, |pair| NameEntry(u32::from_le_bytes(pair[1])))
     }
 
     /// For a postcode read as a number, in any country: the index of each entry that it serves, and its link.
     #[inline]
-    fn links(&self, postcode: usize) -> impl Iterator<Item = (usize, Link)> + Clone + use<'_> {
+    fn links(&self, postcode: usize) -> impl Iterator<Item = (usize, PostcodeLink)> + Clone + use<'_> {
         let pairs = self.pairs(LINKS).get(self.range(POSTCODES, postcode)).unwrap_or_default();
-        pairs.iter().map(|pair| (u32::from_le_bytes(pair[0]) as usize, Link(u32::from_le_bytes(pair[1]))))
+        pairs
+            .iter()
+            .map(|pair| (u32::from_le_bytes(pair[0]) as usize, PostcodeLink(u32::from_le_bytes(pair[1]))))
     }
 
     fn links_in(
         &self,
         country: Country,
         postcode: &str,
-    ) -> impl Iterator<Item = (usize, Link)> + Clone + use<'_> {
+    ) -> impl Iterator<Item = (usize, PostcodeLink)> + Clone + use<'_> {
         // Dutch postcodes go on with letters, which say nothing more of the town.
         let digits = postcode.trim_end_matches(|c: char| c.is_ascii_alphabetic() || c == ' ');
         let number = digits.parse().ok().filter(|_| digits.len() == country.rules().postcode_digits);

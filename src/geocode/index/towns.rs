@@ -25,8 +25,7 @@ pub fn likely_towns(directory: &Directory, wanted: &Wanted) -> Vec<u32> {
 
 /// The parser has mostly found the commune already, from its town and postcode.
 fn settled_town(directory: &Directory, wanted: &Wanted) -> Option<u32> {
-    let code = Citycode::new(wanted.parse.citycode())
-        .filter(|_| wanted.town.is_some() && wanted.postcode.is_some())?;
+    let code = wanted.parse.citycode().filter(|_| wanted.town.is_some() && wanted.postcode.is_some())?;
     let is_whole_city = code.arrondissement(1).is_some();
     directory.with_citycode(code.as_str()).filter(|_| !is_whole_city && !wanted.is_cedex)
 }

@@ -3,7 +3,7 @@
 use super::entry::ListedAddress;
 use super::keys::hash;
 use super::likeness::Difference;
-use crate::country::france::lexicon::{Role, meanings};
+use crate::country::france::lexicon::{WordRole, meanings};
 use crate::country::label::{APPARTEMENT, BATIMENT, DESTINATAIRE, NUMERO, REP};
 use crate::country::plain_form;
 use crate::parser::Parse;
@@ -62,7 +62,7 @@ fn in_order<'a>(words: impl Iterator<Item = &'a str>) -> u64 {
 /// With `apt`, `bat` and their like written out.
 fn words(plain: &str) -> impl Iterator<Item = &str> {
     plain.split_ascii_whitespace().map(|word| {
-        let detail = meanings(word).iter().find(|meaning| meaning.role == Role::Detail);
+        let detail = meanings(word).iter().find(|meaning| meaning.role == WordRole::Detail);
         detail.map_or(word, |meaning| meaning.word)
     })
 }

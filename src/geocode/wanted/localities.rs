@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::street::StreetLine;
-use crate::country::france::lexicon::{Role, is_link, meanings};
+use crate::country::france::lexicon::{WordRole, is_link, meanings};
 use crate::country::france::names::Rarity;
 use crate::country::france::{Citycode, normalize};
 use crate::country::gazetteer::{Gazetteer, PlaceKind, Size};
@@ -84,7 +84,7 @@ pub fn in_text<'a>(parse: Parse<'a>, lines: &[StreetLine<'a>]) -> Vec<Locality<'
 fn without_fillers(name: &str) -> &str {
     let is_filler = |word: &str| {
         matches!(word, "a" | "de" | "d" | "commune" | "lieu" | "dit")
-            || meanings(word).iter().any(|meaning| meaning.role == Role::Area)
+            || meanings(word).iter().any(|meaning| meaning.role == WordRole::Area)
     };
     let mut name = name.strip_suffix(" par").unwrap_or(name);
     while let Some((_, rest)) = name.split_once(' ').filter(|(first, _)| is_filler(first)) {

@@ -140,7 +140,7 @@ impl<'a> Wanted<'a> {
 
     /// Why it should not be looked up at all.
     pub fn refusal(&self) -> Option<Reason> {
-        let is_surely_french = self.postcode.is_some() && !self.parse.citycode().is_empty();
+        let is_surely_french = self.postcode.is_some() && self.parse.citycode().is_some();
         if self.parse.is_abroad() || (!is_surely_french && self.ends_with_another_country()) {
             return Some(Reason::Abroad);
         }
@@ -203,7 +203,7 @@ impl<'a> Wanted<'a> {
 
     /// It is one if it is no postcode of the town that the text names.
     fn read_postcode_as_citycode(&self) -> Option<Citycode> {
-        let code = Citycode::new(self.postcode?).filter(|_| self.parse.citycode().is_empty())?;
+        let code = Citycode::new(self.postcode?).filter(|_| self.parse.citycode().is_none())?;
         let is_served = |place: Place| self.places_served().any(|served| served.city() == place.city());
         let is_a_postcode = match self.town {
             Some(_) => {

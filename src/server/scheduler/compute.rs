@@ -56,7 +56,10 @@ impl<'a> Worker<'a> {
             for job in jobs {
                 let parse_of = |item| {
                     let parse = job.admitted.task.input(item).and_then(|_| parses.next());
-                    parse.transpose().map_err(|error| Status::new(error.code().into(), error.to_string()))
+                    parse.transpose().map_err(|error| {
+                        let code = if error.is_bad_input() { Code::InvalidArgument } else { Code::Internal };
+                        Status::new(code, error.to_string())
+                    })
                 };
                 answers.push(self.writer.write(job, parse_of, start));
             }

@@ -11,7 +11,7 @@ use super::spelling::{
     singular, sounds_the_same,
 };
 use super::words::{NameWord, StreetName};
-use crate::country::france::lexicon::Role;
+use crate::country::france::lexicon::WordRole;
 use crate::country::gazetteer::Gazetteer;
 
 /// How many words of each name may be written as one: `delattre`, `la fayette`, `a la croix`.
@@ -207,7 +207,7 @@ impl<'a> Pairing<'a> {
         }
         let is_plural = singular(asked_text) == singular(found_text);
         let is_feminine =
-            asked.has(Role::Contrast) && is_slip(asked_text, found_text) && found.has(Role::Contrast);
+            asked.has(WordRole::Contrast) && is_slip(asked_text, found_text) && found.has(WordRole::Contrast);
         if is_plural
             || is_feminine
             || asked.sounds_like(found)

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::pairing::{NameSide, Pairing, Spelling};
 use super::rarity::Rarity;
 use super::words::{NameWord, SharedWords, StreetName};
-use crate::country::france::lexicon::{Role, other_names_of};
+use crate::country::france::lexicon::{WordRole, other_names_of};
 use crate::country::france::people::is_a_person;
 use crate::country::gazetteer::Gazetteer;
 
@@ -129,7 +129,7 @@ pub fn compare_streets(
     let is_sure =
         |&&index: &&usize| found.pairs[index].is_some_and(|pair| pair.spelling < Spelling::OtherWord);
     // `Victor` alone does not name `Victor Hugo`, nor `Grande` the `Grands Prés`.
-    let opens_a_name = |word: &NameWord| word.has(Role::Qualifier) || is_of_a_person(word, gazetteer);
+    let opens_a_name = |word: &NameWord| word.has(WordRole::Qualifier) || is_of_a_person(word, gazetteer);
     let is_telling = |&index: &usize| found.is_last(index) || !opens_a_name(&found.words[index]);
     if !shared.iter().filter(is_sure).any(is_telling) {
         return None;
@@ -170,7 +170,7 @@ fn is_shared_word(side: &NameSide, index: usize) -> bool {
 /// Whether it is what comes before a surname.
 fn is_of_a_person(word: &NameWord, gazetteer: &Gazetteer) -> bool {
     let is_initial = word.text.len() <= 2 && word.number.is_none();
-    !word.has(Role::Contrast) && (word.is_title() || is_initial || gazetteer.is_first_name(&word.text))
+    !word.has(WordRole::Contrast) && (word.is_title() || is_initial || gazetteer.is_first_name(&word.text))
 }
 
 /// Whether it is another name of a famous person whom `side` names.
@@ -185,7 +185,7 @@ fn take_beginning(asked: &mut NameSide, found: &NameSide) -> Gap {
         return Gap::None;
     };
     let mut before = asked.own.start..start;
-    let is_of_the_name = |index: usize| asked.is_paired(index) || asked.words[index].has(Role::Qualifier);
+    let is_of_the_name = |index: usize| asked.is_paired(index) || asked.words[index].has(WordRole::Qualifier);
     if asked.type_index.is_some() || before.is_empty() || before.any(is_of_the_name) {
         return Gap::None;
     }
@@ -211,12 +211,12 @@ fn take_ending(
     let is_repeated = ending.iter().all(|word| word.is_link() || name.iter().any(|own| own.is_same_as(word)));
     // These stay in the name: `rue de la Grande Rue`, and `RN 43` for `Route Nationale`.
     let is_preposition = ending.iter().all(NameWord::is_link);
-    if (is_repeated && !is_preposition) || (last.has(Role::Road) && first.number.is_some()) {
+    if (is_repeated && !is_preposition) || (last.has(WordRole::Road) && first.number.is_some()) {
         return Gap::None;
     }
     asked.own.end = end;
     let is_suffix = rest.is_empty() && (first.text.len() == 1 || matches!(&*first.text, "bis" | "ter"));
-    if is_suffix && name.iter().any(|word| word.has(Role::Road) && !word.is_link()) {
+    if is_suffix && name.iter().any(|word| word.has(WordRole::Road) && !word.is_link()) {
         // `RD 6C` is another road than `RD 6`.
         return Gap::Contrast;
     }
@@ -227,16 +227,16 @@ fn take_ending(
     let awaits_a_surname = is_of_a_person(last, gazetteer) && found.own.len() <= 2;
     // The base shows where the street ends, so the surname may come first too.
     let is_a_person = ending.len() <= MAX_WORDS_OF_A_PERSON
-        && !ending.iter().any(|word| word.has(Role::Contrast))
+        && !ending.iter().any(|word| word.has(WordRole::Contrast))
         && (is_a_person(gazetteer, texts.iter().copied())
             || (is_a_person(gazetteer, texts.iter().copied().take(2).rev())
                 && !is_of_a_person(last, gazetteer)));
-    let opens_a_detail = !rest.is_empty() && (first.has(Role::Detail) || first.street_type().is_some());
+    let opens_a_detail = !rest.is_empty() && (first.has(WordRole::Detail) || first.street_type().is_some());
     if opens_a_detail || first.is_remark || (is_a_person && !awaits_a_surname) {
         Gap::Detail
     } else if awaits_a_surname
-        || last.has(Role::Qualifier)
-        || (first.has(Role::Contrast) && first.number.is_none())
+        || last.has(WordRole::Qualifier)
+        || (first.has(WordRole::Contrast) && first.number.is_none())
     {
         Gap::Contrast
     } else if first.is_link() && first.text.starts_with('d') {
@@ -275,7 +275,7 @@ impl<'a> Unpaired<'a> {
                     Gap::Alias
                 } else if word.is_remark || word.is_year {
                     Gap::Optional
-                } else if word.has(Role::Contrast) || word.has(Role::Qualifier) {
+                } else if word.has(WordRole::Contrast) || word.has(WordRole::Qualifier) {
                     Gap::Contrast
                 } else if is_before_the_name && word.is_title() {
                     unpaired.names_a_person = true;
@@ -342,18 +342,20 @@ fn compare_types(asked: &NameSide, found: &NameSide) -> TypeMatch {
     let lone_type =
         |side: &NameSide| side.words[side.type_index.filter(|&index| !side.is_paired(index))?].street_type();
     let has_regional_type =
-        |side: &NameSide| side.words[side.own.clone()].iter().any(|word| word.has(Role::Regional));
+        |side: &NameSide| side.words[side.own.clone()].iter().any(|word| word.has(WordRole::Regional));
     let is_named_after_a_place = found.own.len() > 2 && found.is_link(found.own.start + 1);
     match (lone_type(asked), lone_type(found)) {
         (None, None) => TypeMatch::Same,
         (Some(_), None) if has_regional_type(found) => TypeMatch::Regional,
         (Some(_), None) if found.type_index.is_some() => TypeMatch::Doubled,
         (None, Some(_)) if asked.type_index.is_some() => TypeMatch::Doubled,
-        (Some(Role::Area), None) | (None, Some(Role::Area)) => TypeMatch::Doubled,
+        (Some(WordRole::Area), None) | (None, Some(WordRole::Area)) => TypeMatch::Doubled,
         (Some(_), None) => TypeMatch::Added,
-        (None | Some(Role::Area), Some(_)) if is_named_after_a_place => TypeMatch::Hamlet,
+        (None | Some(WordRole::Area), Some(_)) if is_named_after_a_place => TypeMatch::Hamlet,
         (None, Some(_)) => TypeMatch::Missing,
-        (Some(Role::Way), Some(Role::Way)) | (Some(Role::Area), Some(Role::Area)) => TypeMatch::OtherWay,
+        (Some(WordRole::Way), Some(WordRole::Way)) | (Some(WordRole::Area), Some(WordRole::Area)) => {
+            TypeMatch::OtherWay
+        }
         (Some(_), Some(_)) => TypeMatch::OtherFamily,
     }
 }

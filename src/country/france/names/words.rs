@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::rarity::Rarity;
 use super::spelling::sound_of;
 use crate::country::france::ROMAN_NUMERALS;
-use crate::country::france::lexicon::{Meaning, Role, meanings};
+use crate::country::france::lexicon::{Meaning, WordRole, meanings};
 use crate::country::france::normalize::ORDINALS;
 use crate::country::france::numbers::{UNITS, number_in_words};
 use crate::country::write_plain_form;
@@ -71,22 +71,22 @@ impl NameWord {
         }
     }
 
-    pub fn has(&self, role: Role) -> bool {
+    pub fn has(&self, role: WordRole) -> bool {
         self.meanings.iter().any(|meaning| meaning.role == role)
     }
 
     /// A short form that can mean something else does not count: `col` is more often a pass than a colonel.
     pub fn is_title(&self) -> bool {
         let is_written = |meaning: &Meaning| meaning.is_sure || self.text.starts_with(meaning.word);
-        self.meanings.iter().any(|meaning| meaning.role == Role::Title && is_written(meaning))
+        self.meanings.iter().any(|meaning| meaning.role == WordRole::Title && is_written(meaning))
     }
 
     pub fn is_link(&self) -> bool {
-        self.has(Role::Link)
+        self.has(WordRole::Link)
     }
 
     /// Its family of street types, if it is one.
-    pub fn street_type(&self) -> Option<Role> {
+    pub fn street_type(&self) -> Option<WordRole> {
         self.meanings.iter().map(|meaning| meaning.role).find(|role| role.is_street_type())
     }
 
@@ -127,7 +127,7 @@ impl StreetName {
         let end = words.len();
         words.extend(read_words(text, own.end..around.end, false).into_iter().take(MAX_WORDS_AROUND));
         for index in 1..words.len() {
-            if words[index - 1].has(Role::Month) && words[index].number.is_some() {
+            if words[index - 1].has(WordRole::Month) && words[index].number.is_some() {
                 // `8 mai 45` is `8 mai 1945`.
                 words[index].number = words[index].number.map(|year| year % 100);
                 words[index].is_year = true;
@@ -148,7 +148,7 @@ impl StreetName {
 
     /// As `RN 7` and `route départementale 14` are.
     pub fn is_road(&self) -> bool {
-        matches!(self.without_type(), [class, number, ..] if class.has(Role::Road) && number.number.is_some())
+        matches!(self.without_type(), [class, number, ..] if class.has(WordRole::Road) && number.number.is_some())
     }
 
     fn without_type(&self) -> &[NameWord] {
@@ -241,7 +241,7 @@ fn read_words(text: &str, range: Range<usize>, opens_name: bool) -> Vec<NameWord
     // `Grande Rue` is `rue Grande`.
     if let [first, second, ..] = &mut words[..]
         && opens_name
-        && first.has(Role::Qualifier)
+        && first.has(WordRole::Qualifier)
         && second.street_type().is_some()
     {
         std::mem::swap(first, second);
@@ -271,7 +271,8 @@ fn leading_road(pieces: &[Piece]) -> Option<(&'static str, usize)> {
     let has_sign = number > 1 && NUMBER_SIGNS.contains(&pieces[number - 1].text);
     let lengths = [number, number - usize::from(has_sign)];
     lengths.into_iter().filter(|&length| length <= MAX_WORDS_IN_A_FORM).find_map(|length| {
-        let road = meanings(joined(&pieces[..length])).iter().find(|meaning| meaning.role == Role::Road)?;
+        let road =
+            meanings(joined(&pieces[..length])).iter().find(|meaning| meaning.role == WordRole::Road)?;
         Some((road.word, length))
     })
 }
@@ -281,7 +282,7 @@ fn leading_word(pieces: &[Piece]) -> (NameWord, usize) {
     let number = leading_number(pieces);
     let listed_form = || {
         let is_listed = |&length: &usize| {
-            meanings(joined(&pieces[..length])).iter().any(|meaning| meaning.role != Role::Road)
+            meanings(joined(&pieces[..length])).iter().any(|meaning| meaning.role != WordRole::Road)
         };
         (2..=pieces.len().min(MAX_WORDS_IN_A_FORM)).rev().find(is_listed)
     };

@@ -1,0 +1,71 @@
+//! Finds the commune that an address names.
+
+use super::citycode::Citycode;
+use crate::country::Country;
+use crate::country::gazetteer::{Gazetteer, Place, PlaceKind};
+
+/// The one commune that agrees with all the normal forms given, or its arrondissement where they say which.
+pub fn settle_citycode(
+    gazetteer: &Gazetteer,
+    town: Option<&str>,
+    postcode: Option<&str>,
+    arrondissement: Option<&str>,
+) -> Option<Citycode> {
+    let code = match (town, postcode) {
+        (Some(town), Some(postcode)) => only_commune(gazetteer.named_in(town, Country::FRANCE, postcode)),
+        (Some(town), None) => only_commune(gazetteer.named_plainly(town)).map(Citycode::city),
+        (None, Some(postcode)) => only_commune(gazetteer.served_by(Country::FRANCE, postcode)),
+        (None, None) => None,
+    }?;
+    let city = code.city();
+    match arrondissement.and_then(|number| city.arrondissement(number.parse().ok()?)) {
+        Some(written) if code == city || code == written => Some(written),
+        Some(_) => Some(city),
+        None => Some(code),
+    }
+}
+
+/// A commune's present name comes before the former and postal names of others.
+fn only_commune(places: impl Iterator<Item = Place> + Clone) -> Option<Citycode> {
+    let has_current =
+        places.clone().any(|place| place.kind == PlaceKind::Current && place.citycode.is_some());
+    let mut codes = places
+        .filter(|place| !has_current || place.kind == PlaceKind::Current)
+        .filter_map(|place| place.citycode);
+    let first = codes.next()?;
+    codes.try_fold(first, |settled, code| match code {
+        _ if code == settled => Some(code),
+        _ => Some(code.city()).filter(|&city| city == settled.city()),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_citycode_is_given_only_where_the_town_and_postcode_settle_it() {
+        for (town, postcode, arrondissement, expected) in [
+            ("brest", "", "", "29019"),
+            ("", "29200", "", "29019"),
+            ("saint denis", "", "", ""),
+            ("saint denis", "97400", "", "97411"),
+            ("brest", "14000", "", ""),
+            ("xqzwk", "29200", "", ""),
+            ("", "01400", "", ""),
+            ("boulogne", "92100", "", "92012"),
+            ("caen", "14076", "", "14118"),
+            ("annecy le vieux", "74940", "", "74010"),
+            ("ajaccio", "20000", "", "2A004"),
+            ("paris", "", "", "75056"),
+            ("paris", "75015", "", "75115"),
+            ("lyon", "", "3", "69383"),
+            ("paris", "75015", "12", "75056"),
+        ] {
+            let given = |text: &'static str| Some(text).filter(|text| !text.is_empty());
+            let code =
+                settle_citycode(Gazetteer::built_in(), given(town), given(postcode), given(arrondissement));
+            assert_eq!(code.as_ref().map_or("", Citycode::as_str), expected, "{town} {postcode}");
+        }
+    }
+}
