@@ -70,7 +70,7 @@ pub mod internal {
         pub use crate::files::reverse::{NoParser, Reversed};
         pub use crate::files::{
             AddressColumns, Answer, CloseCall, FileError, Frame, NoAnswer, ReadOptions, ResultColumns,
-            ResultOptions, Role, Row, RowError, results_batch,
+            ResultOptions, Role, Row, RowError, Upload, results_batch,
         };
         pub use crate::geocode::matching::{AddressList, Matcher, Prepared, expand};
         pub use crate::tagging::plain_words;

@@ -7,6 +7,7 @@ mod building;
 mod common;
 mod damage;
 mod download;
+mod forged;
 mod matching;
 mod own_index;
 mod published;
