@@ -19,7 +19,7 @@ const INDEX: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/index/format-
 
 libfuzzer_sys::fuzz_target!(init: allow_panics_in_fst(), |bytes: &[u8]| {
     match std::env::var("FUZZ_READER").unwrap().as_str() {
-        "index" => _ = forged::look_up_in(bytes),
+        "index" => forged::open(bytes).iter().for_each(forged::look_up_places),
         "decisions" => decisions(bytes),
         "csv" => csv(bytes),
         "queries" => query(bytes),

@@ -3,7 +3,7 @@ use std::path::Path;
 use facteur::geocode::{Coordinates, GeocodeError, Geocoder, IndexError};
 
 use crate::common::Folder;
-use crate::{BASE, PARSER, assert_verdicts, index_bytes, locate};
+use crate::{BASE, PARSER, assert_verdicts, forged, index_bytes, locate};
 
 const TEXT: &str = "2 bis rue des Tilleuls 14000 Caen";
 
@@ -100,6 +100,40 @@ fn a_changed_byte_is_always_noticed_and_never_changes_an_answer() {
         assert!(geocoder.verify().is_err(), "byte {place}");
     }
     assert!(refused_at_first_use > 0);
+}
+
+#[test]
+fn a_malformed_tree_is_refused_though_its_checksum_is_right() {
+    const TREE_START: &[u8] = b"\xfb\x35\x10\x00";
+    let bytes = index_bytes(BASE);
+    let tree = bytes.windows(4).position(|window| window == TREE_START).unwrap();
+    let runs = usize::from(bytes[tree + 4]);
+    let nodes = runs + runs.div_ceil(16) + usize::from(runs > 16);
+    let (node_size, first_child_of_root) = (tree + 2, tree + 8 + 16 * nodes + 2 * (nodes - 1));
+    for (place, value) in
+        [(node_size, 1), (first_child_of_root, 255), (first_child_of_root, 4 * (nodes as u8 - 1))]
+    {
+        let mut damaged = bytes.clone();
+        damaged[place] = value;
+        let geocoder = forged::open(&damaged).unwrap();
+        let found = geocoder.reverse(Coordinates::new(49.18, -0.369).unwrap(), &Default::default());
+        assert!(matches!(found, Err(IndexError::Damaged { .. })), "byte {place}");
+    }
+}
+
+#[test]
+fn no_changed_byte_causes_a_panic_though_the_checksums_are_right() {
+    let bytes = index_bytes(BASE);
+    let mut opened = 0;
+    for place in (0..bytes.len()).step_by(11) {
+        let mut damaged = bytes.clone();
+        damaged[place] ^= 0xff;
+        if let Ok(geocoder) = forged::open(&damaged) {
+            forged::look_up_places(&geocoder);
+            opened += 1;
+        }
+    }
+    assert!(opened > bytes.len() / 12, "{opened}");
 }
 
 #[test]

@@ -3,7 +3,9 @@
 use std::io::Write;
 use std::sync::LazyLock;
 
-use facteur::geocode::{Coordinates, Feature, Filters, Geocoder, Kind, ReverseOptions, SuggestOptions};
+use facteur::geocode::{
+    Coordinates, Feature, Filters, Geocoder, IndexError, Kind, ReverseOptions, SuggestOptions,
+};
 use facteur::{Gazetteer, Model, Parser, Parses};
 use tempfile::NamedTempFile;
 
@@ -41,11 +43,15 @@ pub fn saved(bytes: &[u8]) -> NamedTempFile {
     file
 }
 
-/// Any answer and any error will do. Gives whether the index opened.
-pub fn look_up_in(bytes: &[u8]) -> bool {
+/// With right checksums in place of those in `bytes`.
+pub fn open(bytes: &[u8]) -> Result<Geocoder, IndexError> {
     let mut bytes = bytes.to_vec();
     set_checksums(&mut bytes);
-    let Ok(geocoder) = Geocoder::open(saved(&bytes)) else { return false };
+    Geocoder::open(saved(&bytes))
+}
+
+/// Any answer and any error will do.
+pub fn look_up_places(geocoder: &Geocoder) {
     geocoder.verify().ok();
     for parse in PARSES.iter().flatten() {
         let Ok(location) = geocoder.locate_parse(Gazetteer::built_in(), parse) else { continue };
@@ -64,7 +70,6 @@ pub fn look_up_in(bytes: &[u8]) -> bool {
         let found = [geocoder.suggest(text, &suggest), geocoder.reverse(point, &reverse)];
         found.into_iter().flatten().flat_map(|found| found.features).for_each(read_whole);
     }
-    true
 }
 
 fn read_whole(feature: Feature) {

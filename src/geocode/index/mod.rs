@@ -38,6 +38,7 @@ mod similar;
 mod storage;
 mod suggest;
 mod towns;
+mod word_map;
 mod writer;
 
 pub use self::builder::{BadRows, IndexBuilder};

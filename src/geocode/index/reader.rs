@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 use std::path::Path;
+use std::sync::OnceLock;
 
 use bytemuck::Pod;
 
@@ -12,6 +13,7 @@ use super::format::{
     VERSION, next_field, unpack_postings, write_regular_id,
 };
 use super::storage::{AlignedBytes, LoadedPart, Storage};
+use super::word_map::WordMap;
 use crate::country::france::Citycode;
 use crate::country::france::departments::department_of_citycode;
 use crate::geocode::date::Date;
@@ -23,6 +25,8 @@ pub struct IndexFile {
     /// `None` in format 1.
     contents: Option<Contents>,
     pub date: Option<Date>,
+    /// Set by the first reverse look-up.
+    pub has_sound_tree: OnceLock<bool>,
     departments: BTreeSet<String>,
     /// Each town's number. A search of the towns' records would miss the processor's cache at every step.
     by_citycode: foldhash::HashMap<[u8; 5], u32>,
@@ -35,7 +39,7 @@ pub struct Directory<'a> {
     pub file: &'a IndexFile,
     pub towns: &'a [TownRecord],
     postings: &'a [u32],
-    lookup: fst::Map<&'a [u8]>,
+    lookup: WordMap<'a>,
     text: &'a [u8],
 }
 
@@ -99,6 +103,7 @@ impl IndexFile {
             directory,
             contents,
             date,
+            has_sound_tree: OnceLock::new(),
             departments: BTreeSet::new(),
             by_citycode: foldhash::HashMap::default(),
             blocks: Box::default(),
@@ -130,7 +135,7 @@ impl IndexFile {
                 file: self,
                 towns: take(bytes, self.header.towns)?,
                 postings: take(bytes, self.header.postings)?,
-                lookup: fst::Map::new(take(bytes, self.header.lookup_bytes)?).ok()?,
+                lookup: WordMap::new(take(bytes, self.header.lookup_bytes)?)?,
                 text: take(bytes, self.header.text_bytes)?,
             })
         };

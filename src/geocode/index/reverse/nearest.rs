@@ -2,7 +2,7 @@
 
 use geo_index::rtree::{Node, RTreeIndex, RTreeRef};
 
-use super::runs::{HouseRun, bounds_of};
+use super::runs::{HouseRun, bounds_of, is_sound_tree};
 use crate::geocode::index::error::IndexError;
 use crate::geocode::index::feature::Feature;
 use crate::geocode::index::format::{Bounds, Point, Section};
@@ -74,6 +74,13 @@ pub fn nearest<'a>(
 ) -> Result<Found<'a>, IndexError> {
     let file = directory.file;
     let tree_bytes: &[u8] = file.section(Section::Tree)?;
+    let runs = file.section::<HouseRun>(Section::Runs)?;
+    if runs.is_empty() {
+        return Ok(StepBudget::new(0).found(Vec::new()));
+    }
+    if !file.has_sound_tree.get_or_init(|| is_sound_tree(tree_bytes, runs.len())) {
+        return Err(file.damaged());
+    }
     let tree = RTreeRef::<i32>::try_new(&tree_bytes).map_err(|_| file.damaged())?;
     let mut budget = StepBudget::new(options.max_steps);
     let limit = options.limit.min(MAX_LIMIT);
@@ -91,7 +98,7 @@ pub fn nearest<'a>(
     }
     let mut walk = Walk {
         directory,
-        runs: file.section(Section::Runs)?,
+        runs,
         origin: DistanceOrigin::new(point),
         filters: &options.filters,
         towns,

@@ -6,7 +6,7 @@
 use bytemuck::{Pod, Zeroable};
 use geo_index::indices::MutableIndices;
 use geo_index::rtree::sort::{Sort, SortParams};
-use geo_index::rtree::{DEFAULT_RTREE_NODE_SIZE, Node, RTreeBuilder, RTreeIndex};
+use geo_index::rtree::{DEFAULT_RTREE_NODE_SIZE, Node, RTreeBuilder, RTreeIndex, RTreeRef};
 
 use crate::geocode::index::format::{Bounds, Point};
 use crate::geocode::index::reader::Streets;
@@ -81,6 +81,23 @@ struct AsPacked;
 
 impl Sort<i32> for AsPacked {
     fn sort(_: &mut SortParams<i32>, _: &mut [i32], _: &mut MutableIndices) {}
+}
+
+/// Whether `bytes` have the shape of a tree over so many `runs`. On others, the library panics or goes round in circles.
+pub fn is_sound_tree(bytes: &[u8], runs: usize) -> bool {
+    /// The library counts places in a tree by the edges of its boxes.
+    const EDGES: usize = 4;
+    let sizes = [&DEFAULT_RTREE_NODE_SIZE.to_le_bytes()[..], &(runs as u32).to_le_bytes()].concat();
+    if bytes.get(2..8) != Some(&sizes) {
+        return false;
+    }
+    let Ok(tree) = RTreeRef::<i32>::try_new(&bytes) else { return false };
+    let level_starts = [&[0], tree.level_bounds()].concat();
+    level_starts.windows(3).all(|starts| {
+        let parents = starts[1] / EDGES..starts[2] / EDGES;
+        let first_children = (starts[0]..starts[1]).step_by(NODE_SIZE * EDGES);
+        parents.map(|parent| tree.indices().get(parent)).eq(first_children)
+    })
 }
 
 /// The box that holds all the runs under a node.

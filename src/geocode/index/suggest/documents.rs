@@ -13,6 +13,7 @@ use crate::country::france::main_words::{street_words, town_words};
 use crate::geocode::index::error::IndexError;
 use crate::geocode::index::format::{Bounds, Section};
 use crate::geocode::index::reader::{IndexFile, part_of};
+use crate::geocode::index::word_map::WordMap;
 
 /// Its words are the main words of its name, then the minor ones, then its context. A street's context is its former
 /// commune and its hamlets. A town's is its postcodes, department, arrondissement and other names.
@@ -51,7 +52,7 @@ pub struct TownDocuments {
 
 pub struct Documents<'a> {
     /// From a word to its number.
-    pub vocabulary: fst::Map<&'a [u8]>,
+    pub vocabulary: WordMap<'a>,
     pub all: &'a [Document],
     pub town_bounds: &'a [Bounds],
     words: &'a [WordRecord],
@@ -77,7 +78,7 @@ impl Document {
 impl<'a> Documents<'a> {
     pub fn new(file: &'a IndexFile) -> Result<Self, IndexError> {
         Ok(Self {
-            vocabulary: fst::Map::new(file.section(Section::Vocabulary)?).map_err(|_| file.damaged())?,
+            vocabulary: WordMap::new(file.section(Section::Vocabulary)?).ok_or_else(|| file.damaged())?,
             all: file.section(Section::Documents)?,
             town_bounds: file.section(Section::TownBounds)?,
             words: file.section(Section::Words)?,

@@ -3,7 +3,6 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use fst::{IntoStreamer, Streamer};
 use levenshtein_automata::LevenshteinAutomatonBuilder;
 
 use super::documents::{Documents, is_minor};
@@ -91,13 +90,13 @@ impl<'t> Term<'t> {
         let is_cut = self.is_cut && self.text.len() > MISTYPED_BYTES.start;
         let automaton =
             if is_cut { AUTOMATA.build_prefix_dfa(self.text) } else { AUTOMATA.build_dfa(self.text) };
-        let mut words = documents.vocabulary.search(&automaton).into_stream();
-        while let Some(word) = words.next().map(|(_, word)| word as u32)
+        let mut words = documents.vocabulary.search(&automaton);
+        while let Some(word) = words.next().map(|word| word as u32)
             && budget.spend(TYPO_FOUND_STEPS)
         {
             match self.typos.last_mut() {
-                Some(range) if range.end == word => range.end += 1,
-                _ => self.typos.push(word..word + 1),
+                Some(range) if range.end == word => range.end = word.saturating_add(1),
+                _ => self.typos.push(word..word.saturating_add(1)),
             }
         }
     }
@@ -124,7 +123,7 @@ impl<'t> Term<'t> {
 
     /// All the words that it matches, each once.
     pub fn words(&self) -> Vec<Range<u32>> {
-        let exact = self.exact.into_iter().flatten().map(|word| word..word + 1);
+        let exact = self.exact.into_iter().flatten().map(|word| word..word.saturating_add(1));
         let mut ranges: Vec<_> =
             exact.chain([self.completions.clone()]).chain(self.typos.iter().cloned()).collect();
         ranges.sort_by_key(|range| range.start);
@@ -140,10 +139,8 @@ impl<'t> Term<'t> {
 }
 
 fn beginning_with(prefix: &str, documents: &Documents) -> Range<u32> {
-    let first_from = |bound: &[u8]| {
-        let mut words = documents.vocabulary.range().ge(bound).into_stream();
-        words.next().map_or(documents.vocabulary.len() as u32, |(_, word)| word as u32)
-    };
+    let words = &documents.vocabulary;
+    let first_from = |bound: &[u8]| words.first_from(bound).map_or(words.count() as u32, |word| word as u32);
     // No text in UTF-8 has the byte 0xff.
     first_from(prefix.as_bytes())..first_from(&[prefix.as_bytes(), &[0xff]].concat())
 }
