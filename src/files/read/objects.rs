@@ -151,23 +151,24 @@ impl Objects {
         let (address, lack) =
             match self.address(TableSample { headings: &names, rows: &[], excluded: &stale }) {
                 Ok(address) => (address, None),
-                Err(lack) => (AddressColumns::default(), Some(lack)),
+                Err(lack) => (AddressColumns::default(), Some(lack.to_string())),
             };
         Shape { layout: self.placed(Layout::new(names, address, &stale, &self.own)), lack }
     }
 
-    fn address(&self, sample: TableSample) -> Result<AddressColumns, String> {
+    fn address(&self, sample: TableSample) -> Result<AddressColumns, FileError> {
         let keys = sample.headings;
+        let lack = FileError::Content;
         if self.has_points {
             let columns = point_columns(keys, &self.wanted, sample.excluded);
             self.seen.iter().for_each(|seen| _ = seen.fetch_or(columns.is_ok(), Ordering::Relaxed));
-            return columns.map_err(|error| format!("has no clear point; {error}"));
+            return columns.map_err(|error| lack(format!("has no clear point; {error}")));
         }
         if self.wanted.is_empty() {
             let detected = || detect(sample, &[]).map(|detected| detected.address);
             let Some(text) = keys.iter().rposition(|key| key == "text") else {
                 return detected()
-                    .map_err(|undecided| format!("has no \"text\"; {}", refusal(undecided, keys)));
+                    .map_err(|undecided| lack(format!("has no \"text\"; {}", refusal(undecided, keys))));
             };
             // In our own output, `text` was joined from the keys that the user may since have corrected.
             let joined_from = (!sample.excluded.is_empty()).then(detected).and_then(Result::ok);
@@ -183,10 +184,10 @@ impl Objects {
             }
         }
         if chosen.is_empty() {
-            return Err(format!("has none of the keys {:?}", self.wanted));
+            return Err(lack(format!("has none of the keys {:?}", self.wanted)));
         }
         choose(sample, &chosen)
-            .map_err(|undecided| format!("has no clear address; {}", refusal(undecided, keys)))
+            .map_err(|undecided| lack(format!("has no clear address; {}", refusal(undecided, keys))))
     }
 
     /// Gives each key its position among the output table's columns.
