@@ -7,11 +7,11 @@ import re
 import shutil
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
-import pyspark
 import pytest
 
 FILES = 8
@@ -83,7 +83,7 @@ def test_spark_gives_the_librarys_rows_from_two_workers(root, source, answers, t
         "eventLog.compress": "false",
         "eventLog.rolling.enabled": "false",
     }
-    home = Path(pyspark.__file__).parent
+    home = Path(find_spec("pyspark").origin).parent
     environment = {"SPARK_HOME": str(home), "SPARK_LOCAL_IP": "127.0.0.1", "PYSPARK_PYTHON": sys.executable}
     flags = [f"--conf=spark.{name}={value}" for name, value in settings.items()]
     script = root / "examples/python/with_spark.py"
@@ -101,7 +101,7 @@ def test_spark_finds_the_duplicates_of_each_town(root, tmp_path):
     texts = ["4 rue Haute 29200 Brest", "4 rue Haute Caen", "4 r Haute, Brest", None]
     texts += ["5 rue Étienne Marcel 75001 Paris", "5 rue Etienne Marcel 75002"]
     pq.write_table(pa.table({"id": range(10, 16), "adresse": texts}), tmp_path / "in.parquet")
-    home = Path(pyspark.__file__).parent
+    home = Path(find_spec("pyspark").origin).parent
     environment = {"SPARK_HOME": str(home), "SPARK_LOCAL_IP": "127.0.0.1", "PYSPARK_PYTHON": sys.executable}
     flags = ["--master=local[1]", "--conf=spark.ui.enabled=false", "--conf=spark.driver.host=127.0.0.1"]
     script = root / "examples/python/dedupe_with_spark.py"
