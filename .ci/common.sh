@@ -43,8 +43,7 @@ from_conda_forge() {
 
 # Makes every later Cargo command use the same build of the code.
 use_test_build() {
-    # `cargo clippy` would compile every dependency a second time. Its driver lints our crates as it builds them.
-    export RUSTC_WORKSPACE_WRAPPER=clippy-driver CLIPPY_ARGS=--deny=warnings
+    export RUSTC_WORKSPACE_WRAPPER=$PWD/.ci/compiler CLIPPY_ARGS=--deny=warnings
     # Neither is worth its time in a build that is made once.
     export CARGO_INCREMENTAL=0 CARGO_PROFILE_DEV_DEBUG=false
     export PYO3_BUILD_EXTENSION_MODULE=1 PYO3_NO_PYTHON=1
