@@ -12,7 +12,7 @@ from statistics import median
 
 from harness import FACTEUR, ROOT, Run, argument_parser, build, measure, read_texts, repeated, write_texts
 
-# A shorter file is repeated for facteur, which keeps no result or word from one row to the next.
+# A shorter file is repeated for facteur, which keeps no result. Its tokenizer does cache words.
 LEAST_ROWS = 250_000
 CONTESTANTS = {
     "small, one thread": ["--model=small", "--threads=1"],
