@@ -5,7 +5,8 @@ use std::ops::Range;
 use crate::country::france::lexicon::{WordRole, meanings};
 use crate::country::france::normalize;
 use crate::country::france::places::full_suffix;
-use crate::country::label::{CODE_POSTAL, NOM_COMMUNE, NOM_VOIE, NUMERO, REP};
+use crate::country::label::{CODE_POSTAL, DESTINATAIRE, NOM_COMMUNE, NOM_VOIE, NUMERO, REP};
+use crate::country::plain_form;
 use crate::parser::{Parse, SpanRef};
 
 /// Five digits are a postcode.
@@ -26,9 +27,13 @@ impl<'a> House<'a> {
     /// For the street whose name is at `street` in the text.
     pub fn of(parse: Parse<'a>, street: &Range<usize>) -> Option<Self> {
         let text = parse.text();
+        if let Some(house) = Self::coded(parse, street) {
+            return Some(house);
+        }
         let number_bytes = (number_before(parse, street).map(bytes_of))
             .or_else(|| unlabelled_number_before(parse, street))
-            .or_else(|| number_after(parse, street).map(bytes_of))?;
+            .or_else(|| number_after(parse, street).map(bytes_of))
+            .filter(|number| !is_a_distance(&text[..number.start]))?;
         let written = &text[number_bytes.clone()];
         let digits = first_run(text, number_bytes.clone(), |c| c.is_ascii_digit());
         let number = match &digits {
@@ -43,6 +48,37 @@ impl<'a> House<'a> {
             .filter(|suffix| !is_country_code(parse, suffix))
             .unwrap_or(number_end..number_end);
         Some(Self { number, suffix: &text[suffix_bytes.clone()], number_bytes, suffix_bytes })
+    }
+
+    /// Paris numbers some entrances as in `22P5 rue Cugnot`. The parser can take such a word for a name, or cut it.
+    fn coded(parse: Parse<'a>, street: &Range<usize>) -> Option<Self> {
+        let text = parse.text();
+        let before = text[..street.start].trim_end_matches([' ', ',']);
+        let word = before.rsplit(|c: char| !c.is_alphanumeric()).next()?;
+        let suffix = word.trim_start_matches(|c: char| c.is_ascii_digit());
+        let letters = suffix.trim_end_matches(|c: char| c.is_ascii_digit());
+        let digits = &word[..word.len() - suffix.len()];
+        let is_coded = (1..=MAX_DIGITS_OF_AN_UNLABELLED_NUMBER).contains(&digits.len())
+            && (1..=2).contains(&letters.len())
+            && (1..=2).contains(&(suffix.len() - letters.len()))
+            // Not the time in `14h30`, nor the range in `12a14`.
+            && !["h", "a", "à", "au", "et"].iter().any(|other| other.eq_ignore_ascii_case(letters));
+        if !is_coded {
+            return None;
+        }
+        let start = before.len() - word.len();
+        let is_the_house = match number_before(parse, street).filter(|number| number.byte_end <= start) {
+            // The base's own columns give it twice: `22p5 22P5 Rue Cugnot`.
+            Some(earlier) => earlier.text == digits,
+            None => span_at(parse, start).is_none_or(|span| matches!(span.label, NUMERO | DESTINATAIRE)),
+        };
+        let number_end = start + digits.len();
+        is_the_house.then_some(Self {
+            number: digits.parse().ok()?,
+            suffix,
+            number_bytes: start..number_end,
+            suffix_bytes: number_end..before.len(),
+        })
     }
 }
 
@@ -121,6 +157,13 @@ fn unlabelled_number_before(parse: Parse, street: &Range<usize>) -> Option<Range
     let is_of_something_else =
         meanings(&previous).iter().any(|meaning| matches!(meaning.role, WordRole::Detail | WordRole::Area));
     (digits.len() <= MAX_DIGITS_OF_AN_UNLABELLED_NUMBER && !is_of_something_else).then_some(digits)
+}
+
+/// Whether the number after these words is a road's kilometre point, as in `PK 34, RN 1`.
+fn is_a_distance(before: &str) -> bool {
+    let plain = plain_form(before);
+    let endings = plain.rmatch_indices(' ').take(2).map(|(space, _)| &plain[space + 1..]).chain([&*plain]);
+    endings.flat_map(meanings).any(|meaning| meaning.word == "point kilometrique")
 }
 
 /// One that no other street follows.

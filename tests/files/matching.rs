@@ -104,6 +104,14 @@ fn a_duplicate_that_may_be_somebody_elses_is_no_repeat() {
 }
 
 #[test]
+fn a_name_with_damaged_accents_repeats_the_clean_one() {
+    let list =
+        "Nom;Adresse\nHélène Dupré;12 rue Pasteur 44000 Nantes\nH?l?ne Dupré;12 rue Pasteur 44000 Nantes\n";
+    let rows = table(&Folder::with("in.csv", list).run("dedupe --input in.csv").stdout);
+    assert_eq!(cell(&rows, 2, "repeat_of"), "1");
+}
+
+#[test]
 fn rows_are_numbered_across_chunks() {
     let lines: String =
         (0..900).map(|index| format!("{} rue Haute 29200 Brest\n", index % 450 + 1)).collect();
@@ -136,7 +144,7 @@ fn a_match_is_the_row_with_the_same_flat_or_else_the_first() {
 #[test]
 fn a_base_settles_what_the_texts_cannot() {
     let folder = Folder::with("base.csv", include_str!("../../examples/data/adresses.csv"));
-    std::fs::write(folder.path("in.txt"), "4 allée des Lilas 29200 Brest\n4 avenue des Lilas 29200 Brest\n")
+    std::fs::write(folder.path("in.txt"), "12 rue Lecourbe 75015 Paris\n12 avenue Lecourbe 75015 Paris\n")
         .unwrap();
     assert_eq!(folder.run("index base.csv --output base.index").status, 0);
     for (flags, expected) in [("", Value::Null), ("--geocoder base.index", json!(1))] {

@@ -66,7 +66,7 @@ fn check_table(folder: &Folder, geocoder: &str) {
 }
 
 fn clients() -> Folder {
-    let table = "nom;adresse;cp;ville\nA;12 rue Lecourb;75020;Paris\nB;1 rue Balard;55500;Ligny-en-Barrois\n\
+    let table = "nom;adresse;cp;ville\nA;12 rue de Lecourbe;75020;Paris\nB;1 rue Balard;55500;Ligny-en-Barrois\n\
         C;3 rue de l'Eglise;49500;Segré-en-Anjou Bleu\n";
     Folder::with("in.csv", table)
 }

@@ -161,10 +161,68 @@ fn a_like_name_is_not_trusted() {
 }
 
 #[test]
+fn two_slight_differences_make_another_street() {
+    assert_outcomes(
+        "13 rue Robert Delord 05200 Embrun => not trusted
+        18 rue des Fausses Braies 05200 Embrun => not trusted
+        3 avenue Audibert Zorglub 05200 Embrun => not trusted
+        1 rue Alexandre Dumas 05200 Embrun => not trusted
+        16 rue du Serre 75009 Paris => not trusted
+        7 rue Colette 75013 Paris => not trusted
+        7 rue Colette 75017 Paris => 7 Rue Collette 75017 Paris +street",
+    );
+}
+
+#[test]
+fn a_common_name_needs_its_own_type_and_all_its_words() {
+    assert_outcomes(
+        "10 place de la République 05200 Embrun => not trusted
+        5 rue du Port 05200 Embrun => not trusted
+        rue Arthur Audibert 05200 Embrun => Avenue Arthur Audibert 05200 Embrun +street +street_type
+        5 Lotissement Chemin des Barrières 05200 Embrun => 5 Lotissement Chemin des Barrières 05200 Embrun
+        5 Chemin des Barrières 05200 Embrun => 5 Chemin des Barrières 05200 Embrun",
+    );
+}
+
+#[test]
+fn a_house_that_the_base_lists_as_a_street_is_in_its_true_street() {
+    assert_outcomes(
+        "22P5 rue Cugnot 75018 Paris => 22p5 Rue Cugnot 75018 Paris
+        22p5 22P5 Rue Cugnot 75018 Paris => 22p5 Rue Cugnot 75018 Paris
+        22 rue Cugnot 75018 Paris => 22 Rue Cugnot 75018 Paris
+        42Z1 rue Neuve 75018 Paris => 42z1 Rue Neuve 75018 Paris",
+    );
+    let id = |text| locate(&GEOCODER, text).position.unwrap().id;
+    assert_eq!(id("22P5 rue Cugnot 75018 Paris"), "75118_rg16b1_00022_p5");
+    assert_eq!(id("rue Cugnot 75018 Paris"), "75118_2485");
+}
+
+#[test]
+fn a_kilometre_point_is_no_house() {
+    assert_outcomes(
+        "PK 4 RN 94 05200 Embrun => not trusted
+        Point kilométrique 4 RN 94 05200 Embrun => not trusted
+        4 RN 94 05200 Embrun => 4 Route Nationale 94 05200 Embrun",
+    );
+}
+
+#[test]
+fn an_insee_code_that_is_also_a_cedex_code_may_be_either() {
+    assert_outcomes(
+        "52 rue de Rennes 75106 Paris => 52 Rue de Rennes 75006 Paris
+        52 rue de Rennes 75106 Paris 6e => 52 Rue de Rennes 75006 Paris
+        43 rue Delambre 75106 Paris => 43 Rue Delambre 75014 Paris
+        75106 Paris => not trusted",
+    );
+}
+
+#[test]
 fn a_corner_is_its_first_street_and_two_distant_addresses_are_in_doubt() {
     assert_outcomes(
         "43 RUE DELAMBRE 54 BD EDGAR QUINET 75014 PARIS => 43 Rue Delambre 75014 Paris
         54 bd Edgar Quinet angle rue Delambre 75014 Paris => 54 Boulevard Edgar Quinet 75014 Paris
+        chemin des Fauvettes, rue Delambre 75014 Paris => not trusted
+        rond-point des Fauvettes, rue Delambre 75014 Paris => Rue Delambre 75014 Paris
         43 RUE DELAMBRE 69 BD BRUNE 75014 PARIS => not trusted
         43 RUE DELAMBRE 12 RUE DES FAUVETTES 75014 PARIS => not trusted",
     );

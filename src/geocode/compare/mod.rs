@@ -28,7 +28,9 @@ use super::official::Kind;
 use super::reason::Reason;
 use super::wanted::{InText, StreetLine, Wanted};
 use crate::country::france::departments::department_of_citycode;
-use crate::country::france::names::{Gap, Spelling, StreetMatch, StreetName, TypeMatch, compare_streets};
+use crate::country::france::names::{
+    Gap, Rarity, SharedWords, Spelling, StreetMatch, StreetName, TypeMatch, compare_streets,
+};
 use crate::country::france::normalize;
 use crate::country::gazetteer::Size;
 use crate::country::label::{CODE_POSTAL, NOM_COMMUNE, NOM_VOIE, NUMERO};
@@ -161,17 +163,46 @@ impl<'a> Comparison<'a> {
         ]);
         levels.extend(line.is_venue().then_some(Level::Venue));
         if self.house.is_none() {
-            levels.extend(line.is_numbered_road().then_some(Level::NumberedRoadAlone));
+            // The parser may have left the road's number out of its name.
+            let is_numbered = [&*line.normal_form, self.candidate.street].into_iter().any(is_numbered_road);
+            levels.extend(is_numbered.then_some(Level::NumberedRoadAlone));
             let is_road = street.street_type >= TypeMatch::OtherWay && line.normal_form.starts_with("route ");
             levels.extend(is_road.then_some(Level::RoadForAStreet));
         }
         if !street.is_exact() || self.place.is_elsewhere() {
             // A name that is in the base as it is written has not been cut into words yet.
-            let shared = street.shared.unwrap_or_else(|| line.name().shared_with_itself());
-            let rarity = if street.may_be_another_name() { Level::Rarity } else { Level::RarityAfterSlip };
-            levels.push(rarity(shared.rarity));
-            levels.extend(shared.has_several_words.then_some(Level::SeveralWords));
+            let shared =
+                street.shared.unwrap_or_else(|| line.name().shared_with_itself(self.wanted.gazetteer));
+            self.add_levels_of_chance(street, shared, &mut levels);
         }
+        levels.into_iter()
+    }
+
+    /// Those that say how likely it is that a corrected name, or one in another place, matches by chance.
+    fn add_levels_of_chance(&self, street: &StreetMatch, shared: SharedWords, levels: &mut Vec<Level>) {
+        let rarity = if street.may_be_another_name() { Level::Rarity } else { Level::RarityAfterSlip };
+        levels.push(rarity(shared.rarity));
+        let has_other_type = street.street_type >= TypeMatch::OtherWay;
+        let is_everywhere = shared.rarity == Rarity::Everywhere;
+        // People often get an article wrong, so that counts only if the number is missing too.
+        let is_corrected =
+            !street.has_same_words() || has_other_type || (!street.is_exact() && self.number.is_missing());
+        let is_part = |gap| gap == Gap::FirstName || gap >= Gap::End;
+        let is_misspelt_part =
+            street.spelling >= Spelling::Typo && [street.missing, street.extra].into_iter().any(is_part);
+        let has_telling_number = self.number == NumberLevel::SameAndHigh;
+        let is_a_hamlet = street.street_type == TypeMatch::Hamlet && self.house.is_none();
+        let is_a_rue = self.candidate.street.get(..4).is_some_and(|start| start.eq_ignore_ascii_case("rue "));
+        let signs = [
+            (Level::SeveralWords, shared.has_several_words),
+            (Level::CorrectedElsewhere, is_corrected && self.place.is_elsewhere()),
+            (Level::MisspeltPart, !shared.has_several_words && is_misspelt_part),
+            (Level::CommonPart, !shared.has_several_words && is_everywhere && street.missing >= Gap::End),
+            (Level::CommonNameOfOtherType, is_everywhere && has_other_type && !has_telling_number),
+            (Level::PersonWithNoNumber, has_other_type && shared.name_a_person && self.house.is_none()),
+            (Level::StreetOfAHamlet, is_a_hamlet && is_a_rue),
+        ];
+        levels.extend(signs.into_iter().filter_map(|(level, applies)| applies.then_some(level)));
         if street.may_be_another_name() {
             let has_postcode = matches!(self.place.postcode, PostcodeLevel::Same | PostcodeLevel::OfCommune);
             levels.extend(self.context.has_shared_name.then_some(Level::SharedName));
@@ -180,7 +211,6 @@ impl<'a> Comparison<'a> {
                 levels.push(Level::UnconfirmedByHouse(size_of_town(self.wanted, &self.candidate)));
             }
         }
-        levels.into_iter()
     }
 
     /// Why it cannot be the address, whatever else agrees.
@@ -281,6 +311,7 @@ impl<'a> Comparison<'a> {
         let is_of_other_arrondissement = wanted.arrondissement.is_some()
             && candidate.is_in_an_arrondissement()
             && wanted.places_served().any(|place| place.citycode.is_some_and(|code| code.city() != code))
+            && wanted.postcode_as_citycode != candidate.code()
             && wanted.places_served().all(|place| place.citycode != candidate.code());
         self.place.postcode >= PostcodeLevel::OfCommune || is_of_other_arrondissement
     }
@@ -318,6 +349,10 @@ impl<'a> Comparison<'a> {
         // More decimals would mean nothing.
         (score * 1000.0).round() / 1000.0
     }
+}
+
+fn is_numbered_road(name: &str) -> bool {
+    name.contains(|c: char| c.is_ascii_digit()) && StreetName::new(name).is_road()
 }
 
 fn compare_street(wanted: &Wanted, line: &StreetLine, candidate: &Candidate) -> Option<StreetMatch> {

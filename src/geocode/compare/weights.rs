@@ -38,6 +38,18 @@ pub enum Level {
     SeveralWords,
     /// For a name with a slip at most. No other street is a slip away from a rare name.
     RarityAfterSlip(Rarity),
+    /// Both the name and the postcode would be wrong: `rue Colette 75013` for the `Rue Collette` of the 17th.
+    CorrectedElsewhere,
+    /// The names share one word, which is misspelt: `rue des Fausses Braies` for `Rue des Fossés`.
+    MisspeltPart,
+    /// The text has one common word of a longer name: `rue du Port` for `Rue Port Arthur`.
+    CommonPart,
+    /// A name that most towns have, and a number that most streets have: `2 boulevard Carnot` for `2 Rue Carnot`.
+    CommonNameOfOtherType,
+    /// A square and a street that are named after one person mostly lie side by side.
+    PersonWithNoNumber,
+    /// The `Rue du Pontet` is in `Pontet`, where the `Route du Pontet` may only lead to it.
+    StreetOfAHamlet,
     // These are for a name that may be another street's.
     Rarity(Rarity),
     /// The town has several streets of that name, and none as the text writes it.

@@ -34,6 +34,7 @@ struct PendingStreet<'a> {
 
 impl TownBlock {
     pub fn new(town: &mut TownRows, variants: &Variants) -> io::Result<Self> {
+        town.adopt_strays();
         let repeats = town.streets.values_mut().map(|rows| rows.sort() as u64).sum();
         let centre = centre(town.streets.values().flat_map(|rows| &rows.houses).map(|row| row.position));
         let mut block = Self { repeats, centre, ..Self::default() };

@@ -8,7 +8,7 @@ use uuid::Uuid;
 
 use super::ban::{Row, RowFault, read_rows};
 use super::error::IndexError;
-use super::format::{BanIdRecord, Point, SEPARATOR, write_regular_id};
+use super::format::{BanIdRecord, Point, SEPARATOR, StreetFields, write_regular_id};
 use super::keys::ban_id_key;
 use super::reader::begins_as_an_index;
 use super::rows::{Base, HouseRow, StreetRows};
@@ -107,9 +107,10 @@ impl IndexBuilder {
     }
 
     fn add_row(&mut self, row: &Row, position: Point) {
+        let true_name = name_without_house(row);
         let house = HouseRow {
             number: row.number.unwrap_or(HouseRow::WHOLE_STREET),
-            variant: self.variant(row),
+            variant: self.variant(row, true_name.is_some()),
             position,
         };
         if row.number.is_some() {
@@ -117,13 +118,16 @@ impl IndexBuilder {
         }
         let town = self.base.towns.entry(row.citycode).or_default();
         self.text.clear();
-        row.street.write(&mut self.text);
-        if let Some(street) = town.streets.get_mut(self.text.as_str()) {
+        StreetFields { name: true_name.unwrap_or(row.street.name), ..row.street }.write(&mut self.text);
+        if true_name.is_some() {
+            town.strays.push((self.text.as_str().into(), house));
+        } else if let Some(street) = town.streets.get_mut(self.text.as_str()) {
             return street.push(house, row.is_entrance);
+        } else {
+            let mut street = StreetRows::default();
+            street.push(house, row.is_entrance);
+            town.streets.insert(self.text.as_str().into(), street);
         }
-        let mut street = StreetRows::default();
-        street.push(house, row.is_entrance);
-        town.streets.insert(self.text.as_str().into(), street);
         if town.name.is_empty() {
             town.name = row.town.to_owned();
         }
@@ -142,11 +146,15 @@ impl IndexBuilder {
         }
     }
 
-    fn variant(&mut self, row: &Row) -> u32 {
+    /// A stray will join a street with another id, so it keeps its whole id.
+    fn variant(&mut self, row: &Row, is_stray: bool) -> u32 {
         let Some(number) = row.number else { return 0 };
         self.text.clear();
         write_regular_id(row.street.id, number, &mut self.text);
-        let end = row.id.strip_prefix(&self.text).filter(|end| end.is_empty() || end.starts_with('_'));
+        let end = row
+            .id
+            .strip_prefix(&self.text)
+            .filter(|end| !is_stray && (end.is_empty() || end.starts_with('_')));
         if end == Some("") && row.suffix.is_empty() {
             return 0;
         }
@@ -158,4 +166,11 @@ impl IndexBuilder {
         };
         self.base.variants.0.insert_full(variant.into()).0 as u32
     }
+}
+
+/// `Rue Cugnot`, for the house `22p5` of a street named `22P5 Rue Cugnot`. Paris has a thousand such rows.
+fn name_without_house<'a>(row: &Row<'a>) -> Option<&'a str> {
+    let number = row.number.filter(|_| !row.suffix.is_empty())?;
+    let (suffix, name) = row.street.name.strip_prefix(itoa::Buffer::new().format(number))?.split_once(' ')?;
+    (suffix.eq_ignore_ascii_case(row.suffix) && name.contains(char::is_alphanumeric)).then_some(name)
 }

@@ -24,7 +24,7 @@ const RIGHT_WITHIN: f64 = 150.0;
 const PRIOR_DEVIATION: f64 = 0.7;
 /// How much a row counts when its street is taken out: as if a base lacked this share of the streets that people name,
 /// besides those that it does lack.
-const SHARE_OF_MISSING_STREETS: f64 = 0.02;
+const SHARE_OF_MISSING_STREETS: f64 = 0.04;
 const STEPS: usize = 3000;
 const LEARNING_RATE: f64 = 0.002;
 

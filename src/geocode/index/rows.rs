@@ -1,11 +1,12 @@
 //! The rows of a base in memory, by town and by street, between reading and writing.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use foldhash::fast::RandomState;
 use indexmap::{IndexMap, IndexSet};
 
-use super::format::{BanIdRecord, Point, SEPARATOR};
+use super::format::{BanIdRecord, Point, SEPARATOR, StreetFields};
+use crate::country::plain_form;
 use crate::geocode::date::Date;
 
 #[derive(Default)]
@@ -25,6 +26,8 @@ pub struct TownRows {
     pub postal_names: IndexSet<Box<str>, RandomState>,
     /// By their `StreetFields`, as text.
     pub streets: IndexMap<Box<str>, StreetRows, RandomState>,
+    /// The houses that the base lists as streets of their own, each with its `StreetFields` as text.
+    pub strays: Vec<(Box<str>, HouseRow)>,
 }
 
 #[derive(Default)]
@@ -45,6 +48,28 @@ pub struct HouseRow {
 
 impl HouseRow {
     pub const WHOLE_STREET: u32 = u32::MAX;
+}
+
+impl TownRows {
+    /// Puts each stray in the largest street with its name and postcode. With none, the first stray starts one.
+    pub fn adopt_strays(&mut self) {
+        if self.strays.is_empty() {
+            return;
+        }
+        let key = |text: &str| {
+            let (fields, _) = StreetFields::read(text);
+            (plain_form(fields.name), fields.postcode.to_owned())
+        };
+        let mut by_size: Vec<_> = self.streets.iter().enumerate().collect();
+        by_size.sort_by_key(|(_, (_, rows))| rows.houses.len() + rows.entrances.len());
+        let mut largest: HashMap<_, _> =
+            by_size.into_iter().map(|(index, (text, _))| (key(text), index)).collect();
+        for (text, house) in self.strays.drain(..) {
+            let start_one = || self.streets.insert_full(text.clone(), StreetRows::default()).0;
+            let index = *largest.entry(key(&text)).or_insert_with(start_one);
+            self.streets[index].houses.push(house);
+        }
+    }
 }
 
 impl StreetRows {

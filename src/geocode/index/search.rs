@@ -47,7 +47,7 @@ impl<'a> IndexSearch<'a> {
     /// Looks further only for as long as something better could turn up.
     fn streets(&self, line: &'a StreetLine<'a>) -> Result<Vec<Comparison<'a>>, IndexError> {
         let mut keys = vec![street_key(&line.normal_form)];
-        keys.extend(line.longer_forms().iter().map(|form| street_key(form)));
+        keys.extend(line.longer_forms().iter().chain(&line.earlier_form()).map(|form| street_key(form)));
         keys.dedup();
         let mut found = Vec::new();
         self.add_streets(line, &keys, &self.likely_towns, &mut found)?;

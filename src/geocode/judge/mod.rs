@@ -76,6 +76,12 @@ fn choose_street<'r, 'a>(
         return (&rankings[0], rankings[0].verdict());
     };
     let name = best.street.as_ref().map_or(&line.bytes, |street| &street.bytes);
+    // `chemin du Moulin, route de Gap` may be miles from that road's middle. A square or an estate is on its street.
+    let first = &wanted.lines[0];
+    let lacks_the_first = first.bytes.end <= name.start && rankings[0].verdict().is_err();
+    if lacks_the_first && best.house.is_none() && first.name().is_a_way() {
+        return (&rankings[0], rankings[0].verdict());
+    }
     let mut others = rankings
         .iter()
         .zip(&wanted.lines)

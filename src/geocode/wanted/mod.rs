@@ -201,9 +201,17 @@ impl<'a> Wanted<'a> {
         codes
     }
 
-    /// It is one if it is no postcode of the town that the text names.
+    /// It is one if it is no postcode of the town that the text names. Unless `cedex` is written, so is an
+    /// arrondissement's code that is also a cedex code of its city: `75106` is the 6th, and sorts mail for the 14th.
     fn read_postcode_as_citycode(&self) -> Option<Citycode> {
-        let code = Citycode::new(self.postcode?).filter(|_| self.parse.citycode().is_none())?;
+        let code = Citycode::new(self.postcode?)?;
+        let is_of_its_city = |place: Place| code != code.city() && place.city() == Some(code.city());
+        if self.is_cedex && self.parse.field(CEDEX).is_none() && self.places_served().any(is_of_its_city) {
+            return Some(code);
+        }
+        if self.parse.citycode().is_some() {
+            return None;
+        }
         let is_served = |place: Place| self.places_served().any(|served| served.city() == place.city());
         let is_a_postcode = match self.town {
             Some(_) => {

@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use std::ops::Range;
 
 use crate::country::france::names::StreetName;
-use crate::country::france::normalize;
+use crate::country::france::{is_street_type, normalize};
 use crate::country::label::{
     BATIMENT, BP, CEDEX, CODE_POSTAL, DESTINATAIRE, LIEU_DIT, NOM_COMMUNE, NOM_VOIE, NUMERO, REP,
 };
@@ -80,14 +80,19 @@ impl<'a> StreetLine<'a> {
         self.name.get_or_init(|| StreetName::within(self.text, self.bytes.clone(), self.around.clone()))
     }
 
-    pub fn is_numbered_road(&self) -> bool {
-        self.normal_form.contains(|c: char| c.is_ascii_digit()) && self.name().is_road()
-    }
-
     /// The normal forms that the name has if its last words are no part of it.
     pub fn shorter_forms(&self) -> impl Iterator<Item = &str> {
         let beginnings = self.normal_form.match_indices(' ').map(|(end, _)| &self.normal_form[..end]);
         beginnings.skip(1).take(MAX_ADDED_WORDS)
+    }
+
+    /// The normal form that the name has if it starts with the type before it: `lotissement chemin des Barrières`.
+    pub fn earlier_form(&self) -> Option<String> {
+        let before = self.text[self.around.start..self.bytes.start].trim_end();
+        let word = before.rsplit([' ', ',', '\n']).next().filter(|word| !word.is_empty())?;
+        let form =
+            normalize(NOM_VOIE, &self.text[self.around.start + before.len() - word.len()..self.bytes.end]);
+        form.split(' ').next().is_some_and(is_street_type).then_some(form)
     }
 
     /// The normal forms that the name has if it goes on with the next word, or the next few.

@@ -16,4 +16,4 @@ pub use self::pairing::Spelling;
 pub use self::rarity::Rarity;
 pub use self::streets::{Articles, Gap, StreetMatch, TypeMatch, compare_streets};
 pub use self::towns::{TownMatch, compare_towns};
-pub use self::words::StreetName;
+pub use self::words::{SharedWords, StreetName};

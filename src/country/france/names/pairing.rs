@@ -257,11 +257,16 @@ impl<'a> Pairing<'a> {
     fn glued_with_a_slip(&self, asked: Range<usize>, found: Range<usize>) -> Option<Spelling> {
         let [asked_text, found_text] =
             [self.asked.free_run(asked.clone())?, self.found.free_run(found.clone())?];
-        let has_number = self.asked.words[asked].iter().any(|word| word.number.is_some());
-        let is_typo = found_text.len() >= LEAST_LETTERS_FOR_A_GLUED_SLIP
-            && !has_number
-            && (is_slip(&asked_text, &found_text) || sounds_the_same(&asked_text, &found_text));
-        is_typo.then_some(Spelling::Typo)
+        let words = &self.asked.words[asked];
+        if found_text.len() < LEAST_LETTERS_FOR_A_GLUED_SLIP || words.iter().any(|word| word.number.is_some())
+        {
+            None
+        } else if sounds_the_same(&asked_text, &found_text) {
+            Some(Spelling::Typo)
+        } else {
+            // `du Serre` is a name of its own, and no slip for `Duperré`.
+            is_slip(&asked_text, &found_text).then(|| words.iter().map(typo_in).min())?
+        }
     }
 }
 

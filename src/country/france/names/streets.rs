@@ -129,7 +129,7 @@ pub fn compare_streets(
     let is_sure =
         |&&index: &&usize| found.pairs[index].is_some_and(|pair| pair.spelling < Spelling::OtherWord);
     // `Victor` alone does not name `Victor Hugo`, nor `Grande` the `Grands Prés`.
-    let opens_a_name = |word: &NameWord| word.has(WordRole::Qualifier) || is_of_a_person(word, gazetteer);
+    let opens_a_name = |word: &NameWord| word.has(WordRole::Qualifier) || word.is_of_a_person(gazetteer);
     let is_telling = |&index: &usize| found.is_last(index) || !opens_a_name(&found.words[index]);
     if !shared.iter().filter(is_sure).any(is_telling) {
         return None;
@@ -137,9 +137,11 @@ pub fn compare_streets(
     let around = take_beginning(&mut asked, &found).max(take_ending(&mut asked, &found, gazetteer, is_place));
     let missing = Unpaired::of(&found, &asked, gazetteer);
     let extra = Unpaired::of(&asked, &found, gazetteer);
-    let has_other_words = missing.gap >= Gap::End && extra.gap.max(around) >= Gap::End;
+    // `Martin Nadaud` is not `François Martin`, followed by a hamlet.
+    let lacks_a_name = missing.gap >= Gap::End || (missing.gap == Gap::FirstName && shared.len() == 1);
+    let has_other_words = lacks_a_name && extra.gap.max(around) >= Gap::End;
     let is_another_person = (missing.names_a_person && (extra.names_a_person || extra.gap >= Gap::Start))
-        || (extra.names_a_person && missing.gap >= Gap::Start);
+        || (extra.names_a_person && (missing.gap >= Gap::Start || is_named_after_a_thing(&found)));
     // A base may add to a name, but a word of the text that it lacks is what names the street.
     let drops_a_word = extra.gap == Gap::Start;
     if has_other_words || is_another_person || drops_a_word || (missing.has_year && extra.has_year) {
@@ -147,7 +149,8 @@ pub fn compare_streets(
     }
     let own = &asked.words[asked.own.clone()];
     let articles = compare_articles(&extra.links, &missing.links);
-    let shared_words = SharedWords::new(shared.iter().filter(is_sure).map(|&index| &found.words[index]));
+    let shared_words =
+        SharedWords::new(shared.iter().filter(is_sure).map(|&index| &found.words[index]), gazetteer);
     let spelling = worst_spelling(&found, &shared);
     // Many a town has both a `rue du Moulin` and a `rue des Moulins`.
     let is_another_word =
@@ -167,10 +170,12 @@ fn is_shared_word(side: &NameSide, index: usize) -> bool {
     side.is_paired(index) && side.type_index != Some(index) && !side.is_link(index)
 }
 
-/// Whether it is what comes before a surname.
-fn is_of_a_person(word: &NameWord, gazetteer: &Gazetteer) -> bool {
-    let is_initial = word.text.len() <= 2 && word.number.is_none();
-    !word.has(WordRole::Contrast) && (word.is_title() || is_initial || gazetteer.is_first_name(&word.text))
+/// As `rue du Mas` and `rue des Prés` are, unlike `rue Dumas` and `rue du Bellay`.
+fn is_named_after_a_thing(side: &NameSide) -> bool {
+    let name = &side.words[side.type_index.map_or(side.own.start, |index| index + 1)..side.own.end];
+    let [links @ .., noun] = name else { return false };
+    let links: Vec<_> = links.iter().map(|word| &*word.text).collect();
+    matches!(links[..], ["du" | "des"] | ["de", "la" | "l"]) && noun.rarity() == Rarity::Everywhere
 }
 
 /// Whether it is another name of a famous person whom `side` names.
@@ -224,13 +229,13 @@ fn take_ending(
         return Gap::None;
     }
     // `rue Jean` goes on with `Pierre Timbaud`, and `rue Blaise Pascal` is whole.
-    let awaits_a_surname = is_of_a_person(last, gazetteer) && found.own.len() <= 2;
+    let awaits_a_surname = last.is_of_a_person(gazetteer) && found.own.len() <= 2;
     // The base shows where the street ends, so the surname may come first too.
     let is_a_person = ending.len() <= MAX_WORDS_OF_A_PERSON
         && !ending.iter().any(|word| word.has(WordRole::Contrast))
         && (is_a_person(gazetteer, texts.iter().copied())
             || (is_a_person(gazetteer, texts.iter().copied().take(2).rev())
-                && !is_of_a_person(last, gazetteer)));
+                && !last.is_of_a_person(gazetteer)));
     let opens_a_detail = !rest.is_empty() && (first.has(WordRole::Detail) || first.street_type().is_some());
     if opens_a_detail || first.is_remark || (is_a_person && !awaits_a_surname) {
         Gap::Detail
@@ -239,8 +244,8 @@ fn take_ending(
         || (first.has(WordRole::Contrast) && first.number.is_none())
     {
         Gap::Contrast
-    } else if first.is_link() && first.text.starts_with('d') {
-        // `rue Haute des Tanneurs` is one name.
+    } else if first.is_link() && (first.text.starts_with('d') || first.text.starts_with("au")) {
+        // `rue Haute des Tanneurs` is one name, and so is `rue de la Fontaine au Roi`.
         Gap::Start
     } else {
         Gap::End
@@ -280,7 +285,7 @@ impl<'a> Unpaired<'a> {
                 } else if is_before_the_name && word.is_title() {
                     unpaired.names_a_person = true;
                     Gap::Optional
-                } else if is_before_the_name && (follows_a_title || is_of_a_person(word, gazetteer)) {
+                } else if is_before_the_name && (follows_a_title || word.is_of_a_person(gazetteer)) {
                     unpaired.names_a_person = true;
                     if may_be_a_person { Gap::FirstName } else { Gap::Contrast }
                 } else if is_before_the_name {

@@ -9,6 +9,7 @@ use crate::country::france::ROMAN_NUMERALS;
 use crate::country::france::lexicon::{Meaning, WordRole, meanings};
 use crate::country::france::normalize::ORDINALS;
 use crate::country::france::numbers::{UNITS, number_in_words};
+use crate::country::gazetteer::Gazetteer;
 use crate::country::write_plain_form;
 
 const ORDINAL_ENDINGS: [&str; 9] = ["e", "er", "ere", "re", "em", "eme", "ieme", "me", "nd"];
@@ -47,12 +48,16 @@ pub struct SharedWords {
     /// That of the rarest.
     pub rarity: Rarity,
     pub has_several_words: bool,
+    /// They start with a title or a first name.
+    pub name_a_person: bool,
 }
 
 impl SharedWords {
-    pub(super) fn new<'a>(words: impl Iterator<Item = &'a NameWord> + Clone) -> Self {
+    pub(super) fn new<'a>(words: impl Iterator<Item = &'a NameWord> + Clone, gazetteer: &Gazetteer) -> Self {
         let rarity = words.clone().map(NameWord::rarity).max().unwrap_or(Rarity::Everywhere);
-        Self { rarity, has_several_words: words.count() > 1 }
+        let has_several_words = words.clone().count() > 1;
+        let name_a_person = has_several_words && words.take(1).any(|first| first.is_of_a_person(gazetteer));
+        Self { rarity, has_several_words, name_a_person }
     }
 }
 
@@ -79,6 +84,13 @@ impl NameWord {
     pub fn is_title(&self) -> bool {
         let is_written = |meaning: &Meaning| meaning.is_sure || self.text.starts_with(meaning.word);
         self.meanings.iter().any(|meaning| meaning.role == WordRole::Title && is_written(meaning))
+    }
+
+    /// Whether it is what comes before a surname.
+    pub fn is_of_a_person(&self, gazetteer: &Gazetteer) -> bool {
+        let is_initial = self.text.len() <= 2 && self.number.is_none();
+        !self.has(WordRole::Contrast)
+            && (self.is_title() || is_initial || gazetteer.is_first_name(&self.text))
     }
 
     pub fn is_link(&self) -> bool {
@@ -146,6 +158,12 @@ impl StreetName {
         self.type_index().is_some()
     }
 
+    /// Whether its type is a street's or a lane's, and not a square's or an area's.
+    pub fn is_a_way(&self) -> bool {
+        let family = self.type_index().and_then(|index| self.words[index].street_type());
+        family.is_some_and(|family| !matches!(family, WordRole::Square | WordRole::Area))
+    }
+
     /// As `RN 7` and `route départementale 14` are.
     pub fn is_road(&self) -> bool {
         matches!(self.without_type(), [class, number, ..] if class.has(WordRole::Road) && number.number.is_some())
@@ -155,8 +173,8 @@ impl StreetName {
         &self.words[self.own.start + usize::from(self.has_type())..self.own.end]
     }
 
-    pub fn shared_with_itself(&self) -> SharedWords {
-        SharedWords::new(self.without_type().iter().filter(|word| !word.is_link()))
+    pub fn shared_with_itself(&self, gazetteer: &Gazetteer) -> SharedWords {
+        SharedWords::new(self.without_type().iter().filter(|word| !word.is_link()), gazetteer)
     }
 
     /// What to look for among a base's names, besides the name as it was written: its words in full, with its numbers
