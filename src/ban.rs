@@ -26,7 +26,7 @@ pub struct MissingColumn(pub &'static str);
 
 /// Why a line gives no record.
 #[derive(Clone, Copy)]
-pub enum LineFault {
+pub enum RecordFault {
     Encoding,
     Columns,
 }
@@ -69,7 +69,7 @@ impl<'a> BanFile<'a> {
     }
 
     /// Calls `take` with each record and the number of its line.
-    pub fn read(mut self, mut take: impl FnMut(u64, Result<&StringRecord, LineFault>)) -> io::Result<()> {
+    pub fn read(mut self, mut take: impl FnMut(u64, Result<&StringRecord, RecordFault>)) -> io::Result<()> {
         let mut record = StringRecord::new();
         loop {
             let line = self.reader.position().line();
@@ -81,8 +81,8 @@ impl<'a> BanFile<'a> {
                     take(line, Ok(&record));
                     continue;
                 }
-                Ok(true) => LineFault::Columns,
-                Err(error) if matches!(error.kind(), ErrorKind::Utf8 { .. }) => LineFault::Encoding,
+                Ok(true) => RecordFault::Columns,
+                Err(error) if matches!(error.kind(), ErrorKind::Utf8 { .. }) => RecordFault::Encoding,
                 Err(error) => return Err(error.into()),
             };
             // An unclosed quote takes the next lines with it, and each of them is a lost row.

@@ -8,7 +8,7 @@ use anyhow::{Context, ensure};
 
 use super::eval::{confidence_summary, percent};
 use crate::model::Calibration;
-use crate::training::calibrate::{FOLDS, RowOutcome, fit};
+use crate::training::calibrate::{FOLDS, ParseOutcome, fit};
 use crate::training::labelled::LabelledRow;
 use crate::training::score::CONFIDENT;
 use crate::{Model, Parser};
@@ -47,7 +47,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     Ok(super::status::finished(fit.failed_rows))
 }
 
-fn write_bands(output: &mut impl Write, outcomes: &[RowOutcome]) -> io::Result<()> {
+fn write_bands(output: &mut impl Write, outcomes: &[ParseOutcome]) -> io::Result<()> {
     writeln!(output, "Cross-validated in {FOLDS} folds:")?;
     writeln!(output, "  confidence          rows    claimed      right")?;
     for &[low, high] in BANDS.array_windows() {

@@ -72,8 +72,8 @@ struct ExampleWithId {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let student = args.encode_for.as_deref().map(load_on_cpu).transpose()?;
-    let mut encoder = student.map(|student| ExampleEncoder::new(student, args.seed));
+    let parser = args.encode_for.as_deref().map(load_on_cpu).transpose()?;
+    let mut encoder = parser.map(|parser| ExampleEncoder::new(parser, args.seed));
     let mut output = BufWriter::new(std::io::stdout().lock());
     for example in examples(&args)?.take(args.count.unwrap_or(usize::MAX)) {
         match &mut encoder {

@@ -8,7 +8,7 @@ use crate::parser::Parser;
 pub const FOLDS: usize = 5;
 
 /// A confidence, and whether the full parse was right.
-pub type RowOutcome = (f32, bool);
+pub type ParseOutcome = (f32, bool);
 
 #[derive(Debug, thiserror::Error)]
 #[error("the rows do not show how confidence and errors go together; add more, hard ones too")]
@@ -17,7 +17,7 @@ pub struct TooFewErrors;
 pub struct Fit {
     pub calibration: Calibration,
     /// Each row's outcome, calibrated by a fit that did not see it.
-    pub cross_validated: Vec<RowOutcome>,
+    pub cross_validated: Vec<ParseOutcome>,
     /// The rows that could not be parsed, and so were left out.
     pub failed_rows: usize,
 }
@@ -26,7 +26,7 @@ pub struct Fit {
 pub fn fit(parser: &Parser, rows: &[LabelledRow]) -> Result<Fit, TooFewErrors> {
     let addresses = parser.parse_batch(&rows.iter().map(|row| &row.text).collect::<Vec<_>>());
     let parsed = rows.iter().zip(addresses).filter_map(|(row, address)| Some((row, address.ok()?)));
-    let outcomes: Vec<RowOutcome> = parsed
+    let outcomes: Vec<ParseOutcome> = parsed
         .map(|(row, address)| (address.confidence, Score::default().add(row, &address).is_empty()))
         .collect();
     Ok(Fit {
@@ -36,7 +36,7 @@ pub fn fit(parser: &Parser, rows: &[LabelledRow]) -> Result<Fit, TooFewErrors> {
     })
 }
 
-fn cross_validated(outcomes: &[RowOutcome]) -> Option<Vec<RowOutcome>> {
+fn cross_validated(outcomes: &[ParseOutcome]) -> Option<Vec<ParseOutcome>> {
     let fit_without = |fold: usize| {
         let others = outcomes.iter().enumerate().filter(|(row, _)| row % FOLDS != fold);
         Calibration::fit(&others.map(|(_, &outcome)| outcome).collect::<Vec<_>>())

@@ -22,14 +22,15 @@ const HIDE_EVERYTHING: f64 = 0.008;
 const GIVE_COUNTRY: f64 = 0.1;
 
 pub struct ExampleEncoder {
-    student: Parser,
+    /// Made from the model that is being trained.
+    parser: Parser,
     dice: Dice,
 }
 
 impl ExampleEncoder {
-    pub fn new(student: Parser, seed: u64) -> Self {
-        // The generator has the same seed, and its choices must not go with these.
-        Self { student, dice: Dice::seed_from_u64(seed.rotate_left(32) ^ 1) }
+    pub fn new(parser: Parser, seed: u64) -> Self {
+        // The generator has the same seed. Scramble it, or the hints hidden would depend on the example drawn.
+        Self { parser, dice: Dice::seed_from_u64(seed.rotate_left(32) ^ 1) }
     }
 
     /// The id, type and tag of each token. There are none for a text past the model's limits.
@@ -41,15 +42,15 @@ impl ExampleEncoder {
         };
         let country = origin.country().filter(|_| self.dice.random_bool(GIVE_COUNTRY));
         let hidden = self.hidden_words(row);
-        let Ok(encoded) = self.student.encode(Input { country, ..Input::from(&row.text) }, hidden) else {
+        let Ok(encoded) = self.parser.encode(Input { country, ..Input::from(&row.text) }, hidden) else {
             return Ok(Vec::new());
         };
         // A model that lacks a secondary label learns `O` in its place.
-        let labels = &self.student.info().labels;
+        let labels = &self.parser.info().labels;
         let is_taught =
             |label: &str| !SECONDARY.contains(&label) || labels.iter().any(|known| known == label);
         let targets =
-            self.student.targets(&encoded, row.all_spans().filter(|(label, _)| is_taught(label)), origin)?;
+            self.parser.targets(&encoded, row.all_spans().filter(|(label, _)| is_taught(label)), origin)?;
         // The end marker's target is always `O`.
         let outside = targets.last().copied().flatten();
         let tags = targets.iter().map(|&target| match target {

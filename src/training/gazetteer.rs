@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use super::files::{self, DataError, TownRow};
 use crate::country::Country;
 use crate::country::france::Citycode;
-use crate::country::france::lists::{self as france, Commune, FormerCommune, Name, Routing};
+use crate::country::france::lists::{self as france, Commune, FormerCommune, NameRow, Routing};
 use crate::country::gazetteer::{GazetteerBuilder, Place, PlaceKind};
 
 /// Rarer first names are as often surnames or places.
@@ -70,7 +70,7 @@ fn add_france(builder: &mut GazetteerBuilder, lists: &Path) -> Result<(), DataEr
             }
         }
     }
-    let first_names: Vec<Name> = rows(lists, france::FIRST_NAMES_FILE)?;
+    let first_names: Vec<NameRow> = rows(lists, france::FIRST_NAMES_FILE)?;
     for row in first_names.iter().filter(|row| row.count.is_none_or(|count| count >= LEAST_BEARERS)) {
         builder.add_first_name(&row.name);
     }

@@ -54,7 +54,7 @@ impl Routing {
 
 /// A department, a region or a first name.
 #[derive(Deserialize)]
-pub struct Name {
+pub struct NameRow {
     #[serde(default)]
     pub code: String,
     #[serde(rename = "nom", alias = "prenom")]

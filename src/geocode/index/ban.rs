@@ -8,7 +8,7 @@ use csv::StringRecord;
 
 use super::error::IndexError;
 use super::format::{Point, SEPARATOR, StreetFields};
-use crate::ban::{self, BanFile, LineFault, MissingColumn, cell, with_leading_zero, without_decimal};
+use crate::ban::{self, BanFile, MissingColumn, RecordFault, cell, with_leading_zero, without_decimal};
 use crate::country::france::Citycode;
 use crate::country::france::cells::is_postcode;
 
@@ -93,8 +93,8 @@ pub fn read_rows(
     let mut rewritten = Rewritten::default();
     file.read(|line, record| match record {
         Ok(record) => take(line, columns.row(record, &mut rewritten)),
-        Err(LineFault::Encoding) => take(line, Err(RowFault::Encoding)),
-        Err(LineFault::Columns) => take(line, Err(RowFault::Columns)),
+        Err(RecordFault::Encoding) => take(line, Err(RowFault::Encoding)),
+        Err(RecordFault::Columns) => take(line, Err(RowFault::Columns)),
     })
     .map_err(unreadable)
 }

@@ -7,7 +7,7 @@ use super::corpus::{Corpus, DataFiles};
 use super::dice::Dice;
 use super::given::GivenRow;
 use super::locate::LabelFault;
-use super::sources::StreetEntry;
+use super::sources::{CountrySources, StreetEntry};
 use super::split::Split;
 use super::writer::ExampleWriter;
 use super::{layout, odds};
@@ -52,18 +52,8 @@ impl Generator {
         });
         let own_side = self.split.rows(located.collect::<Result<_, _>>()?, |(text, _)| (*text).clone());
         let rows: Vec<_> = own_side.into_iter().map(|(_, given)| given).collect();
-        let lists =
-            [(DESTINATAIRE, "listed_addressee"), (BATIMENT, "listed_building"), (APPARTEMENT, "listed_unit")];
         for row in rows.iter().filter(|row| row.country == Country::FRANCE) {
-            for (label, list) in lists {
-                let france = &mut self.corpus.france;
-                // A zone is the street where there is no other, so it cannot stand just anywhere.
-                for value in
-                    row.values(label).filter(|value| france.keywords.list_for(value) != Some("listed_zone"))
-                {
-                    france.phrases.add(list, 1.0, value);
-                }
-            }
+            add_names_of(row, &mut self.corpus.france);
         }
         self.given.push((rate, rows));
         Ok(())
@@ -87,6 +77,7 @@ impl Generator {
 
     /// `None` when the example is to be a generated one.
     fn given_example(&mut self) -> Option<LabelledRow> {
+        // The sets' rates are laid end to end from 0, and the draw falls in one of them or past them all.
         let mut point = self.dice.random::<f64>();
         let (_, rows) = self.given.iter().find(|(rate, _)| {
             point -= rate;
@@ -97,7 +88,7 @@ impl Generator {
             ExampleWriter::new(&self.corpus, self.corpus.sources_of(given.country), &mut self.dice);
         let mut row = given.example(&mut writer).into_row();
         if !given.marks_extras {
-            // The row's unlabelled words may hold more, so it must not claim to mark them all.
+            // `extras` would say that all the secondary parts are marked, so these few go among the fields.
             for (label, start, end) in row.extras.take().into_iter().flatten() {
                 row.fields.insert(label.clone(), row.text.chars().take(end).skip(start).collect());
                 row.spans.insert(label, [start, end]);
@@ -126,6 +117,20 @@ impl Generator {
             return writer.spelled("no_address").into_row();
         }
         in_country(layout::example(writer, entry).into_row(), sources.country)
+    }
+}
+
+/// Lets generated examples use the row's addressees, buildings and flats.
+fn add_names_of(row: &GivenRow, sources: &mut CountrySources) {
+    let lists =
+        [(DESTINATAIRE, "listed_addressee"), (BATIMENT, "listed_building"), (APPARTEMENT, "listed_unit")];
+    for (label, list) in lists {
+        for value in row.values(label) {
+            // A zone is the street where there is no other, so it cannot stand just anywhere.
+            if sources.keywords.list_for(value) != Some("listed_zone") {
+                sources.phrases.add(list, 1.0, value);
+            }
+        }
     }
 }
 

@@ -67,7 +67,7 @@ impl GivenRow {
         };
         let other_town = &random_entry(writer).town;
         choose_town(writer, other_town, self.values(CEDEX).next().is_some());
-        let mut draft = LabelledText::default();
+        let mut output = LabelledText::default();
         let mut previous_label = None;
         for (label, text) in &self.pieces {
             let changed = match label.as_deref() {
@@ -82,13 +82,13 @@ impl GivenRow {
                 Some(name @ (NOM_VOIE | NOM_COMMUNE | DESTINATAIRE | BATIMENT | LIEU_DIT))
                     if changes.spelling =>
                 {
-                    draft.push(label.clone(), &writer.spell(text, Some(name)));
+                    output.push(label.clone(), &writer.spell(text, Some(name)));
                 }
-                _ => draft.push(label.clone(), text),
+                _ => output.push(label.clone(), text),
             }
             previous_label = label.as_deref();
         }
-        draft
+        output
     }
 }
 

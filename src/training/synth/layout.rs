@@ -73,7 +73,7 @@ fn address<'a>(writer: &mut ExampleWriter<'a>, entry: &'a StreetEntry) -> Labell
     add_ending(writer, &mut parts, rank, &town_parts);
 
     parts.into_iter().fold(LabelledText::default(), |text, part| {
-        // In France, the number just before a street is nearly always its own, and seldom a door's or a building's.
+        // In France, the number just before a street is usually its house number. So one is often put after `Bât 3`.
         let follows_decoy =
             writer.sources.is_france() && text.ends_with_decoy_number() && part.opens_with(NOM_VOIE);
         let needs_number = follows_decoy && !part.holds(NUMERO) && writer.chance(odds::NUMBER_AFTER_DECOY);
@@ -100,17 +100,18 @@ fn with_locality(
     rank: WayRank,
     town_parts: &TownParts,
 ) -> LabelledText {
-    let is_town_plain = town_parts.postcode && town_parts.town;
+    // With both its postcode and its name, the town cannot be confused with the locality.
+    let has_town_line = town_parts.postcode && town_parts.town;
     let (list, chance, chance_before) = match rank {
-        WayRank::Nothing if is_town_plain => ("other_town", odds::OTHER_TOWN_WITHOUT_STREET, 0.0),
-        WayRank::Area if is_town_plain && writer.chance(odds::OTHER_TOWN_AFTER_AREA) => {
+        WayRank::Nothing if has_town_line => ("other_town", odds::OTHER_TOWN_WITHOUT_STREET, 0.0),
+        WayRank::Area if has_town_line && writer.chance(odds::OTHER_TOWN_AFTER_AREA) => {
             ("other_town", odds::LOCALITY, 0.0)
         }
-        WayRank::Area if is_town_plain => ("locality", odds::LOCALITY, 1.0),
-        WayRank::Road | WayRank::Street if is_town_plain && street.opens_with(NUMERO) => {
+        WayRank::Area if has_town_line => ("locality", odds::LOCALITY, 1.0),
+        WayRank::Road | WayRank::Street if has_town_line && street.opens_with(NUMERO) => {
             ("locality", odds::LOCALITY, odds::LOCALITY_BEFORE_NUMBER)
         }
-        WayRank::Road | WayRank::Street if is_town_plain => {
+        WayRank::Road | WayRank::Street if has_town_line => {
             ("locality", odds::LOCALITY, odds::LOCALITY_BEFORE_STREET)
         }
         WayRank::Street if town_parts.town => ("other_town", odds::OTHER_TOWN_WITHOUT_POSTCODE, 0.0),
@@ -250,6 +251,7 @@ fn add_ending(
     }
 }
 
+/// Sometimes a phrase from `list`. A search query has fewer of them than an envelope.
 fn clutter(writer: &mut ExampleWriter, list: &str, chance: f64) -> Option<LabelledText> {
     writer.chance(chance * writer.style.clutter).then(|| writer.spelled(list))
 }

@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 
 use super::sources::{CountrySources, SourceTown};
 use super::split::Split;
-use crate::country::france::lists::{self as france, Abbreviation, Commune, FormerCommune, Name, Routing};
+use crate::country::france::lists::{self as france, Abbreviation, Commune, FormerCommune, NameRow, Routing};
 use crate::country::france::synth::department_of;
 use crate::training::files::{self, DataError};
 
@@ -46,7 +46,7 @@ pub fn add_lists(sources: &mut CountrySources, path: &Path, split: Split) -> Res
 
 fn add_towns(sources: &mut CountrySources, folder: &mut Folder) -> Result<(), DataError> {
     let mut departments = HashMap::new();
-    for department in folder.rows::<Name>(france::DEPARTMENTS_FILE)? {
+    for department in folder.rows::<NameRow>(france::DEPARTMENTS_FILE)? {
         sources.phrases.add("department", 1.0, &department.name);
         departments.insert(department.code, department.name);
     }
@@ -99,11 +99,11 @@ fn add_words(sources: &mut CountrySources, folder: &mut Folder, split: Split) ->
     for Abbreviation { long, short } in folder.rows("abbreviations.csv")? {
         sources.add_abbreviation(0.5, &long, &short);
     }
-    for region in folder.rows::<Name>("regions.csv")? {
+    for region in folder.rows::<NameRow>("regions.csv")? {
         sources.phrases.add("region", 1.0, &region.name);
     }
     // First names are not split: one held out would still be seen in streets, and so be learnt as a street's alone.
-    for first_name in folder.rows::<Name>(france::FIRST_NAMES_FILE)? {
+    for first_name in folder.rows::<NameRow>(france::FIRST_NAMES_FILE)? {
         sources.phrases.add(
             "first_name",
             first_name.count.unwrap_or(1.0).max(1.0).powf(0.6),

@@ -12,7 +12,7 @@ pub const LONG_TEXT: f64 = 0.005;
 pub const TWO_STREETS: f64 = 0.008;
 pub const TWO_TOWN_LINES: f64 = 0.004;
 
-// Choosing among examples.
+// With `--judge`: the share kept of the examples that the judge is sure of.
 pub const KEEP_EASY_EXAMPLE: f64 = 0.12;
 
 // Given rows.
@@ -117,7 +117,7 @@ pub const SENTENCE: Style = Style {
     shuffle: 0.0,
 };
 
-// What stands where the street goes. The rest are the address files' own.
+// What replaces the street of an address file.
 pub const INVENTED_STREET: f64 = 0.29;
 pub const NUMBERED_ROAD: f64 = 0.035;
 pub const AREA_ALONE: f64 = 0.04;
@@ -179,7 +179,7 @@ pub const CLOSING: f64 = 0.06;
 pub const RECIPIENT_WITHOUT_STREET: f64 = 0.25;
 pub const RECIPIENT_ANYWHERE: f64 = 0.05;
 pub const RECIPIENT_AFTER_STREET: f64 = 0.035;
-/// Scales the three before it, in a text with no postcode.
+/// Scales the odds of a recipient, in a text with no postcode.
 pub const RECIPIENT_WITHOUT_POSTCODE: f64 = 0.35;
 pub const AFTER_TOWN_ALONE: f64 = 0.12;
 pub const STRAY_PUNCTUATION: f64 = 0.015;

@@ -42,7 +42,7 @@ pub struct StreetEntry {
 }
 
 impl StreetEntry {
-    /// The BAN numbers places that have no number 0, or from 5000 up.
+    /// A place with no number has 0 in the BAN, or a number from 5000 up.
     pub fn has_real_number(&self) -> bool {
         self.number.parse().is_ok_and(|number: u32| (1..5000).contains(&number))
     }
@@ -140,9 +140,9 @@ impl CountrySources {
         for (weight, entry) in self.phrases.written("city") {
             let [postcode, ref names @ ..] = entry.split('=').collect::<Vec<_>>()[..] else { continue };
             let Some(own_name) = names.first() else { continue };
-            let city = cities.push_mut(SourceTown::new(own_name, postcode, ""));
+            let city = SourceTown::new(own_name, postcode, "");
             let listed =
-                namesakes.get(&plain_words(own_name)).map_or(std::slice::from_ref(city), Vec::as_slice);
+                namesakes.get(&plain_words(own_name)).map_or(std::slice::from_ref(&city), Vec::as_slice);
             for name in names {
                 for town in listed {
                     self.cities.push(
@@ -151,6 +151,7 @@ impl CountrySources {
                     );
                 }
             }
+            cities.push(city);
         }
         cities
     }

@@ -63,6 +63,7 @@ fn with_number(
     writer.fill(list, &[("street", street), ("number", &number)])
 }
 
+/// The entry's street, often with another type, or an invented way in its place.
 pub fn way(writer: &mut ExampleWriter, entry: &StreetEntry) -> (String, WayRank) {
     let inventions = [
         ("invented_street", odds::INVENTED_STREET, WayRank::Street),

@@ -23,9 +23,9 @@ impl LabelledText {
     }
 
     pub fn piece(label: PieceLabel, text: &str) -> Self {
-        let mut draft = Self::default();
-        draft.push(label, text);
-        draft
+        let mut whole = Self::default();
+        whole.push(label, text);
+        whole
     }
 
     pub fn push(&mut self, label: PieceLabel, text: &str) {
@@ -149,7 +149,7 @@ mod tests {
     #[test]
     fn neighbouring_secondary_parts_make_one_span_and_a_second_street_is_an_extra() {
         let parts = [(APPARTEMENT, "Apt 2"), (APPARTEMENT, "RDC"), (NOM_VOIE, "rue A"), (NOM_VOIE, "rue B")];
-        let join = |draft: LabelledText, (label, text)| draft.join(", ", LabelledText::labelled(label, text));
+        let join = |whole: LabelledText, (label, text)| whole.join(", ", LabelledText::labelled(label, text));
         let row = parts.into_iter().fold(LabelledText::default(), join).into_row();
         assert_eq!(row.fields, [(NOM_VOIE.to_owned(), "rue A".to_owned())].into());
         assert_eq!(row.extra_spans().collect::<Vec<_>>(), [(APPARTEMENT, 0..10), (NOM_VOIE, 19..24)]);

@@ -14,7 +14,7 @@ pub struct TownParts {
     pub cedex: bool,
 }
 
-/// Mostly another town than the street's `own`, so that neither is learnt from the other.
+/// Usually picks another town than the street's `own`, so that the model cannot guess one from the other.
 pub fn choose_town<'a>(writer: &mut ExampleWriter<'a>, own: &'a SourceTown, has_cedex: bool) {
     let sources = writer.sources;
     let lists = [

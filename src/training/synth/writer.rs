@@ -64,7 +64,7 @@ impl<'a> ExampleWriter<'a> {
         self.dice.random_bool(odds)
     }
 
-    /// `chance`, for what would make it another address.
+    /// Like `chance`, for a change that would make it another address. Never true in a faithful example.
     pub fn invents(&mut self, odds: f64) -> bool {
         !self.is_faithful && self.chance(odds)
     }
@@ -90,9 +90,9 @@ impl<'a> ExampleWriter<'a> {
 
     /// A phrase from `list`, filled in. It is empty if the country has no such list.
     pub fn fill(&mut self, list: &str, variables: Variables) -> LabelledText {
-        let mut draft = LabelledText::default();
-        self.expand(&self.sources.phrases, list, variables, None, &mut draft);
-        draft
+        let mut output = LabelledText::default();
+        self.expand(&self.sources.phrases, list, variables, None, &mut output);
+        output
     }
 
     /// The text of a phrase from `list`.
@@ -107,9 +107,9 @@ impl<'a> ExampleWriter<'a> {
 
     /// A whole address in a country that facteur has no rules for.
     pub fn address_elsewhere(&mut self) -> LabelledText {
-        let mut draft = LabelledText::default();
-        self.expand(&self.corpus.elsewhere, "address", &[], None, &mut draft);
-        draft.map_texts(|text| self.spell(text, None))
+        let mut output = LabelledText::default();
+        self.expand(&self.corpus.elsewhere, "address", &[], None, &mut output);
+        output.map_texts(|text| self.spell(text, None))
     }
 
     /// A street or town, as this writer spells it.
@@ -117,14 +117,15 @@ impl<'a> ExampleWriter<'a> {
         LabelledText::labelled(label, &self.spell(name, Some(label)))
     }
 
-    /// `owner` holds the phrase that refers to `list`, and is searched first.
+    /// Appends a phrase from `list`. It looks for the list in `owner`, which holds the phrase that refers to it, then
+    /// in the example's country, then in the common lists.
     fn expand(
         &mut self,
         owner: &'a Phrases,
         list: &str,
         variables: Variables,
         outer_label: PieceLabel,
-        draft: &mut LabelledText,
+        output: &mut LabelledText,
     ) {
         let home = &self.sources.phrases;
         // A borrowed phrase still names towns of the example's own country.
@@ -135,28 +136,28 @@ impl<'a> ExampleWriter<'a> {
         };
         let parts = match list.draw(self.dice) {
             Some(Phrase::Template(parts)) => parts,
-            Some(Phrase::Literal(text)) => return draft.push(outer_label, text),
+            Some(Phrase::Literal(text)) => return output.push(outer_label, text),
             None => return,
         };
         let mut label = outer_label.clone();
         for part in parts {
             match part {
-                TemplatePart::Text(text) => draft.push(label.clone(), text),
+                TemplatePart::Text(text) => output.push(label.clone(), text),
                 TemplatePart::Label(name) => label = name.map(Into::into),
                 TemplatePart::Separator => {
-                    draft.push(None, self.separator());
+                    output.push(None, self.separator());
                     label.clone_from(&outer_label);
                 }
                 TemplatePart::Number { range, width } => {
-                    draft.push(label.clone(), &format!("{:0width$}", self.dice.random_range(range.clone())));
+                    output.push(label.clone(), &format!("{:0width$}", self.dice.random_range(range.clone())));
                 }
                 TemplatePart::List { country, name } => {
                     let owner = country.and_then(|code| self.corpus.phrases_of(code)).unwrap_or(owner);
-                    self.expand(owner, name, variables, label.clone(), draft);
+                    self.expand(owner, name, variables, label.clone(), output);
                 }
                 TemplatePart::Variable(name) => match variables.iter().find(|(bound, _)| bound == name) {
-                    Some((_, value)) => draft.append(value, &label),
-                    None => draft.push(label.clone(), &self.about_town(name)),
+                    Some((_, value)) => output.append(value, &label),
+                    None => output.push(label.clone(), &self.about_town(name)),
                 },
             }
         }
