@@ -40,7 +40,7 @@ spec:
           emptyDir: {sizeLimit: 1Gi}
       containers:
         - name: facteur
-          image: facteur:0.2.0
+          image: facteur:0.3.0
           env:
             # With no limit on CPU, the default would be all of the node's cores.
             - name: FACTEUR_THREADS
