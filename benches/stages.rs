@@ -98,7 +98,9 @@ impl Encoder for Replay {
         if let Some((_, logits)) = recorded.iter().find(|(known, _)| known == batch) {
             return Ok(logits.clone());
         }
-        Ok(recorded.push_mut((batch.clone(), self.encoder.forward(batch)?)).1.clone())
+        let logits = self.encoder.forward(batch)?;
+        recorded.push((batch.clone(), logits.clone()));
+        Ok(logits)
     }
 
     fn device(&self) -> &str {

@@ -79,7 +79,8 @@ fn texts_are_accepted_up_to_the_limits_and_refused_past_them() {
 
 #[test]
 fn a_batch_gives_each_text_the_answer_it_gets_alone() {
-    let texts = rows().into_iter().map(|row| row.text).chain(["x".repeat(1001)]);
+    let texts =
+        rows().into_iter().map(|row| row.text).chain(["x".repeat(1001), ",".repeat(511), String::new()]);
     let texts: Vec<_> = texts.cycle().take(300).collect();
     assert_eq!(PARSER.parse_batch(&texts), texts.iter().map(|text| PARSER.parse(text)).collect::<Vec<_>>());
 }
@@ -232,6 +233,34 @@ fn a_country_cell_says_whether_the_row_is_abroad() {
     assert!(!parse_row(&["4 rue Haute"], &["29200", "Brest", "N/A"]).abroad);
 }
 
+#[test]
+fn an_address_in_an_unknown_country_gets_its_fields_and_no_french_forms() {
+    for postcode in ["7300", "NW10 6XE"] {
+        let address = parse_row(&["12 bd St-Michel"], &[postcode, "St-Albans", "Royaume-Uni"]);
+        assert_eq!(
+            (address.abroad, address.country, address.citycode, &*address.query),
+            (true, None, None, "")
+        );
+        assert_eq!(address.fields["code_postal"], postcode);
+        assert_eq!(address.normalized["code_postal"], postcode.to_lowercase());
+        assert_eq!(address.normalized["nom_commune"], "st albans");
+    }
+}
+
+#[test]
+fn a_corsican_department_beside_its_town_is_no_number_suffix_or_arrondissement() {
+    for (text, query) in [
+        ("12 rue Fesch 20000 Ajaccio 2a", "12 rue fesch 20000 ajaccio"),
+        ("4 rue Fesch, 2A - Sartène", "4 rue fesch sartene"),
+        ("route de Calvi, 2B, Calenzana", "route de calvi calenzana"),
+        ("2A rue Fesch Ajaccio", "2a rue fesch ajaccio"),
+        ("Ajaccio, 2A rue Fesch", "2a rue fesch ajaccio"),
+    ] {
+        let address = PARSER.parse(text).unwrap();
+        assert_eq!((&*address.query, address.fields.get("arrondissement")), (query, None), "{text}");
+    }
+}
+
 fn awkward_text() -> impl Strategy<Value = String> {
     let part = prop_oneof![
         "12|rue |de la |Paix|75002|75 002| Paris|St-|bp |\"",
@@ -280,6 +309,11 @@ proptest! {
         let mut read_back: Address = serde_json::from_str(&serde_json::to_string(&address).unwrap()).unwrap();
         read_back.tokens.clone_from(&address.tokens);
         prop_assert_eq!(read_back, address);
+    }
+
+    #[test]
+    fn no_text_changes_the_answer_of_its_neighbours(texts in vec(awkward_text(), 0..4)) {
+        prop_assert_eq!(PARSER.parse_batch(&texts), texts.iter().map(|text| PARSER.parse(text)).collect::<Vec<_>>());
     }
 
     #[test]

@@ -7,6 +7,7 @@ mod germany;
 mod italy;
 pub mod label;
 mod luxembourg;
+mod main_fields;
 mod netherlands;
 mod rules;
 mod spain;
@@ -14,6 +15,7 @@ mod switzerland;
 
 use std::fmt;
 
+pub use self::main_fields::MainFields;
 pub use self::rules::{Rules, is_range, plain_form, write_plain_form};
 use crate::tagging::plain_words;
 
@@ -60,6 +62,7 @@ impl Country {
         self.rules().code
     }
 
+    #[inline]
     pub(crate) fn rules(self) -> &'static Rules {
         RULES[usize::from(self.0)]
     }

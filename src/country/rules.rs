@@ -1,7 +1,8 @@
 //! What each country's file says, and the normal forms and query that follow from it.
 
 use super::france::mended;
-use super::label::{CEDEX, CODE_POSTAL, NOM_COMMUNE, NOM_VOIE, NUMERO, REP};
+use super::label::{CODE_POSTAL, NOM_VOIE};
+use super::main_fields::MainFields;
 use crate::tagging::write_plain_words;
 
 pub struct Rules {
@@ -25,6 +26,10 @@ pub struct Rules {
 impl Rules {
     /// Appends the normal form of a field as it was written. `plain` is scratch space.
     pub fn write_normal_form(&self, label: &str, text: &str, plain: &mut String, output: &mut String) {
+        // House numbers and postcodes are mostly plain already.
+        if text.bytes().all(|byte| byte.is_ascii_digit()) {
+            return (self.normal_form)(self, label, text, output);
+        }
         plain.clear();
         write_plain_form(text, plain);
         (self.normal_form)(self, label, plain, output);
@@ -51,26 +56,28 @@ impl Rules {
         whole.or_else(ending).unwrap_or([word, ""])
     }
 
-    /// Appends what to send a geocoder. `field` gives a label's value as it was written, and in normal form.
-    pub fn write_query<'a>(&self, field: impl Fn(&str) -> Option<(&'a str, &'a str)>, output: &mut String) {
-        let street_line =
-            if self.number_before_street { [NUMERO, REP, NOM_VOIE] } else { [NOM_VOIE, NUMERO, REP] };
+    /// Appends what to send a geocoder.
+    pub fn write_query(&self, fields: &MainFields, output: &mut String) {
+        // The query takes the 63 of `63-65ter`, and the suffix belongs to 65.
+        let suffix = fields.suffix.filter(|_| !is_range(fields.written_number));
+        // Address bases write `12bis`, and geocoders score by likeness to them.
+        let is_suffix_glued = suffix.is_some_and(|suffix| suffix.starts_with(char::is_alphabetic));
+        // With a cedex, the postcode is a sorting office's, which geocoders do not know.
+        let postcode = fields.postcode.filter(|_| fields.cedex.is_none());
         let start = output.len();
-        for label in street_line.into_iter().chain([CODE_POSTAL, NOM_COMMUNE]) {
-            let Some((_, value)) = field(label) else { continue };
-            // The query takes the 63 of `63-65ter`, and the suffix belongs to 65.
-            if label == REP && field(NUMERO).is_some_and(|(written, _)| is_range(written)) {
-                continue;
+        let mut write = |part: Option<&str>, is_glued: bool| {
+            let Some(part) = part else { return };
+            if !is_glued && output.len() > start {
+                output.push(' ');
             }
-            // With a cedex, the postcode is a sorting office's, which geocoders do not know.
-            if label == CODE_POSTAL && field(CEDEX).is_some() {
-                continue;
-            }
-            // Address bases write `12bis`, and geocoders score by likeness to them.
-            let is_glued = output.len() == start || (label == REP && value.starts_with(char::is_alphabetic));
-            output.push_str(if is_glued { "" } else { " " });
-            output.push_str(value);
-        }
+            output.push_str(part);
+        };
+        write(fields.street.filter(|_| !self.number_before_street), false);
+        write(fields.number, false);
+        write(suffix, is_suffix_glued);
+        write(fields.street.filter(|_| self.number_before_street), false);
+        write(postcode, false);
+        write(fields.town, false);
     }
 }
 
@@ -81,7 +88,11 @@ pub fn write_postcode(usual_digits: usize, plain: &str, output: &mut String) {
     if usual_digits == 5 && digits == 4 && !plain.starts_with('0') {
         output.push('0');
     }
-    output.extend(plain.chars().filter(|&character| character != ' '));
+    if digits == plain.len() {
+        output.push_str(plain);
+    } else {
+        output.extend(plain.split(' '));
+    }
 }
 
 /// The normal form that holds in any country: plain words, with damaged accents mended.
@@ -105,7 +116,7 @@ pub fn is_range(number: &str) -> bool {
 mod tests {
     use super::*;
     use crate::country::Country;
-    use crate::country::label::BP;
+    use crate::country::label::{BP, CEDEX, NOM_COMMUNE, NUMERO, REP};
 
     fn query(country: &str, fields: &[(&str, &str)]) -> String {
         let rules = Country::from_code(country).unwrap().rules();
@@ -116,11 +127,9 @@ mod tests {
         };
         let normalized: Vec<_> = fields.iter().map(normal_form).collect();
         let mut query = String::new();
-        let field = |label: &str| {
-            let index = fields.iter().position(|field| field.0 == label)?;
-            Some((fields[index].1, &*normalized[index]))
-        };
-        rules.write_query(field, &mut query);
+        let forms =
+            fields.iter().zip(&normalized).map(|(&(label, text), normalized)| [label, text, normalized]);
+        rules.write_query(&MainFields::new(forms), &mut query);
         query
     }
 

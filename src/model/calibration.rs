@@ -33,6 +33,10 @@ impl Calibration {
     }
 
     pub fn apply(self, probability: f32) -> f32 {
+        // Most spans are certain, and are spared the logarithm.
+        if probability == 1.0 {
+            return probability;
+        }
         let log_odds = (probability / (1.0 - probability)).ln();
         1.0 / (1.0 + (-self.slope * log_odds - self.offset).exp())
     }

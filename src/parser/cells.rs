@@ -10,10 +10,8 @@ use crate::country::gazetteer::Gazetteer;
 use crate::country::label::{
     ARRONDISSEMENT, BP, CEDEX, CODE_POSTAL, NOM_COMMUNE, NOM_VOIE, NUMERO, PAYS, REP,
 };
-use crate::tagging::{SplitText, TagSet, Tagged, Word, WordKind, plain_words};
+use crate::tagging::{RULED_OUT, SplitText, TagSet, Tagged, Word, WordKind, plain_words};
 
-/// The probability of a tag that a column rules out. It is not zero, since the search divides by it.
-const RULED_OUT: f32 = 1e-12;
 /// What a postcode or town cell may hold, since people also write the rest of the last line there.
 const LAST_LINE: [&str; 5] = [CODE_POSTAL, NOM_COMMUNE, CEDEX, ARRONDISSEMENT, BP];
 
@@ -41,7 +39,7 @@ pub fn place_words(gazetteer: &Gazetteer, input: Input, words: &[Word], places: 
     let mut last_with_field = None;
     let mut is_known_town = None;
     for (index, word) in words.iter().enumerate() {
-        let start = word.extent.bytes().start;
+        let start = word.offsets.bytes().start;
         while let Some(passed) = cells.next_if(|cell| cell.bytes.end <= start) {
             last_cell_end = passed.bytes.end;
         }
@@ -53,7 +51,7 @@ pub fn place_words(gazetteer: &Gazetteer, input: Input, words: &[Word], places: 
             None => Some((last_cell_end, CellKind::Line)),
         };
         let could_open_field = match cell {
-            Some((_, CellKind::Postcode)) => word.kind == WordKind::Digits && word.extent.bytes().len() > 1,
+            Some((_, CellKind::Postcode)) => word.kind == WordKind::Digits && word.offsets.bytes().len() > 1,
             Some((_, CellKind::Town | CellKind::Country)) => word.kind == WordKind::Letters,
             _ => false,
         };
@@ -96,21 +94,34 @@ pub struct RowCells<'a> {
     words: &'a [WordCell],
     has_postcode: bool,
     has_town: bool,
+    /// The row is in a country whose postcodes we do not know, so all of a postcode cell is the postcode.
+    is_elsewhere: bool,
 }
 
 impl<'a> RowCells<'a> {
     /// `words` is empty for a text with no cells, and then nothing is changed.
-    pub fn new(words: &'a [WordCell]) -> Self {
+    pub fn new(words: &'a [WordCell], origin: Origin) -> Self {
         let has =
             |kind| words.iter().any(|word| word.opens_field && word.cell.is_some_and(|(_, own)| own == kind));
-        Self { words, has_postcode: has(CellKind::Postcode), has_town: has(CellKind::Town) }
+        let is_elsewhere = origin == Origin::Elsewhere;
+        Self { words, has_postcode: has(CellKind::Postcode), has_town: has(CellKind::Town), is_elsewhere }
+    }
+
+    /// In a text with no cells, any two words are.
+    pub fn are_in_one_cell(&self, first: usize, second: usize) -> bool {
+        self.words.get(first).map(|word| word.cell) == self.words.get(second).map(|word| word.cell)
     }
 
     /// Changes the probabilities of a word's tags to those that its place allows.
+    #[inline]
     pub fn restrict(&self, word: usize, probabilities: &mut [f32], tags: &TagSet) {
-        let Some(&WordCell { cell, opens_cell, opens_field, continues_name }) = self.words.get(word) else {
-            return;
-        };
+        if let Some(&word) = self.words.get(word) {
+            self.restrict_to_cell(word, probabilities, tags);
+        }
+    }
+
+    fn restrict_to_cell(&self, word: WordCell, probabilities: &mut [f32], tags: &TagSet) {
+        let WordCell { cell, opens_cell, opens_field, continues_name } = word;
         if opens_cell {
             for label in &tags.labels {
                 let continued = replace(&mut probabilities[label.inside], RULED_OUT);
@@ -125,11 +136,14 @@ impl<'a> RowCells<'a> {
                 };
                 rule_out(has_own_cell, probabilities, tags);
             }
-            Some(CellKind::Postcode) if opens_field => open(CODE_POSTAL, probabilities, tags),
+            Some(CellKind::Postcode) if self.is_elsewhere => {
+                force(CODE_POSTAL, opens_cell, probabilities, tags)
+            }
+            Some(CellKind::Postcode) if opens_field => force(CODE_POSTAL, true, probabilities, tags),
             Some(CellKind::Town) if opens_field => {
                 let is_likely = |name| tags.label(name).is_some_and(|label| probabilities[label.begin] > 0.9);
                 if ![CEDEX, BP].into_iter().any(is_likely) {
-                    open(NOM_COMMUNE, probabilities, tags);
+                    force(NOM_COMMUNE, true, probabilities, tags);
                 }
             }
             Some(CellKind::Town) => {
@@ -161,7 +175,7 @@ impl<'a> RowCells<'a> {
             let mut words = (0..text.words.len()).filter(|&word| self.words[word].cell == cell_of(number));
             // A letter or two is a number sign.
             let is_other_word = |word: usize| {
-                text.words[word].extent.bytes().len() > 2
+                text.words[word].offsets.bytes().len() > 2
                     && text.words[word].kind == WordKind::Letters
                     && !spans.iter().any(|span| is_number(span) && span.stretch.words.contains(&word))
             };
@@ -176,11 +190,11 @@ impl<'a> RowCells<'a> {
     }
 }
 
-/// Makes the word begin the label `name`, if the model has it.
-fn open(name: &str, probabilities: &mut [f32], tags: &TagSet) {
+/// Makes the word begin or continue the label `name`, if the model has it.
+fn force(name: &str, begins: bool, probabilities: &mut [f32], tags: &TagSet) {
     if let Some(label) = tags.label(name) {
         probabilities.fill(RULED_OUT);
-        probabilities[label.begin] = 1.0;
+        probabilities[if begins { label.begin } else { label.inside }] = 1.0;
     }
 }
 

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use super::records::{AddressRecord, FieldRecord, ResultBuffers, SpanRecord, append};
 use super::{Parse, Parses};
-use crate::country::Country;
 use crate::country::france::settle_citycode;
 use crate::country::gazetteer::Gazetteer;
-use crate::country::label::{ARRONDISSEMENT, CODE_POSTAL, NOM_COMMUNE, SECONDARY};
+use crate::country::label::{NOM_COMMUNE, SECONDARY};
+use crate::country::{Country, MainFields};
 use crate::tagging::Offsets;
 
 /// Says where a label's value is in the text, or that it has none.
@@ -43,7 +43,7 @@ impl Parse<'_> {
             let label = buffers.label_index(label);
             correct_spans(&mut buffers.spans, text, label, bytes.as_ref());
         }
-        buffers.spans.sort_by_key(|span| span.extent.start);
+        buffers.spans.sort_by_key(|span| span.offsets.start);
 
         let rules = Country::FRANCE.rules();
         let ResultBuffers { labels, spans, fields, values, .. } = &mut buffers;
@@ -53,7 +53,7 @@ impl Parse<'_> {
             let mut parts: Vec<_> = spans
                 .iter()
                 .filter(|span| span.label == label)
-                .map(|span| &text[span.extent.bytes()])
+                .map(|span| &text[span.offsets.bytes()])
                 .collect();
             if let Some(correction) = corrections.iter().find(|correction| correction.label == name) {
                 parts = correction.bytes.iter().map(|bytes| &text[bytes.clone()]).collect();
@@ -81,18 +81,17 @@ impl Parse<'_> {
             ..self.record.clone()
         };
         let parse = Parse { buffers: &buffers, record: &record };
-        let normalized = |label| parse.field(label).map(|field| field.normalized);
+        let main = MainFields::new(parse.fields().map(|field| [field.label, field.text, field.normalized]));
         let mut query = String::new();
-        rules.write_query(|label| parse.field(label).map(|field| (field.text, field.normalized)), &mut query);
-        let [town, postcode, arrondissement] = [NOM_COMMUNE, CODE_POSTAL, ARRONDISSEMENT].map(normalized);
+        rules.write_query(&main, &mut query);
         let has_new_town = corrections.iter().any(|correction| correction.label == NOM_COMMUNE);
         let citycode = if has_new_town {
-            settle_citycode(gazetteer, town, postcode, arrondissement)
+            settle_citycode(gazetteer, main.town, main.postcode, main.arrondissement)
         } else {
             record.citycode
         };
         let query = append(&mut buffers.values, &query);
-        Parses::of_one(AddressRecord { query, citycode, ..record }, buffers)
+        Parses::of_one(AddressRecord { values: 0..query.end, query, citycode, ..record }, buffers)
     }
 }
 
@@ -100,16 +99,16 @@ impl Parse<'_> {
 fn correct_spans(spans: &mut Vec<SpanRecord>, text: &str, label: usize, bytes: Option<&Range<usize>>) {
     let Some(bytes) = bytes else { return spans.retain(|span| span.label != label) };
     spans.retain_mut(|span| {
-        let own = span.extent.bytes();
+        let own = span.offsets.bytes();
         if own.end <= bytes.start || bytes.end <= own.start {
             return true;
         }
         let rest =
             if bytes.end < own.end { bytes.end..own.end } else { own.start..bytes.start.max(own.start) };
-        span.extent = extent(text, words_within(text, rest));
-        span.label != label && !span.extent.bytes().is_empty()
+        span.offsets = offsets(text, words_within(text, rest));
+        span.label != label && !span.offsets.bytes().is_empty()
     });
-    spans.push(SpanRecord { label, extent: extent(text, bytes.clone()), confidence: 1.0 });
+    spans.push(SpanRecord { label, offsets: offsets(text, bytes.clone()), confidence: 1.0 });
 }
 
 /// Without the punctuation at either end.
@@ -120,7 +119,7 @@ pub(crate) fn words_within(text: &str, bytes: Range<usize>) -> Range<usize> {
 }
 
 /// Texts are short enough for 16 bits.
-fn extent(text: &str, bytes: Range<usize>) -> Offsets {
+fn offsets(text: &str, bytes: Range<usize>) -> Offsets {
     let [start, end] = [bytes.start, bytes.end].map(|byte| text[..byte].chars().count() as u16);
     Offsets { start, end, byte_start: bytes.start as u16, byte_end: bytes.end as u16 }
 }

@@ -1,45 +1,45 @@
-//! A text as the model reads it, the same for training and for serving: token ids, and a hint for each.
+//! Texts as the model reads them, the same for training and for serving: token ids, and a hint for each.
 
 use std::ops::Range;
 
 use super::input::Input;
 use super::loaded::LoadedModel;
-use crate::country::gazetteer::Hints;
+use crate::country::gazetteer::{FoldedText, Hints, begin_type};
 use crate::encoder::Sequence;
-use crate::tagging::{TextError, Tokenized, Word};
+use crate::tagging::{TextRanges, Tokenized};
 
-/// Its buffers are reused for each text.
+/// Some texts, end to end. Its buffers are reused.
 #[derive(Default)]
 pub struct ModelInput {
-    tokenized: Tokenized,
+    pub(super) tokenized: Tokenized,
     hints: Hints,
     types: Vec<u8>,
 }
 
 impl ModelInput {
-    pub(super) fn set(
-        &mut self,
-        model: &LoadedModel,
-        input: Input,
-        hidden: Range<usize>,
-    ) -> Result<(), TextError> {
+    /// Words that start within the code points `hidden` get no hint.
+    pub(super) fn set(&mut self, model: &LoadedModel, inputs: &[Input], hidden: &Range<usize>) {
         let Self { tokenized, hints, types } = self;
-        model.tokenizer.tokenize(input.text, tokenized)?;
+        model.tokenizer.tokenize(inputs.iter().map(|input| input.text), tokenized);
         types.clear();
         if !model.takes_hints {
-            types.resize(tokenized.ids.len(), 0);
-            return Ok(());
+            return types.resize(tokenized.ids.len(), 0);
         }
-        hints.set(&model.gazetteer, input.text, &tokenized.folded, input.country, hidden);
-        types.push(hints.begin_type);
+        let accepted = inputs
+            .iter()
+            .zip(&tokenized.texts)
+            .filter_map(|(input, text)| Some((input, text.as_ref().ok()?)));
+        let texts =
+            accepted.clone().map(|(input, text)| FoldedText { text: input.text, words: text.words.clone() });
+        hints.set(&model.gazetteer, &tokenized.folded, texts, hidden);
         // All the tokens of a word have its type.
-        let end_marker = tokenized.ids.len() - 1;
-        let word_ends = tokenized.first_tokens.iter().skip(1).chain([&end_marker]);
-        for (&word_type, &end) in hints.word_types.iter().zip(word_ends) {
-            types.resize(end, word_type);
+        types.extend(
+            tokenized.token_words.iter().map(|&word| hints.word_types.get(word).copied().unwrap_or(0)),
+        );
+        for ((input, TextRanges { tokens, .. }), &end_type) in accepted.zip(&hints.end_types) {
+            types[tokens.start] = begin_type(input.country);
+            types[tokens.end - 1] = end_type;
         }
-        types.push(hints.end_type);
-        Ok(())
     }
 
     /// With the begin and end markers.
@@ -52,15 +52,12 @@ impl ModelInput {
         &self.types
     }
 
+    /// For an input of one text.
     pub fn sequence(&self) -> Sequence<'_> {
-        Sequence { ids: self.ids(), types: self.types() }
+        self.sequence_at(0..self.types.len())
     }
 
-    pub(super) fn words(&self) -> &[Word] {
-        &self.tokenized.folded.words
-    }
-
-    pub(super) fn first_tokens(&self) -> &[usize] {
-        &self.tokenized.first_tokens
+    pub(super) fn sequence_at(&self, tokens: Range<usize>) -> Sequence<'_> {
+        Sequence { ids: &self.ids()[tokens.clone()], types: &self.types[tokens] }
     }
 }

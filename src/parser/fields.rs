@@ -7,7 +7,7 @@ use super::outputs::Origin;
 use super::records::{AddressRecord, FieldRecord, ResultBuffers, SpanRecord, append};
 use crate::country::france::{Citycode, settle_citycode};
 use crate::country::label::{ARRONDISSEMENT, CEDEX, CODE_POSTAL, NOM_COMMUNE, NOM_VOIE, NUMERO, REP};
-use crate::country::{Country, write_plain_form};
+use crate::country::{Country, MainFields, write_plain_form};
 use crate::tagging::{SplitText, TagSet, Tagged};
 
 /// Where a text and its words lie in the results' buffers, and the INSEE code that came with it.
@@ -52,7 +52,7 @@ impl FieldWriter {
         let first_span = span_records.len();
         span_records.extend(spans.iter().map(|Tagged { stretch, confidence }| SpanRecord {
             label: stretch.label,
-            extent: text.extent(&stretch.words),
+            offsets: text.offsets(&stretch.words),
             confidence: model.calibration.apply(*confidence),
         }));
 
@@ -64,6 +64,7 @@ impl FieldWriter {
         let street_number = street.and_then(|street| number_of_street(spans, street, tags, country));
         let street_place = street.and_then(|street| place_of_street(spans, street, tags));
         let first_field = fields.len();
+        let first_value = values.len();
         for same_label in sorted.chunk_by(|a, b| a.stretch.label == b.stretch.label) {
             let label = same_label[0].stretch.label;
             let mut write_normal_form = |text: &str, output: &mut String| match country {
@@ -103,31 +104,35 @@ impl FieldWriter {
             fields.push(FieldRecord { label, text, normalized });
         }
 
-        let field = |name: &str| fields[first_field..].iter().find(|field| labels[field.label].name == name);
-        let normalized = |name: &str| field(name).map(|field| &values[field.normalized.clone()]);
-        let both_forms = |name: &str| Some((&values[field(name)?.text.clone()], normalized(name)?));
+        let main = MainFields::new(fields[first_field..].iter().map(|field| {
+            [&labels[field.label].name, &values[field.text.clone()], &values[field.normalized.clone()]]
+        }));
         scratch.clear();
         if let Some(country) = country.filter(|country| model.query_countries.contains(country)) {
-            country.rules().write_query(both_forms, scratch);
+            country.rules().write_query(&main, scratch);
         }
-        let citycode = (country == Some(Country::FRANCE)).then(|| {
-            let [town, postcode] = [NOM_COMMUNE, CODE_POSTAL].map(normalized);
-            let settled = settle_citycode(&model.gazetteer, town, postcode, normalized(ARRONDISSEMENT));
-            // A town and its postcode give the present commune, where a stated code may be a former one's.
-            settled.filter(|_| town.is_some() && postcode.is_some()).or(source.stated_citycode).or(settled)
-        });
+        let citycode = if origin.is_abroad() { None } else { citycode(model, &main, source.stated_citycode) };
+        let query = append(values, scratch);
         AddressRecord {
             text: source.text.clone(),
             words: source.words.clone(),
             spans: first_span..span_records.len(),
             fields: first_field..fields.len(),
-            query: append(values, scratch),
+            values: first_value..values.len(),
+            query,
             confidence: model.calibration.apply(probability),
-            citycode: citycode.flatten(),
+            citycode,
             stated_citycode: source.stated_citycode,
             origin,
         }
     }
+}
+
+fn citycode(model: &LoadedModel, fields: &MainFields, stated: Option<Citycode>) -> Option<Citycode> {
+    let MainFields { town, postcode, arrondissement, .. } = *fields;
+    let settled = settle_citycode(&model.gazetteer, town, postcode, arrondissement);
+    // A town and its postcode give the present commune, where a stated code may be a former one's.
+    settled.filter(|_| town.is_some() && postcode.is_some()).or(stated).or(settled)
 }
 
 /// The first, if several tie.

@@ -18,6 +18,7 @@ mod parse;
 mod parses;
 mod pass;
 pub mod postal;
+mod reader;
 mod records;
 #[cfg(feature = "training")]
 mod targets;
@@ -196,11 +197,12 @@ impl Parser {
         let mut pass = IDLE_PASS.take().unwrap_or_default();
         // Callers size their batches by a guess, which must not cost them a second, tiny pass.
         let max_tokens = 2 * self.batch_tokens.max(CPU_BATCH_TOKENS);
-        for input in inputs {
+        let mut inputs = inputs.into_iter().map(Into::into).peekable();
+        while inputs.peek().is_some() {
             if pass.tokens() > max_tokens {
                 pass.run(&self.model, &*self.encoder, parses)?;
             }
-            pass.add(&self.model, input.into(), parses);
+            pass.add_group(&self.model, &mut inputs, &mut parses.buffers);
         }
         pass.run(&self.model, &*self.encoder, parses)?;
         IDLE_PASS.set(Some(pass));

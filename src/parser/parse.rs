@@ -50,26 +50,26 @@ impl<'a> Parse<'a> {
     pub fn tokens(self) -> impl ExactSizeIterator<Item = TokenRef<'a>> + Clone {
         let mut spans = self.span_records().iter().peekable();
         self.buffers.words[self.record.words.clone()].iter().map(move |word| {
-            let start = word.extent.start;
-            spans.next_if(|span| span.extent.end <= start);
+            let start = word.offsets.start;
+            spans.next_if(|span| span.offsets.end <= start);
             let tag = match spans.peek() {
-                Some(span) if span.extent.start == start => &self.buffers.labels[span.label].begin_tag,
-                Some(span) if span.extent.start < start => &self.buffers.labels[span.label].inside_tag,
+                Some(span) if span.offsets.start == start => &self.buffers.labels[span.label].begin_tag,
+                Some(span) if span.offsets.start < start => &self.buffers.labels[span.label].inside_tag,
                 _ => "O",
             };
-            TokenRef { tag, start: start.into(), end: word.extent.end.into() }
+            TokenRef { tag, start: start.into(), end: word.offsets.end.into() }
         })
     }
 
     pub fn spans(self) -> impl ExactSizeIterator<Item = SpanRef<'a>> + Clone {
         let text = self.text();
-        self.span_records().iter().map(move |&SpanRecord { label, extent, confidence }| SpanRef {
+        self.span_records().iter().map(move |&SpanRecord { label, offsets, confidence }| SpanRef {
             label: &self.buffers.labels[label].name,
-            text: &text[extent.bytes()],
-            start: extent.start.into(),
-            end: extent.end.into(),
-            byte_start: extent.byte_start.into(),
-            byte_end: extent.byte_end.into(),
+            text: &text[offsets.bytes()],
+            start: offsets.start.into(),
+            end: offsets.end.into(),
+            byte_start: offsets.byte_start.into(),
+            byte_end: offsets.byte_end.into(),
             confidence,
         })
     }

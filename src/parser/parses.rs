@@ -57,13 +57,14 @@ impl Parses {
         let buffers = &mut self.buffers;
         let first_span = buffers.spans.len();
         for span in address.spans.iter().filter(|span| text.get(span.byte_start..span.byte_end).is_some()) {
-            let offsets = [span.start, span.end, span.byte_start, span.byte_end].map(u16::try_from);
-            if let [Ok(start), Ok(end), Ok(byte_start), Ok(byte_end)] = offsets {
+            let bounds = [span.start, span.end, span.byte_start, span.byte_end].map(u16::try_from);
+            if let [Ok(start), Ok(end), Ok(byte_start), Ok(byte_end)] = bounds {
                 let label = buffers.label_index(&span.label);
-                let extent = Offsets { start, end, byte_start, byte_end };
-                buffers.spans.push(SpanRecord { label, extent, confidence: span.confidence });
+                let offsets = Offsets { start, end, byte_start, byte_end };
+                buffers.spans.push(SpanRecord { label, offsets, confidence: span.confidence });
             }
         }
+        let first_value = buffers.values.len();
         let first_field = buffers.fields.len();
         for (name, text) in &address.fields {
             let field = FieldRecord {
@@ -83,6 +84,7 @@ impl Parses {
             spans: first_span..buffers.spans.len(),
             fields: first_field..buffers.fields.len(),
             query: append(&mut buffers.values, &address.query),
+            values: first_value..buffers.values.len(),
             confidence: address.confidence,
             citycode: address.citycode,
             stated_citycode,
@@ -114,6 +116,7 @@ impl Parse<'_> {
             spans: 0..self.span_records().len(),
             fields: 0..fields.len(),
             query: append(&mut values, self.query()),
+            values: 0..values.len(),
             ..*self.record
         };
         let buffers = ResultBuffers {

@@ -1,4 +1,4 @@
-//! One forward pass: texts are added to it one by one, then run and decoded together.
+//! One forward pass: texts are added to it in small groups, then run and decoded together.
 
 use std::ops::Range;
 
@@ -7,36 +7,49 @@ use super::encode::ModelInput;
 use super::fields::{FieldWriter, SourceText};
 use super::loaded::LoadedModel;
 use super::outputs::Origin;
-use super::records::append;
+use super::reader::SpanReader;
+use super::records::{AddressRecord, ResultBuffers, append};
 use super::{Input, ParseError, Parses};
 use crate::country::Country;
-use crate::country::france::people;
+use crate::country::france::Citycode;
 use crate::encoder::{Batch, DeviceError, Encoder};
-use crate::tagging::{CUTOFF, LOW_CUTOFF, SpanDecoder, Stretch, Tagged, TextError};
+use crate::tagging::{TextError, TextRanges};
+
+/// A group has enough texts for the reads of the gazetteer to overlap, and fits in the processor's fastest cache.
+const GROUP_TEXTS: usize = 32;
+/// This ends a group of long texts early, so that a pass never has far more tokens than was asked for.
+const GROUP_BYTES: usize = 2048;
 
 /// Its buffers are reused for each pass.
 #[derive(Default)]
 pub struct ForwardPass {
+    group: ModelInput,
+    /// For each text of the group.
+    stated: Vec<Stated>,
     batch: Batch,
-    texts: Vec<Result<Pending, TextError>>,
+    texts: Vec<Result<PendingText, TextError>>,
     /// For each word, the index in the batch of its first token.
     first_tokens: Vec<usize>,
     word_cells: Vec<WordCell>,
-    encoded: ModelInput,
-    decoder: SpanDecoder,
-    spans: Vec<Tagged>,
+    span_reader: SpanReader,
     field_writer: FieldWriter,
 }
 
+/// What the caller said of a text, with a country, a country cell or an INSEE code.
+#[derive(Clone, Copy)]
+struct Stated {
+    origin: Option<Origin>,
+    citycode: Option<Citycode>,
+}
+
 /// A text that waits for its logits.
-struct Pending {
+struct PendingText {
     source: SourceText,
+    stated_origin: Option<Origin>,
     /// Ranges in the buffers of the pass.
     tokens: Range<usize>,
     first_tokens: Range<usize>,
     word_cells: Range<usize>,
-    /// Set if the caller gave a country, a country cell or an INSEE code.
-    origin: Option<Origin>,
 }
 
 impl ForwardPass {
@@ -44,33 +57,58 @@ impl ForwardPass {
         self.batch.tokens()
     }
 
-    pub fn add(&mut self, model: &LoadedModel, input: Input, parses: &mut Parses) {
-        let (stated_citycode, mut input) = input.split_citycode();
-        let origin = (input.country.map(Origin::Known))
-            .or_else(|| cells::stated_origin(input))
-            .or(stated_citycode.map(|_| Origin::Known(Country::FRANCE)));
-        input.country = origin.and_then(Origin::country);
-        if let Err(error) = self.encoded.set(model, input, 0..0) {
-            return self.texts.push(Err(error));
+    /// Adds the next few of `inputs`.
+    pub fn add_group<'a>(
+        &mut self,
+        model: &LoadedModel,
+        inputs: &mut impl Iterator<Item = Input<'a>>,
+        buffers: &mut ResultBuffers,
+    ) {
+        let mut group = [Input::default(); GROUP_TEXTS];
+        let mut bytes = 0;
+        self.stated.clear();
+        for (slot, input) in group.iter_mut().zip(inputs) {
+            let (citycode, input) = input.split_citycode();
+            let origin = (input.country.map(Origin::Known))
+                .or_else(|| cells::stated_origin(input))
+                .or(citycode.map(|_| Origin::Known(Country::FRANCE)));
+            self.stated.push(Stated { origin, citycode });
+            *slot = Input { country: origin.and_then(Origin::country), ..input };
+            bytes += input.text.len();
+            if bytes >= GROUP_BYTES {
+                break;
+            }
         }
-        let words = self.encoded.words();
-        let first_token = self.batch.tokens();
-        let first_word_cell = self.word_cells.len();
-        self.batch.push(self.encoded.sequence());
-        self.first_tokens.extend(self.encoded.first_tokens().iter().map(|token| first_token + token));
-        cells::place_words(&model.gazetteer, input, words, &mut self.word_cells);
-        parses.buffers.words.extend_from_slice(words);
-        self.texts.push(Ok(Pending {
-            source: SourceText {
-                text: append(&mut parses.buffers.texts, input.text),
-                words: parses.buffers.words.len() - words.len()..parses.buffers.words.len(),
-                stated_citycode,
-            },
-            tokens: first_token..self.batch.tokens(),
-            first_tokens: self.first_tokens.len() - words.len()..self.first_tokens.len(),
-            word_cells: first_word_cell..self.word_cells.len(),
-            origin,
-        }));
+        self.add(model, &group[..self.stated.len()], buffers);
+    }
+
+    fn add(&mut self, model: &LoadedModel, inputs: &[Input], buffers: &mut ResultBuffers) {
+        let Self { group, stated, batch, texts, first_tokens, word_cells, .. } = self;
+        group.set(model, inputs, &(0..0));
+        let tokenized = &group.tokenized;
+        for ((&input, stated), ranges) in inputs.iter().zip(stated).zip(&tokenized.texts) {
+            texts.push(ranges.clone().map(|TextRanges { words, tokens }| {
+                let first_token = batch.tokens();
+                let first_word_cell = word_cells.len();
+                batch.push(group.sequence_at(tokens.clone()));
+                let in_batch = |token: &usize| token - tokens.start + first_token;
+                first_tokens.extend(tokenized.first_tokens[words.clone()].iter().map(in_batch));
+                let words = &tokenized.folded.words[words];
+                cells::place_words(&model.gazetteer, input, words, word_cells);
+                buffers.words.extend_from_slice(words);
+                PendingText {
+                    source: SourceText {
+                        text: append(&mut buffers.texts, input.text),
+                        words: buffers.words.len() - words.len()..buffers.words.len(),
+                        stated_citycode: stated.citycode,
+                    },
+                    stated_origin: stated.origin,
+                    tokens: first_token..batch.tokens(),
+                    first_tokens: first_tokens.len() - words.len()..first_tokens.len(),
+                    word_cells: first_word_cell..word_cells.len(),
+                }
+            }));
+        }
     }
 
     /// Appends to `parses`, for each text, its error or its likeliest reading. Empties the pass.
@@ -84,11 +122,10 @@ impl ForwardPass {
         parses.model_tokens += self.batch.tokens();
         let mut texts = std::mem::take(&mut self.texts);
         for text in texts.drain(..) {
-            let outcome =
-                text.map_err(ParseError::Text).and_then(|text| self.decode(model, &text, &logits, parses));
-            if let Err(error) = outcome {
-                parses.push_error(error);
-            }
+            let text = text.map_err(ParseError::Text);
+            parses
+                .records
+                .push(text.and_then(|text| self.decode(model, &text, &logits, &mut parses.buffers)));
         }
         self.texts = texts;
         self.batch.clear();
@@ -100,54 +137,27 @@ impl ForwardPass {
     fn decode(
         &mut self,
         model: &LoadedModel,
-        pending: &Pending,
+        pending: &PendingText,
         logits: &[f32],
-        parses: &mut Parses,
-    ) -> Result<(), ParseError> {
-        let LoadedModel { outputs, communes, .. } = model;
-        let tags = &outputs.tags;
-        let width = outputs.count();
+        buffers: &mut ResultBuffers,
+    ) -> Result<AddressRecord, ParseError> {
+        let width = model.outputs.count();
         let own_logits = &logits[pending.tokens.start * width..pending.tokens.end * width];
-        // With no early exit, this is vectorised.
-        if own_logits.iter().fold(false, |overflowed, logit| overflowed | !logit.is_finite()) {
+        if !are_finite(own_logits) {
             return Err(ParseError::Overflow);
         }
-        let origin = pending.origin.unwrap_or_else(|| outputs.origin(own_logits));
-
+        let origin = pending.stated_origin.unwrap_or_else(|| model.outputs.origin(own_logits));
         // A word is tagged by its first token, so no span ends inside one.
-        let words = self.first_tokens[pending.first_tokens.clone()]
-            .iter()
-            .map(|token| &logits[token * width..][..width]);
-        let row = RowCells::new(&self.word_cells[pending.word_cells.clone()]);
-        self.decoder
-            .probabilities
-            .set(words, tags, |word, probabilities| row.restrict(word, probabilities, tags));
-        let text = pending.source.text(&parses.buffers);
-        let is_french = origin.read_as() == Some(Country::FRANCE);
-        let plausibility = |Stretch { label, words }: &Stretch| {
-            let label = &tags.labels[*label].name;
-            match communes {
-                Some(communes) => communes.plausibility(label, text.slice(words)),
-                None if model.takes_hints && is_french && words.end < text.words.len() => {
-                    let next = text.slice(&(words.end..text.words.len().min(words.end + 3)));
-                    people::plausibility(&model.gazetteer, label, text.slice(words), next)
-                }
-                None => 0.0,
-            }
-        };
-        let cutoff = if communes.is_some() { LOW_CUTOFF } else { CUTOFF };
-        self.decoder.read(text, tags, cutoff, plausibility);
-        let probability = self.decoder.spans(text, tags, &mut self.spans);
-        row.drop_stray_numbers(text, tags, &mut self.spans);
-        let record = self.field_writer.write(
-            model,
-            &pending.source,
-            origin,
-            &self.spans,
-            probability,
-            &mut parses.buffers,
-        );
-        parses.records.push(Ok(record));
-        Ok(())
+        let first_tokens = &self.first_tokens[pending.first_tokens.clone()];
+        let word_logits = first_tokens.iter().map(|token| &logits[token * width..][..width]);
+        let cells = RowCells::new(&self.word_cells[pending.word_cells.clone()], origin);
+        let text = pending.source.text(buffers);
+        let (spans, probability) = self.span_reader.read(model, text, word_logits, &cells, origin);
+        Ok(self.field_writer.write(model, &pending.source, origin, spans, probability, buffers))
     }
+}
+
+/// A finite number times zero is zero, and any other gives NaN. With no early exit, this is vectorised.
+fn are_finite(values: &[f32]) -> bool {
+    f32::from_bits(values.iter().fold(0, |bits, value| bits | (value * 0.0).to_bits())) == 0.0
 }

@@ -36,6 +36,8 @@ pub struct AddressRecord {
     pub spans: Range<usize>,
     /// In the order of their labels' names.
     pub fields: Range<usize>,
+    /// It holds the fields' values and the query.
+    pub values: Range<usize>,
     /// Into `values`.
     pub query: Range<usize>,
     pub confidence: f32,
@@ -47,7 +49,7 @@ pub struct AddressRecord {
 #[derive(Debug, Clone, PartialEq)]
 pub struct SpanRecord {
     pub label: usize,
-    pub extent: Offsets,
+    pub offsets: Offsets,
     pub confidence: f32,
 }
 
@@ -90,6 +92,7 @@ impl ResultBuffers {
 }
 
 /// Returns where `text` then lies.
+#[inline]
 pub fn append(buffer: &mut String, text: &str) -> Range<usize> {
     buffer.push_str(text);
     buffer.len() - text.len()..buffer.len()

@@ -17,7 +17,8 @@ impl Parser {
     #[doc(hidden)]
     pub fn encode(&self, input: Input, hidden: Option<Range<usize>>) -> Result<ModelInput, TextError> {
         let mut encoded = ModelInput::default();
-        encoded.set(&self.model, input, hidden.unwrap_or_default())?;
+        encoded.set(&self.model, &[input], &hidden.unwrap_or_default());
+        encoded.tokenized.texts[0].clone()?;
         Ok(encoded)
     }
 
@@ -31,7 +32,7 @@ impl Parser {
     ) -> Result<Vec<Option<usize>>, UnknownLabel> {
         let tags = &self.model.outputs.tags;
         let mut targets = vec![None; encoded.ids().len()];
-        for &token in encoded.first_tokens().iter().chain(&[0, encoded.ids().len() - 1]) {
+        for &token in encoded.tokenized.first_tokens.iter().chain(&[0, encoded.ids().len() - 1]) {
             targets[token] = Some(tags.outside);
         }
         if let Some(index) = self.model.outputs.origins.iter().position(|&output| output == origin) {
@@ -39,9 +40,9 @@ impl Parser {
         }
         for (name, span) in spans {
             let label = tags.label(name).ok_or_else(|| UnknownLabel(name.to_owned()))?;
-            let words = encoded.words().iter().zip(encoded.first_tokens());
+            let words = encoded.tokenized.folded.words.iter().zip(&encoded.tokenized.first_tokens);
             for (index, (_, &token)) in
-                words.filter(|(word, _)| span.contains(&word.extent.start.into())).enumerate()
+                words.filter(|(word, _)| span.contains(&word.offsets.start.into())).enumerate()
             {
                 targets[token] = Some(if index == 0 { label.begin } else { label.inside });
             }

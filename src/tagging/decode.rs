@@ -41,7 +41,7 @@ impl SpanDecoder {
         cutoff: f32,
         plausibility: impl Fn(&Stretch) -> f32,
     ) {
-        self.primary.list(text, 0..text.words.len(), &self.probabilities, tags, &tags.primary, cutoff);
+        self.primary.list(text, 0..text.words.len(), &self.probabilities, &tags.primary, cutoff);
         self.primary.reweigh(text, plausibility);
     }
 
@@ -55,7 +55,7 @@ impl SpanDecoder {
                 secondary > row[tags.outside].max(CUTOFF)
             };
             if gap.clone().any(could_have_label) {
-                secondary.list(text, gap, probabilities, tags, &tags.secondary, SECONDARY_CUTOFF);
+                secondary.list(text, gap, probabilities, &tags.secondary, SECONDARY_CUTOFF);
                 secondary
                     .stretches()
                     .for_each(|(stretch, confidence)| push_or_join(spans, stretch, confidence));
@@ -105,7 +105,7 @@ mod tests {
     /// Each span's text and confidence, and the reading's.
     fn decoded<'a>(text: &'a str, probabilities: &[[f32; 5]]) -> (Vec<(&'a str, f32)>, f32) {
         let mut folded = Folded::default();
-        folded.set(text, true);
+        folded.push(text, true);
         assert_eq!(folded.words.len(), probabilities.len());
         let words = SplitText { text, words: &folded.words };
         let tags = TagSet::new(&["O", "B-x", "I-x", "B-y", "I-y"], &["y".into()]).unwrap();
@@ -118,7 +118,7 @@ mod tests {
         let mut spans = Vec::new();
         let confidence = decoder.spans(words, &tags, &mut spans);
         let spans =
-            spans.iter().map(|span| (&text[words.extent(&span.stretch.words).bytes()], span.confidence));
+            spans.iter().map(|span| (&text[words.offsets(&span.stretch.words).bytes()], span.confidence));
         (spans.collect(), confidence)
     }
 

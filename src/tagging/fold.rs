@@ -4,213 +4,232 @@
 //! `L EGLISE` and `église` share a token. `models/recipe/folding.json` says the same as a
 //! `tokenizers` normaliser, for training; `tests/transformers.rs` checks that the two agree.
 
-use std::ops::Range;
-
 use unicode_normalization::char::is_combining_mark;
 
-use super::plain::{is_simple, simplify};
+use super::plain::{ASCII_FORMS, simplify};
+use super::word::{Offsets, Word, WordKind};
 
-/// Where something lies in the text as it was sent. Ends are excluded.
-///
-/// Texts are at most `MAX_CHARACTERS` long, so 16 bits are enough.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Offsets {
-    /// In code points.
-    pub start: u16,
-    pub end: u16,
-    pub byte_start: u16,
-    pub byte_end: u16,
-}
-
-impl Offsets {
-    /// From the start of `self` to the end of `last`.
-    pub fn through(self, last: Self) -> Self {
-        Self { end: last.end, byte_end: last.byte_end, ..self }
-    }
-
-    pub fn bytes(self) -> Range<usize> {
-        self.byte_start.into()..self.byte_end.into()
-    }
-}
-
-/// A run of letters, a run of digits, or one other character: the unit that gets a tag.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Word {
-    pub extent: Offsets,
-    pub kind: WordKind,
-    /// Its first run in the folded text. It has several only if one character folds to several, as `½` does.
-    pub first_run: u16,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum WordKind {
-    Letters,
-    Digits,
-    Punctuation,
-}
-
-/// A folded text. Its buffers are reused for each text.
+/// Folded texts, end to end. Its buffers are reused.
 #[derive(Debug, Default)]
 pub struct Folded {
     text: String,
-    /// Where each run starts in `text`, then where the last one ends.
-    run_bounds: Vec<usize>,
-    /// In order, never empty or overlapping.
+    /// Those of one text are in order, and never empty or overlapping.
     pub words: Vec<Word>,
-    /// The character just before, unless that was a space.
-    previous: Option<char>,
-    /// The first line break since the last word. Between two words it reads as a comma.
-    line_break: Option<Offsets>,
+    /// Where each run of letters or digits, and each other character, starts in `text`, with the space before it.
+    run_starts: Vec<usize>,
+    /// Each word's first run. It has several only if one character folds to several, as `½` does.
+    first_runs: Vec<usize>,
 }
 
 impl Folded {
-    /// `text` is at most `MAX_CHARACTERS` long.
-    pub fn set(&mut self, text: &str, splits_glued_words: bool) {
+    pub fn clear(&mut self) {
         self.text.clear();
-        self.run_bounds.clear();
         self.words.clear();
-        self.previous = None;
-        self.line_break = None;
-        let mut position = 0;
-        let mut rest = text;
-        while let Some(original) = rest.chars().next() {
-            let byte = text.len() - rest.len();
-            if splits_glued_words && self.previous.is_some() && starts_glued_word(&text[..byte], rest) {
-                self.previous = None;
-            }
-            let extent = Offsets {
-                start: position,
-                end: position + 1,
-                byte_start: byte as u16,
-                byte_end: (byte + original.len_utf8()) as u16,
-            };
-            if !original.is_ascii() && is_combining_mark(original) {
-                self.attach_mark(extent);
-            }
-            if is_simple(original) {
-                self.push(original.to_ascii_lowercase(), extent);
-            } else {
-                simplify(original, |simple| self.push(simple, extent));
-            }
-            rest = &rest[original.len_utf8()..];
-            position += 1;
+        self.run_starts.clear();
+        self.first_runs.clear();
+    }
 
-            if original.is_ascii_alphabetic() {
-                let letters = self.continue_ascii_word(original, rest);
-                rest = &rest[letters..];
-                position += letters as u16;
-            }
-        }
-        self.run_bounds.push(self.text.len());
+    /// Appends a text of at most `MAX_CHARACTERS`.
+    pub fn push(&mut self, text: &str, splits_glued_words: bool) {
+        let first_word = self.words.len();
+        TextFolder { output: self, text, splits_glued_words, first_word, previous: None, line_break: None }
+            .run();
     }
 
     pub fn text(&self) -> &str {
         &self.text
     }
 
-    /// Where `word` starts in the folded text, with the space before it.
-    pub fn start(&self, word: Word) -> usize {
-        self.run_bounds[usize::from(word.first_run)]
+    /// Where the word with this index starts in the folded text, with the space before it.
+    #[inline]
+    pub fn start(&self, word: usize) -> usize {
+        self.run_starts[self.first_runs[word]]
     }
 
-    /// In folded form, with no space.
+    /// The word with this index in folded form, with no space.
     #[inline]
-    pub fn plain(&self, word: Word) -> &str {
-        let run = &self.text[self.start(word)..self.run_bounds[usize::from(word.first_run) + 1]];
+    pub fn plain(&self, word: usize) -> &str {
+        let end = self.run_starts.get(self.first_runs[word] + 1).copied().unwrap_or(self.text.len());
+        let run = &self.text[self.start(word)..end];
         run.strip_prefix(' ').unwrap_or(run)
     }
+}
 
-    /// Takes at once the ASCII letters that follow `first`, as far as they cannot start a glued word.
+/// Folds one text.
+struct TextFolder<'a> {
+    output: &'a mut Folded,
+    text: &'a str,
+    splits_glued_words: bool,
+    /// The words of `output` before this one are other texts'.
+    first_word: usize,
+    /// The kind of the character just before, unless that was a space.
+    previous: Option<WordKind>,
+    /// The first line break since the last word. Between two words it reads as a comma.
+    line_break: Option<Offsets>,
+}
+
+impl TextFolder<'_> {
+    fn run(&mut self) {
+        let ascii_forms = &*ASCII_FORMS;
+        let mut position = 0;
+        let mut byte = 0;
+        while let Some(original) = self.text[byte..].chars().next() {
+            if self.previous.is_some() && self.is_glued_at(byte) {
+                self.previous = None;
+            }
+            let end = byte + original.len_utf8();
+            let offsets =
+                Offsets { start: position, end: position + 1, byte_start: byte as u16, byte_end: end as u16 };
+            let mut taken = 0;
+            match ascii_forms.get(original) {
+                Some(letter @ 'a'..='z') => {
+                    self.push(letter, WordKind::Letters, offsets);
+                    taken = self.take_letters(end, original.is_ascii_uppercase());
+                }
+                Some(digit @ '0'..='9') => {
+                    self.push(digit, WordKind::Digits, offsets);
+                    taken = self.take_digits(end);
+                }
+                Some(other) => self.push_any(other, offsets),
+                None => {
+                    if is_combining_mark(original) {
+                        self.attach_mark(offsets);
+                    }
+                    simplify(original, |simple| self.push_any(simple, offsets));
+                }
+            }
+            // Most words end with a space, which is spared a turn of the loop.
+            if self.text.as_bytes().get(end + taken) == Some(&b' ') {
+                self.previous = None;
+                taken += 1;
+            }
+            byte = end + taken;
+            position += 1 + taken as u16;
+        }
+    }
+
+    #[inline(always)]
+    fn is_glued_at(&self, byte: usize) -> bool {
+        let (before, rest) = self.text.split_at(byte);
+        self.splits_glued_words && starts_glued_word(before, rest)
+    }
+
+    /// Adds to the last word the ASCII letters from `start` on, up to one that could open a glued word.
     /// Returns how many they are. This is only a faster way to do what `push` does.
-    fn continue_ascii_word(&mut self, first: char, rest: &str) -> usize {
-        let mut was_capital = first.is_ascii_uppercase();
-        let mut letters = 0;
-        for &letter in rest.as_bytes() {
+    #[inline(always)]
+    fn take_letters(&mut self, start: usize, mut was_capital: bool) -> usize {
+        let mut letters = &self.text.as_bytes()[start..];
+        while let [letter, rest @ ..] = letters {
             let lower = letter | 0x20;
-            let is_capital = letter != lower;
-            if !lower.is_ascii_lowercase() | (lower == b'b') | (is_capital & !was_capital) {
+            let is_capital = *letter != lower;
+            let opens_bp = rest.first().is_some_and(|next| [lower, next | 0x20] == *b"bp");
+            // As a comparison of two numbers, this takes no branch on the case of each letter.
+            let is_new_capital = u8::from(is_capital) > u8::from(was_capital);
+            if !lower.is_ascii_lowercase() || opens_bp || is_new_capital {
                 break;
             }
-            self.text.push(lower.into());
+            self.output.text.push((lower & 0x7f).into());
             was_capital = is_capital;
-            letters += 1;
+            letters = rest;
         }
-        if let Some(Word { extent, .. }) = self.words.last_mut() {
-            extent.end += letters;
-            extent.byte_end += letters;
-        }
-        letters.into()
+        self.lengthen_word(self.text.len() - start - letters.len())
+    }
+
+    /// The same for digits.
+    #[inline(always)]
+    fn take_digits(&mut self, start: usize) -> usize {
+        let digits = self.text.bytes().skip(start).take_while(u8::is_ascii_digit);
+        let count = digits.inspect(|&digit| self.output.text.push(digit.into())).count();
+        self.blank_long_number();
+        self.lengthen_word(count)
     }
 
     #[inline(always)]
-    fn push(&mut self, character: char, extent: Offsets) {
-        if character == '\n' && !self.words.is_empty() {
-            self.line_break.get_or_insert(extent);
+    fn lengthen_word(&mut self, ascii_characters: usize) -> usize {
+        if let Some(Word { offsets, .. }) = self.last_word() {
+            offsets.end += ascii_characters as u16;
+            offsets.byte_end += ascii_characters as u16;
         }
-        if matches!(character, ' ' | '\n') {
-            self.previous = None;
-            return;
-        }
-        if let Some(line_break) = self.line_break.take() {
-            self.open_word(',', line_break);
-        }
-        match self.previous {
-            Some(previous) if previous.is_alphabetic() && character.is_alphabetic() => {
-                self.extend_word(character, extent)
+        ascii_characters
+    }
+
+    fn push_any(&mut self, simple: char, offsets: Offsets) {
+        match simple {
+            ' ' => self.previous = None,
+            '\n' => {
+                self.previous = None;
+                if self.last_word().is_some() {
+                    self.line_break.get_or_insert(offsets);
+                }
             }
-            Some(previous) if previous.is_ascii_digit() && character.is_ascii_digit() => {
-                self.extend_word(character, extent);
+            '0'..='9' => {
+                self.push(simple, WordKind::Digits, offsets);
                 self.blank_long_number();
             }
-            _ => self.open_word(character, extent),
+            _ if simple.is_alphabetic() => self.push(simple, WordKind::Letters, offsets),
+            _ => self.push(simple, WordKind::Punctuation, offsets),
         }
-        self.previous = Some(character);
     }
 
     #[inline(always)]
-    fn open_word(&mut self, character: char, extent: Offsets) {
-        let kind = match character {
-            '0'..='9' => WordKind::Digits,
-            _ if character.is_alphabetic() => WordKind::Letters,
-            _ => WordKind::Punctuation,
-        };
-        match self.words.last_mut().filter(|last| last.extent.end > extent.start) {
+    fn push(&mut self, simple: char, kind: WordKind, offsets: Offsets) {
+        if let Some(line_break) = self.line_break.take() {
+            self.open_run(',', WordKind::Punctuation, line_break);
+        }
+        if self.previous == Some(kind) && kind != WordKind::Punctuation {
+            self.output.text.push(simple);
+            if let Some(word) = self.last_word() {
+                word.offsets = word.offsets.through(offsets);
+            }
+        } else {
+            self.open_run(simple, kind, offsets);
+        }
+        self.previous = Some(kind);
+    }
+
+    #[inline(always)]
+    fn open_run(&mut self, simple: char, kind: WordKind, offsets: Offsets) {
+        match self.last_word().filter(|last| last.offsets.end > offsets.start) {
             Some(last) if last.kind == WordKind::Punctuation => last.kind = kind,
             Some(_) => {}
-            None => self.words.push(Word { extent, kind, first_run: self.run_bounds.len() as u16 }),
+            None => {
+                self.output.words.push(Word { offsets, kind });
+                self.output.first_runs.push(self.output.run_starts.len());
+            }
         }
-        self.run_bounds.push(self.text.len());
+        self.output.run_starts.push(self.output.text.len());
         // The missing space tells the hyphen in a name from a dash between parts, and `A2` from `A 2`.
-        let is_attached = self.previous.is_some_and(|previous| match character {
-            '-' => previous.is_alphabetic() || previous.is_ascii_digit(),
-            _ => kind == WordKind::Digits && previous.is_alphabetic(),
-        });
+        let is_attached = match self.previous {
+            Some(WordKind::Letters) => simple == '-' || kind == WordKind::Digits,
+            Some(WordKind::Digits) => simple == '-',
+            _ => false,
+        };
         if !is_attached {
-            self.text.push(' ');
+            self.output.text.push(' ');
         }
-        self.text.push(character);
+        self.output.text.push(simple);
     }
 
     #[inline(always)]
-    fn extend_word(&mut self, character: char, extent: Offsets) {
-        self.text.push(character);
-        if let Some(word) = self.words.last_mut() {
-            word.extent = word.extent.through(extent);
-        }
+    fn last_word(&mut self) -> Option<&mut Word> {
+        self.output.words[self.first_word..].last_mut()
     }
 
     /// Only the length of a long number says what it is, and zeros make it a single token.
+    #[inline(always)]
     fn blank_long_number(&mut self) {
-        if self.text.bytes().rev().take(3).all(|byte| byte.is_ascii_digit()) {
-            self.text.truncate(self.text.len() - 3);
-            self.text.push_str("000");
+        let folded = &mut self.output.text;
+        let digits = folded.bytes().rev().take_while(u8::is_ascii_digit).count();
+        if digits >= 3 {
+            folded.truncate(folded.len() - digits);
+            folded.extend(std::iter::repeat_n('0', digits));
         }
     }
 
     /// A combining accent folds to nothing, but stays with its letter in the original.
     fn attach_mark(&mut self, mark: Offsets) {
-        if let Some(word) = self.words.last_mut().filter(|word| word.extent.end == mark.start) {
-            word.extent = word.extent.through(mark);
+        if let Some(word) = self.last_word().filter(|word| word.offsets.end == mark.start) {
+            word.offsets = word.offsets.through(mark);
         }
     }
 }
@@ -235,12 +254,12 @@ mod tests {
 
     fn fold(text: &str) -> Folded {
         let mut folded = Folded::default();
-        folded.set(text, true);
+        folded.push(text, true);
         folded
     }
 
     fn words(text: &str) -> Vec<&str> {
-        fold(text).words.iter().map(|word| &text[word.extent.bytes()]).collect()
+        fold(text).words.iter().map(|word| &text[word.offsets.bytes()]).collect()
     }
 
     #[test]

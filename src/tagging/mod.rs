@@ -9,10 +9,13 @@ mod search;
 mod stretch;
 mod tags;
 mod tokenizer;
+mod word;
 
 pub use self::decode::{CUTOFF, LOW_CUTOFF, SpanDecoder, Tagged};
-pub use self::fold::{Folded, Offsets, Word, WordKind};
+pub use self::fold::Folded;
 pub use self::plain::{plain_words, simplify, write_plain_words};
+pub use self::probabilities::RULED_OUT;
 pub use self::stretch::{SplitText, Stretch};
 pub use self::tags::{TagSet, TagSetError};
-pub use self::tokenizer::{MAX_CHARACTERS, TextError, Tokenized, Tokenizer};
+pub use self::tokenizer::{MAX_CHARACTERS, TextError, TextRanges, Tokenized, Tokenizer};
+pub use self::word::{Offsets, Word, WordKind};

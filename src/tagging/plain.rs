@@ -1,6 +1,36 @@
 //! Text without case, accents or typographic variety.
 
+use std::array;
+use std::sync::LazyLock;
+
 use unicode_normalization::char::{decompose_compatible, is_combining_mark};
+
+/// What [`simplify`] makes of each Latin character, where that is one ASCII character. Nearly all text is made of those.
+pub struct AsciiForms([u8; Self::LATIN_CHARACTERS]);
+
+pub static ASCII_FORMS: LazyLock<AsciiForms> = LazyLock::new(|| AsciiForms::new(|simple| simple));
+/// The same with spaces for punctuation.
+static PLAIN_FORMS: LazyLock<AsciiForms> = LazyLock::new(|| AsciiForms::new(space_unless_alphanumeric));
+
+impl AsciiForms {
+    /// Up to the end of Latin Extended-A.
+    const LATIN_CHARACTERS: usize = 0x180;
+    const NOT_ASCII: u8 = 0x80;
+
+    fn new(then: fn(char) -> char) -> Self {
+        let mut simplified = String::new();
+        Self(array::from_fn(|code| {
+            simplified.clear();
+            simplify(char::from_u32(code as u32).unwrap_or_default(), |simple| simplified.push(then(simple)));
+            if let [ascii] = *simplified.as_bytes() { ascii } else { Self::NOT_ASCII }
+        }))
+    }
+
+    #[inline(always)]
+    pub fn get(&self, original: char) -> Option<char> {
+        self.0.get(original as usize).copied().filter(u8::is_ascii).map(char::from)
+    }
+}
 
 /// `text` without case, accents or punctuation: its words, separated by single spaces.
 pub fn plain_words(text: &str) -> String {
@@ -11,33 +41,38 @@ pub fn plain_words(text: &str) -> String {
 
 /// Appends the [`plain_words`] of `text`.
 pub fn write_plain_words(text: &str, output: &mut String) {
+    let plain_forms = &*PLAIN_FORMS;
     let start = output.len();
-    let mut in_word = false;
+    let mut previous = ' ';
     for original in text.chars() {
-        if is_simple(original) {
-            push_plain(original.to_ascii_lowercase(), &mut in_word, output);
-        } else {
-            simplify(original, |simple| push_plain(simple, &mut in_word, output));
+        match plain_forms.get(original) {
+            Some(plain) => previous = push_plain(plain, previous, output),
+            None => previous = push_simplified(original, previous, output),
         }
     }
-    if !in_word && output.len() > start {
+    if previous == ' ' && output.len() > start {
         output.pop();
     }
 }
 
+/// Appends `plain` unless it is a second space, and returns it.
 #[inline(always)]
-fn push_plain(simple: char, in_word: &mut bool, output: &mut String) {
-    let is_alphanumeric = simple.is_alphanumeric();
-    if is_alphanumeric || *in_word {
-        output.push(if is_alphanumeric { simple } else { ' ' });
+fn push_plain(plain: char, previous: char, output: &mut String) -> char {
+    // No letter or digit is below a space. One comparison, unlike two, is not mispredicted at each word's end.
+    if plain.max(previous) != ' ' {
+        output.push(plain);
     }
-    *in_word = is_alphanumeric;
+    plain
 }
 
-/// Whether `simplify` would only put it in lower case. Most are so, and callers spare themselves the call.
-#[inline(always)]
-pub fn is_simple(character: char) -> bool {
-    character.is_ascii_alphanumeric() || matches!(character, ' ' | '-' | ',')
+#[cold]
+fn push_simplified(original: char, mut previous: char, output: &mut String) -> char {
+    simplify(original, |simple| previous = push_plain(space_unless_alphanumeric(simple), previous, output));
+    previous
+}
+
+fn space_unless_alphanumeric(simple: char) -> char {
+    if simple.is_alphanumeric() { simple } else { ' ' }
 }
 
 /// Emits what is left of a character without case, accents or typographic variety.

@@ -3,6 +3,9 @@
 use super::tags::TagSet;
 use crate::encoder::cpu::{LANES, Softmax};
 
+/// The probability of a tag that cannot be. It is not zero, since the search divides by it.
+pub const RULED_OUT: f32 = 1e-12;
+
 /// Its buffer is reused for each text.
 #[derive(Default)]
 pub struct Probabilities {
@@ -34,6 +37,15 @@ impl Probabilities {
         }
     }
 
+    /// Makes a word's tag `O`.
+    pub fn rule_out_labels(&mut self, word: usize, tags: &TagSet) {
+        let row = &mut self.values[word * self.stride..][..self.stride];
+        row.fill(RULED_OUT);
+        row[tags.outside] = 1.0;
+        row[tags.primary.outside] = 1.0;
+    }
+
+    #[inline]
     pub(super) fn of(&self, word: usize) -> &[f32] {
         &self.values[word * self.stride..][..self.stride]
     }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::probabilities::Probabilities;
 use super::search::BeamSearch;
 use super::stretch::{SplitText, Stretch};
-use super::tags::{Grammar, TagSet};
+use super::tags::Grammar;
 
 // In nats. The model tags each word on its own, so it cannot see that a whole reading is absurd.
 const CUT_NAME_PENALTY: f32 = 2.0;
@@ -34,7 +34,6 @@ impl Readings {
         text: SplitText,
         words: Range<usize>,
         probabilities: &Probabilities,
-        tags: &TagSet,
         grammar: &Grammar,
         cutoff: f32,
     ) {
@@ -44,13 +43,13 @@ impl Readings {
         let best = search.run(probabilities, words.clone(), grammar, cutoff);
         search.for_each_tagging(|tagging, weight| {
             let start = stretches.len();
-            for (first, &tag) in tagging.iter().enumerate() {
-                let Some(label) = grammar.begins[tag] else { continue };
-                let inside = tagging[first + 1..].iter().take_while(|&&tag| tag == tags.labels[label].inside);
-                let first = words.start + first;
-                stretches.extend(
-                    text.trimmed(first..first + 1 + inside.count()).map(|words| Stretch { label, words }),
-                );
+            let mut first = words.start;
+            for run in tagging.chunk_by(|_, &next| grammar.is_inside(next)) {
+                if let Some(label) = grammar.begins[run[0]] {
+                    stretches
+                        .extend(text.trimmed(first..first + run.len()).map(|words| Stretch { label, words }));
+                }
+                first += run.len();
             }
             // Taggings that differ only in their punctuation are one reading.
             match readings.iter_mut().find(|known| stretches[known.stretches.clone()] == stretches[start..]) {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::fold::{Offsets, Word, WordKind};
+use super::word::{Offsets, Word, WordKind};
 
 const BRACKETS: [[&str; 2]; 3] = [["(", ")"], ["[", "]"], ["{", "}"]];
 const QUOTES: [&str; 5] = ["\"", "«", "»", "“", "”"];
@@ -24,16 +24,19 @@ pub struct SplitText<'a> {
 }
 
 impl<'a> SplitText<'a> {
-    pub fn extent(self, words: &Range<usize>) -> Offsets {
-        self.words[words.start].extent.through(self.words[words.end - 1].extent)
+    #[inline]
+    pub fn offsets(self, words: &Range<usize>) -> Offsets {
+        self.words[words.start].offsets.through(self.words[words.end - 1].offsets)
     }
 
+    #[inline]
     pub fn slice(self, words: &Range<usize>) -> &'a str {
-        &self.text[self.extent(words).bytes()]
+        &self.text[self.offsets(words).bytes()]
     }
 
+    #[inline]
     pub fn word(self, index: usize) -> &'a str {
-        &self.text[self.words[index].extent.bytes()]
+        &self.text[self.words[index].offsets.bytes()]
     }
 
     fn is_punctuation(self, index: usize) -> bool {
@@ -41,6 +44,7 @@ impl<'a> SplitText<'a> {
     }
 
     /// Whether the word at `index` is a hyphen between letters, as in `Saint-Malo`. Any index is allowed.
+    #[inline]
     pub fn is_hyphen_in_name(self, index: usize) -> bool {
         let Some([before, hyphen, after]) =
             self.words.get(index.wrapping_sub(1)..).and_then(<[_]>::first_chunk)
@@ -48,8 +52,8 @@ impl<'a> SplitText<'a> {
             return false;
         };
         let is_letters = |word| self.word(word).starts_with(char::is_alphabetic);
-        before.extent.end == hyphen.extent.start
-            && hyphen.extent.end == after.extent.start
+        before.offsets.end == hyphen.offsets.start
+            && hyphen.offsets.end == after.offsets.start
             && self.word(index) == "-"
             && is_letters(index - 1)
             && is_letters(index + 1)
@@ -62,7 +66,13 @@ impl<'a> SplitText<'a> {
 
     /// Whatever the model thinks, punctuation at either end belongs between the parts, unless it closes
     /// what the stretch opened. A bracket with no partner ends the stretch.
+    #[inline]
     pub(super) fn trimmed(self, run: Range<usize>) -> Option<Range<usize>> {
+        let has_punctuation = self.words[run.clone()].iter().any(|word| word.kind == WordKind::Punctuation);
+        if has_punctuation { self.trim_punctuation(run) } else { Some(run) }
+    }
+
+    fn trim_punctuation(self, run: Range<usize>) -> Option<Range<usize>> {
         let mut alphanumeric = run.filter(|&word| !self.is_punctuation(word));
         let first = alphanumeric.next()?;
         let mut end = alphanumeric.next_back().unwrap_or(first) + 1;
@@ -76,7 +86,7 @@ impl<'a> SplitText<'a> {
             } else if BRACKETS.iter().any(|[_, closer]| *closer == word)
                 && unclosed.pop_if(|(_, awaited)| *awaited == word).is_none()
             {
-                return self.trimmed(first..at);
+                return self.trim_punctuation(first..at);
             }
             quotes += usize::from(QUOTES.contains(&word));
         }
@@ -85,7 +95,7 @@ impl<'a> SplitText<'a> {
             end += 1;
         }
         if let Some(&(stray, _)) = unclosed.first() {
-            return self.trimmed(first..stray);
+            return self.trim_punctuation(first..stray);
         }
         Some(first..end + usize::from(quotes % 2 == 1 && is_next(end, &QUOTES)))
     }

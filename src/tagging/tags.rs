@@ -1,5 +1,7 @@
 //! The BIO tags that a model's outputs stand for.
 
+use std::ops::Range;
+
 /// Tags are indexes into the model's outputs.
 pub struct TagSet {
     pub outside: usize,
@@ -28,6 +30,12 @@ pub(super) struct Grammar {
     pub successors: Vec<Vec<usize>>,
     /// For each tag, the label that it begins.
     pub begins: Vec<Option<usize>>,
+    /// `successors` as a table, `[tag][next tag]`.
+    may_follow: Vec<bool>,
+    /// From the first tag of these labels to the last.
+    own_range: Range<usize>,
+    /// For each tag in that range: one more than its index if it is of these labels, and else zero.
+    own_tags: Vec<u32>,
 }
 
 /// Why a model's outputs are not a set of BIO tags.
@@ -85,12 +93,51 @@ impl Grammar {
         let own = || labels.iter().enumerate().filter(|(_, label)| label.is_secondary == is_secondary);
         let openers: Vec<_> = [outside].into_iter().chain(own().map(|(_, label)| label.begin)).collect();
         let tags = 2 + 2 * labels.len();
-        let mut grammar = Self { outside, successors: vec![openers; tags], begins: vec![None; tags] };
+        let mut successors = vec![openers; tags];
+        let mut begins = vec![None; tags];
+        let mut own_tags = vec![0; tags];
         for (index, label) in own() {
-            grammar.begins[label.begin] = Some(index);
-            grammar.successors[label.begin].insert(0, label.inside);
-            grammar.successors[label.inside].insert(0, label.inside);
+            begins[label.begin] = Some(index);
+            for tag in [label.begin, label.inside] {
+                successors[tag].insert(0, label.inside);
+                own_tags[tag] = tag as u32 + 1;
+            }
         }
-        grammar
+        let may_follow =
+            successors.iter().flat_map(|next| (0..tags).map(|tag| next.contains(&tag))).collect();
+        let is_own = |&tag: &u32| tag != 0;
+        let own_range = own_tags.iter().position(is_own).unwrap_or(0)
+            ..own_tags.iter().rposition(is_own).map_or(0, |last| last + 1);
+        Self {
+            outside,
+            successors,
+            begins,
+            may_follow,
+            own_tags: own_tags[own_range.clone()].to_vec(),
+            own_range,
+        }
+    }
+
+    #[inline]
+    pub fn may_follow(&self, previous: usize, tag: usize) -> bool {
+        self.may_follow[previous * self.begins.len() + tag]
+    }
+
+    /// Whether a tag of this grammar is an `I-label`.
+    #[inline]
+    pub fn is_inside(&self, tag: usize) -> bool {
+        !self.may_follow(self.outside, tag)
+    }
+
+    /// The tag of one of these labels whose probability is above a half, or else `outside`.
+    #[inline]
+    pub fn tag_above_half(&self, probabilities: &[f32]) -> usize {
+        // At most one term is not zero. Unlike a search, a sum is vectorised.
+        let terms = probabilities[self.own_range.clone()]
+            .iter()
+            .zip(&self.own_tags)
+            .map(|(&probability, &tag)| if probability > 0.5 { tag } else { 0 });
+        let found = terms.sum::<u32>() as usize;
+        if (1..=self.begins.len()).contains(&found) { found - 1 } else { self.outside }
     }
 }

@@ -1,6 +1,7 @@
 //! Text to token ids, with each word's place in the text and among the tokens.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -26,15 +27,28 @@ pub enum TextError {
     Tokenizer,
 }
 
-/// A text that is within the limits. Its buffers are reused for each text.
+/// Some texts, end to end. Its buffers are reused.
 #[derive(Default)]
 pub struct Tokenized {
+    /// One for each text.
+    pub texts: Vec<Result<TextRanges, TextError>>,
     pub folded: Folded,
-    /// With the begin and end markers.
+    /// With each text's begin and end markers.
     pub ids: Vec<u32>,
+    /// For each of `ids`, the index of its word. A marker's means nothing.
+    pub token_words: Vec<usize>,
     /// For each word, the index in `ids` of its first token.
     pub first_tokens: Vec<usize>,
+    /// For each text, where its folded form and its words end. `None` if it is too long.
+    ends: Vec<Option<(usize, usize)>>,
     tokens: Vec<Token>,
+}
+
+/// Where one text lies in the buffers of [`Tokenized`].
+#[derive(Clone)]
+pub struct TextRanges {
+    pub words: Range<usize>,
+    pub tokens: Range<usize>,
 }
 
 pub struct Tokenizer {
@@ -42,7 +56,7 @@ pub struct Tokenizer {
     bpe: tokenizers::Tokenizer,
     options: EncodeOptions,
     /// By id. `tokenizers` gives no offsets, but with byte-level BPE they are sums of these.
-    token_bytes: Vec<u32>,
+    token_bytes: Vec<u16>,
     splits_glued_words: bool,
     begin_id: u32,
     end_id: u32,
@@ -84,44 +98,75 @@ impl Tokenizer {
         self.max_tokens
     }
 
-    pub fn tokenize(&self, text: &str, output: &mut Tokenized) -> Result<(), TextError> {
-        if text.len() > MAX_CHARACTERS && text.chars().nth(MAX_CHARACTERS).is_some() {
-            return Err(TextError::TooManyCharacters);
+    /// Replaces the content of `output`.
+    pub fn tokenize<'a>(&self, texts: impl Iterator<Item = &'a str>, output: &mut Tokenized) {
+        let Tokenized { folded, ends, tokens, .. } = output;
+        folded.clear();
+        ends.clear();
+        for text in texts {
+            let is_too_long = text.len() > MAX_CHARACTERS && text.chars().nth(MAX_CHARACTERS).is_some();
+            ends.push((!is_too_long).then(|| {
+                folded.push(text, self.splits_glued_words);
+                (folded.text().len(), folded.words.len())
+            }));
         }
-        let Tokenized { folded, ids, first_tokens, tokens } = output;
-        folded.set(text, self.splits_glued_words);
+        // One call for all is faster. It gives the same tokens, since each folded text opens with a space.
         tokens.clear();
-        self.bpe.encode_into(folded.text(), &self.options, tokens).map_err(|_| TextError::Tokenizer)?;
+        if self.bpe.encode_into(folded.text(), &self.options, tokens).is_err() {
+            tokens.clear();
+        }
+        self.share_out_tokens(output);
+    }
 
+    /// Gives each text its own tokens between two markers, and each word its first token.
+    fn share_out_tokens(&self, output: &mut Tokenized) {
+        let Tokenized { texts, folded, ids, token_words, first_tokens, ends, tokens } = output;
+        texts.clear();
         ids.clear();
+        token_words.clear();
         first_tokens.clear();
-        ids.push(self.begin_id);
-        let mut word_starts = folded.words.iter().map(|&word| folded.start(word)).peekable();
+        let mut tokens = tokens.iter().map(|token| token.id());
         let mut token_end = 0;
-        for token in tokens.iter() {
-            token_end += self.token_bytes[token.id() as usize] as usize;
-            while word_starts.next_if(|&start| start < token_end).is_some() {
-                first_tokens.push(ids.len());
+        for &end in &*ends {
+            let Some((text_end, words_end)) = end else {
+                texts.push(Err(TextError::TooManyCharacters));
+                continue;
+            };
+            let words = first_tokens.len()..words_end;
+            let first_token = ids.len();
+            ids.push(self.begin_id);
+            token_words.push(0);
+            while token_end < text_end
+                && let Some(id) = tokens.next()
+            {
+                token_end += usize::from(self.token_bytes[id as usize]);
+                while first_tokens.len() < words_end && folded.start(first_tokens.len()) < token_end {
+                    first_tokens.push(ids.len());
+                }
+                ids.push(id);
+                token_words.push(first_tokens.len().saturating_sub(1));
             }
-            ids.push(token.id());
+            ids.push(self.end_id);
+            token_words.push(0);
+            first_tokens.resize(words_end, 0);
+            let tokens = first_token..ids.len();
+            texts.push(if token_end != text_end {
+                Err(TextError::Tokenizer)
+            } else if tokens.len() > self.max_tokens {
+                Err(TextError::TooManyTokens { tokens: tokens.len(), limit: self.max_tokens })
+            } else {
+                Ok(TextRanges { words, tokens })
+            });
         }
-        ids.push(self.end_id);
-        if token_end != folded.text().len() {
-            return Err(TextError::Tokenizer);
-        }
-        if ids.len() > self.max_tokens {
-            return Err(TextError::TooManyTokens { tokens: ids.len(), limit: self.max_tokens });
-        }
-        Ok(())
     }
 }
 
 /// `None` unless the ids are exactly those under `vocab_size`.
-fn token_bytes(bpe: &tokenizers::Tokenizer, vocab_size: usize) -> Option<Vec<u32>> {
+fn token_bytes(bpe: &tokenizers::Tokenizer, vocab_size: usize) -> Option<Vec<u16>> {
     let mut lengths = vec![0; vocab_size];
     for (token, id) in bpe.get_vocab(true) {
         // The vocabulary writes each byte as one character.
-        *lengths.get_mut(id as usize)? = token.chars().count() as u32;
+        *lengths.get_mut(id as usize)? = token.chars().count().try_into().ok()?;
     }
     (!lengths.contains(&0)).then_some(lengths)
 }

@@ -4,11 +4,14 @@ use std::borrow::Cow;
 
 use encoding_rs::WINDOWS_1252;
 
+#[inline]
 pub fn mended(text: &str) -> Cow<'_, str> {
-    let is_plain = text.bytes().all(|byte| byte.is_ascii() && byte != b'?');
-    if is_plain || !text.contains(['Ã', 'Â', 'Å', '€', '?', '\u{fffd}']) {
-        return text.into();
-    }
+    let is_damaged =
+        text.chars().any(|character| matches!(character, 'Ã' | 'Â' | 'Å' | '€' | '?' | '\u{fffd}'));
+    if is_damaged { mend(text).into() } else { text.into() }
+}
+
+fn mend(text: &str) -> String {
     // UTF-8 that was read as Windows-1252. A span can end in the middle of such a letter.
     let (bytes, _, is_unmappable) = WINDOWS_1252.encode(text);
     let undone = String::from_utf8_lossy(&bytes);
@@ -23,7 +26,7 @@ pub fn mended(text: &str) -> Cow<'_, str> {
         '\u{fffd}' if is_letter(at + 1) || is_letter(at.wrapping_sub(1)) => 'e',
         _ => character,
     };
-    characters.iter().enumerate().map(guess).collect::<String>().into()
+    characters.iter().enumerate().map(guess).collect()
 }
 
 /// Whether what was lost at `at` is the apostrophe of `l'` or `d'`.

@@ -23,9 +23,23 @@ impl Citycode {
         str::from_utf8(&self.0).unwrap_or_default()
     }
 
+    pub(crate) fn as_bytes(&self) -> &[u8] {
+        &self.0
+    }
+
     /// Such as `29`, `2A` or `974`.
     pub fn department(&self) -> &str {
-        &self.as_str()[..if matches!(self.0, [b'9', b'7' | b'8', ..]) { 3 } else { 2 }]
+        &self.as_str()[..self.department_length()]
+    }
+
+    #[inline]
+    pub(crate) fn is_in_department(self, department: &str) -> bool {
+        self.0[..self.department_length()].iter().eq(department.as_bytes())
+    }
+
+    #[inline]
+    fn department_length(self) -> usize {
+        if matches!(self.0, [b'9', b'7' | b'8', ..]) { 3 } else { 2 }
     }
 
     /// The city's code for an arrondissement, and itself for any other.
@@ -49,6 +63,7 @@ impl Citycode {
         1000 * corsica.map_or_else(|| value(&self.0[..2]), |&(_, number)| number) + value(&self.0[2..])
     }
 
+    #[inline]
     pub(crate) fn from_number(number: u32) -> Self {
         let digit = |place: u32| b'0' + (number / place % 10) as u8;
         let mut code = [digit(10_000), digit(1000), digit(100), digit(10), digit(1)];

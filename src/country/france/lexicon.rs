@@ -103,6 +103,14 @@ pub fn meanings(form: &str) -> &'static [Meaning] {
     LEXICON.meanings.get(form).map_or(&[], Vec::as_slice)
 }
 
+/// From each short form that can mean nothing else, in one of the wanted roles, to its word.
+pub fn sure_forms(is_wanted: fn(WordRole) -> bool) -> HashMap<&'static str, &'static str> {
+    let written_out = |meanings: &[Meaning]| {
+        meanings.iter().find(|meaning| meaning.is_sure && is_wanted(meaning.role)).map(|meaning| meaning.word)
+    };
+    LEXICON.meanings.iter().filter_map(|(&form, meanings)| Some((form, written_out(meanings)?))).collect()
+}
+
 /// The titles and other names of the famous person with this surname: `general` and `charles` for `gaulle`.
 pub fn other_names_of(surname: &str) -> &'static [&'static str] {
     LEXICON.people.get(surname).map_or(&[], Vec::as_slice)

@@ -4,6 +4,7 @@ mod accents;
 pub mod cells;
 mod citycode;
 mod communes;
+pub mod corsica;
 pub mod departments;
 pub mod lexicon;
 #[cfg(feature = "training")]

@@ -52,7 +52,7 @@ pub(super) fn write_normal_form(label: &str, plain: &str, output: &mut String) {
         }
         NOM_COMMUNE => {
             for (index, word) in words(plain).enumerate() {
-                output.push_str(if index > 0 { " " } else { "" });
+                output.extend((index > 0).then_some(' '));
                 output.push_str(town_word(index, word));
             }
         }

@@ -17,8 +17,9 @@ pub fn settle_citycode(
         (None, Some(postcode)) => only_commune(gazetteer.served_by(Country::FRANCE, postcode)),
         (None, None) => None,
     }?;
+    let Some(number) = arrondissement.and_then(|number| number.parse().ok()) else { return Some(code) };
     let city = code.city();
-    match arrondissement.and_then(|number| city.arrondissement(number.parse().ok()?)) {
+    match city.arrondissement(number) {
         Some(written) if code == city || code == written => Some(written),
         Some(_) => Some(city),
         None => Some(code),
@@ -26,17 +27,24 @@ pub fn settle_citycode(
 }
 
 /// A commune's present name comes before the former and postal names of others.
-fn only_commune(places: impl Iterator<Item = Place> + Clone) -> Option<Citycode> {
-    let has_current =
-        places.clone().any(|place| place.kind == PlaceKind::Current && place.citycode.is_some());
-    let mut codes = places
-        .filter(|place| !has_current || place.kind == PlaceKind::Current)
-        .filter_map(|place| place.citycode);
-    let first = codes.next()?;
-    codes.try_fold(first, |settled, code| match code {
-        _ if code == settled => Some(code),
-        _ => Some(code.city()).filter(|&city| city == settled.city()),
-    })
+fn only_commune(places: impl Iterator<Item = Place>) -> Option<Citycode> {
+    // For each kind of name: nothing yet, or the commune so far, which is `None` once two differ.
+    let mut by_present_name: Option<Option<Citycode>> = None;
+    let mut by_other_name = None;
+    for Place { citycode, kind, .. } in places {
+        let Some(code) = citycode else { continue };
+        let so_far = if kind == PlaceKind::Current { &mut by_present_name } else { &mut by_other_name };
+        *so_far = Some(match *so_far {
+            None => Some(code),
+            Some(settled) => settled.and_then(|settled| common_code(settled, code)),
+        });
+    }
+    by_present_name.or(by_other_name)?
+}
+
+/// The code of a place that holds both: two arrondissements have their city in common.
+fn common_code(first: Citycode, second: Citycode) -> Option<Citycode> {
+    if first == second { Some(first) } else { Some(first.city()).filter(|&city| city == second.city()) }
 }
 
 #[cfg(test)]

@@ -1,24 +1,39 @@
 //! The short forms that can mean only one thing where they stand.
 
-use super::lexicon::{WordRole, meanings, other_names_of};
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
+
+use super::lexicon::{WordRole, other_names_of, sure_forms};
+
+/// Most words are in neither table, and a miss is much faster than a search among a word's meanings.
+type ShortForms = LazyLock<HashMap<&'static str, &'static str>>;
+
+static STREET_TYPES: ShortForms =
+    LazyLock::new(|| sure_forms(|role| role.is_street_type() || role == WordRole::Qualifier));
+static TITLES: ShortForms = LazyLock::new(|| {
+    sure_forms(|role| matches!(role, WordRole::Title | WordRole::Contrast | WordRole::Word))
+});
 
 /// For a street's first word.
+#[inline]
 pub fn street_type(word: &str) -> &str {
-    written_out(word, |role| role.is_street_type() || role == WordRole::Qualifier)
+    written_out(word, &STREET_TYPES)
 }
 
 /// For a word within a street's name, before `next`.
+#[inline]
 pub fn title<'a>(word: &'a str, next: &str) -> &'a str {
     // `Mal` is also a word: `rue du Mal Assis`.
     if word == "mal" && (next == "de" || other_names_of(next).contains(&"marechal")) {
         return "marechal";
     }
-    written_out(word, |role| matches!(role, WordRole::Title | WordRole::Contrast | WordRole::Word))
+    written_out(word, &TITLES)
 }
 
-fn written_out(word: &str, is_possible: impl Fn(WordRole) -> bool) -> &str {
-    let meaning = meanings(word).iter().find(|meaning| meaning.is_sure && is_possible(meaning.role));
-    meaning.map_or_else(|| saint(word), |meaning| meaning.word)
+#[inline]
+fn written_out<'a>(word: &'a str, short_forms: &ShortForms) -> &'a str {
+    short_forms.get(word).copied().unwrap_or_else(|| saint(word))
 }
 
 /// For the word with this index in a town's name.
@@ -56,9 +71,13 @@ pub fn saint(word: &str) -> &str {
 }
 
 /// The type and the name, if `word` is the two with no space.
+#[inline]
 pub fn unglued(word: &str) -> Option<[&str; 2]> {
-    let is_one_word =
-        ["ruel", "ruet", "rueil", "rues", "avenues", "impasses"].iter().any(|start| word.starts_with(start));
+    const SINGLE_WORDS: [&str; 6] = ["ruel", "ruet", "rueil", "rues", "avenues", "impasses"];
     let split = |kind: &'static str| Some([kind, word.strip_prefix(kind).filter(|name| name.len() > 1)?]);
-    ["rue", "avenue", "boulevard", "impasse"].into_iter().find_map(split).filter(|_| !is_one_word)
+    let parts = split("rue")
+        .or_else(|| split("avenue"))
+        .or_else(|| split("boulevard"))
+        .or_else(|| split("impasse"))?;
+    (!SINGLE_WORDS.iter().any(|start| word.starts_with(start))).then_some(parts)
 }

@@ -5,18 +5,13 @@
 //! | `buckets` | For each bucket of name hashes, where its entries start; then where the last ends |
 //! | `entries` | Pairs of a name's fingerprint and an [`NameEntry`]. Those of one name follow each other, the largest place first |
 //! | `postcodes` | For each postcode read as a number, where its links start; then where the last ends |
-//! | `links` | Pairs of the index of an entry that the postcode serves, and a [`PostcodeLink`] |
+//! | `links` | Pairs of the index of an entry that the postcode serves, and a [`PostcodeLink`]. Those of one postcode are in the order of their entries |
 
 use super::{Place, PlaceKind};
 use crate::country::france::{Citycode, town_word};
 use crate::country::{Country, RULES};
 
 pub const TENSORS: [&str; 4] = ["buckets", "entries", "postcodes", "links"];
-// Their places in `TENSORS`.
-pub const BUCKETS: usize = 0;
-pub const ENTRIES: usize = 1;
-pub const POSTCODES: usize = 2;
-pub const LINKS: usize = 3;
 
 pub const BUCKET_BITS: u32 = 17;
 
@@ -31,6 +26,7 @@ pub struct NameHash {
 impl NameHash {
     pub const EMPTY: Self = Self { state: 0xcbf2_9ce4_8422_2325, words: 0 };
 
+    #[inline]
     pub fn of(plain_name: &str) -> Self {
         plain_name.split_ascii_whitespace().fold(Self::EMPTY, Self::then)
     }
@@ -43,11 +39,13 @@ impl NameHash {
         Self { state, words: self.words + 1 }
     }
 
+    #[inline]
     pub fn short_hash(self) -> u16 {
         self.key().1 as u16
     }
 
     /// The bucket, then the fingerprint: 49 bits, so that a chance match is one in billions.
+    #[inline]
     pub fn key(self) -> (usize, u32) {
         // FNV leaves its last byte poorly spread.
         let mixed = (self.state ^ self.state >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15);
@@ -78,27 +76,33 @@ impl NameEntry {
         )
     }
 
+    #[inline]
     pub fn has(self, flag: u32) -> bool {
         self.0 & flag != 0
     }
 
+    #[inline]
     pub fn kind(self) -> Option<PlaceKind> {
         Self::KINDS.get((self.0 as usize >> 21 & 3).wrapping_sub(1)).copied()
     }
 
     /// `None` in a file from a release that knows more countries.
+    #[inline]
     pub fn country(self) -> Option<Country> {
         Some(Country((self.0 >> 17 & 15) as u8)).filter(|country| usize::from(country.0) < RULES.len())
     }
 
+    #[inline]
     pub fn size(self) -> u8 {
         (self.0 >> 23 & 3).min(2) as u8
     }
 
+    #[inline]
     pub fn citycode(self) -> Option<Citycode> {
         Some(self.0 & 0x1_ffff).filter(|&number| number != 0).map(Citycode::from_number)
     }
 
+    #[inline]
     pub fn place(self) -> Option<Place> {
         Some(Place { country: self.country()?, citycode: self.citycode(), kind: self.kind()? })
     }
@@ -121,14 +125,17 @@ impl PostcodeLink {
     }
 
     /// The `short_hash` of the first telling word of the place's name, as `Boulogne` is of `Boulogne-Billancourt`.
+    #[inline]
     pub fn short_name(self) -> u16 {
         self.0 as u16
     }
 
+    #[inline]
     pub fn is_in(self, country: Country) -> bool {
         self.0 >> 16 & 15 == u32::from(country.0)
     }
 
+    #[inline]
     pub fn is_cedex(self) -> bool {
         self.0 & Self::CEDEX != 0
     }

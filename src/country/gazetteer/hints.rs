@@ -3,13 +3,15 @@
 //! Models are trained on these numbers, so a change here is a new `hints` version in `config.json`.
 
 use std::cmp::Reverse;
+use std::iter::successors;
 use std::ops::Range;
 
-use super::format::{NameEntry, NameHash};
+use super::format::NameEntry;
+use super::mentions::{FoldedText, Mentions, NameMention, PostcodeMention};
+use super::tables::Tables;
 use super::{Gazetteer, PlaceKind};
-use crate::country::france::Citycode;
 use crate::country::{Country, MAX_COUNTRIES};
-use crate::tagging::{Folded, Word, WordKind};
+use crate::tagging::{Folded, WordKind};
 
 /// The `type_vocab_size` of a model that takes hints.
 pub const HINT_TYPES: usize = 160;
@@ -35,38 +37,29 @@ const GUESSED_COUNTRY: u8 = AGREED_COUNTRY + MAX_COUNTRIES as u8;
 /// More postcodes than this make no address, and would cost a comparison with every word.
 const MAX_POSTCODES: usize = 8;
 
-/// The token types of a text. Its buffers serve for one text after another.
+/// The token types of some texts. Its buffers are reused.
 #[derive(Default)]
 pub struct Hints {
-    pub begin_type: u8,
-    /// One for each word.
+    /// One for each folded word.
     pub word_types: Vec<u8>,
-    pub end_type: u8,
-    postcodes: Vec<PostcodeMention>,
+    /// That of each text's end marker.
+    pub end_types: Vec<u8>,
+    mentions: Mentions,
+    /// For one text at a time.
+    postcodes: Vec<KnownPostcode>,
+    places: Vec<KnownPlace>,
     /// Of the places that `postcodes` serve.
-    short_names: Vec<u16>,
-    lookups: Vec<NameLookup>,
-    mentions: Vec<Mention>,
-}
-
-/// A word that could start a name.
-struct NameLookup {
-    word: usize,
-    name: NameHash,
-    entries: Range<usize>,
+    short_names: ShortNames,
 }
 
 /// A number that is a postcode somewhere.
-struct PostcodeMention {
-    words: Range<usize>,
-    number: usize,
-    /// Five digits cannot be a postcode of four. Four can be five that lost their leading zero.
-    has_five_digits: bool,
-    serves_a_mention: bool,
+struct KnownPostcode {
+    mention: PostcodeMention,
+    serves_a_place: bool,
 }
 
 /// Words that are a place's name.
-struct Mention {
+struct KnownPlace {
     words: Range<usize>,
     /// The largest place of that name, in the country of `postcode` if there is one.
     entry: NameEntry,
@@ -74,187 +67,170 @@ struct Mention {
     postcode: Option<usize>,
 }
 
+/// A set of 16-bit hashes, with a bit for each.
+struct ShortNames(Vec<u64>);
+
+/// The type of the begin marker.
+pub fn begin_type(given_country: Option<Country>) -> u8 {
+    given_country.map_or(0, |country| GIVEN_COUNTRY + country.0)
+}
+
 impl Hints {
     /// Words that start within the code points `hidden` are treated as unknown.
-    pub fn set(
+    pub fn set<'a>(
         &mut self,
         gazetteer: &Gazetteer,
-        text: &str,
         folded: &Folded,
-        country: Option<Country>,
-        hidden: Range<usize>,
+        texts: impl Iterator<Item = FoldedText<'a>> + Clone,
+        hidden: &Range<usize>,
     ) {
-        let is_shown = |word: &Word| !hidden.contains(&word.extent.start.into());
-        self.begin_type = country.map_or(0, |country| GIVEN_COUNTRY + country.0);
+        let tables = &gazetteer.tables();
         self.word_types.clear();
         self.word_types.resize(folded.words.len(), 0);
-
-        // The table is larger than the cache. Taking each step for all the words lets their reads overlap.
-        self.lookups.clear();
-        for (index, word) in folded.words.iter().enumerate() {
-            if word.kind == WordKind::Letters && is_shown(word) {
-                let name = NameHash::EMPTY.then(folded.plain(*word));
-                self.lookups.push(NameLookup { word: index, name, entries: gazetteer.bucket(name) });
+        self.end_types.clear();
+        self.mentions.find(tables, folded, texts.clone(), hidden);
+        for (index, text) in texts.enumerate() {
+            let (names, postcodes) = self.mentions.texts[index].clone();
+            let known =
+                self.mentions.postcodes[postcodes].iter().filter(|postcode| !postcode.links.is_empty());
+            self.postcodes.clear();
+            for mention in known.take(MAX_POSTCODES) {
+                self.postcodes.push(KnownPostcode { mention: mention.clone(), serves_a_place: false });
             }
-        }
-        for NameLookup { name, entries, .. } in &mut self.lookups {
-            *entries = gazetteer.entries_in(entries.clone(), *name);
-        }
-        self.find_postcodes(gazetteer, text, &folded.words, is_shown);
-        self.mentions.clear();
-        for lookup in 0..self.lookups.len() {
-            self.find_names_from(lookup, gazetteer, folded);
-        }
-        self.mark_mentions();
-        self.mark_numbers(gazetteer, text, &folded.words);
-    }
-
-    fn find_postcodes(
-        &mut self,
-        gazetteer: &Gazetteer,
-        text: &str,
-        words: &[Word],
-        is_shown: impl Fn(&Word) -> bool,
-    ) {
-        self.postcodes.clear();
-        self.short_names.clear();
-        for (index, word) in words.iter().enumerate() {
-            if word.kind != WordKind::Digits || !is_shown(word) || self.postcodes.len() == MAX_POSTCODES {
-                continue;
-            }
-            let digits = &text[word.extent.bytes()];
-            let next = words.get(index + 1).filter(|next| next.kind == WordKind::Digits);
-            let (number, length) = match (digits.len(), next.map(|next| &text[next.extent.bytes()])) {
-                (4 | 5, _) => (digits.parse().ok(), 1),
-                // As in `75 002`.
-                (2, Some(rest)) if rest.len() == 3 => (
-                    digits
-                        .parse::<usize>()
-                        .ok()
-                        .zip(rest.parse::<usize>().ok())
-                        .map(|(high, low)| 1000 * high + low),
-                    2,
-                ),
-                _ => continue,
-            };
-            let Some(number) = number else { continue };
-            let postcode = PostcodeMention {
-                words: index..index + length,
-                number,
-                has_five_digits: digits.len() != 4,
-                serves_a_mention: false,
-            };
-            if gazetteer.links(number).next().is_some() {
-                self.postcodes.push(postcode);
-                self.short_names.extend(gazetteer.links(number).map(|(_, link)| link.short_name()));
-            }
+            self.mark_words(tables, folded, names.clone());
+            self.list_places(tables, names);
+            self.mark_places();
+            self.mark_departments(folded, &text);
+            self.mark_postcodes(tables);
+            self.end_types.push(self.end_type());
         }
     }
 
-    /// Marks what the word of one of `lookups` is by itself, and lists the names that start with it.
-    fn find_names_from(&mut self, lookup: usize, gazetteer: &Gazetteer, folded: &Folded) {
-        let NameLookup { word: start, mut name, ref entries } = self.lookups[lookup];
-        let mut entries = entries.clone();
-        if self.short_names.contains(&name.short_hash()) && folded.plain(folded.words[start]).len() > 2 {
-            self.word_types[start] = SHORT_NAME;
+    /// Marks what each word is by itself: a first name, or the short name of a place that is served.
+    fn mark_words(&mut self, tables: &Tables, folded: &Folded, names: Range<usize>) {
+        let links =
+            self.postcodes.iter().flat_map(|postcode| tables.links(postcode.mention.links.clone()).iter());
+        links.clone().for_each(|(_, link)| self.short_names.insert(link.short_name()));
+        for NameMention { words, hash, first_entry, .. } in &self.mentions.names[names] {
+            let is_short_name =
+                self.short_names.contains(hash.short_hash()) & (folded.plain(words.start).len() > 2);
+            self.word_types[words.start] = SHORT_NAME * u8::from(is_short_name)
+                + FIRST_NAME * u8::from(first_entry.has(NameEntry::FIRST_NAME));
         }
-        let mut rest = folded.words.iter().enumerate().skip(start + 1).filter(|&(_, &word)| {
-            word.kind != WordKind::Punctuation || !matches!(folded.plain(word), "-" | "." | "/")
-        });
-        let mut last = start;
-        while !entries.is_empty() {
-            let first = gazetteer.entry(entries.start);
-            if last == start && first.has(NameEntry::FIRST_NAME) {
-                self.word_types[start] += FIRST_NAME;
-            }
-            if first.kind().is_some() {
-                let (entry, postcode) = self.served(gazetteer, &entries).unzip();
-                self.mentions.push(Mention {
-                    words: start..last + 1,
-                    entry: entry.unwrap_or(first),
-                    postcode,
-                });
-            }
-            match first.has(NameEntry::CONTINUES).then(|| rest.next()).flatten() {
-                Some((index, &word)) if word.kind == WordKind::Letters => {
-                    last = index;
-                    name = name.then(folded.plain(word));
-                    entries = gazetteer.entries(name);
+        links.for_each(|(_, link)| self.short_names.remove(link.short_name()));
+    }
+
+    /// Lists the places whose names start with one of `first_words`.
+    fn list_places(&mut self, tables: &Tables, first_words: Range<usize>) {
+        let names = &self.mentions.names;
+        self.places.clear();
+        for first_word in &names[first_words] {
+            for name in successors(Some(first_word), |name| Some(&names[name.longer?])) {
+                if name.first_entry.kind().is_some() {
+                    let (entry, postcode) = served(tables, &self.postcodes, &name.entries).unzip();
+                    let entry = entry.unwrap_or(name.first_entry);
+                    self.places.push(KnownPlace { words: name.words.clone(), entry, postcode });
                 }
-                _ => return,
             }
         }
     }
 
-    /// If a postcode serves one of `entries`: the first of them in its country, and that postcode's index.
-    fn served(&self, gazetteer: &Gazetteer, entries: &Range<usize>) -> Option<(NameEntry, usize)> {
-        self.postcodes.iter().enumerate().find_map(|(index, postcode)| {
-            let served = gazetteer.links(postcode.number).filter(|(entry, _)| entries.contains(entry));
-            let country = served
-                .filter_map(|(entry, _)| gazetteer.entry(entry).country())
-                .find(|country| !postcode.has_five_digits || country.rules().postcode_digits == 5)?;
-            let entry = entries
-                .clone()
-                .map(|entry| gazetteer.entry(entry))
-                .find(|entry| entry.country() == Some(country))?;
-            Some((entry, index))
-        })
-    }
-
-    /// Where names overlap, a served one wins, and then the longest. Leaves in `mentions` those that won.
-    fn mark_mentions(&mut self) {
-        let Self { word_types, postcodes, mentions, .. } = self;
-        mentions.sort_by_key(|mention| (mention.postcode.is_none(), Reverse(mention.words.len())));
-        mentions.retain(|Mention { words, entry, postcode }| {
+    /// Where names overlap, a served one wins, and then the longest. Leaves in `places` those that won.
+    fn mark_places(&mut self) {
+        let Self { word_types, postcodes, places, .. } = self;
+        places.sort_by_key(|place| (place.postcode.is_none(), Reverse(place.words.len())));
+        places.retain(|KnownPlace { words, entry, postcode }| {
             if word_types[words.clone()].iter().any(|&known| known >= PLACE_NAME) {
                 return false;
             }
+            let class = class(*entry);
             for word in words.clone() {
                 let part = 2 * u8::from(word == words.start) + u8::from(word + 1 == words.end);
-                let is_served = postcode.is_some() || word_types[word] & SHORT_NAME != 0;
-                let place = (6 * part + class(*entry)) * 2 + u8::from(is_served);
+                let is_served = postcode.is_some() | (word_types[word] & SHORT_NAME != 0);
+                let place = (6 * part + class) * 2 + u8::from(is_served);
                 word_types[word] = PLACE_NAME + 2 * place + (word_types[word] & FIRST_NAME);
             }
-            postcode.iter().for_each(|&index| postcodes[index].serves_a_mention = true);
+            if let Some(index) = *postcode {
+                postcodes[index].serves_a_place = true;
+            }
             true
         });
-        let likeliest =
-            mentions.iter().max_by_key(|mention| (mention.postcode.is_some(), mention.words.start));
-        let country =
-            likeliest.and_then(|mention| Some((mention.entry.country()?, mention.postcode.is_some())));
-        self.end_type = match country {
-            Some((country, true)) => AGREED_COUNTRY + country.0,
-            Some((country, false)) => GUESSED_COUNTRY + country.0,
-            None => 0,
-        };
     }
 
-    fn mark_numbers(&mut self, gazetteer: &Gazetteer, text: &str, words: &[Word]) {
-        let french_links = |postcode: &PostcodeMention| {
-            gazetteer.links(postcode.number).filter(|(_, link)| link.is_in(Country::FRANCE))
-        };
-        for (word, known) in words.iter().zip(&mut self.word_types) {
-            if word.kind != WordKind::Digits || !(2..=3).contains(&word.extent.bytes().len()) {
-                continue;
-            }
-            let served = self.postcodes.iter().filter_map(|postcode| french_links(postcode).next());
-            let entries = served
-                .map(|(entry, _)| gazetteer.entry(entry))
-                .chain(self.mentions.iter().map(|mention| mention.entry));
-            let is_its_department = |code: Citycode| code.department() == &text[word.extent.bytes()];
-            if entries.filter_map(NameEntry::citycode).any(is_its_department) {
-                *known = DEPARTMENT;
+    fn mark_departments(&mut self, folded: &Folded, text: &FoldedText) {
+        let served = self.postcodes.iter().map(|postcode| postcode.mention.french_entry);
+        let entries = served.chain(self.places.iter().map(|place| place.entry));
+        for (word, known) in
+            folded.words[text.words.clone()].iter().zip(&mut self.word_types[text.words.clone()])
+        {
+            if (word.kind == WordKind::Digits) & (2..=3).contains(&word.offsets.bytes().len()) {
+                let number = &text.text[word.offsets.bytes()];
+                if entries.clone().filter_map(NameEntry::citycode).any(|code| code.is_in_department(number)) {
+                    *known = DEPARTMENT;
+                }
             }
         }
-        for postcode in &self.postcodes {
-            let kind = match french_links(postcode).map(|(_, link)| link.is_cedex()).min() {
-                Some(false) => 0,
-                Some(true) => 1,
+    }
+
+    fn mark_postcodes(&mut self, tables: &Tables) {
+        for KnownPostcode { mention, serves_a_place } in &self.postcodes {
+            let mut french = tables.links(mention.links.clone()).in_country(Country::FRANCE).peekable();
+            let kind = match french.peek() {
+                Some(_) => u8::from(french.all(|(_, link)| link.is_cedex())),
                 None => 2,
             };
-            self.word_types[postcode.words.clone()]
-                .fill(POSTCODE + 2 * kind + u8::from(postcode.serves_a_mention));
+            for word in mention.words.clone() {
+                self.word_types[word] = POSTCODE + 2 * kind + u8::from(*serves_a_place);
+            }
         }
+    }
+
+    fn end_type(&self) -> u8 {
+        let likeliest = self.places.iter().max_by_key(|place| (place.postcode.is_some(), place.words.start));
+        match likeliest.and_then(|place| Some((place.entry.country()?, place.postcode))) {
+            Some((country, Some(_))) => AGREED_COUNTRY + country.0,
+            Some((country, None)) => GUESSED_COUNTRY + country.0,
+            None => 0,
+        }
+    }
+}
+
+/// If a postcode serves one of `entries`: the first of them in its country, and that postcode's index.
+#[inline]
+fn served(
+    tables: &Tables,
+    postcodes: &[KnownPostcode],
+    entries: &Range<usize>,
+) -> Option<(NameEntry, usize)> {
+    postcodes.iter().enumerate().find_map(|(index, KnownPostcode { mention, .. })| {
+        let country = (tables.links(mention.links.clone()).to(entries).iter())
+            .filter_map(|(entry, _)| tables.entry(entry).country())
+            .find(|country| !mention.has_five_digits || country.rules().postcode_digits == 5)?;
+        let mut entries = entries.clone().map(|entry| tables.entry(entry));
+        Some((entries.find(|entry| entry.country() == Some(country))?, index))
+    })
+}
+
+impl Default for ShortNames {
+    fn default() -> Self {
+        Self(vec![0; (1 << u16::BITS) / 64])
+    }
+}
+
+impl ShortNames {
+    #[inline]
+    fn insert(&mut self, hash: u16) {
+        self.0[usize::from(hash / 64)] |= 1 << (hash % 64);
+    }
+
+    #[inline]
+    fn remove(&mut self, hash: u16) {
+        self.0[usize::from(hash / 64)] &= !(1 << (hash % 64));
+    }
+
+    #[inline]
+    fn contains(&self, hash: u16) -> bool {
+        self.0[usize::from(hash / 64)] >> (hash % 64) & 1 == 1
     }
 }
 
@@ -273,9 +249,10 @@ mod tests {
 
     fn hints(text: &str, hidden: Range<usize>) -> Hints {
         let mut folded = Folded::default();
-        folded.set(text, true);
+        folded.push(text, true);
         let mut hints = Hints::default();
-        hints.set(Gazetteer::built_in(), text, &folded, None, hidden);
+        let texts = [FoldedText { text, words: 0..folded.words.len() }];
+        hints.set(Gazetteer::built_in(), &folded, texts.into_iter(), &hidden);
         hints
     }
 
@@ -284,15 +261,18 @@ mod tests {
     fn each_word_gets_the_type_that_models_were_trained_on() {
         let found = hints("92 xqzwk Nathalie 92100 Boulogne-Billancourt", 0..0);
         assert_eq!(found.word_types, [DEPARTMENT, 0, FIRST_NAME, POSTCODE + 1, 62, 14, 38]);
-        assert_eq!(found.end_type, AGREED_COUNTRY);
+        assert_eq!(found.end_types[0], AGREED_COUNTRY);
         assert_eq!(hints("92130 Issy xqzwk", 0..0).word_types[1..], [SHORT_NAME, 0]);
         assert_eq!(hints("14 076 Caen", 0..0).word_types, [POSTCODE + 3, POSTCODE + 3, 86]);
     }
 
     #[test]
     fn a_postcode_says_which_country_a_name_is_in() {
-        assert_eq!(hints("7000 Mons", 0..0).end_type, AGREED_COUNTRY + Country::from_code("BE").unwrap().0);
-        assert_eq!(hints("07000 Mons", 0..0).end_type, GUESSED_COUNTRY);
+        assert_eq!(
+            hints("7000 Mons", 0..0).end_types[0],
+            AGREED_COUNTRY + Country::from_code("BE").unwrap().0
+        );
+        assert_eq!(hints("07000 Mons", 0..0).end_types[0], GUESSED_COUNTRY);
     }
 
     #[test]

@@ -6,7 +6,9 @@
 mod builder;
 mod format;
 mod hints;
+mod mentions;
 mod place;
+mod tables;
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -16,11 +18,11 @@ use safetensors::{Dtype, SafeTensorError, SafeTensors};
 
 #[cfg(feature = "training")]
 pub use self::builder::GazetteerBuilder;
-use self::format::{
-    BUCKETS, ENTRIES, LINKS, NameEntry, NameHash, POSTCODES, PostcodeLink, TENSORS, short_name,
-};
-pub use self::hints::{HINT_TYPES, Hints};
+use self::format::{NameEntry, NameHash, TENSORS, short_name};
+pub use self::hints::{HINT_TYPES, Hints, begin_type};
+pub use self::mentions::FoldedText;
 pub use self::place::{Place, PlaceKind, Size};
+use self::tables::{PostcodeLinks, Tables};
 use super::Country;
 use super::france::Citycode;
 use super::plain_form;
@@ -70,7 +72,7 @@ impl Gazetteer {
 
     /// `named`, for a name that is already in plain words or in normal form.
     pub(crate) fn named_plainly(&self, name: &str) -> impl Iterator<Item = Place> + Clone + use<'_> {
-        self.entries(NameHash::of(name)).filter_map(|index| self.entry(index).place())
+        self.entries(name).filter_map(NameEntry::place)
     }
 
     /// The present communes with this name in plain words, the most populous first.
@@ -78,8 +80,7 @@ impl Gazetteer {
         &self,
         name: &str,
     ) -> impl Iterator<Item = (Citycode, Size)> + Clone + use<'_> {
-        let entries = self.entries(NameHash::of(name)).map(|index| self.entry(index));
-        let present = entries.filter(|entry| entry.kind() == Some(PlaceKind::Current));
+        let present = self.entries(name).filter(|entry| entry.kind() == Some(PlaceKind::Current));
         present.filter_map(|entry| Some((entry.citycode()?, Size::ALL[usize::from(entry.size())])))
     }
 
@@ -89,7 +90,10 @@ impl Gazetteer {
         country: Country,
         postcode: &str,
     ) -> impl Iterator<Item = Place> + Clone + use<'_> {
-        self.links_in(country, postcode).filter_map(|(entry, _)| self.entry(entry).place())
+        let tables = self.tables();
+        self.links(country, postcode)
+            .in_country(country)
+            .filter_map(move |(entry, _)| tables.entry(entry).place())
     }
 
     /// Those of them that have this name in plain words or, if none has, whose name it shortens.
@@ -121,99 +125,50 @@ impl Gazetteer {
         country: Country,
         postcode: &str,
     ) -> impl Iterator<Item = NameEntry> + Clone + use<'_> {
-        let entries = self.entries(NameHash::of(name));
-        let links = self.links_in(country, postcode);
-        let is_served = links.clone().any(|(entry, _)| entries.contains(&entry));
+        let tables = self.tables();
+        let links = self.links(country, postcode);
+        let to_name = links.to(&tables.entries(NameHash::of(name)));
+        let is_served = to_name.in_country(country).next().is_some();
         let short = (!is_served)
             .then(|| short_name(name))
             .filter(|short| name.ends_with(short))
             .map(|short| NameHash::of(short).short_hash());
-        links
-            .filter(move |(entry, link)| entries.contains(entry) || short == Some(link.short_name()))
-            .map(|(entry, _)| self.entry(entry))
+        (if is_served { to_name } else { links })
+            .in_country(country)
+            .filter(move |(_, link)| is_served || short == Some(link.short_name()))
+            .map(move |(entry, _)| tables.entry(entry))
     }
 
     /// Whether a French code is a sorting office's, and no commune's postcode.
     pub(crate) fn is_cedex(&self, code: &str) -> bool {
-        let mut links = self.links_in(Country::FRANCE, code).peekable();
+        let mut links = self.links(Country::FRANCE, code).in_country(Country::FRANCE).peekable();
         links.peek().is_some() && links.all(|(_, link)| link.is_cedex())
     }
 
     /// Whether a plain word is a common first name.
     pub(crate) fn is_first_name(&self, word: &str) -> bool {
-        self.entries(NameHash::of(word))
-            .next()
-            .is_some_and(|index| self.entry(index).has(NameEntry::FIRST_NAME))
+        self.entries(word).next().is_some_and(|entry| entry.has(NameEntry::FIRST_NAME))
     }
 
-    /// The indexes of a name's entries.
-    #[inline]
-    fn entries(&self, name: NameHash) -> Range<usize> {
-        self.entries_in(self.bucket(name), name)
+    fn entries(&self, plain_name: &str) -> impl Iterator<Item = NameEntry> + Clone + use<'_> {
+        let tables = self.tables();
+        tables.entries(NameHash::of(plain_name)).map(move |index| tables.entry(index))
     }
 
-    /// The indexes of the entries among which a name's would be.
-    #[inline]
-    fn bucket(&self, name: NameHash) -> Range<usize> {
-        self.range(BUCKETS, name.key().0)
-    }
-
-    #[inline]
-    fn entries_in(&self, bucket: Range<usize>, name: NameHash) -> Range<usize> {
-        let (_, fingerprint) = name.key();
-        // They are sorted. Counting takes no branch on them, so the processor need not wait for their memory.
-        let mut entries = bucket.start..bucket.start;
-        for pair in self.pairs(ENTRIES).get(bucket).unwrap_or_default() {
-            entries.start += usize::from(u32::from_le_bytes(pair[0]) < fingerprint);
-            entries.end += usize::from(u32::from_le_bytes(pair[0]) <= fingerprint);
-        }
-        entries
-    }
-
-    #[inline]
-    fn entry(&self, index: usize) -> NameEntry {
-        self.pairs(ENTRIES)
-            .get(index)
-            .map_or_else(NameEntry::default, |pair| NameEntry(u32::from_le_bytes(pair[1])))
-    }
-
-    /// For a postcode read as a number, in any country: the index of each entry that it serves, and its link.
-    #[inline]
-    fn links(&self, postcode: usize) -> impl Iterator<Item = (usize, PostcodeLink)> + Clone + use<'_> {
-        let pairs = self.pairs(LINKS).get(self.range(POSTCODES, postcode)).unwrap_or_default();
-        pairs
-            .iter()
-            .map(|pair| (u32::from_le_bytes(pair[0]) as usize, PostcodeLink(u32::from_le_bytes(pair[1]))))
-    }
-
-    fn links_in(
-        &self,
-        country: Country,
-        postcode: &str,
-    ) -> impl Iterator<Item = (usize, PostcodeLink)> + Clone + use<'_> {
+    /// The links of a postcode, if it has the form of one in `country`. Some may lead to other countries.
+    fn links(&self, country: Country, postcode: &str) -> PostcodeLinks<'_> {
         // Dutch postcodes go on with letters, which say nothing more of the town.
         let digits = postcode.trim_end_matches(|c: char| c.is_ascii_alphabetic() || c == ' ');
         let number = digits.parse().ok().filter(|_| digits.len() == country.rules().postcode_digits);
-        self.links(number.unwrap_or(usize::MAX)).filter(move |(_, link)| link.is_in(country))
+        let tables = self.tables();
+        tables.links(number.map_or(0..0, |number| tables.link_range(number)))
     }
 
     #[inline]
-    fn numbers(&self, table: usize) -> &[[u8; 4]] {
-        self.file[self.tables[table].clone()].as_chunks().0
-    }
-
-    #[inline]
-    fn pairs(&self, table: usize) -> &[[[u8; 4]; 2]] {
-        self.numbers(table).as_chunks().0
-    }
-
-    /// From a table of starts.
-    #[inline]
-    fn range(&self, table: usize, index: usize) -> Range<usize> {
-        let bounds = self.numbers(table).get(index..).and_then(<[_]>::first_chunk);
-        bounds.map_or(0..0, |&[start, end]| {
-            u32::from_le_bytes(start) as usize..u32::from_le_bytes(end) as usize
-        })
+    fn tables(&self) -> Tables<'_> {
+        let [buckets, entries, postcodes, links] = &self.tables;
+        let bytes = |table: &Range<usize>| &self.file[table.clone()];
+        Tables::new([bytes(buckets), bytes(entries), bytes(postcodes), bytes(links)])
     }
 }
 
