@@ -19,6 +19,7 @@ def test_an_address_is_found_and_trusted(index):
     location = facteur.Geocoder(index).geocode(TEXTS[0])
     assert (location.id, location.trusted, location.reason) == ("69382_0010_00012_bis", True, None)
     assert (round(location.lat), round(location.lon)) == (46, 5)
+    assert isinstance(location, facteur.Location)
     assert location.address == facteur.parse(TEXTS[0])
     assert pickle.loads(pickle.dumps(location)) == location
 
