@@ -23,9 +23,9 @@ const MAX_REQUESTS_OUT: usize = 20_000;
 
 #[derive(Clone, Copy)]
 pub enum Load {
-    /// So many requests out at once: a slow server is asked less.
+    /// This many requests are kept open, so a slower server is sent fewer.
     Concurrency(usize),
-    /// So many a second, whatever the server does.
+    /// This many requests are sent each second, whatever the server does.
     Rate(f64),
 }
 

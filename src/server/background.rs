@@ -6,7 +6,7 @@ use std::io;
 use tokio::runtime::{Builder, Runtime};
 use tokio::task::JoinHandle;
 
-/// Empty only while it is being dropped.
+/// The runtime is `None` only inside `drop`.
 pub struct Background(Option<Runtime>);
 
 impl Background {

@@ -12,7 +12,7 @@ use super::budget::{Charge, with_guard};
 use super::call::Call;
 use super::headers;
 
-/// The most that one byte of gzip can stand for.
+/// gzip never compresses by more than this.
 const MAX_GZIP_RATIO: usize = 1032;
 /// A gRPC body is a little longer than its message, which tonic holds to the exact limit.
 const GRPC_MARGIN_BYTES: usize = 16;
@@ -39,8 +39,8 @@ impl WholeBody {
         Ok(whole)
     }
 
-    /// For the most that it could inflate to. Call it just before inflating, so that a call which waits for a thread
-    /// holds only what it sent.
+    /// Reserves the largest size that the body could inflate to. Call it just before inflating, so that a call
+    /// which waits for a thread holds only what it sent.
     pub fn reserve_inflated(&mut self, call: &Call) -> Result<(), Status> {
         let most = call.method.max_request_bytes().min(self.bytes.len().saturating_mul(MAX_GZIP_RATIO));
         self.charge.grow_to(self.bytes.capacity() + most)
@@ -60,7 +60,7 @@ impl WholeBody {
         Ok(())
     }
 
-    /// From gzip. An empty body stays empty, as the Connect protocol has it.
+    /// Decompresses gzip. An empty body stays empty, as the Connect protocol has it.
     pub fn inflate(self, call: &Call) -> Result<Self, Status> {
         if self.bytes.is_empty() {
             return Ok(self);

@@ -17,15 +17,15 @@ const CONNECTION_BYTES: usize = 32 << 10;
 const CALL_BYTES: usize = 12 << 10;
 /// The server takes one open call of each `Lifetime` for so many bytes of its budget.
 const BUDGET_BYTES_PER_CALL: usize = 32 << 10;
-/// Once half of those calls are open, a connection may have only so many.
+/// Once half of those calls are open, a connection may open a call only if it has fewer than this.
 const RESERVED_CALLS: usize = 3;
 
-/// The two are counted apart, so that idle streams cannot shut out other calls.
+/// How long a call may stay open. The two kinds are counted apart, so that idle streams cannot shut out other calls.
 #[derive(Clone, Copy)]
 pub enum Lifetime {
-    /// It ends with its one answer.
+    /// A call with one answer.
     Brief,
-    /// It may rightly stay open for hours.
+    /// A stream or a health watch, which may stay open for hours.
     Lasting,
 }
 
@@ -71,7 +71,7 @@ impl MemoryBudget {
         })
     }
 
-    /// How full the budget may be made by a connection that would then hold `bytes`.
+    /// The most that may be in use after a grant to a connection that would then hold `bytes`.
     fn ceiling(&self, bytes: usize) -> usize {
         const FOR_SINGLE_CALLS: usize = 64 << 10;
         const FOR_A_STREAM_OR_BATCH: usize = 1 << 20;
@@ -111,11 +111,8 @@ impl Account {
         let budget = &self.budget;
         let max_calls = budget.limit / BUDGET_BYTES_PER_CALL;
         let is_reserved = self.calls[lifetime as usize].load(Relaxed) < RESERVED_CALLS;
-        if !add_within(
-            &budget.calls[lifetime as usize],
-            1,
-            if is_reserved { max_calls } else { max_calls / 2 },
-        ) {
+        let ceiling = if is_reserved { max_calls } else { max_calls / 2 };
+        if !add_within(&budget.calls[lifetime as usize], 1, ceiling) {
             return Err(budget.refuse("the server has too many calls open; retry after a pause"));
         }
         self.calls[lifetime as usize].fetch_add(1, Relaxed);
@@ -141,7 +138,7 @@ impl Account {
         Ok(charge)
     }
 
-    /// For an answer, whose size was reserved by an estimate before it was computed. It cannot fail.
+    /// Counts an answer that already exists. It cannot fail, since an estimate was reserved before it was computed.
     pub fn charge_answer(self: &Arc<Self>, bytes: usize) -> Charge {
         self.budget.used.fetch_add(bytes, Relaxed);
         self.charged.fetch_add(bytes, Relaxed);
@@ -190,7 +187,7 @@ impl Charge {
     /// Does nothing if it is that large already.
     pub fn grow_to(&mut self, bytes: usize) -> Result<(), Status> {
         let Account { budget, charged, .. } = &*self.account;
-        // So that an idle server takes any legal request, however small its budget.
+        // No charge counts for over half of the budget, so an idle server takes any legal request.
         let more = bytes.min(budget.limit / 2).saturating_sub(self.bytes);
         if more > 0 {
             self.account.take(more, budget.ceiling(charged.load(Relaxed) + more))?;

@@ -24,11 +24,11 @@ pub struct Peer {
     pub client: Arc<SchedulerClient>,
     pub account: Arc<Account>,
     pub idle_timeout: Duration,
-    /// Notified when the client has stopped reading or sending, so that it gives up its connection.
+    /// Notified when the client has stopped reading or sending, so that its connection is closed.
     pub stalled: Notify,
 }
 
-/// Routes find it among a request's extensions.
+/// An admitted call. Routes get it from their request's extensions.
 pub struct Call {
     pub method: Method,
     pub is_grpc: bool,
@@ -46,8 +46,8 @@ impl Call {
         self.wait_for_reader(0, step).await
     }
 
-    /// As `wait_for_client`, but for longer if the client has many answers to get through. grpcio buffers
-    /// 10,000 and asks for more only when its program has read half, so a slow program looks like a stalled one.
+    /// As `wait_for_client`, with more time for a client that was sent many answers. Python's grpcio buffers 10,000
+    /// answers and takes more only once half are read, so a slow reader would look like a stalled one.
     pub async fn wait_for_reader<T>(
         &self,
         bytes_sent: usize,

@@ -10,7 +10,7 @@ use tonic::codec::{DecodeBuf, Decoder, EncodeBuf, Encoder};
 
 use crate::client::proto::MAX_BATCH_TEXTS;
 
-/// Several times what a full batch has.
+/// The most top-level fields in a request. A full batch has two for each text.
 const MAX_FIELDS: usize = 10 * MAX_BATCH_TEXTS;
 
 /// A `Response` that prost has already encoded, on a compute thread.

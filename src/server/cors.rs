@@ -31,8 +31,8 @@ impl Cors {
         Some(Self(layer))
     }
 
-    /// Those to add to a request's response. Refusals need them too, and are made before any router is reached,
-    /// so the layer is run around an empty response.
+    /// The CORS headers for a request's response. A refusal needs them too, and never reaches a router that the
+    /// layer could wrap. So the layer is run on its own, around an empty response.
     pub fn headers(&self, method: &Method, headers: &HeaderMap) -> HeaderMap {
         let mut request = Request::new(());
         *request.method_mut() = method.clone();

@@ -25,7 +25,7 @@ use super::service::Service;
 use super::traces::Traces;
 use super::{grpc, headers, web};
 
-/// A body up to this size is decoded in about a millisecond at worst, and so may be on a network thread.
+/// A body up to this size is decoded on a network thread, since that takes about a millisecond at worst.
 const LIGHT_BODY_BYTES: usize = 64 << 10;
 
 pub struct Dispatcher {

@@ -18,7 +18,7 @@ pub fn size(head: &Parts) -> usize {
     headers + head.uri.path_and_query().map_or(0, |path| path.as_str().len())
 }
 
-/// Without its parameters.
+/// The media type alone, without parameters such as `charset`.
 pub fn content_type(headers: &HeaderMap) -> &str {
     text(headers, CONTENT_TYPE).and_then(|value| value.split(';').next()).unwrap_or_default().trim()
 }
@@ -70,7 +70,7 @@ pub fn bearer_token(headers: &HeaderMap) -> Option<&str> {
     scheme.eq_ignore_ascii_case("bearer").then_some(token.trim())
 }
 
-/// Numbers, so that a caller can put no text in the logs.
+/// The caller's trace. It is kept as numbers, so that a caller can put no text in the logs.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Trace {
     pub id: u128,

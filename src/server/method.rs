@@ -26,7 +26,7 @@ pub enum Method {
 }
 
 impl Method {
-    /// In the order of their numbers.
+    /// In the order of the variants, so that `method as usize` indexes it.
     pub const ALL: [Self; 14] = [
         Self::Parse,
         Self::ParseBatch,
@@ -102,7 +102,7 @@ impl Method {
         format!("/{SERVICE_NAME}/{}", self.name())
     }
 
-    /// Of a body or of a stream's message, both compressed and inflated.
+    /// The limit for a body, or for one message of a stream. It applies before and after inflating.
     pub fn max_request_bytes(self) -> usize {
         match self {
             Self::ParseBatch | Self::Geocode => MAX_REQUEST_BYTES,

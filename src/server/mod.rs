@@ -1,7 +1,7 @@
 //! The server, for gRPC and HTTP on one port, and its life cycle.
 //!
 //! A request goes from `transport` through `dispatch` to `grpc` or `web`, then through `service` to `scheduler`.
-//! All that it holds on the way is first reserved in the `budget`.
+//! Its memory is reserved in the `budget` first. Its work is a `Task`: `texts` to parse, or a `lookup` in the index.
 
 mod background;
 mod body;
@@ -168,7 +168,7 @@ impl Server {
         let _reloading = AbortOnDropHandle::new(tokio::spawn(watch_files(reloader, reloads)));
 
         let Service { scheduler, closing, .. } = &*dispatcher.service;
-        // Otherwise a worker would be freeing the GPU while the process, and the driver with it, shuts down.
+        // Never dropped: a worker would then free the GPU's memory while the driver shuts down with the process.
         std::mem::forget(scheduler.clone());
         let fatal = tokio::select! {
             fatal = scheduler.fatal() => Some(fatal),

@@ -15,7 +15,7 @@ use crate::client::proto::code_name;
 
 /// Reports its call when it is dropped, however the call ends.
 pub struct CallRecord {
-    /// `Cancelled` until the transport knows better.
+    /// It stays `Cancelled` if the call is dropped before the transport sets it.
     pub code: Code,
     metrics: Arc<ServerMetrics>,
     call: Arc<Call>,

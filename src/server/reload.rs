@@ -10,7 +10,7 @@ use super::security::{BearerToken, Security, Tls};
 use crate::geocode::Geocoder;
 use crate::parser::Parser;
 
-/// Where the server's files are. Each method reads them afresh.
+/// Loads what the server reads from files. It is asked again at each reload.
 pub trait ServerFiles: Send + Sync {
     fn parser(&self) -> anyhow::Result<Parser>;
 
@@ -27,7 +27,7 @@ pub trait ServerFiles: Send + Sync {
     }
 }
 
-/// A parser that has answered once.
+/// Loads the parser, and checks it on one address.
 pub fn load_parser(files: &dyn ServerFiles) -> anyhow::Result<Arc<Parser>> {
     let parser = files.parser()?;
     parser.parse("1 rue de la Paix 75002 Paris").context("the model failed its warm-up")?;

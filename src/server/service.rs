@@ -134,7 +134,7 @@ impl Service {
         Ok(answers)
     }
 
-    /// The same for further work of a call that was accepted. It waits for room in the queue, as a stream does.
+    /// Runs more work for a call that was already accepted. If the queue is full it waits, as a stream does.
     pub async fn run_in_turn(&self, call: &Call, task: impl Task) -> Result<WrittenAnswers, Status> {
         let _charge = call.peer.account.reserve(task.memory())?;
         self.scheduler.submit_streamed(&call.peer.client, Box::new(task)).await.answers().await

@@ -387,6 +387,19 @@ async fn a_look_up_that_its_first_charge_cuts_short_is_queued_again_and_answered
 }
 
 #[test]
+fn rows_that_their_first_charge_cuts_short_are_queued_again_and_keep_their_place() {
+    // Every one of these addresses must be measured, since they share a position.
+    let street = |id| format!("14118_{id:04}_00001;1;;Rue Haute {id};14000;14118;Caen;;;-0.3;49.1;;\n");
+    let (_folder, server) = serve_base(&(BASE.to_owned() + &String::from_iter((1000..1400).map(street))), "");
+    let file = "lat,lon\n48.93,2.361\n49.1,-0.3\n48.93,2.361\n49.1,-0.3\n";
+    let reply = upload(&server, "/reverse/csv", file, &[("result_columns", "result_id")]);
+    assert_eq!(server.metric("batch_addresses_sum"), 6.0);
+    let crowded = found(&server, "/reverse?lat=49.1&lon=-0.3")[0]["id"].clone();
+    let rows = format!("48.93,2.361,93066_0010_00004\n49.1,-0.3,{}\n", crowded.as_str().unwrap());
+    assert_eq!(text(&reply), format!("lat,lon,result_id\n{rows}{rows}"));
+}
+
+#[test]
 #[ignore = "needs geopy"]
 fn external_geopy_geocodes_and_reverses() {
     let (_folder, server) = serve("");

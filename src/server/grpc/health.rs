@@ -1,4 +1,4 @@
-//! `grpc.health.v1`. tonic's own service fails the `Watch` of an unknown name, against the protocol.
+//! `grpc.health.v1`. The protocol says to keep a `Watch` of an unknown name open, and tonic's own service fails it.
 
 use futures::stream::{self, BoxStream, StreamExt};
 use tokio::sync::watch;

@@ -61,7 +61,7 @@ pub async fn respond(
     mut head: Parts,
     body: Body,
 ) -> Result<Response, Status> {
-    // Most libraries accept gzip unasked. Only a client that compresses its requests wants to pay for it.
+    // Most libraries offer gzip by default, and it is slow. So answers are compressed only if the request was.
     if headers::compression(&head.headers).is_none() {
         head.headers.remove("grpc-accept-encoding");
     }
@@ -79,7 +79,8 @@ pub async fn respond(
     Ok(response.map(|body| Body::new(body.map_frame(move |frame| frame.map_data(&charge)))))
 }
 
-/// As `respond`, for a body that tonic reads message by message. Its buffers are reserved as they can grow.
+/// As `respond`, for a body that tonic reads message by message. tonic's buffer is charged for all the bytes that
+/// have come so far, up to the size of one message.
 pub async fn respond_to_stream(
     routes: Router,
     call: Arc<Call>,

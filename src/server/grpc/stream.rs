@@ -26,7 +26,7 @@ use crate::server::texts::Texts;
 
 struct StreamChunk {
     pending: PendingAnswers,
-    /// What it took from the read-ahead.
+    /// What it counts for in the `ReadAhead`.
     cost: usize,
     charge: Charge,
 }
@@ -83,7 +83,7 @@ impl StreamReader {
             fatal = scheduler.fatal() => Err(fatal.into()),
             ending = self.submit_chunks(&chunks) => ending,
         };
-        // An error takes its turn too, so that all before it are answered.
+        // The error is queued behind the chunks, so that they are answered first.
         if let Err(status) = ending {
             chunks.send(Err(too_large_if_inflated(status, &self.call))).ok();
         }

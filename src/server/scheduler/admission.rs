@@ -12,10 +12,12 @@ use super::task::{TYPICAL_COST, TYPICAL_TIME};
 
 /// The most that a request of the short lane may cost.
 pub const SHORT_COST: usize = 32 * TYPICAL_COST;
-/// The most that work is charged afterwards, in times its estimate. Longer than that, its thread was probably paused.
+/// An overrun is charged up to this many times the estimate. Past that, the thread was probably just paused.
 const MAX_OVERRUN: usize = 16;
+/// A connection is flooding the queue once its calls hold this many times the room that is left.
+const FLOOD_RATIO: usize = 4;
 
-/// One connection. Room and time are shared fairly among these.
+/// One connection. The queue's room and the threads' time are shared fairly among connections.
 pub struct SchedulerClient {
     pub(super) id: u64,
     /// The room that its calls hold.
@@ -27,7 +29,7 @@ pub struct SchedulerClient {
 }
 
 impl SchedulerClient {
-    /// Work that was estimated at `cost` has taken `time`.
+    /// Adds to the debt if work that was estimated at `cost` took longer.
     pub(super) fn charge_overrun(&self, cost: usize, time: Duration) {
         let real_cost = (time.div_duration_f64(TYPICAL_TIME) * TYPICAL_COST as f64) as usize;
         if real_cost > cost {
@@ -40,7 +42,7 @@ impl SchedulerClient {
     }
 }
 
-/// Given back when it is dropped.
+/// A task's place in the queue, given back when this is dropped.
 pub enum Room {
     Call { permit: OwnedSemaphorePermit, client: Arc<SchedulerClient> },
     Stream { _permits: [OwnedSemaphorePermit; 2] },
@@ -57,7 +59,7 @@ impl Drop for Room {
 pub struct Admission {
     calls: Arc<Semaphore>,
     streams: Arc<Semaphore>,
-    /// What the largest request counts for, so that there is room for it even beside a few others.
+    /// No request counts for more than this, so that even the largest fits beside a few others.
     largest: usize,
     stream_room_per_client: usize,
     next_client: AtomicU64,
@@ -88,7 +90,7 @@ impl Admission {
     /// A connection that floods is refused while there is still room for the others.
     pub fn call(&self, client: &Arc<SchedulerClient>, cost: usize) -> Result<Room, Status> {
         let free = self.calls.available_permits();
-        let is_flooding = cost > SHORT_COST && client.call_room.load(Relaxed) > 4 * free;
+        let is_flooding = cost > SHORT_COST && client.call_room.load(Relaxed) > FLOOD_RATIO * free;
         let cost = cost.min(self.largest);
         if cost > free / 2 || is_flooding {
             return Err(overloaded());

@@ -103,7 +103,7 @@ impl AnswerWriter<'_> {
             lengths.push(self.bytes.len() - before);
         }
         let computed = start..Instant::now();
-        // A text shows what its parse will cost, but not what a search of the index will.
+        // A parse's time can be estimated from its text, but a search of the index can take much longer.
         client.charge_overrun(job.cost(), computed.end - own_start);
         WrittenAnswers { bytes: self.bytes.clone(), lengths, first_failure, arrival: *arrival, computed }
     }

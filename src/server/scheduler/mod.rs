@@ -105,7 +105,7 @@ impl Scheduler {
             arrival: Instant::now(),
             _room: room,
         };
-        // Each lane then finds a place in every batch.
+        // A job is at most a lane's share of a batch, so that every lane can be in every batch.
         let (jobs, pending) = job::split(admitted, self.workers.settings.batch_tokens / LANES);
         self.workers.push(lane, client.id, jobs, deadline);
         pending

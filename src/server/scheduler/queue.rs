@@ -18,7 +18,7 @@ pub enum Lane {
 }
 
 pub const LANES: usize = 4;
-/// With less than this waiting, even work that seems late is given its chance.
+/// Late work is given up only if this many batches of other work are waiting.
 const BACKLOG_BATCHES: usize = 3;
 
 pub trait QueuedPart {
@@ -109,7 +109,7 @@ pub struct Queue<P> {
     /// The lane that wins a tie.
     turn: usize,
     cost: usize,
-    /// When it was last empty.
+    /// When work last came to an empty queue.
     waiting_since: Option<Instant>,
 }
 
@@ -149,7 +149,8 @@ impl<P: QueuedPart> Queue<P> {
                 let Some(part) = self.lanes[lane].peek() else { return false };
                 let is_within_share =
                     lane == Lane::Single as usize || taken[lane] == 0 || taken[lane] + part.cost() <= share;
-                used == 0 || (is_within_share && used + part.cost() <= budget) || part.is_abandoned()
+                let has_room = is_within_share && used + part.cost() <= budget;
+                used == 0 || has_room || part.is_abandoned()
             };
             let in_turn = (0..LANES).map(|offset| (self.turn + offset) % LANES);
             let Some(lane) = in_turn.filter(fits).min_by_key(|&lane| taken[lane]) else { return batch };
@@ -171,7 +172,8 @@ impl<P: QueuedPart> Queue<P> {
         self.lanes[lane].serve(|work| {
             // Otherwise, under overload, every call would be begun just before it expires, and none finished.
             let is_late = work.latest_start.take().is_some_and(|latest| latest < now);
-            if is_late && has_other_work && self.cost - work.cost() >= BACKLOG_BATCHES * budget {
+            let has_backlog = || has_other_work && self.cost - work.cost() >= BACKLOG_BATCHES * budget;
+            if is_late && has_backlog() {
                 self.cost -= work.cost();
                 skipped.extend(work.parts.drain(..));
                 return None;

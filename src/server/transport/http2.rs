@@ -96,8 +96,8 @@ pub async fn serve(
     .await
 }
 
-/// The calls that a new connection may have open; further ones wait in the client. `h2` keeps about a kilobyte for
-/// each of the most that it has ever had, even refused ones, so a crowded server offers fewer.
+/// How many calls a new connection may have open at once. Further ones wait in the client.
+/// `h2` takes about 1 KiB for each and keeps it until the connection ends, so a crowded server allows fewer.
 fn max_calls(open_connections: i64) -> u32 {
     match open_connections {
         ..=128 => 256,
@@ -150,7 +150,7 @@ fn start_call(connection: &Connection, request: Request<RecvStream>, respond: Se
     }
 }
 
-/// At once, so that a flood of refused calls starts no task.
+/// Sends it without waiting, so that a flood of refused calls starts no task.
 fn send_refusal(refusal: Response<Body>, mut respond: SendResponse<Bytes>) -> Result<(), h2::Error> {
     let (head, mut body) = refusal.into_parts();
     let mut stream = respond.send_response(Response::from_parts(head, ()), body.is_end_stream())?;
@@ -209,7 +209,7 @@ async fn answer(
     let sent = tokio::select! {
         biased;
         sent = send_body(call, body, &mut stream) => sent,
-        // An error's short body may be the very answer to an interruption.
+        // An error's body is always sent, since it may be what reports the interruption.
         status = interrupted, if code == Code::Ok => Err(status),
     };
     match sent {

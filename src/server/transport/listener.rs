@@ -6,7 +6,7 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-/// Accepting fails when file descriptors run out, and at once would fail again.
+/// Accepting fails when file descriptors run out. Without a pause, the loop would spin.
 const PAUSE_AFTER_FAILURE: Duration = Duration::from_millis(200);
 
 /// Runs `serve` on each connection until `closing`, then waits for them all to end.

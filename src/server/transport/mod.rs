@@ -25,7 +25,7 @@ use super::dispatch::Dispatcher;
 
 /// Closing a socket with bytes unread resets it, and the peer can lose its last answers.
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
-/// How HTTP/2 begins, and no request of HTTP/1.
+/// The first bytes of an HTTP/2 connection. No HTTP/1 request starts with them.
 const HTTP2_PREFIX: [u8; 4] = *b"PRI ";
 
 const MAX_METRICS_CONNECTIONS: usize = 256;
@@ -51,7 +51,7 @@ impl Transport {
     async fn serve_socket(self: Arc<Self>, mut socket: TcpStream) {
         let metrics = &self.dispatcher.metrics;
         let Some(peer) = self.dispatcher.new_peer() else { return metrics.refused_connections.inc() };
-        // Clients that came together must not all come back together.
+        // The jitter keeps clients that connected together from all reconnecting together.
         let expiry = Instant::now() + self.max_age.mul_f64(rand::random_range(0.9..1.1));
         let connection =
             Connection { dispatcher: self.dispatcher.clone(), peer, expiry, keepalive: self.keepalive };

@@ -31,7 +31,7 @@ pub fn read<Request: DeserializeOwned>(json: &[u8], example: &str) -> Result<Req
         .map_err(|_| invalid("has an unknown, repeated or missing field, or a wrong type"))
 }
 
-/// Hides from each struct those of its own fields that are `null`, which pbjson would refuse. It still sees unknown ones.
+/// Leaves out the known fields that are `null`, which pbjson would refuse. An unknown field stays, and is an error.
 struct NullIsUnset<'a>(&'a RawValue);
 
 impl<'a> Deserializer<'a> for NullIsUnset<'a> {
@@ -96,7 +96,7 @@ impl<'a> Visitor<'a> for DistinctFields {
     }
 }
 
-/// Each follows a comma or an opening bracket, outside strings.
+/// Counts the commas and opening brackets outside strings, since each value follows one.
 fn count_values(json: &[u8]) -> usize {
     let mut bytes = json.iter();
     let mut is_in_string = false;

@@ -76,7 +76,7 @@ pub async fn geocode(
     Ok((headers, output).into_response())
 }
 
-/// The field `data`, and the others.
+/// Returns the file, which is the field `data`, and the other fields.
 async fn read_form(headers: &HeaderMap, body: Bytes) -> Result<(Bytes, Parameters), Status> {
     let malformed =
         || Status::invalid_argument("the body must be multipart/form-data, with one file in `data`");

@@ -55,7 +55,7 @@ impl Parameters {
         }
     }
 
-    /// What is given for the latitude and the longitude: degrees in a URL, and the names of columns in a form.
+    /// The values of `lat` and `lon`, under any of their names. A URL has degrees there, and a form has columns' names.
     pub fn lat_and_lon(&self) -> Result<Option<[&str; 2]>, Status> {
         let any_of = |names: &[&str]| names.iter().find_map(|name| self.first(name));
         match (any_of(&["lat", "latitude"]), any_of(&["lon", "longitude", "lng", "long"])) {
