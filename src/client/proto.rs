@@ -3,7 +3,7 @@
 use tonic::Code;
 
 use crate::geocode::{self, Reason};
-use crate::parser::{self, Input};
+use crate::parser::{self, Input, SpanRef, TokenRef};
 use crate::tagging::MAX_CHARACTERS;
 
 #[allow(clippy::all, reason = "generated code")]
@@ -98,6 +98,26 @@ impl From<Address> for parser::Address {
             citycode: crate::Citycode::new(&address.citycode),
             country: crate::Country::from_code(&address.country),
             abroad: address.abroad,
+        }
+    }
+}
+
+impl From<TokenRef<'_>> for Token {
+    fn from(token: TokenRef) -> Self {
+        Self { tag: token.tag.into(), start: token.start as u32, end: token.end as u32 }
+    }
+}
+
+impl From<SpanRef<'_>> for Span {
+    fn from(span: SpanRef) -> Self {
+        Self {
+            label: span.label.into(),
+            text: span.text.into(),
+            start: span.start as u32,
+            end: span.end as u32,
+            byte_start: span.byte_start as u32,
+            byte_end: span.byte_end as u32,
+            confidence: span.confidence,
         }
     }
 }

@@ -32,6 +32,8 @@ pub struct Peer {
 pub struct Call {
     pub method: Method,
     pub is_grpc: bool,
+    /// Whether the request names a compression, known or not.
+    pub is_compressed: bool,
     pub deadline: Option<Instant>,
     pub peer: Arc<Peer>,
     pub span: Option<CallSpan>,

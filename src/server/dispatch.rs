@@ -68,6 +68,7 @@ impl Dispatcher {
         let call = Arc::new(Call {
             method,
             is_grpc,
+            is_compressed: headers::compression(&head.headers).is_some(),
             deadline: headers::timeout(&head.headers).and_then(|timeout| Instant::now().checked_add(timeout)),
             peer: peer.clone(),
             span: self.traces.as_ref().and_then(|traces| traces.start(method, is_grpc, parent)),
@@ -115,10 +116,9 @@ impl Dispatcher {
             return grpc::respond_to_stream(routes, call, head, body).await;
         }
         let mut body = WholeBody::read(&call, &head.headers, body).await?;
-        let is_compressed = headers::compression(&head.headers).is_some();
-        let is_heavy = call.method.is_upload() || is_compressed || body.bytes.len() > LIGHT_BODY_BYTES;
+        let is_heavy = call.method.is_upload() || call.is_compressed || body.bytes.len() > LIGHT_BODY_BYTES;
         let respond = async move {
-            if is_compressed {
+            if call.is_compressed {
                 body.reserve_inflated(&call)?;
             }
             match call.is_grpc {

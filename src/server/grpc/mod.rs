@@ -26,7 +26,6 @@ use self::rpcs::Rpcs;
 use super::body::{read_failure, too_large_if_inflated};
 use super::call::Call;
 use super::generated::address_parser_server::AddressParserServer;
-use super::headers;
 use super::method::Method;
 use super::service::Service;
 use crate::client::proto;
@@ -62,7 +61,7 @@ pub async fn respond(
     body: Body,
 ) -> Result<Response, Status> {
     // Most libraries offer gzip by default, and it is slow. So answers are compressed only if the request was.
-    if headers::compression(&head.headers).is_none() {
+    if !call.is_compressed {
         head.headers.remove("grpc-accept-encoding");
     }
     let Ok(response) = routes.oneshot(Request::from_parts(head, body)).await;
@@ -88,7 +87,7 @@ pub async fn respond_to_stream(
     body: Body,
 ) -> Result<Response, Status> {
     let max_buffer_bytes = call.method.max_request_bytes();
-    let inflated_bytes = if headers::compression(&head.headers).is_some() { max_buffer_bytes } else { 0 };
+    let inflated_bytes = if call.is_compressed { max_buffer_bytes } else { 0 };
     let mut charge = call.peer.account.reserve(inflated_bytes)?;
     let mut buffer_bytes = 0;
     let body = body.into_data_stream().map(move |data| {

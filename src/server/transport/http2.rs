@@ -29,7 +29,6 @@ use super::inbox;
 use super::socket::{GatheringWriter, QuotaReader};
 use crate::server::call::Call;
 use crate::server::dispatch::Dispatcher;
-use crate::server::headers;
 use crate::server::record::{CallRecord, code_of, grpc_status};
 
 /// Bytes that a client may send on one call before a route reads them.
@@ -140,9 +139,11 @@ fn start_call(connection: &Connection, request: Request<RecvStream>, respond: Se
             return;
         }
     };
+    let is_compressed = call.is_compressed;
+    // The future takes kilobytes, and tokio would copy it several times.
+    let serve =
+        Box::pin(serve_call(dispatcher.clone(), call, record, Request::from_parts(head, stream), respond));
     // tonic inflates and compresses each message in the task that reads or sends it.
-    let is_compressed = headers::compression(&head.headers).is_some();
-    let serve = serve_call(dispatcher.clone(), call, record, Request::from_parts(head, stream), respond);
     if is_compressed {
         dispatcher.background.spawn(serve);
     } else {
