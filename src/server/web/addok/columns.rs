@@ -6,7 +6,7 @@ use crate::files::Value;
 use crate::geocode::{Feature, IndexError, Kind};
 
 /// What became of a row.
-pub enum RowOutcome<'a> {
+pub enum UploadOutcome<'a> {
     Found(Box<RowMatch<'a>>),
     NotFound,
     /// It holds no address or point.
@@ -65,7 +65,7 @@ const BOTH: [AddokColumn; 15] = [
     AddokColumn { name: "result_status", of_match: None },
 ];
 
-impl<'a> RowOutcome<'a> {
+impl<'a> UploadOutcome<'a> {
     /// `features` are best first.
     pub fn of(features: &[Feature<'a>]) -> Result<Self, IndexError> {
         let Some(&best) = features.first() else { return Ok(Self::NotFound) };
@@ -101,10 +101,10 @@ impl AddokColumn {
         Ok(all)
     }
 
-    pub fn value<'a>(&self, outcome: &'a RowOutcome) -> Value<'a> {
+    pub fn value<'a>(&self, outcome: &'a UploadOutcome) -> Value<'a> {
         match (self.of_match, outcome) {
             (None, _) => outcome.status().into(),
-            (Some(value), RowOutcome::Found(found)) => value(found),
+            (Some(value), UploadOutcome::Found(found)) => value(found),
             (Some(_), _) => Value::Empty,
         }
     }

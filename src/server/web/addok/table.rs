@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bytes::Bytes;
 use tonic::Status;
 
-use super::columns::{AddokColumn, RowOutcome};
+use super::columns::{AddokColumn, UploadOutcome};
 use super::parameters::Parameters;
 use crate::files::reverse::{point_in, point_of};
 use crate::files::{FileError, ReadOptions, Row, Upload};
@@ -91,9 +91,9 @@ impl UploadedTable {
     ) -> Result<(), IndexError> {
         let outcome = match self.look_up(row, parse, steps, pipeline)? {
             RowLookup::Done(found) if steps.needs_retry(&found) => return Ok(()),
-            RowLookup::Done(found) => RowOutcome::of(&found.features)?,
-            RowLookup::Empty => RowOutcome::Skipped,
-            RowLookup::Unreadable => RowOutcome::Error,
+            RowLookup::Done(found) => UploadOutcome::of(&found.features)?,
+            RowLookup::Empty => UploadOutcome::Skipped,
+            RowLookup::Unreadable => UploadOutcome::Error,
         };
         self.upload.write_row(row, self.columns.iter().map(|column| column.value(&outcome)), output);
         Ok(())
