@@ -1,19 +1,17 @@
-//! facteur's side of `benches/compare_cpu.py`. It reads sequences of ids as JSON, and prints JSON.
+//! facteur's side of `benches/compare_cpu.py`. It reads a list of texts as JSON, and prints JSON.
 
-use std::collections::BTreeMap;
 use std::hint::black_box;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use facteur::Model;
-use facteur::internal::encoder::cpu::simd::{LANES, Simd};
-use facteur::internal::encoder::{Batch, Sequence, cpu};
+use facteur::internal::encoder::{Batch, Encoder, cpu};
+use facteur::{Model, Parser};
 use serde_json::json;
 
 #[derive(clap::Parser)]
 struct Args {
     model: PathBuf,
-    /// Sequences in a forward pass
+    /// Texts in a forward pass
     batch: usize,
     /// For each instruction set
     milliseconds: u64,
@@ -22,62 +20,32 @@ struct Args {
 fn main() -> anyhow::Result<()> {
     let args: Args = clap::Parser::parse();
     let time = Duration::from_millis(args.milliseconds);
-    let sequences: Vec<Vec<u32>> = serde_json::from_reader(std::io::stdin().lock())?;
-    let batches: Vec<Batch> = sequences
-        .chunks(args.batch)
-        .map(|chunk| chunk.iter().map(|ids| Sequence { ids, types: &[] }).collect())
-        .collect();
-    let mut tokens = Vec::new();
-    for encoder in cpu::all(Model::from_directory(&args.model)?.weights()) {
-        let mut batches = batches.iter().cycle();
-        let pass =
-            || batches.next().inspect(|batch| _ = black_box(encoder.forward(batch))).map_or(0, Batch::tokens);
-        tokens.push((encoder.device().to_owned(), rate(time, pass)));
+    let model = Model::from_directory(&args.model)?;
+    let parser = Parser::new(&model)?;
+    let texts: Vec<String> = serde_json::from_reader(std::io::stdin().lock())?;
+    let encoded = texts.iter().map(|text| parser.encode(text.into(), None)).collect::<Result<Vec<_>, _>>()?;
+    let batches: Vec<Batch> =
+        encoded.chunks(args.batch).map(|chunk| chunk.iter().map(|text| text.sequence()).collect()).collect();
+
+    let mut rates = Vec::new();
+    for encoder in cpu::all(model.weights()) {
+        rates.push((encoder.device().to_owned(), tokens_per_second(&*encoder, &batches, time)?));
     }
-    let mut peaks = BTreeMap::new();
-    #[cfg(target_arch = "x86_64")]
-    {
-        peaks.extend(cpu::avx512::Avx512::detect().map(|simd| peak(simd, time / 4)));
-        peaks.extend(cpu::avx2::Avx2::detect().map(|simd| peak(simd, time / 4)));
-    }
-    println!("{}", json!({"tokens_per_second": tokens, "peak_products_per_second": peaks}));
+    let whole = cpu::fastest(&model.weights().without_shortcuts());
+    rates.push((
+        format!("{}, all layers in 16 bits", whole.device()),
+        tokens_per_second(&*whole, &batches, time)?,
+    ));
+    println!("{}", json!(rates));
     Ok(())
 }
 
-/// What `work` counts, in a second.
-fn rate(time: Duration, mut work: impl FnMut() -> usize) -> f64 {
-    work();
+fn tokens_per_second(encoder: &dyn Encoder, batches: &[Batch], time: Duration) -> anyhow::Result<f64> {
     let start = Instant::now();
-    let mut done = 0;
-    while start.elapsed() < time {
-        done += work();
+    let mut tokens = 0;
+    for batch in batches.iter().cycle().take_while(|_| start.elapsed() < time) {
+        black_box(encoder.forward(batch)?);
+        tokens += batch.tokens();
     }
-    done as f64 / start.elapsed().as_secs_f64()
-}
-
-/// Of a loop that does nothing but multiply, with its weights in registers.
-#[cfg(target_arch = "x86_64")]
-fn peak<S: Simd>(simd: S, time: Duration) -> (&'static str, f64) {
-    const PASSES: usize = 100;
-    let inputs = [simd.inputs([simd.splat(123.0), simd.splat(-4567.0)], simd.splat(1.0)); 256];
-    let multiply = || {
-        simd.vectorise(
-            #[inline(always)]
-            || {
-                let weights: [_; 16] =
-                    black_box(std::array::from_fn(|index| S::weights([index as f32, 890.0])));
-                let mut sums = [simd.no_sums(); 16];
-                for _ in 0..PASSES {
-                    for &input in black_box(&inputs) {
-                        for output in 0..S::PANEL_OUTPUTS {
-                            sums[output] = simd.dot(sums[output], input, &weights[output]);
-                        }
-                    }
-                }
-                black_box(sums);
-            },
-        );
-        PASSES * inputs.len() * S::PANEL_OUTPUTS * LANES * 2
-    };
-    (S::DEVICE, rate(time, multiply))
+    Ok(tokens as f64 / start.elapsed().as_secs_f64())
 }

@@ -1,13 +1,15 @@
 //! Each kernel and the forward pass, on every instruction set that the processor has, then the whole parser.
 
+use std::cell::RefCell;
 use std::hint::black_box;
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 use facteur::internal::encoder::cpu::attention::Attention;
-use facteur::internal::encoder::cpu::linear::{Operand, PackedLinear};
+use facteur::internal::encoder::cpu::linear::PackedLinear;
 use facteur::internal::encoder::cpu::math::gelu;
 use facteur::internal::encoder::cpu::norm::normalise;
-use facteur::internal::encoder::cpu::portable::{HAS_FUSED_PRODUCT, Portable};
+use facteur::internal::encoder::cpu::operand::Operand;
+use facteur::internal::encoder::cpu::sets::{WithSimd, on_each_set};
 use facteur::internal::encoder::cpu::simd::{LANES, Simd};
 use facteur::internal::encoder::{Batch, Encoder, Reference, Weights, cpu};
 use facteur::{Model, Parser};
@@ -28,12 +30,11 @@ fn kernels_on<S: Simd>(simd: S, weights: &Weights, criterion: &mut Criterion) {
     group.bench_function("scale to integers", |bencher| {
         bencher.iter(|| _ = black_box(operand.set(simd, &states)))
     });
-    let expand = PackedLinear::new(&layer.expand, 1.0);
+    let expand = PackedLinear::new(simd, &layer.expand, 1.0);
     let operand = operand.set(simd, &states);
     group.bench_function("product", |bencher| {
         bencher.iter(|| {
             expand.apply(
-                simd,
                 operand,
                 black_box(wide.iter_mut()),
                 #[inline(always)]
@@ -44,7 +45,6 @@ fn kernels_on<S: Simd>(simd: S, weights: &Weights, criterion: &mut Criterion) {
     group.bench_function("product and gelu", |bencher| {
         bencher.iter(|| {
             expand.apply(
-                simd,
                 operand,
                 black_box(wide.iter_mut()),
                 #[inline(always)]
@@ -60,14 +60,19 @@ fn kernels_on<S: Simd>(simd: S, weights: &Weights, criterion: &mut Criterion) {
     group.bench_function("attention", |bencher| bencher.iter(|| attention.apply(simd, black_box(0..LANES))));
 }
 
+struct Kernels<'a>(&'a Weights, RefCell<&'a mut Criterion>);
+
+impl WithSimd for Kernels<'_> {
+    type Output = ();
+
+    fn run(&self, simd: impl Simd) {
+        kernels_on(simd, self.0, &mut self.1.borrow_mut());
+    }
+}
+
 fn kernels(criterion: &mut Criterion) {
     let model = Model::small().unwrap();
-    #[cfg(target_arch = "x86_64")]
-    {
-        cpu::avx512::Avx512::detect().inspect(|&simd| kernels_on(simd, model.weights(), criterion));
-        cpu::avx2::Avx2::detect().inspect(|&simd| kernels_on(simd, model.weights(), criterion));
-    }
-    kernels_on(Portable::<HAS_FUSED_PRODUCT>, model.weights(), criterion);
+    on_each_set::<true, _>(&Kernels(model.weights(), RefCell::new(criterion))).for_each(drop);
 }
 
 fn models(criterion: &mut Criterion) {

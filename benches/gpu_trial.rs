@@ -55,7 +55,7 @@ fn main() -> anyhow::Result<()> {
 fn parity(model: &Model, texts: &[&String]) -> anyhow::Result<serde_json::Value> {
     let gpu =
         Parser::with_encoder(model, Box::new(CudaEncoder::new(0, model.weights(), DEFAULT_BATCH_TOKENS)?))?;
-    let reference = Parser::with_encoder(model, Box::new(Reference(model.weights().clone())))?;
+    let reference = Parser::with_encoder(model, Box::new(Reference(model.weights().without_shortcuts())))?;
     let mut same = 0;
     for (found, expected) in gpu.parse_batch(texts).into_iter().zip(reference.parse_batch(texts)) {
         same += usize::from(found?.fields == expected?.fields);

@@ -7,7 +7,7 @@ use std::io::{BufRead, BufReader};
 use common::random::{POSITIONS, Random};
 use common::{EXAMPLE, Finished, emulated, finish};
 use facteur::internal::encoder::cuda::CudaEncoder;
-use facteur::internal::encoder::{Batch, Encoder, Reference, Weights};
+use facteur::internal::encoder::{Batch, Encoder, Reference, Weights, cpu};
 use facteur::internal::training::LabelledRow;
 use facteur::{Model, Parser};
 
@@ -51,12 +51,13 @@ fn emulated_logits_do_not_depend_on_the_batch_the_slot_or_the_thread() {
 
 #[test]
 #[ignore = "kernels/check runs it"]
-fn emulated_built_in_models_give_the_tags_that_they_give_on_the_cpu() {
+fn emulated_built_in_models_give_the_tags_that_all_their_layers_give_on_the_cpu() {
     let texts: Vec<_> =
         common::fixture_rows::<LabelledRow>("traps.jsonl").into_iter().map(|row| row.text).collect();
     for model in [Model::small(), Model::base()].map(Result::unwrap) {
         let gpu = Parser::with_encoder(&model, Box::new(CudaEncoder::new(0, model.weights(), 1024).unwrap()));
-        let [gpu, cpu] = [gpu, Parser::new(&model)].map(|parser| parser.unwrap().parse_batch(&texts));
+        let cpu = Parser::with_encoder(&model, cpu::fastest(&model.weights().without_shortcuts()));
+        let [gpu, cpu] = [gpu, cpu].map(|parser| parser.unwrap().parse_batch(&texts));
         for (gpu, cpu) in gpu.into_iter().map(Result::unwrap).zip(cpu.into_iter().map(Result::unwrap)) {
             assert_eq!(gpu.tokens, cpu.tokens);
             assert!((gpu.confidence - cpu.confidence).abs() < 0.01);

@@ -108,9 +108,9 @@ fn every_encoder_gives_the_logits_of_transformers() {
             records.iter().map(|record| Sequence { ids: &record.ids, types: &record.types }).collect();
         let expected: Vec<f32> =
             records.iter().flat_map(|record| record.logits.iter().flatten()).copied().collect();
-        let weights = model.weights();
+        let weights = &model.weights().without_shortcuts();
         let reference: Box<dyn Encoder> = Box::new(Reference(weights.clone()));
-        for (encoder, tolerance) in [(reference, 2e-4), (cpu::portable::<true>(weights), 5e-3)]
+        for (encoder, tolerance) in [(reference, 2e-4)]
             .into_iter()
             .chain(cpu::all(weights).into_iter().map(|encoder| (encoder, 2e-2)))
         {

@@ -12,6 +12,7 @@ import torch
 from transformers import AutoModelForTokenClassification, AutoTokenizer, RobertaConfig, RobertaForTokenClassification
 
 from network import save
+from shortcuts import Shortcuts
 from vocabulary import train_tokenizer
 
 ROOT = Path(__file__).parents[2]
@@ -49,7 +50,7 @@ def make_odd_model(directory: Path) -> None:
     model = RobertaForTokenClassification(config)
     for name, weight in model.named_parameters():
         torch.nn.init.normal_(weight, mean=1.0 if name.endswith("LayerNorm.weight") else 0.0, std=0.3)
-    save(model, tokenizer, directory)
+    save(model, tokenizer, Shortcuts(), directory)
 
 
 def token_types(directory: Path, text: str) -> list[int]:

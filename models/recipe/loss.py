@@ -9,14 +9,14 @@ from torch.nn.functional import cross_entropy
 
 import network
 from batches import IGNORED, UNMARKED, Batch
-from forward import logits
+from forward import Arithmetic, logits
 from network import Network
+from shortcuts import Shortcuts
 from start import load_tokenizer
 
 TEACHERS_SHARE = 0.5
 # Of the loss for telling the secondary labels and `O` apart. The primary labels come first.
 SECONDARY_WEIGHT = 0.5
-WIDEST_COMPILED_LANE = 64
 
 
 class TagLoss:
@@ -27,27 +27,36 @@ class TagLoss:
         secondary = getattr(student.config, "secondary_labels", [])
         is_outside = [tag == "O" or tag[2:] in secondary for tag in tags]
         self.is_outside = torch.tensor(is_outside, device=student.device)
+        self.outside = tags.index("O")
 
-    def __call__(self, scores: torch.Tensor, batch: Batch) -> torch.Tensor:
-        """For each token."""
-        tags = batch.tags.flatten()
-        exact = cross_entropy(scores, tags.clamp(min=0), reduction="none")
+    def __call__(self, scores: torch.Tensor, tags: torch.Tensor) -> torch.Tensor:
+        """For each token. A word's later tokens, which are never read, learn `O`, so that they hold back no exit."""
+        targets = torch.where(tags < 0, self.outside, tags)
+        exact = cross_entropy(scores, targets, reduction="none")
         outside = group_loss(scores, self.is_outside)
-        losses = torch.where(self.is_outside[tags.clamp(min=0)], outside.lerp(exact, SECONDARY_WEIGHT), exact)
-        losses = torch.where(tags == UNMARKED, outside, losses)
-        return losses * (tags != IGNORED)
+        losses = torch.where(self.is_outside[targets], outside.lerp(exact, SECONDARY_WEIGHT), exact)
+        return torch.where(tags == UNMARKED, outside, losses)
 
-    def mistakes(self, scores: torch.Tensor, batch: Batch) -> torch.Tensor:
+    def mistakes(self, scores: torch.Tensor, tags: torch.Tensor) -> torch.Tensor:
         """Which tokens have a wrong primary tag or country."""
-        tags = batch.tags.flatten()
         best = scores.argmax(-1)
-        are_both_outside = self.is_outside[best] & self.is_outside[tags.clamp(min=0)]
+        are_both_outside = self.is_outside[best] & self.is_outside[torch.where(tags < 0, self.outside, tags)]
         return (best != tags) & ~are_both_outside & (tags != IGNORED)
 
 
 def group_loss(scores: torch.Tensor, group: torch.Tensor) -> torch.Tensor:
     """The cross-entropy when any tag of the group is right."""
     return scores.logsumexp(-1) - torch.where(group, scores, -1e4).logsumexp(-1)
+
+
+def layer_weights(layers: int, shortcuts: Shortcuts) -> list[float]:
+    """Each layer's share of the loss. Most texts leave after the first, and the hard ones after the last."""
+    weights = [0.0] * layers
+    if shortcuts.exit_confidence:
+        weights = [0.2 / layers] * layers
+        weights[0] += 0.25
+    weights[-1] += 1 - sum(weights)
+    return weights
 
 
 def load_teacher(args: Namespace, student: Network) -> Network:
@@ -58,35 +67,37 @@ def load_teacher(args: Namespace, student: Network) -> Network:
     return teacher
 
 
-def loss_function(args: Namespace, student: Network) -> Callable[[Batch], torch.Tensor]:
+def loss_function(args: Namespace, student: Network, shortcuts: Shortcuts) -> Callable[[Batch], torch.Tensor]:
     teacher = load_teacher(args, student) if args.teacher else None
-    tag_loss = TagLoss(student)
+    tag_loss = torch.compile(TagLoss(student).__call__, dynamic=False, disable=not args.compile)
+    arithmetic = Arithmetic(args.bf16, shortcuts.int8, args.compile)
+    weights = layer_weights(student.config.num_hidden_layers, shortcuts)
 
     def loss(batch: Batch) -> torch.Tensor:
-        scores = logits(student, batch, args.bf16)
-        is_read = batch.tags.flatten() != IGNORED
-        losses = tag_loss(scores, batch)
+        tags = batch.tags.flatten()
+        is_text = batch.owners.flatten() != 0
+        layers = list(logits(student, batch, arithmetic))
+        losses = torch.stack([weight * tag_loss(scores, tags) for weight, scores in zip(weights, layers, strict=True)])
+        total = losses.sum(0)
         if teacher:
-            taught = cross_entropy(scores, logits(teacher, batch, args.bf16).softmax(-1), reduction="none")
-            losses = losses.lerp(taught * is_read, TEACHERS_SHARE)
-        return losses.sum() / is_read.sum()
+            *_, lesson = logits(teacher, batch, Arithmetic(args.bf16))
+            taught = cross_entropy(layers[-1], lesson.softmax(-1), reduction="none")
+            total = total.lerp(taught * (tags != IGNORED), TEACHERS_SHARE)
+        return (total * is_text).sum() / is_text.sum()
 
-    if not args.compile:
-        return loss
-    compiled = torch.compile(loss, dynamic=False)
-    # Each lane width is compiled apart, and the wide ones are too rare to repay it.
-    return lambda batch: (compiled if batch.ids.shape[1] <= WIDEST_COMPILED_LANE else loss)(batch)
+    return loss
 
 
 @torch.no_grad()
-def validate(student: Network, held_out: list[Batch], bf16: bool) -> tuple[float, float]:
-    """The loss for each example, and the share of examples with every primary tag and the country right."""
+def validate(student: Network, held_out: list[Batch], arithmetic: Arithmetic) -> tuple[float, float]:
+    """The last layer's loss for each example, and the share of examples with every primary tag and the country right."""
     tag_loss = TagLoss(student)
     loss = 0.0
     wrong = 0
     for batch in held_out:
-        scores = logits(student, batch, bf16)
-        loss += tag_loss(scores, batch).sum().item()
-        wrong += len(batch.owners.flatten()[tag_loss.mistakes(scores, batch)].unique())
+        *_, scores = logits(student, batch, arithmetic)
+        tags = batch.tags.flatten()
+        loss += tag_loss(scores, tags)[tags != IGNORED].sum().item()
+        wrong += len(batch.owners.flatten()[tag_loss.mistakes(scores, tags)].unique())
     count = sum(batch.examples() for batch in held_out)
     return loss / count, 1 - wrong / count

@@ -11,6 +11,7 @@ from transformers import RobertaConfig
 from transformers import RobertaForTokenClassification as Network
 
 from batches import FIRST_POSITION, MAX_TOKENS
+from shortcuts import Shortcuts
 from vocabulary import PADDING, SPECIAL_TOKENS
 
 __all__ = ["Network", "add_labels", "load", "new", "save", "save_weights", "tags", "upgrade"]
@@ -95,7 +96,7 @@ def load(directory: Path) -> Network:
     return Network.from_pretrained(directory, dtype=torch.float32, local_files_only=True)
 
 
-def save(network: Network, tokenizer: Tokenizer, directory: Path) -> None:
+def save(network: Network, tokenizer: Tokenizer, shortcuts: Shortcuts, directory: Path) -> None:
     directory.mkdir(parents=True, exist_ok=True)
     network.config.dtype = torch.float16
     network.config.save_pretrained(directory)
@@ -103,12 +104,12 @@ def save(network: Network, tokenizer: Tokenizer, directory: Path) -> None:
     # Left to itself, `AutoTokenizer` would build RoBERTa's stock tokenizer, which folds nothing.
     loader = {"tokenizer_class": "PreTrainedTokenizerFast", "pad_token": SPECIAL_TOKENS[PADDING]}
     (directory / "tokenizer_config.json").write_text(json.dumps(loader) + "\n")
-    save_weights(network, directory)
+    save_weights(network, shortcuts, directory)
 
 
-def save_weights(network: Network, directory: Path) -> None:
+def save_weights(network: Network, shortcuts: Shortcuts, directory: Path) -> None:
     weights = {name: weight.half().cpu() for name, weight in network.state_dict().items()}
     unfinished = directory / "model.safetensors.part"
     # `save_file` would make a file that only its owner can read.
-    unfinished.write_bytes(safetensors.torch.save(weights, metadata={"format": "pt"}))
+    unfinished.write_bytes(safetensors.torch.save(weights, metadata={"format": "pt"} | shortcuts.metadata()))
     unfinished.replace(directory / "model.safetensors")

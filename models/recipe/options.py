@@ -12,7 +12,7 @@ MODELS = Path(__file__).resolve().parents[1]
 # Defaults, by what is being trained.
 FROM_SCRATCH = {"steps": 100_000, "validate_every": 1000, "rows_rate": 0.08}
 SHAPES = {
-    "small": {"layers": 2, "heads": 4, "hidden": 64, "feed_forward": 128, "learning_rate": 3e-3},
+    "small": {"layers": 4, "heads": 4, "hidden": 64, "feed_forward": 128, "learning_rate": 3e-3},
     "base": {"layers": 6, "heads": 8, "hidden": 128, "feed_forward": 256, "learning_rate": 1.5e-3},
     "wide": {"layers": 6, "heads": 8, "hidden": 128, "feed_forward": 3072, "learning_rate": 8e-4},
 }
@@ -27,6 +27,12 @@ def positive(text: str) -> int:
 
 def positive_real(text: str) -> float:
     if not (number := float(text)) > 0:
+        raise ValueError(text)
+    return number
+
+
+def probability(text: str) -> float:
+    if not 0 < (number := float(text)) <= 1:
         raise ValueError(text)
     return number
 
@@ -63,6 +69,7 @@ def options() -> argparse.Namespace:
     add("--new-vocabulary", action="store_true", help="with --warm-start: learn a vocabulary from the examples")
     add("--gazetteer", type=Path, help="a file from `facteur gazetteer` (default: the built-in one)")
     add("--query-countries", default="FR", help="where a new model may give a query, such as FR,BE (default: FR)")
+    add("--exit-confidence", type=probability, default=0.9, help="how sure a new model must be to stop after a layer")
     add("--teacher", type=model_directory, help="a model directory to distil, with its vocabulary")
     add("--shape", choices=SHAPES, help="sets the next four, and the learning rate (default: small)")
     for size in ("--layers", "--heads", "--hidden", "--feed-forward"):

@@ -14,6 +14,7 @@ from network import Network
 from optimiser import Optimiser
 from options import MODELS
 from run import GAZETTEER, PLACE_FILES, Progress, save_checkpoint
+from shortcuts import Shortcuts
 from vocabulary import SPECIAL_TOKENS, train_tokenizer, with_current_folding
 
 
@@ -25,13 +26,15 @@ def start(args: Namespace) -> None:
     if args.start_from:
         tokenizer = load_tokenizer(args.start_from)
         student = network.load(args.start_from)
+        shortcuts = Shortcuts.load(args.start_from)
     else:
         tokenizer = new_tokenizer(args)
         student = warm_started(args, tokenizer) if args.warm_start else network.new(args, tokenizer.get_vocab_size())
         network.upgrade(student, args.query_countries.upper().split(","))
+        shortcuts = Shortcuts(args.exit_confidence, int8=True)
     if new_labels := network.add_labels(student, labels):
         print(f"new labels: {', '.join(new_labels)}", file=sys.stderr)
-    network.save(student, tokenizer, args.output)
+    network.save(student, tokenizer, shortcuts, args.output)
     save_checkpoint(args, student, Optimiser(student, args.bf16), Progress())
     for name, path in place_files(args, student).items():
         shutil.copyfile(path, args.output / name)

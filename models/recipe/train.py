@@ -1,5 +1,6 @@
 """From address files to a model directory. `options.py` has the usage."""
 
+import math
 import random
 import subprocess
 import sys
@@ -13,27 +14,38 @@ from tqdm import tqdm
 
 import examples
 import network
-from batches import batches, training_batches
+from batches import Batch, batches, training_batches
+from forward import Arithmetic
+from graphs import GraphedStep
 from loss import loss_function, validate
 from network import Network
 from optimiser import Optimiser
 from options import options
 from run import CHECKPOINT, Progress, discard_if_untrained, load_checkpoint, save_checkpoint
+from shortcuts import Shortcuts
 from start import start
 
 VALIDATION_EXAMPLES = 8000
 
 
-def steps(args: Namespace, student: Network, optimiser: Optimiser, progress: Progress) -> Iterator[None]:
-    loss = loss_function(args, student)
+def steps(
+    args: Namespace, student: Network, shortcuts: Shortcuts, optimiser: Optimiser, progress: Progress
+) -> Iterator[None]:
+    loss = loss_function(args, student, shortcuts)
+
+    def learn(batch: Batch) -> None:
+        loss(batch).backward()
+        torch.nn.utils.clip_grad_norm_(student.parameters(), 1.0, foreach=True)
+        optimiser.step()
+        student.zero_grad()
+
+    step = GraphedStep(learn) if student.device.type == "cuda" else learn
     started = time.monotonic() - 60 * progress.minutes
     for batch in training_batches(args, progress.step):
         if progress.share_done(args) >= 1:
             return
-        loss(batch.to(student.device)).backward()
-        torch.nn.utils.clip_grad_norm_(student.parameters(), 1.0, error_if_nonfinite=True, foreach=True)
-        optimiser.step(progress.learning_rate(args))
-        student.zero_grad()
+        optimiser.learning_rate.fill_(progress.learning_rate(args))
+        step(batch.to(student.device))
         progress.step += 1
         progress.examples += batch.examples()
         progress.minutes = (time.monotonic() - started) / 60
@@ -44,16 +56,20 @@ def train(args: Namespace) -> None:
     """Goes on from the checkpoint, and leaves in the directory the weights that validated best."""
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     student = network.load(args.output).to(device)
+    shortcuts = Shortcuts.load(args.output)
     optimiser = Optimiser(student, args.bf16)
     progress = load_checkpoint(args, student, optimiser)
     held_out = examples.validation_examples(args, VALIDATION_EXAMPLES)
     validation = [batch.to(device) for batch in batches(held_out, args.batch_tokens)]
     print(f"training on {device} from step {progress.step}", file=sys.stderr)
-    for _ in tqdm(steps(args, student, optimiser, progress), total=args.steps, initial=progress.step, disable=None):
+    training = steps(args, student, shortcuts, optimiser, progress)
+    for _ in tqdm(training, total=args.steps, initial=progress.step, disable=None):
         if progress.step % args.validate_every == 0 or progress.share_done(args) >= 1:
-            loss, right = validate(student, validation, args.bf16)
+            loss, right = validate(student, validation, Arithmetic(args.bf16, shortcuts.int8))
+            if not math.isfinite(loss):
+                sys.exit("the loss is no longer finite; start again with a lower --learning-rate")
             if is_best := progress.note_validation(loss):
-                network.save_weights(student, args.output)
+                network.save_weights(student, shortcuts, args.output)
             save_checkpoint(args, student, optimiser, progress)
             done = f"step {progress.step}  {progress.examples:,} examples  {progress.minutes:.1f} min"
             tqdm.write(f"{done}  validation: loss {loss:.4f}, {right:.2%} right{'  best' * is_best}", file=sys.stderr)

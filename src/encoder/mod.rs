@@ -30,5 +30,5 @@ pub mod internal {
     #[cfg(feature = "cuda")]
     pub use super::cuda;
     pub use super::{Batch, DeviceError, Encoder, Reference, Sequence, cpu};
-    pub use crate::model::{Layer, Linear, Norm, Weights};
+    pub use crate::model::{Layer, Linear, Norm, Shortcuts, Weights};
 }

@@ -6,7 +6,7 @@ use half::f16;
 use half::slice::HalfFloatSliceExt;
 
 use super::{Batch, DeviceError, Encoder, Sequence};
-use crate::model::{Layer, Linear, Norm, Weights};
+use crate::model::{Linear, Norm, Shortcuts, Weights};
 
 /// One vector for each token of a sequence.
 type States = Vec<Vec<f32>>;
@@ -33,22 +33,28 @@ fn logits(weights: &Weights, Sequence { ids, types }: Sequence) -> States {
     let tokens = ids.iter().zip(types).map(typed_token).collect();
     let positions = weights.position_embeddings.chunks(hidden).take(ids.len()).map(Vec::from).collect();
     let mut states = add_and_normalise(tokens, positions, &weights.embedding_norm);
+    let linear = |matrix: &Linear, states: &States| linear(matrix, states, weights.shortcuts.is_int8);
+    let mut logits = Vec::new();
     for layer in &weights.layers {
-        let attended = linear(&layer.attention_output, &attention(layer, weights.heads, &states));
+        let projections = [&layer.query, &layer.key, &layer.value].map(|part| linear(part, &states));
+        let attended = linear(&layer.attention_output, &attention(projections, hidden / weights.heads));
         states = add_and_normalise(states, attended, &layer.attention_norm);
         let mut wide = linear(&layer.expand, &states);
         wide.iter_mut().flatten().for_each(|x| *x = gelu(*x));
         states = add_and_normalise(states, linear(&layer.contract, &wide), &layer.output_norm);
+        logits = linear(&weights.classifier, &states);
+        let confidence = |scores: &Vec<f32>| softmax(scores.clone()).into_iter().fold(0.0, f32::max);
+        if weights.shortcuts.may_exit(&logits.iter().map(confidence).collect::<Vec<_>>()) {
+            break;
+        }
     }
-    linear(&weights.classifier, &states)
+    logits
 }
 
-fn attention(layer: &Layer, heads: usize, states: &States) -> States {
-    let [queries, keys, values] = [&layer.query, &layer.key, &layer.value].map(|part| linear(part, states));
-    let head_size = layer.query.outputs() / heads;
+fn attention([queries, keys, values]: [States; 3], head_size: usize) -> States {
     let attend = |query: &Vec<f32>| {
         let mut context = vec![0.0; query.len()];
-        for head in (0..heads).map(|head| head * head_size..(head + 1) * head_size) {
+        for head in (0..query.len()).step_by(head_size).map(|first| first..first + head_size) {
             let score =
                 |key: &Vec<f32>| dot(&query[head.clone()], &key[head.clone()]) / (head_size as f32).sqrt();
             for (share, value) in softmax(keys.iter().map(score).collect()).into_iter().zip(&values) {
@@ -60,10 +66,21 @@ fn attention(layer: &Layer, heads: usize, states: &States) -> States {
     queries.iter().map(attend).collect()
 }
 
-fn linear(linear: &Linear, states: &States) -> States {
-    let weight = linear.weight.to_f32_vec();
-    let rows = || weight.chunks(linear.inputs()).zip(&linear.bias);
-    states.iter().map(|state| rows().map(|(row, bias)| dot(row, state) + bias).collect()).collect()
+fn linear(linear: &Linear, states: &States, is_int8: bool) -> States {
+    let operand = |row: Vec<f32>, largest| if is_int8 { rounded(row, largest) } else { row };
+    let rows = linear.weight.chunks(linear.inputs());
+    let rows: Vec<_> = rows.map(|row| operand(row.to_f32_vec(), Shortcuts::LARGEST_WEIGHT)).collect();
+    let outputs = |state: &Vec<f32>| {
+        let inputs = operand(state.clone(), Shortcuts::LARGEST_INPUT);
+        rows.iter().zip(&linear.bias).map(|(row, bias)| dot(row, &inputs) + bias).collect()
+    };
+    states.iter().map(outputs).collect()
+}
+
+/// To whole numbers of a unit, of which the largest magnitude has `largest`.
+fn rounded(row: Vec<f32>, largest: f32) -> Vec<f32> {
+    let unit = row.iter().fold(1e-10, |size, value| value.abs().max(size)) / largest;
+    row.iter().map(|value| (value / unit).round_ties_even() * unit).collect()
 }
 
 fn add_and_normalise(states: States, updates: States, norm: &Norm) -> States {

@@ -4,6 +4,7 @@ mod calibration;
 mod config;
 mod error;
 pub(crate) mod files;
+mod shortcuts;
 mod weights;
 
 use std::borrow::Cow;
@@ -13,6 +14,7 @@ pub use self::calibration::Calibration;
 pub use self::config::Config;
 pub use self::error::ModelError;
 use self::files::{CHECKSUMS, COMMUNES, CONFIG, Files, GAZETTEER, TOKENIZER, WEIGHTS, sha256};
+pub use self::shortcuts::Shortcuts;
 pub use self::weights::{Layer, Linear, Norm, Weights};
 
 /// A RoBERTa token classifier, in the files that `transformers` uses.

@@ -4,7 +4,8 @@ use half::f16;
 use half::slice::HalfFloatSliceExt;
 use safetensors::{Dtype, SafeTensors};
 
-use super::Config;
+use super::config::Config;
+use super::shortcuts::Shortcuts;
 
 #[derive(Clone)]
 pub struct Weights {
@@ -19,6 +20,7 @@ pub struct Weights {
     pub embedding_norm: Norm,
     pub layers: Vec<Layer>,
     pub classifier: Linear,
+    pub shortcuts: Shortcuts,
 }
 
 #[derive(Clone)]
@@ -58,6 +60,11 @@ pub struct Norm {
 }
 
 impl Weights {
+    /// The same model as `transformers` and the GPU run it: every layer, and nothing rounded to 8 bits.
+    pub fn without_shortcuts(&self) -> Self {
+        Self { shortcuts: Shortcuts::default(), ..self.clone() }
+    }
+
     pub(super) fn from_safetensors(bytes: &[u8], config: &Config) -> Result<Self, String> {
         let file =
             File { tensors: SafeTensors::deserialize(bytes).map_err(|error| error.to_string())?, config };
@@ -71,7 +78,9 @@ impl Weights {
         if file.tensors.tensor(&layer_after_last).is_ok() {
             return Err("it has more layers than config.json says".to_owned());
         }
+        let (_, header) = SafeTensors::read_metadata(bytes).map_err(|error| error.to_string())?;
         Ok(Self {
+            shortcuts: header.metadata().as_ref().map(Shortcuts::from_metadata).unwrap_or_default(),
             hidden,
             heads: config.num_attention_heads,
             token_embeddings: embeddings("word", config.vocab_size)?,

@@ -6,8 +6,10 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use proptest::test_runner::{Config, RngSeed};
 use serde::de::DeserializeOwned;
+
+#[allow(unused_imports, reason = "each test file uses its own part")]
+pub use self::random::{assert_close, seeded};
 
 pub const EXAMPLE: &str = "mr toto 1 rue de la victoire bp 795 paris";
 
@@ -29,18 +31,6 @@ pub fn json_lines<T: DeserializeOwned>(text: &str) -> Vec<T> {
 
 pub fn fixture_rows<T: DeserializeOwned>(name: &str) -> Vec<T> {
     json_lines(&std::fs::read_to_string(fixture(name)).unwrap())
-}
-
-pub fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(0), failure_persistence: None, ..Config::default() }
-}
-
-/// Fails on NaN too.
-pub fn assert_close(found: &[f32], expected: &[f32], tolerance: f32) {
-    assert_eq!(found.len(), expected.len());
-    for (index, (found, expected)) in found.iter().zip(expected).enumerate() {
-        assert!((found - expected).abs() <= tolerance, "value {index} is {found}, not {expected}");
-    }
 }
 
 pub fn facteur(args: &[&str]) -> Command {

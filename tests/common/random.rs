@@ -1,13 +1,26 @@
-//! Random weights and batches.
+//! Seeded cases, random weights and batches, and the comparison of their logits.
 
-use facteur::internal::encoder::{Batch, Layer, Linear, Norm, Sequence, Weights};
+use facteur::internal::encoder::{Batch, Layer, Linear, Norm, Sequence, Shortcuts, Weights};
 use half::f16;
+use proptest::test_runner::{Config, RngSeed};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
 const VOCABULARY: u32 = 50;
 const TOKEN_TYPES: u8 = 7;
 pub const POSITIONS: usize = 512;
+
+pub fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(0), failure_persistence: None, ..Config::default() }
+}
+
+/// Fails on NaN too.
+pub fn assert_close(found: &[f32], expected: &[f32], tolerance: f32) {
+    assert_eq!(found.len(), expected.len());
+    for (index, (found, expected)) in found.iter().zip(expected).enumerate() {
+        assert!((found - expected).abs() <= tolerance, "value {index} is {found}, not {expected}");
+    }
+}
 
 pub struct Random(Xoshiro256PlusPlus);
 
@@ -62,6 +75,7 @@ impl Random {
             type_embeddings: self.halves(usize::from(TOKEN_TYPES) * hidden, 1.0),
             embedding_norm: self.norm(hidden),
             classifier: self.linear(hidden, tags),
+            shortcuts: Shortcuts::default(),
         }
     }
 

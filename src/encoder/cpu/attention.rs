@@ -8,7 +8,7 @@ use std::f32::consts::LOG2_E;
 use std::ops::Range;
 
 use super::columns::{Columns, read, write};
-use super::math::exp2;
+use super::math::{exp2, largest};
 use super::simd::{LANES, Simd};
 
 /// What the queries must have been multiplied by. Scores are then in bits.
@@ -144,10 +144,7 @@ impl<S: Simd> Attention<S> {
 /// The softmax, but for its last step: returns what the scores are still to be multiplied by.
 #[inline(always)]
 fn exponentiate<S: Simd>(simd: S, scores: &mut [S::Vector]) -> S::Vector {
-    let mut highest = simd.splat(f32::MIN);
-    for &score in scores.iter() {
-        highest = simd.max(highest, score);
-    }
+    let highest = largest(simd, scores);
     let mut total = simd.splat(0.0);
     for score in scores {
         *score = exp2(simd, simd.sub(*score, highest));

@@ -3,15 +3,16 @@
 
 use std::arch::x86_64::*;
 
+use bytemuck::cast;
 use half::f16;
 
-use super::simd::{LANES, ROUNDER, Simd, integer_pair};
+use super::simd::{LANES, Packing, Simd};
 
 /// Only `detect` can make one.
 #[derive(Clone, Copy)]
-pub struct Avx2(());
+pub struct Avx2<const INT8: bool>(());
 
-impl Avx2 {
+impl<const INT8: bool> Avx2<INT8> {
     pub fn detect() -> Option<Self> {
         let present = is_x86_feature_detected!("avx2")
             && is_x86_feature_detected!("fma")
@@ -20,8 +21,7 @@ impl Avx2 {
     }
 }
 
-type Floats = [__m256; 2];
-type Integers = [__m256i; 2];
+type Halves = [__m256; 2];
 
 /// Methods that do the same to each half of their operands, from registers to registers.
 macro_rules! instructions {
@@ -35,13 +35,12 @@ macro_rules! instructions {
     )+};
 }
 
-impl Simd for Avx2 {
+impl<const INT8: bool> Simd for Avx2<INT8> {
     const DEVICE: &str = "cpu (avx2)";
     const PANEL_OUTPUTS: usize = 4;
-    type Vector = Floats;
-    type Inputs = Integers;
-    type Weights = i32;
-    type Sums = Integers;
+    const IS_INT8: bool = INT8;
+    const PACKING: Packing = if INT8 { Packing::FourUnsigned } else { Packing::TwoSigned };
+    type Vector = Halves;
 
     #[inline(always)]
     fn vectorise(self, kernel: impl FnOnce()) {
@@ -53,40 +52,41 @@ impl Simd for Avx2 {
         unsafe { run(kernel) }
     }
 
-    fn weights(pair: [f32; 2]) -> i32 {
-        integer_pair(pair)
-    }
-
     instructions! { half:
-        fn splat(value: f32) -> Floats { _mm256_set1_ps(value) }
-        fn add(a: Floats, b: Floats) -> Floats { _mm256_add_ps(a[half], b[half]) }
-        fn sub(a: Floats, b: Floats) -> Floats { _mm256_sub_ps(a[half], b[half]) }
-        fn mul(a: Floats, b: Floats) -> Floats { _mm256_mul_ps(a[half], b[half]) }
-        fn div(a: Floats, b: Floats) -> Floats { _mm256_div_ps(a[half], b[half]) }
-        fn max(a: Floats, b: Floats) -> Floats { _mm256_max_ps(a[half], b[half]) }
-        fn sqrt(a: Floats) -> Floats { _mm256_sqrt_ps(a[half]) }
-        fn mul_add(a: Floats, b: Floats, c: Floats) -> Floats { _mm256_fmadd_ps(a[half], b[half], c[half]) }
-        fn shift_into_exponent(a: Floats) -> Floats {
-            _mm256_castsi256_ps(_mm256_slli_epi32::<23>(_mm256_castps_si256(a[half])))
-        }
-        fn interleave(a: Floats, b: Floats) -> [Floats; 2] {
+        fn splat(value: f32) -> Halves { _mm256_set1_ps(value) }
+        fn add(a: Halves, b: Halves) -> Halves { _mm256_add_ps(a[half], b[half]) }
+        fn sub(a: Halves, b: Halves) -> Halves { _mm256_sub_ps(a[half], b[half]) }
+        fn mul(a: Halves, b: Halves) -> Halves { _mm256_mul_ps(a[half], b[half]) }
+        fn div(a: Halves, b: Halves) -> Halves { _mm256_div_ps(a[half], b[half]) }
+        fn max(a: Halves, b: Halves) -> Halves { _mm256_max_ps(a[half], b[half]) }
+        fn abs(a: Halves) -> Halves { _mm256_andnot_ps(_mm256_set1_ps(-0.0), a[half]) }
+        fn sqrt(a: Halves) -> Halves { _mm256_sqrt_ps(a[half]) }
+        fn mul_add(a: Halves, b: Halves, c: Halves) -> Halves { _mm256_fmadd_ps(a[half], b[half], c[half]) }
+        fn interleave(a: Halves, b: Halves) -> [Halves; 2] {
             let low = _mm256_unpacklo_ps(a[half], b[half]);
             let high = _mm256_unpackhi_ps(a[half], b[half]);
             [_mm256_permute2f128_ps::<0x20>(low, high), _mm256_permute2f128_ps::<0x31>(low, high)]
         }
-        fn widen(halves: [f16; LANES]) -> Floats {
-            _mm256_cvtph_ps(bytemuck::cast::<_, [__m128i; 2]>(halves.map(f16::to_bits))[half])
+        fn widen(halves: [f16; LANES]) -> Halves {
+            _mm256_cvtph_ps(cast::<_, [__m128i; 2]>(halves.map(f16::to_bits))[half])
         }
 
-        fn inputs(pair: [Floats; 2], scale: Floats) -> Integers {
-            let low = _mm256_castps_si256(_mm256_fmadd_ps(pair[0][half], scale[half], _mm256_set1_ps(ROUNDER)));
-            let high = _mm256_castps_si256(_mm256_fmadd_ps(pair[1][half], scale[half], _mm256_set1_ps(ROUNDER)));
-            _mm256_blend_epi16::<0xaa>(low, _mm256_slli_epi32::<16>(high))
+        fn shift_left(a: Halves, bits: i32) -> Halves {
+            cast(_mm256_sllv_epi32(cast(a[half]), _mm256_set1_epi32(bits)))
         }
-        fn no_sums() -> Integers { _mm256_setzero_si256() }
-        fn dot(sums: Integers, inputs: Integers, weights: &i32) -> Integers {
-            _mm256_add_epi32(sums[half], _mm256_madd_epi16(inputs[half], _mm256_set1_epi32(*weights)))
+        fn xor(a: Halves, b: Halves) -> Halves { _mm256_xor_ps(a[half], b[half]) }
+
+        fn dot(sums: Halves, inputs: Halves, weights: u32) -> Halves {
+            let weights = _mm256_set1_epi32(weights.cast_signed());
+            let products = if INT8 {
+                // It adds pairs of products in 16 bits, which is why a weight has only 7.
+                let pairs = _mm256_maddubs_epi16(cast(inputs[half]), weights);
+                _mm256_madd_epi16(pairs, _mm256_set1_epi16(1))
+            } else {
+                _mm256_madd_epi16(cast(inputs[half]), weights)
+            };
+            cast(_mm256_add_epi32(cast(sums[half]), products))
         }
-        fn floats(sums: Integers) -> Floats { _mm256_cvtepi32_ps(sums[half]) }
+        fn floats(sums: Halves) -> Halves { _mm256_cvtepi32_ps(cast(sums[half])) }
     }
 }

@@ -1,17 +1,18 @@
-//! AVX-512 with VNNI: a vector is one register, and a product of 16-bit pairs one instruction.
+//! AVX-512 with VNNI: a vector is one register, and a product of two or four integers one instruction.
 #![allow(unsafe_code)]
 
 use std::arch::x86_64::*;
 
+use bytemuck::cast;
 use half::f16;
 
-use super::simd::{LANES, ROUNDER, Simd, integer_pair};
+use super::simd::{LANES, Packing, Simd};
 
 /// Only `detect` can make one.
 #[derive(Clone, Copy)]
-pub struct Avx512(());
+pub struct Avx512<const INT8: bool>(());
 
-impl Avx512 {
+impl<const INT8: bool> Avx512<INT8> {
     pub fn detect() -> Option<Self> {
         let present = is_x86_feature_detected!("avx512f")
             && is_x86_feature_detected!("avx512bw")
@@ -31,13 +32,12 @@ macro_rules! instructions {
     )+};
 }
 
-impl Simd for Avx512 {
+impl<const INT8: bool> Simd for Avx512<INT8> {
     const DEVICE: &str = "cpu (avx512)";
     const PANEL_OUTPUTS: usize = 16;
+    const IS_INT8: bool = INT8;
+    const PACKING: Packing = if INT8 { Packing::FourUnsigned } else { Packing::TwoSigned };
     type Vector = __m512;
-    type Inputs = __m512i;
-    type Weights = i32;
-    type Sums = __m512i;
 
     #[inline(always)]
     fn vectorise(self, kernel: impl FnOnce()) {
@@ -49,10 +49,6 @@ impl Simd for Avx512 {
         unsafe { run(kernel) }
     }
 
-    fn weights(pair: [f32; 2]) -> i32 {
-        integer_pair(pair)
-    }
-
     instructions! {
         fn splat(value: f32) -> __m512 { _mm512_set1_ps(value) }
         fn add(a: __m512, b: __m512) -> __m512 { _mm512_add_ps(a, b) }
@@ -60,27 +56,27 @@ impl Simd for Avx512 {
         fn mul(a: __m512, b: __m512) -> __m512 { _mm512_mul_ps(a, b) }
         fn div(a: __m512, b: __m512) -> __m512 { _mm512_div_ps(a, b) }
         fn max(a: __m512, b: __m512) -> __m512 { _mm512_max_ps(a, b) }
+        fn abs(a: __m512) -> __m512 { _mm512_abs_ps(a) }
         fn sqrt(a: __m512) -> __m512 { _mm512_sqrt_ps(a) }
         fn mul_add(a: __m512, b: __m512, c: __m512) -> __m512 { _mm512_fmadd_ps(a, b, c) }
-        fn shift_into_exponent(a: __m512) -> __m512 {
-            _mm512_castsi512_ps(_mm512_slli_epi32::<23>(_mm512_castps_si512(a)))
-        }
         fn interleave(a: __m512, b: __m512) -> [__m512; 2] {
             let low = _mm512_setr_epi32(0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
             let high = _mm512_add_epi32(low, _mm512_set1_epi32(8));
             [_mm512_permutex2var_ps(a, low, b), _mm512_permutex2var_ps(a, high, b)]
         }
-        fn widen(halves: [f16; LANES]) -> __m512 { _mm512_cvtph_ps(bytemuck::cast(halves.map(f16::to_bits))) }
+        fn widen(halves: [f16; LANES]) -> __m512 { _mm512_cvtph_ps(cast(halves.map(f16::to_bits))) }
 
-        fn inputs(pair: [__m512; 2], scale: __m512) -> __m512i {
-            let low = _mm512_castps_si512(_mm512_fmadd_ps(pair[0], scale, _mm512_set1_ps(ROUNDER)));
-            let high = _mm512_castps_si512(_mm512_fmadd_ps(pair[1], scale, _mm512_set1_ps(ROUNDER)));
-            _mm512_mask_blend_epi16(0xaaaa_aaaa, low, _mm512_slli_epi32::<16>(high))
+        fn shift_left(a: __m512, bits: i32) -> __m512 { cast(_mm512_sllv_epi32(cast(a), _mm512_set1_epi32(bits))) }
+        fn xor(a: __m512, b: __m512) -> __m512 { cast(_mm512_xor_si512(cast(a), cast(b))) }
+
+        fn dot(sums: __m512, inputs: __m512, weights: u32) -> __m512 {
+            let weights = _mm512_set1_epi32(weights.cast_signed());
+            if INT8 {
+                cast(_mm512_dpbusd_epi32(cast(sums), cast(inputs), weights))
+            } else {
+                cast(_mm512_dpwssd_epi32(cast(sums), cast(inputs), weights))
+            }
         }
-        fn no_sums() -> __m512i { _mm512_setzero_si512() }
-        fn dot(sums: __m512i, inputs: __m512i, weights: &i32) -> __m512i {
-            _mm512_dpwssd_epi32(sums, inputs, _mm512_set1_epi32(*weights))
-        }
-        fn floats(sums: __m512i) -> __m512 { _mm512_cvtepi32_ps(sums) }
+        fn floats(sums: __m512) -> __m512 { _mm512_cvtepi32_ps(cast(sums)) }
     }
 }

@@ -9,7 +9,7 @@ use crate::model::{Norm, Weights};
 
 /// The rows that a token takes from the three tables.
 #[derive(Clone, Copy)]
-pub struct Token {
+pub struct EmbeddingRows {
     pub id: u32,
     pub token_type: u8,
     pub position: usize,
@@ -39,7 +39,7 @@ impl<S: Simd> Embeddings<S> {
     }
 
     /// `tokens` are `LANES` at most. The spare lanes get zeros.
-    pub fn apply(&self, tokens: &[Token], tile: &mut [S::Vector]) {
+    pub fn apply(&self, tokens: &[EmbeddingRows], tile: &mut [S::Vector]) {
         let Self { simd, blocks, .. } = *self;
         simd.vectorise(
             #[inline(always)]

@@ -1,12 +1,12 @@
 //! One layer of the encoder, put together from the kernels beside this file.
 
-use std::ops::Range;
-
 use super::attention::{Attention, query_factor};
 use super::columns::{read, write};
-use super::linear::{Operand, PackedLinear};
+use super::group::Group;
+use super::linear::PackedLinear;
 use super::math::gelu;
 use super::norm::normalise;
+use super::operand::Operand;
 use super::simd::{LANES, Simd};
 use crate::model::{Layer, Norm, Weights};
 
@@ -32,8 +32,8 @@ pub struct Scratch<S: Simd> {
 
 impl<S: Simd> PackedLayer<S> {
     pub fn new(simd: S, layer: &Layer, &Weights { hidden, heads, .. }: &Weights) -> Self {
-        let pack = |linear| PackedLinear::new(linear, 1.0);
-        let queries = PackedLinear::new(&layer.query, query_factor(hidden / heads));
+        let pack = |linear| PackedLinear::new(simd, linear, 1.0);
+        let queries = PackedLinear::new(simd, &layer.query, query_factor(hidden / heads));
         Self {
             simd,
             hidden,
@@ -47,15 +47,14 @@ impl<S: Simd> PackedLayer<S> {
         }
     }
 
-    /// `states` is `[tile][column]`.
-    pub fn apply(&self, states: &mut [S::Vector], sequences: &[Range<usize>], scratch: &mut Scratch<S>) {
-        for (index, tile) in states.chunks(self.hidden).enumerate() {
+    pub fn apply(&self, group: &mut Group<S>, scratch: &mut Scratch<S>) {
+        for (index, tile) in group.states().chunks(self.hidden).enumerate() {
             self.project(tile, index * LANES, scratch);
         }
-        for tokens in sequences {
-            scratch.attention.apply(self.simd, tokens.clone());
+        for member in &group.members {
+            scratch.attention.apply(self.simd, member.tokens.clone());
         }
-        for (index, tile) in states.chunks_mut(self.hidden).enumerate() {
+        for (index, tile) in group.states().chunks_mut(self.hidden).enumerate() {
             self.merge(tile, index * LANES, scratch);
             self.feed_forward(tile, scratch);
         }
@@ -67,7 +66,6 @@ impl<S: Simd> PackedLayer<S> {
         let [queries, keys, values] = &self.projections;
         let attention = &mut scratch.attention;
         queries.apply(
-            simd,
             states,
             attention.queries.starting_at_mut(0),
             #[inline(always)]
@@ -75,7 +73,6 @@ impl<S: Simd> PackedLayer<S> {
         );
         for (linear, tiles) in [(keys, &mut attention.keys), (values, &mut attention.values)] {
             linear.apply(
-                simd,
                 states,
                 tiles.tile_mut(first_token).iter_mut(),
                 #[inline(always)]
@@ -103,7 +100,6 @@ impl<S: Simd> PackedLayer<S> {
         let simd = self.simd;
         let wide = &mut scratch.tile[..self.wide];
         self.expand.apply(
-            simd,
             scratch.operand.set(simd, states),
             wide.iter_mut(),
             #[inline(always)]
@@ -115,7 +111,6 @@ impl<S: Simd> PackedLayer<S> {
 
     fn add_product(&self, linear: &PackedLinear<S>, input: &Operand<S>, states: &mut [S::Vector]) {
         linear.apply(
-            self.simd,
             input,
             states.iter_mut(),
             #[inline(always)]

@@ -1,106 +1,61 @@
-//! The matrix product, in 16-bit integers, which processors multiply twice as fast as fp32.
-//!
-//! Each token's inputs, and each output's weights, are scaled to one Euclidean length. No value
-//! can then be past that length, nor any sum of products past its square, so nothing saturates.
-//! For the built-in models, rounding so loses less than rounding to fp16 does.
+//! The matrix product, in integers. Processors multiply 16 bits twice as fast as fp32, and 8 bits four times.
 
 use half::slice::HalfFloatSliceExt;
 
-use super::math::sum_of_squares;
+use super::operand::{Operand, PackedRow};
 use super::simd::Simd;
 use crate::model::Linear;
 
-/// Under 2¹⁵, with room for what rounding adds.
-const LENGTH: f32 = 32_000.0;
-/// Keeps the scale of a vector of zeros finite.
-const LEAST_SQUARES: f32 = 1e-20;
-
-/// A tile, ready to be multiplied.
-pub struct Operand<S: Simd> {
-    pairs: Vec<S::Inputs>,
-    /// What one unit of `pairs` stands for.
-    unit: S::Vector,
-}
-
-impl<S: Simd> Operand<S> {
-    pub fn new(simd: S) -> Self {
-        Self { pairs: Vec::new(), unit: simd.splat(0.0) }
-    }
-
-    pub fn set(&mut self, simd: S, tile: &[S::Vector]) -> &Self {
-        simd.vectorise(
-            #[inline(always)]
-            || {
-                let length = simd.sqrt(simd.add(sum_of_squares(simd, tile), simd.splat(LEAST_SQUARES)));
-                let scale = simd.div(simd.splat(LENGTH), length);
-                let zero = simd.splat(0.0);
-                self.unit = simd.mul(length, simd.splat(1.0 / LENGTH));
-                let (pairs, odd) = tile.as_chunks();
-                let count = pairs.len() + odd.len();
-                if self.pairs.len() < count {
-                    self.pairs.resize(count, simd.inputs([zero, zero], scale));
-                }
-                for (scaled, &pair) in self.pairs.iter_mut().zip(pairs) {
-                    *scaled = simd.inputs(pair, scale);
-                }
-                if let &[last] = odd {
-                    self.pairs[pairs.len()] = simd.inputs([last, zero], scale);
-                }
-            },
-        );
-        self
-    }
-}
-
 pub struct PackedLinear<S: Simd> {
-    /// `[panel][pair of inputs][output in the panel]`, with zeros past the last output.
-    weights: Vec<S::Weights>,
-    pairs: usize,
+    simd: S,
+    /// `[panel][word of inputs][output in the panel]`, with zeros past the last output.
+    weights: Vec<u32>,
+    words: usize,
     /// Filled up to whole panels.
-    outputs: Vec<Output>,
+    outputs: Vec<OutputScale>,
 }
 
-#[derive(Clone, Copy)]
-struct Output {
-    /// What one unit of its weights stands for.
+/// How an output is made from its sum of products.
+#[derive(Clone, Copy, Default)]
+struct OutputScale {
+    first_sum: i32,
     unit: f32,
     bias: f32,
 }
 
 impl<S: Simd> PackedLinear<S> {
     /// Gives the outputs of `linear`, times `factor`.
-    pub fn new(linear: &Linear, factor: f32) -> Self {
-        let inputs = linear.inputs();
-        let pairs = inputs.div_ceil(2);
-        let mut rows = vec![vec![0.0; 2 * pairs]; linear.outputs().next_multiple_of(S::PANEL_OUTPUTS)];
-        let mut outputs = Vec::new();
-        for ((row, halves), bias) in rows.iter_mut().zip(linear.weight.chunks(inputs)).zip(&linear.bias) {
-            halves.convert_to_f32_slice(&mut row[..inputs]);
-            let unit =
-                (row.iter().map(|weight| weight * weight).sum::<f32>() + LEAST_SQUARES).sqrt() / LENGTH;
-            row.iter_mut().for_each(|weight| *weight /= unit);
-            outputs.push(Output { unit: unit * factor, bias: bias * factor });
-        }
-        outputs.resize(rows.len(), Output { unit: 0.0, bias: 0.0 });
-        let mut weights = Vec::with_capacity(rows.len() * pairs);
+    pub fn new(simd: S, linear: &Linear, factor: f32) -> Self {
+        let floats = linear.weight.to_f32_vec();
+        let rows: Vec<_> = floats.chunks(linear.inputs()).map(PackedRow::new::<S>).collect();
+        let scale = |(row, bias): (&PackedRow, &f32)| OutputScale {
+            first_sum: row.first_sum,
+            unit: row.unit * factor,
+            bias: bias * factor,
+        };
+        let mut outputs: Vec<_> = rows.iter().zip(&linear.bias).map(scale).collect();
+        outputs.resize(rows.len().next_multiple_of(S::PANEL_OUTPUTS), OutputScale::default());
+        let words = linear.inputs().div_ceil(S::PACKING.inputs());
+        let mut weights = Vec::with_capacity(outputs.len() * words);
         for panel in rows.chunks(S::PANEL_OUTPUTS) {
-            for pair in 0..pairs {
-                weights.extend(panel.iter().map(|row| S::weights(row.as_chunks().0[pair])));
+            for word in 0..words {
+                weights.extend(panel.iter().map(|row| row.words[word]));
+                weights.resize(weights.len().next_multiple_of(S::PANEL_OUTPUTS), 0);
             }
         }
-        Self { weights, pairs, outputs }
+        Self { simd, weights, words, outputs }
     }
 
     /// Calls `finish` with each of `places` in turn and its output, so that what follows needs no pass of its own.
     #[inline(always)]
     pub fn apply<Place>(
         &self,
-        simd: S,
         input: &Operand<S>,
         places: impl Iterator<Item = Place>,
         finish: impl Fn(Place, S::Vector),
     ) {
-        let panels = self.weights.chunks_exact(self.pairs * S::PANEL_OUTPUTS);
+        let simd = self.simd;
+        let panels = self.weights.chunks_exact(self.words * S::PANEL_OUTPUTS);
         simd.vectorise(
             #[inline(always)]
             || {
@@ -109,15 +64,18 @@ impl<S: Simd> PackedLinear<S> {
                 let mut places = places;
                 let finish = finish;
                 for (panel, outputs) in panels.zip(self.outputs.chunks_exact(S::PANEL_OUTPUTS)) {
-                    let mut sums = [simd.no_sums(); 16];
-                    for (&inputs, weights) in input.pairs.iter().zip(panel.chunks_exact(S::PANEL_OUTPUTS)) {
+                    let mut sums = [token_unit; 16];
+                    for output in 0..S::PANEL_OUTPUTS {
+                        sums[output] = simd.splat(bytemuck::cast(outputs[output].first_sum));
+                    }
+                    for (&inputs, weights) in input.words.iter().zip(panel.chunks_exact(S::PANEL_OUTPUTS)) {
                         for output in 0..S::PANEL_OUTPUTS {
-                            sums[output] = simd.dot(sums[output], inputs, &weights[output]);
+                            sums[output] = simd.dot(sums[output], inputs, weights[output]);
                         }
                     }
                     // With a fixed count this loop is unrolled, and the sums never leave their registers.
                     for output in 0..S::PANEL_OUTPUTS {
-                        let Output { unit, bias } = outputs[output];
+                        let OutputScale { unit, bias, .. } = outputs[output];
                         let product = simd.mul(simd.floats(sums[output]), token_unit);
                         if let Some(place) = places.next() {
                             finish(place, simd.mul_add(product, simd.splat(unit), simd.splat(bias)));

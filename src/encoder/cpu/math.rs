@@ -7,12 +7,13 @@ use super::simd::{LANES, ROUNDER, Simd};
 #[inline(always)]
 pub fn exp2<S: Simd>(simd: S, x: S::Vector) -> S::Vector {
     const EXPONENT_BIAS: f32 = 127.0;
+    const MANTISSA_BITS: i32 = 23;
     let rounder = simd.splat(ROUNDER + EXPONENT_BIAS);
     let x = simd.max(simd.splat(-60.0), x);
     let biased_power = simd.add(x, rounder);
     let remainder = simd.sub(x, simd.sub(biased_power, rounder));
     let minimax = [9.570_12e-3, 5.591_79e-2, 0.240_247_45, 0.693_121_8, 0.999_999_3];
-    simd.mul(polynomial(simd, minimax, remainder), simd.shift_into_exponent(biased_power))
+    simd.mul(polynomial(simd, minimax, remainder), simd.shift_left(biased_power, MANTISSA_BITS))
 }
 
 /// With an absolute error under 3e-5.
@@ -22,7 +23,7 @@ pub fn gelu<S: Simd>(simd: S, x: S::Vector) -> S::Vector {
     // and Stegun, 7.1.28, fitted again with fewer terms.
     let minimax = [5.470_362e-4, 2.091_859_6e-3, 2.349_745e-2, 5.146_419e-2, 1.044_352_9];
     let positive = simd.max(simd.splat(0.0), x);
-    let magnitude = simd.sub(positive, simd.sub(x, positive));
+    let magnitude = simd.abs(x);
     let mut power = polynomial(simd, minimax, magnitude);
     for _ in 0..4 {
         power = simd.mul(power, power);
@@ -54,41 +55,82 @@ fn polynomial<S: Simd>(simd: S, coefficients: [f32; 5], x: S::Vector) -> S::Vect
     value
 }
 
-/// Folds `values` into a sum with `step(sum, value)`, in four chains, which the processor overlaps.
+/// Folds `values` with `step` in four chains, which the processor overlaps, and joins those with `join`.
 #[inline(always)]
-pub fn sum<S: Simd>(
-    simd: S,
-    values: &[S::Vector],
-    step: impl Fn(S::Vector, S::Vector) -> S::Vector,
-) -> S::Vector {
-    let mut sums = [simd.splat(0.0); 4];
+fn fold<Vector: Copy>(
+    values: &[Vector],
+    start: Vector,
+    step: impl Fn(Vector, Vector) -> Vector,
+    join: impl Fn(Vector, Vector) -> Vector,
+) -> Vector {
+    let mut chains = [start; 4];
     let (fours, rest) = values.as_chunks::<4>();
     for four in fours {
         for chain in 0..4 {
-            sums[chain] = step(sums[chain], four[chain]);
+            chains[chain] = step(chains[chain], four[chain]);
         }
     }
     for &value in rest {
-        sums[0] = step(sums[0], value);
+        chains[0] = step(chains[0], value);
     }
-    simd.add(simd.add(sums[0], sums[1]), simd.add(sums[2], sums[3]))
+    join(join(chains[0], chains[1]), join(chains[2], chains[3]))
+}
+
+#[inline(always)]
+pub fn sum<S: Simd>(simd: S, values: &[S::Vector]) -> S::Vector {
+    fold(
+        values,
+        simd.splat(0.0),
+        #[inline(always)]
+        |sum, value| simd.add(sum, value),
+        #[inline(always)]
+        |a, b| simd.add(a, b),
+    )
 }
 
 #[inline(always)]
 pub fn sum_of_squares<S: Simd>(simd: S, values: &[S::Vector]) -> S::Vector {
-    sum(
-        simd,
+    fold(
         values,
+        simd.splat(0.0),
         #[inline(always)]
         |sum, value| simd.mul_add(value, value, sum),
+        #[inline(always)]
+        |a, b| simd.add(a, b),
+    )
+}
+
+#[inline(always)]
+pub fn largest<S: Simd>(simd: S, values: &[S::Vector]) -> S::Vector {
+    fold(
+        values,
+        simd.splat(f32::MIN),
+        #[inline(always)]
+        |largest, value| simd.max(largest, value),
+        #[inline(always)]
+        |a, b| simd.max(a, b),
+    )
+}
+
+#[inline(always)]
+pub fn largest_magnitude<S: Simd>(simd: S, values: &[S::Vector]) -> S::Vector {
+    fold(
+        values,
+        simd.splat(0.0),
+        #[inline(always)]
+        |largest, value| simd.max(largest, simd.abs(value)),
+        #[inline(always)]
+        |a, b| simd.max(a, b),
     )
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::encoder::cpu::portable::Portable;
+    use crate::encoder::cpu::sets::{WithSimd, on_each_set};
     use crate::encoder::reference;
+
+    struct CheckErrorBounds;
 
     fn check_error_bounds(simd: impl Simd) {
         let first = |vector| bytemuck::cast_slice::<_, f32>(&[vector])[0];
@@ -102,9 +144,16 @@ mod tests {
         }
     }
 
+    impl WithSimd for CheckErrorBounds {
+        type Output = ();
+
+        fn run(&self, simd: impl Simd) {
+            check_error_bounds(simd);
+        }
+    }
+
     #[test]
     fn approximations_stay_within_their_stated_error() {
-        check_error_bounds(Portable::<false>);
-        check_error_bounds(Portable::<true>);
+        assert!(on_each_set::<false, _>(&CheckErrorBounds).count() > 0);
     }
 }

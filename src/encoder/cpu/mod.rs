@@ -2,22 +2,28 @@
 
 pub mod attention;
 #[cfg(target_arch = "x86_64")]
-pub mod avx2;
+mod avx2;
 #[cfg(target_arch = "x86_64")]
-pub mod avx512;
+mod avx512;
+mod classifier;
 mod columns;
 mod embeddings;
 mod forward;
+mod group;
 mod layer;
 pub mod linear;
 pub mod math;
+#[cfg(target_arch = "aarch64")]
+mod neon;
 pub mod norm;
-pub mod portable;
+pub mod operand;
+mod portable;
+pub mod sets;
 pub mod simd;
 mod softmax;
 
 use self::forward::CpuEncoder;
-use self::portable::{HAS_FUSED_PRODUCT, Portable};
+use self::sets::{WithSimd, on_each_set, on_fastest_set};
 pub use self::simd::LANES;
 use self::simd::Simd;
 pub use self::softmax::Softmax;
@@ -26,30 +32,30 @@ use crate::model::Weights;
 
 /// The fastest encoder that this processor can run.
 pub fn fastest(weights: &Weights) -> Box<dyn Encoder> {
-    native(weights).next().unwrap_or_else(|| portable::<HAS_FUSED_PRODUCT>(weights))
+    let work = NewEncoder(weights);
+    if weights.shortcuts.is_int8 {
+        on_fastest_set::<true, _>(&work)
+    } else {
+        on_fastest_set::<false, _>(&work)
+    }
 }
 
 /// All that this processor can run, fastest first.
 pub fn all(weights: &Weights) -> Vec<Box<dyn Encoder>> {
-    native(weights).chain([portable::<HAS_FUSED_PRODUCT>(weights)]).collect()
+    let work = NewEncoder(weights);
+    if weights.shortcuts.is_int8 {
+        on_each_set::<true, _>(&work).collect()
+    } else {
+        on_each_set::<false, _>(&work).collect()
+    }
 }
 
-/// The encoder that runs on any processor. Arm runs it with `FUSED` products.
-pub fn portable<const FUSED: bool>(weights: &Weights) -> Box<dyn Encoder> {
-    encoder(Portable::<FUSED>, weights)
-}
+struct NewEncoder<'a>(&'a Weights);
 
-fn native(weights: &Weights) -> impl Iterator<Item = Box<dyn Encoder>> {
-    type Attempt = fn(&Weights) -> Option<Box<dyn Encoder>>;
-    const ATTEMPTS: &[Attempt] = &[
-        #[cfg(target_arch = "x86_64")]
-        |weights| Some(encoder(avx512::Avx512::detect()?, weights)),
-        #[cfg(target_arch = "x86_64")]
-        |weights| Some(encoder(avx2::Avx2::detect()?, weights)),
-    ];
-    ATTEMPTS.iter().filter_map(|attempt| attempt(weights))
-}
+impl WithSimd for NewEncoder<'_> {
+    type Output = Box<dyn Encoder>;
 
-fn encoder(simd: impl Simd, weights: &Weights) -> Box<dyn Encoder> {
-    Box::new(CpuEncoder::new(simd, weights))
+    fn run(&self, simd: impl Simd) -> Box<dyn Encoder> {
+        Box::new(CpuEncoder::new(simd, self.0))
+    }
 }

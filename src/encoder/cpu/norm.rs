@@ -9,13 +9,7 @@ pub fn normalise<S: Simd>(simd: S, norm: &Norm, tile: &mut [S::Vector]) {
         #[inline(always)]
         || {
             let share = simd.splat(1.0 / tile.len() as f32);
-            let total = sum(
-                simd,
-                tile,
-                #[inline(always)]
-                |sum, value| simd.add(sum, value),
-            );
-            let mean = simd.mul(total, share);
+            let mean = simd.mul(sum(simd, tile), share);
             for value in tile.iter_mut() {
                 *value = simd.sub(*value, mean);
             }

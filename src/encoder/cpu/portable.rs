@@ -1,19 +1,19 @@
 //! Vectors as plain arrays, which the compiler maps to whatever the target has.
 //!
-//! Products stay in fp32, since compilers find the instructions for 16-bit pairs only by luck.
+//! Products stay in fp32, since compilers find the instructions for packed integers only by luck.
 
 use std::array;
 
 use half::f16;
 use half::slice::HalfFloatSliceExt;
 
-use super::simd::{LANES, Simd};
+use super::simd::{LANES, Packing, Simd};
 
 /// Whether `f32::mul_add` is one instruction on the target, and not a library call.
-pub const HAS_FUSED_PRODUCT: bool = cfg!(any(target_arch = "aarch64", target_feature = "fma"));
+const HAS_FUSED_PRODUCT: bool = cfg!(any(target_arch = "aarch64", target_feature = "fma"));
 
 #[derive(Clone, Copy)]
-pub struct Portable<const FUSED: bool>;
+pub struct Portable<const INT8: bool>;
 
 type Lanes = [f32; LANES];
 
@@ -31,14 +31,13 @@ macro_rules! lanewise {
     };
 }
 
-impl<const FUSED: bool> Simd for Portable<FUSED> {
+impl<const INT8: bool> Simd for Portable<INT8> {
     const DEVICE: &str = "cpu (portable)";
     /// Half of the registers: Arm has 32 that hold four lanes, and x86 has 16.
-    const PANEL_OUTPUTS: usize = if FUSED { 4 } else { 2 };
+    const PANEL_OUTPUTS: usize = if HAS_FUSED_PRODUCT { 4 } else { 2 };
+    const IS_INT8: bool = INT8;
+    const PACKING: Packing = Packing::OneFloat;
     type Vector = Lanes;
-    type Inputs = [Lanes; 2];
-    type Weights = [f32; 2];
-    type Sums = Lanes;
 
     #[inline(always)]
     fn vectorise(self, kernel: impl FnOnce()) {
@@ -55,9 +54,10 @@ impl<const FUSED: bool> Simd for Portable<FUSED> {
     lanewise!(mul(a, b) = a * b);
     lanewise!(div(a, b) = a / b);
     lanewise!(max(a, b) = if a > b { a } else { b });
+    lanewise!(abs(a) = a.abs());
     lanewise!(sqrt(a) = a.sqrt());
-    lanewise!(mul_add(a, b, c) = if FUSED { a.mul_add(b, c) } else { a * b + c });
-    lanewise!(shift_into_exponent(a) = f32::from_bits(a.to_bits() << 23));
+    lanewise!(mul_add(a, b, c) = if HAS_FUSED_PRODUCT { a.mul_add(b, c) } else { a * b + c });
+    lanewise!(xor(a, b) = f32::from_bits(a.to_bits() ^ b.to_bits()));
     lanewise!(floats(sums) = sums);
 
     #[inline(always)]
@@ -72,22 +72,16 @@ impl<const FUSED: bool> Simd for Portable<FUSED> {
         floats
     }
 
-    fn weights(pair: [f32; 2]) -> [f32; 2] {
-        pair
+    #[inline(always)]
+    fn shift_left(self, mut a: Lanes, bits: i32) -> Lanes {
+        for lane in &mut a {
+            *lane = f32::from_bits(lane.to_bits() << bits);
+        }
+        a
     }
 
     #[inline(always)]
-    fn inputs(self, pair: [Lanes; 2], scale: Lanes) -> [Lanes; 2] {
-        [self.mul(pair[0], scale), self.mul(pair[1], scale)]
-    }
-
-    #[inline(always)]
-    fn no_sums(self) -> Lanes {
-        [0.0; LANES]
-    }
-
-    #[inline(always)]
-    fn dot(self, sums: Lanes, inputs: [Lanes; 2], weights: &[f32; 2]) -> Lanes {
-        self.mul_add(inputs[1], self.splat(weights[1]), self.mul_add(inputs[0], self.splat(weights[0]), sums))
+    fn dot(self, sums: Lanes, inputs: Lanes, weights: u32) -> Lanes {
+        self.mul_add(inputs, self.splat(f32::from_bits(weights)), sums)
     }
 }

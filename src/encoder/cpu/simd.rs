@@ -10,19 +10,37 @@ pub const LANES: usize = 16;
 /// Adding 1.5 × 2²³ rounds to an integer, which it leaves in the lowest bits.
 pub const ROUNDER: f32 = 12_582_912.0;
 
+/// How the 32 bits of a lane hold the inputs of a product. Weights are packed alike, and always have a sign.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Packing {
+    OneFloat,
+    TwoSigned,
+    FourSigned,
+    /// Each with 128 added, since x86 multiplies an unsigned byte by a signed one.
+    FourUnsigned,
+}
+
+impl Packing {
+    pub const fn inputs(self) -> usize {
+        match self {
+            Self::OneFloat => 1,
+            Self::TwoSigned => 2,
+            Self::FourSigned | Self::FourUnsigned => 4,
+        }
+    }
+}
+
 /// Holding a value of the implementing type proves that the processor has its instructions.
 pub trait Simd: Copy + Send + Sync + 'static {
     const DEVICE: &str;
-    /// How many `Sums` the matrix product keeps in registers: 16 at most.
+    /// How many vectors of sums the matrix product keeps in registers: 16 at most.
     const PANEL_OUTPUTS: usize;
+    /// Whether the operands of products are rounded to 8 bits, and not to 16.
+    const IS_INT8: bool;
+    const PACKING: Packing;
 
-    /// `LANES` floats, in order.
+    /// `LANES` floats, in order, or as many words of 32 bits.
     type Vector: bytemuck::Pod + Send;
-    /// Two inputs for each lane.
-    type Inputs: Copy + Send;
-    /// Two weights, the same for all lanes.
-    type Weights: Send + Sync;
-    type Sums: Copy;
 
     /// Compiles `kernel` with these instructions. It, and all it calls, must be `#[inline(always)]`.
     fn vectorise(self, kernel: impl FnOnce());
@@ -33,29 +51,22 @@ pub trait Simd: Copy + Send + Sync + 'static {
     fn sub(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
     fn mul(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
     fn div(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
-    /// `b`, if either is NaN.
+    /// NaN, if `b` is.
     fn max(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
+    fn abs(self, a: Self::Vector) -> Self::Vector;
     fn sqrt(self, a: Self::Vector) -> Self::Vector;
     /// `a * b + c`
     fn mul_add(self, a: Self::Vector, b: Self::Vector, c: Self::Vector) -> Self::Vector;
-    /// Shifts the bits of each lane left by 23, so that its lowest ones become the exponent.
-    fn shift_into_exponent(self, vector: Self::Vector) -> Self::Vector;
     /// `a[0], b[0], a[1], b[1]` and so on, in two vectors.
     fn interleave(self, a: Self::Vector, b: Self::Vector) -> [Self::Vector; 2];
     fn widen(self, halves: [f16; LANES]) -> Self::Vector;
 
-    // The operands of a product are within the range of 16-bit integers, and may be rounded to them.
-    fn weights(pair: [f32; 2]) -> Self::Weights;
-    fn inputs(self, pair: [Self::Vector; 2], scale: Self::Vector) -> Self::Inputs;
-    fn no_sums(self) -> Self::Sums;
-    /// Adds both products to `sums`.
-    fn dot(self, sums: Self::Sums, inputs: Self::Inputs, weights: &Self::Weights) -> Self::Sums;
-    fn floats(self, sums: Self::Sums) -> Self::Vector;
-}
+    // On the bits of each lane.
+    fn shift_left(self, a: Self::Vector, bits: i32) -> Self::Vector;
+    fn xor(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
 
-/// For `Simd::weights`: two 16-bit integers in one word, the first in its low half.
-#[cfg(target_arch = "x86_64")]
-pub fn integer_pair(pair: [f32; 2]) -> i32 {
-    let [low, high] = pair.map(|weight| (weight + ROUNDER).to_bits());
-    (low & 0xffff | high << 16).cast_signed()
+    /// Adds the products of each lane's packed inputs and the packed weights. The sums are integers, unless the inputs are floats.
+    fn dot(self, sums: Self::Vector, inputs: Self::Vector, weights: u32) -> Self::Vector;
+    /// The sums of `dot`, as floats.
+    fn floats(self, sums: Self::Vector) -> Self::Vector;
 }

@@ -6,7 +6,7 @@ use std::f32::consts::LOG2_E;
 use bytemuck::cast;
 
 use super::math::exp2;
-use super::portable::{HAS_FUSED_PRODUCT, Portable};
+use super::sets::{WithSimd, on_fastest_set};
 use super::simd::{LANES, Simd};
 
 type Kernel = dyn Fn(&mut [f32], usize);
@@ -16,19 +16,17 @@ pub struct Softmax(Box<Kernel>);
 
 impl Default for Softmax {
     fn default() -> Self {
-        #[cfg(target_arch = "x86_64")]
-        if let Some(simd) = super::avx512::Avx512::detect() {
-            return Self::on(simd);
-        } else if let Some(simd) = super::avx2::Avx2::detect() {
-            return Self::on(simd);
-        }
-        Self::on(Portable::<HAS_FUSED_PRODUCT>)
+        on_fastest_set::<false, _>(&NewSoftmax)
     }
 }
 
-impl Softmax {
-    fn on(simd: impl Simd) -> Self {
-        Self(Box::new(move |rows, width| {
+struct NewSoftmax;
+
+impl WithSimd for NewSoftmax {
+    type Output = Softmax;
+
+    fn run(&self, simd: impl Simd) -> Softmax {
+        Softmax(Box::new(move |rows, width| {
             simd.vectorise(
                 #[inline(always)]
                 || {
@@ -39,7 +37,9 @@ impl Softmax {
             );
         }))
     }
+}
 
+impl Softmax {
     /// Turns each row of finite scores into probabilities, none of them zero.
     /// `width` is a multiple of `LANES`: pad the rows with `f32::MIN`.
     pub fn apply(&self, rows: &mut [f32], width: usize) {
@@ -77,10 +77,11 @@ fn across_lanes(lanes: [f32; LANES], combine: impl Fn(f32, f32) -> f32) -> f32 {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::encoder::cpu::sets::on_each_set;
 
     #[test]
     fn each_row_gets_its_own_probabilities_and_padding_none() {
-        for softmax in [Softmax::default(), Softmax::on(Portable::<false>)] {
+        for softmax in on_each_set::<false, _>(&NewSoftmax) {
             let mut rows = [f32::MIN; 4 * LANES];
             rows[0] = 1.0;
             rows[LANES + 1] = 1.0 + 3f32.ln();

@@ -56,7 +56,7 @@ impl CudaEncoder {
             failure: OnceLock::new(),
             device: format!("cuda:{index} ({})", program.context.name()?),
         };
-        encoder.check(&program, &*cpu::fastest(weights))?;
+        encoder.check(&program, &*cpu::fastest(&weights.without_shortcuts()))?;
         Ok(encoder)
     }
 
