@@ -65,7 +65,7 @@ def options() -> argparse.Namespace:
     add = parser.add_argument_group("model").add_argument
     add("--start-from", type=model_directory, help="a model directory to fine-tune, with its shape and vocabulary")
     add("--warm-start", type=model_directory, help="a model directory whose weights a new model starts with")
-    add("--keep-layers", type=layer_numbers, help="with --warm-start: the layers to keep, such as 0,2 (default: all)")
+    add("--keep-layers", type=layer_numbers, help="with --warm-start: the layers to keep, such as 0,2 or 0,1,1")
     add("--new-vocabulary", action="store_true", help="with --warm-start: learn a vocabulary from the examples")
     add("--gazetteer", type=Path, help="a file from `facteur gazetteer` (default: the built-in one)")
     add("--query-countries", default="FR", help="where a new model may give a query, such as FR,BE (default: FR)")

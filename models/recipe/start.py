@@ -3,6 +3,7 @@
 import shutil
 import sys
 from argparse import Namespace
+from copy import deepcopy
 from pathlib import Path
 
 import torch
@@ -66,7 +67,7 @@ def warm_started(args: Namespace, tokenizer: Tokenizer) -> Network:
         layers = student.roberta.encoder.layer
         if not set(args.keep_layers) <= set(range(len(layers))):
             sys.exit(f"--keep-layers: {args.warm_start} has layers 0 to {len(layers) - 1}")
-        student.roberta.encoder.layer = torch.nn.ModuleList(layers[number] for number in args.keep_layers)
+        student.roberta.encoder.layer = torch.nn.ModuleList(deepcopy(layers[number]) for number in args.keep_layers)
         student.config.num_hidden_layers = len(args.keep_layers)
     change_vocabulary(student, load_tokenizer(args.warm_start), tokenizer)
     return student

@@ -38,7 +38,6 @@ macro_rules! instructions {
 impl<const INT8: bool> Simd for Avx2<INT8> {
     const DEVICE: &str = "cpu (avx2)";
     const PANEL_OUTPUTS: usize = 4;
-    const IS_INT8: bool = INT8;
     const PACKING: Packing = if INT8 { Packing::FourUnsigned } else { Packing::TwoSigned };
     type Vector = Halves;
 

@@ -35,7 +35,6 @@ macro_rules! instructions {
 impl<const INT8: bool> Simd for Avx512<INT8> {
     const DEVICE: &str = "cpu (avx512)";
     const PANEL_OUTPUTS: usize = 16;
-    const IS_INT8: bool = INT8;
     const PACKING: Packing = if INT8 { Packing::FourUnsigned } else { Packing::TwoSigned };
     type Vector = __m512;
 

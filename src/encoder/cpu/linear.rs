@@ -27,7 +27,7 @@ impl<S: Simd> PackedLinear<S> {
     /// Gives the outputs of `linear`, times `factor`.
     pub fn new(simd: S, linear: &Linear, factor: f32) -> Self {
         let floats = linear.weight.to_f32_vec();
-        let rows: Vec<_> = floats.chunks(linear.inputs()).map(PackedRow::new::<S>).collect();
+        let rows: Vec<_> = floats.chunks(linear.inputs()).map(|row| PackedRow::new(simd, row)).collect();
         let scale = |(row, bias): (&PackedRow, &f32)| OutputScale {
             first_sum: row.first_sum,
             unit: row.unit * factor,

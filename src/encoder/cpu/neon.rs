@@ -42,7 +42,6 @@ macro_rules! instructions {
 impl<const INT8: bool> Simd for Neon<INT8> {
     const DEVICE: &str = "cpu (neon)";
     const PANEL_OUTPUTS: usize = 4;
-    const IS_INT8: bool = INT8;
     const PACKING: Packing = if INT8 { Packing::FourSigned } else { Packing::OneFloat };
     type Vector = Quarters;
 

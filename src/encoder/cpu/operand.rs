@@ -39,7 +39,7 @@ impl<S: Simd> Operand<S> {
         simd.vectorise(
             #[inline(always)]
             || {
-                let (size, limit) = if S::IS_INT8 {
+                let (size, limit) = if simd.is_int8() {
                     (largest_magnitude(simd, tile), Shortcuts::LARGEST_INPUT)
                 } else {
                     (simd.sqrt(sum_of_squares(simd, tile)), LENGTH)
@@ -91,8 +91,8 @@ pub struct PackedRow {
 }
 
 impl PackedRow {
-    pub fn new<S: Simd>(weights: &[f32]) -> Self {
-        let (size, limit) = if S::IS_INT8 {
+    pub fn new<S: Simd>(simd: S, weights: &[f32]) -> Self {
+        let (size, limit) = if simd.is_int8() {
             (weights.iter().fold(0.0, |largest, weight| weight.abs().max(largest)), Shortcuts::LARGEST_WEIGHT)
         } else {
             (weights.iter().map(|weight| weight * weight).sum::<f32>().sqrt(), LENGTH)

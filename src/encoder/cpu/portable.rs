@@ -13,7 +13,9 @@ use super::simd::{LANES, Packing, Simd};
 const HAS_FUSED_PRODUCT: bool = cfg!(any(target_arch = "aarch64", target_feature = "fma"));
 
 #[derive(Clone, Copy)]
-pub struct Portable<const INT8: bool>;
+pub struct Portable {
+    pub is_int8: bool,
+}
 
 type Lanes = [f32; LANES];
 
@@ -31,13 +33,16 @@ macro_rules! lanewise {
     };
 }
 
-impl<const INT8: bool> Simd for Portable<INT8> {
+impl Simd for Portable {
     const DEVICE: &str = "cpu (portable)";
     /// Half of the registers: Arm has 32 that hold four lanes, and x86 has 16.
     const PANEL_OUTPUTS: usize = if HAS_FUSED_PRODUCT { 4 } else { 2 };
-    const IS_INT8: bool = INT8;
     const PACKING: Packing = Packing::OneFloat;
     type Vector = Lanes;
+
+    fn is_int8(self) -> bool {
+        self.is_int8
+    }
 
     #[inline(always)]
     fn vectorise(self, kernel: impl FnOnce()) {

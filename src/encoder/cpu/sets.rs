@@ -22,7 +22,7 @@ pub fn on_each_set<const INT8: bool, Work: WithSimd>(work: &Work) -> impl Iterat
         |work| Some(work.run(Avx2::<INT8>::detect()?)),
         #[cfg(target_arch = "aarch64")]
         |work| Some(work.run(super::neon::Neon::<INT8>::detect()?)),
-        |work| Some(work.run(Portable::<INT8>)),
+        |work| Some(work.run(Portable { is_int8: INT8 })),
     ];
     attempts.into_iter().filter_map(|attempt| attempt(work))
 }

@@ -35,12 +35,15 @@ pub trait Simd: Copy + Send + Sync + 'static {
     const DEVICE: &str;
     /// How many vectors of sums the matrix product keeps in registers: 16 at most.
     const PANEL_OUTPUTS: usize;
-    /// Whether the operands of products are rounded to 8 bits, and not to 16.
-    const IS_INT8: bool;
     const PACKING: Packing;
 
     /// `LANES` floats, in order, or as many words of 32 bits.
     type Vector: bytemuck::Pod + Send;
+
+    /// Whether the operands of products are rounded to 8 bits, and not to 16.
+    fn is_int8(self) -> bool {
+        Self::PACKING.inputs() == 4
+    }
 
     /// Compiles `kernel` with these instructions. It, and all it calls, must be `#[inline(always)]`.
     fn vectorise(self, kernel: impl FnOnce());
