@@ -38,15 +38,25 @@ struct Architecture {
     model_type: String,
 }
 
+#[derive(Debug, thiserror::Error)]
+pub enum ConfigError {
+    #[error(transparent)]
+    Json(#[from] serde_json::Error),
+    #[error("model_type is {0:?}, and only \"roberta\" is supported")]
+    OtherArchitecture(String),
+    #[error("{0}")]
+    Unmet(&'static str),
+}
+
 impl Config {
-    pub fn from_json(json: &[u8]) -> Result<Self, String> {
-        let Architecture { model_type } = serde_json::from_slice(json).map_err(|error| error.to_string())?;
+    pub fn from_json(json: &[u8]) -> Result<Self, ConfigError> {
+        let Architecture { model_type } = serde_json::from_slice(json)?;
         if model_type != "roberta" {
-            return Err(format!("model_type is {model_type:?}, and only \"roberta\" is supported"));
+            return Err(ConfigError::OtherArchitecture(model_type));
         }
-        let config: Self = serde_json::from_slice(json).map_err(|error| error.to_string())?;
+        let config: Self = serde_json::from_slice(json)?;
         match config.requirements().into_iter().find(|(met, _)| !met) {
-            Some((_, requirement)) => Err(requirement.to_owned()),
+            Some((_, requirement)) => Err(ConfigError::Unmet(requirement)),
             None => Ok(config),
         }
     }

@@ -2,7 +2,7 @@
 
 use half::f16;
 use half::slice::HalfFloatSliceExt;
-use safetensors::{Dtype, SafeTensors};
+use safetensors::{Dtype, SafeTensorError, SafeTensors};
 
 use super::config::Config;
 use super::shortcuts::Shortcuts;
@@ -59,15 +59,28 @@ pub struct Norm {
     pub epsilon: f32,
 }
 
+#[derive(Debug, thiserror::Error)]
+pub enum WeightsError {
+    #[error(transparent)]
+    File(#[from] SafeTensorError),
+    #[error("it has more layers than config.json says")]
+    TooManyLayers,
+    #[error("{name} is {found}; save the model in fp16, with model.half()")]
+    NotHalf { name: String, found: Dtype },
+    #[error("{name} has shape {found:?}, but config.json implies {expected:?}")]
+    Shape { name: String, found: Vec<usize>, expected: Vec<usize> },
+    #[error("{0} holds an infinite value or a NaN")]
+    NotFinite(String),
+}
+
 impl Weights {
     /// The same model as `transformers` and the GPU run it: every layer, and nothing rounded to 8 bits.
     pub fn without_shortcuts(&self) -> Self {
         Self { shortcuts: Shortcuts::default(), ..self.clone() }
     }
 
-    pub(super) fn from_safetensors(bytes: &[u8], config: &Config) -> Result<Self, String> {
-        let file =
-            File { tensors: SafeTensors::deserialize(bytes).map_err(|error| error.to_string())?, config };
+    pub(super) fn from_safetensors(bytes: &[u8], config: &Config) -> Result<Self, WeightsError> {
+        let file = TensorFile { tensors: SafeTensors::deserialize(bytes)?, config };
         let hidden = config.hidden_size;
         let embeddings = |kind: &str, rows| {
             file.tensor(&format!("roberta.embeddings.{kind}_embeddings.weight"), &[rows, hidden])
@@ -76,9 +89,9 @@ impl Weights {
         let layer_after_last =
             format!("roberta.encoder.layer.{}.output.dense.bias", config.num_hidden_layers);
         if file.tensors.tensor(&layer_after_last).is_ok() {
-            return Err("it has more layers than config.json says".to_owned());
+            return Err(WeightsError::TooManyLayers);
         }
-        let (_, header) = SafeTensors::read_metadata(bytes).map_err(|error| error.to_string())?;
+        let (_, header) = SafeTensors::read_metadata(bytes)?;
         Ok(Self {
             shortcuts: header.metadata().as_ref().map(Shortcuts::from_metadata).unwrap_or_default(),
             hidden,
@@ -93,13 +106,13 @@ impl Weights {
     }
 }
 
-struct File<'a> {
+struct TensorFile<'a> {
     tensors: SafeTensors<'a>,
     config: &'a Config,
 }
 
-impl File<'_> {
-    fn layer(&self, index: usize) -> Result<Layer, String> {
+impl TensorFile<'_> {
+    fn layer(&self, index: usize) -> Result<Layer, WeightsError> {
         let Config { hidden_size: hidden, intermediate_size: wide, .. } = *self.config;
         let name = |part: &str| format!("roberta.encoder.layer.{index}.{part}");
         Ok(Layer {
@@ -114,14 +127,14 @@ impl File<'_> {
         })
     }
 
-    fn linear(&self, name: &str, inputs: usize, outputs: usize) -> Result<Linear, String> {
+    fn linear(&self, name: &str, inputs: usize, outputs: usize) -> Result<Linear, WeightsError> {
         Ok(Linear {
             weight: self.tensor(&format!("{name}.weight"), &[outputs, inputs])?,
             bias: self.vector(&format!("{name}.bias"), outputs)?,
         })
     }
 
-    fn norm(&self, parent: &str) -> Result<Norm, String> {
+    fn norm(&self, parent: &str) -> Result<Norm, WeightsError> {
         Ok(Norm {
             gain: self.vector(&format!("{parent}.LayerNorm.weight"), self.config.hidden_size)?,
             bias: self.vector(&format!("{parent}.LayerNorm.bias"), self.config.hidden_size)?,
@@ -129,22 +142,23 @@ impl File<'_> {
         })
     }
 
-    fn vector(&self, name: &str, length: usize) -> Result<Vec<f32>, String> {
+    fn vector(&self, name: &str, length: usize) -> Result<Vec<f32>, WeightsError> {
         Ok(self.tensor(name, &[length])?.into_iter().map(f16::to_f32).collect())
     }
 
-    fn tensor(&self, name: &str, shape: &[usize]) -> Result<Vec<f16>, String> {
-        let tensor = self.tensors.tensor(name).map_err(|error| error.to_string())?;
+    fn tensor(&self, name: &str, shape: &[usize]) -> Result<Vec<f16>, WeightsError> {
+        let tensor = self.tensors.tensor(name)?;
         if tensor.dtype() != Dtype::F16 {
-            return Err(format!("{name} is {}; save the model in fp16, with model.half()", tensor.dtype()));
+            return Err(WeightsError::NotHalf { name: name.to_owned(), found: tensor.dtype() });
         }
         if tensor.shape() != shape {
-            return Err(format!("{name} has shape {:?}, but config.json implies {shape:?}", tensor.shape()));
+            let found = tensor.shape().to_vec();
+            return Err(WeightsError::Shape { name: name.to_owned(), found, expected: shape.to_vec() });
         }
         let values: Vec<_> = tensor.data().as_chunks().0.iter().copied().map(f16::from_le_bytes).collect();
         // With no early exit, this is vectorised.
         if !values.iter().fold(true, |all_finite, value| all_finite & value.is_finite()) {
-            return Err(format!("{name} holds an infinite value or a NaN"));
+            return Err(WeightsError::NotFinite(name.to_owned()));
         }
         Ok(values)
     }

@@ -7,9 +7,8 @@ use cudarc::driver::{CudaContext, CudaFunction, CudaSlice, CudaStream, DeviceRep
 use cudarc::nvrtc::Ptx;
 use half::vec::HalfFloatVecExt;
 
-use super::Unusable;
+use super::error::Unusable;
 use super::layout::{self, Grid, Operation};
-use crate::encoder::DeviceError;
 use crate::model::Weights;
 
 /// CUDA 12.0, which has every function that we call. The PTX itself would run on an older one.
@@ -38,26 +37,6 @@ pub struct Launch {
     pub outputs: u32,
 }
 
-impl From<DriverError> for DeviceError {
-    fn from(error: DriverError) -> Self {
-        let text = error.error_string().map(|text| text.to_string_lossy()).unwrap_or_default();
-        Self(format!("{text} (CUDA error {})", error.0 as u32))
-    }
-}
-
-impl From<DriverError> for Unusable {
-    fn from(error: DriverError) -> Self {
-        match error.0 {
-            sys::CUresult::CUDA_ERROR_NO_DEVICE => Self::Absent("the driver finds no device"),
-            sys::CUresult::CUDA_ERROR_INVALID_DEVICE => Self::Absent("there is no device with that number"),
-            sys::CUresult::CUDA_ERROR_STUB_LIBRARY => {
-                Self::Absent("libcuda is the toolkit's stub; take its stubs folder off the library path")
-            }
-            _ => Self::Failed(error.into()),
-        }
-    }
-}
-
 impl Program {
     pub fn load(index: u16, weights: &Weights) -> Result<Self, Unusable> {
         check_driver()?;
@@ -68,13 +47,9 @@ impl Program {
         let ptx = match context.compute_capability()? {
             (8.., _) => include_str!("../../../kernels/ptx/sm_80.ptx"),
             (7, 5..) => include_str!("../../../kernels/ptx/sm_75.ptx"),
-            (major, minor) => {
-                let cause =
-                    format!("its compute capability is {major}.{minor}, and 7.5 is the least that will do");
-                return Err(Unusable::Unsupported(cause));
-            }
+            (major, minor) => return Err(Unusable::OldDevice { major, minor }),
         };
-        layout::check_shape(weights).map_err(Unusable::Unsupported)?;
+        layout::check_shape(weights)?;
 
         let module = context.load_module(Ptx::from_src(ptx))?;
         let stream = context.new_stream()?;
@@ -115,10 +90,7 @@ fn check_driver() -> Result<(), Unusable> {
     // SAFETY: it writes one integer through the pointer, and may be called before `cuInit`.
     unsafe { sys::cuDriverGetVersion(&raw mut version) }.result()?;
     if version < OLDEST_DRIVER {
-        let major = version / 1000;
-        let minor = version % 1000 / 10;
-        let cause = format!("the driver is for CUDA {major}.{minor}; install driver 525 or later");
-        return Err(Unusable::Unsupported(cause));
+        return Err(Unusable::OldDriver { major: version / 1000, minor: version % 1000 / 10 });
     }
     Ok(())
 }

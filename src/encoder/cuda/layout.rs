@@ -2,6 +2,7 @@
 
 use half::f16;
 
+use super::error::Unusable;
 use crate::encoder::Sequence;
 use crate::model::{Layer, Linear, Norm, Weights};
 
@@ -44,14 +45,12 @@ pub fn projections(weights: &Weights) -> usize {
     weights.layers.iter().map(|layer| layer.expand.outputs().div_ceil(SLICE_COLUMNS)).fold(3, usize::max)
 }
 
-pub fn check_shape(weights: &Weights) -> Result<(), String> {
+pub fn check_shape(weights: &Weights) -> Result<(), Unusable> {
     let Weights { hidden, heads, .. } = *weights;
     if HIDDEN_SIZES.contains(&hidden) && hidden == heads * TILE {
         return Ok(());
     }
-    Err(format!(
-        "the kernels run a hidden size of 64 with 4 heads or 128 with 8, and this model has {hidden} with {heads}"
-    ))
+    Err(Unusable::OtherShape { hidden, heads })
 }
 
 /// The forward pass, in order.

@@ -1,6 +1,7 @@
 //! The forward pass on an NVIDIA GPU: the host side of the kernels in `kernels/`.
 
 mod driver;
+mod error;
 mod layout;
 mod slot;
 
@@ -8,6 +9,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use self::driver::Program;
+pub use self::error::Unusable;
 use self::slot::Slot;
 use super::{Batch, DeviceError, Encoder, Sequence, cpu};
 use crate::model::Weights;
@@ -22,19 +24,6 @@ const MAX_BATCH_TOKENS: usize = 1 << 20;
 const CHECK_LENGTHS: [usize; 6] = [2, 15, 16, 17, 5, 40];
 /// Of the largest logit. Rounding to fp16 stays well under it, and a wrong kernel goes far over.
 const CHECK_TOLERANCE: f32 = 0.02;
-
-/// Why a GPU cannot be used.
-#[derive(Debug, thiserror::Error)]
-pub enum Unusable {
-    #[error("{0}")]
-    Absent(&'static str),
-    #[error("{0}")]
-    Unsupported(String),
-    #[error(transparent)]
-    Failed(#[from] DeviceError),
-    #[error("its answers to a check batch differ from the CPU's")]
-    WrongAnswers,
-}
 
 pub struct CudaEncoder {
     slots: [Mutex<Slot>; BATCHES_IN_FLIGHT],
