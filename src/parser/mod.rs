@@ -20,7 +20,6 @@ mod pass;
 pub mod postal;
 mod reader;
 mod records;
-#[cfg(feature = "training")]
 mod targets;
 
 use std::sync::Arc;

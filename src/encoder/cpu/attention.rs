@@ -7,7 +7,7 @@
 use std::f32::consts::LOG2_E;
 use std::ops::Range;
 
-use super::columns::{Columns, read, write};
+use super::columns::{ColumnMatrix, read, write};
 use super::math::{exp2, largest};
 use super::simd::{LANES, Simd};
 
@@ -17,10 +17,10 @@ pub fn query_factor(head_size: usize) -> f32 {
 }
 
 pub struct Attention<S: Simd> {
-    pub queries: Columns,
+    pub queries: ColumnMatrix,
     pub keys: Tiles<S>,
     pub values: Tiles<S>,
-    pub context: Columns,
+    pub context: ColumnMatrix,
     hidden: usize,
     head_size: usize,
     /// `[key]`
@@ -54,10 +54,10 @@ impl<S: Simd> Attention<S> {
         let head_size = hidden / heads;
         let columns = hidden - head_size + head_size.next_multiple_of(S::PANEL_OUTPUTS);
         Self {
-            queries: Columns::default(),
+            queries: ColumnMatrix::default(),
             keys: Tiles { vectors: Vec::new(), columns },
             values: Tiles { vectors: Vec::new(), columns },
-            context: Columns::default(),
+            context: ColumnMatrix::default(),
             hidden,
             head_size,
             scores: Vec::new(),

@@ -8,14 +8,14 @@ use super::simd::LANES;
 
 /// Past its last token, a column has room for one more vector, which holds leftovers.
 #[derive(Default)]
-pub struct Columns {
+pub struct ColumnMatrix {
     values: Vec<f32>,
     /// Where the first cache line starts in `values`.
     start: usize,
     stride: usize,
 }
 
-impl Columns {
+impl ColumnMatrix {
     pub fn reshape(&mut self, columns: usize, tokens: usize) {
         // An odd number of cache lines spreads the columns over all the cache's sets.
         self.stride = ((tokens.div_ceil(LANES) + 1) | 1) * LANES;

@@ -19,7 +19,7 @@ const MAX_ATTENTION_BLOCKS: usize = 2048;
 pub struct Slot {
     // First, so that it is dropped before all that it points to.
     graph: CudaGraph,
-    buffers: Buffers,
+    buffers: DeviceBuffers,
     staged_batch: PinnedHostSlice<u32>,
     staged_logits: PinnedHostSlice<f32>,
     stream: Arc<CudaStream>,
@@ -32,7 +32,7 @@ pub struct Slot {
 unsafe impl Send for Slot {}
 
 /// The `Buffers` of `kernels/arguments.cuh`.
-struct Buffers {
+struct DeviceBuffers {
     batch: CudaSlice<u32>,
     states: CudaSlice<Half>,
     projections: CudaSlice<Half>,
@@ -44,7 +44,7 @@ impl Slot {
     pub fn new(program: &Arc<Program>, tokens: usize) -> Result<Self, DeviceError> {
         let capacity = tokens.next_multiple_of(BLOCK_TOKENS);
         let stream = program.context.new_stream()?;
-        let buffers = Buffers {
+        let buffers = DeviceBuffers {
             batch: stream.alloc_zeros(layout::max_batch_words(capacity))?,
             states: stream.alloc_zeros(capacity * program.hidden)?,
             projections: stream.alloc_zeros(capacity * program.projections * program.hidden)?,
@@ -118,7 +118,7 @@ fn grid(launch: &Launch, hidden: usize, capacity: usize) -> LaunchConfig {
 fn record(
     stream: &CudaStream,
     launch: &Launch,
-    buffers: &Buffers,
+    buffers: &DeviceBuffers,
     grid: LaunchConfig,
 ) -> Result<(), DriverError> {
     let mut call = stream.launch_builder(&launch.function);
