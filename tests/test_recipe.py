@@ -17,9 +17,10 @@ from transformers import AutoModelForTokenClassification, AutoTokenizer
 
 import network
 from batches import IGNORED, MAX_TOKENS, UNMARKED, batches
-from forward import logits
+from forward import Arithmetic, logits
 from loss import TagLoss
 from run import Progress
+from shortcuts import Shortcuts
 from start import load_tokenizer, warm_started
 from vocabulary import BEGIN, END, train_tokenizer
 
@@ -79,7 +80,8 @@ class Packing(unittest.TestCase):
         ids = batch.ids[:, own]
         # With no mask, `transformers` takes a jump in the positions for the start of another text.
         alone = model(ids, torch.ones_like(ids), batch.types[:, own], batch.positions[:, own])
-        torch.testing.assert_close(logits(model, batch, bf16=False)[own], alone.logits[0], atol=1e-3, rtol=0)
+        *_, last = logits(model, batch, Arithmetic())
+        torch.testing.assert_close(last[own], alone.logits[0], atol=1e-3, rtol=0)
 
 
 class Loss(unittest.TestCase):
@@ -89,10 +91,18 @@ class Loss(unittest.TestCase):
         scores = torch.zeros(32, len(network.tags(model)))
         for token, tag in enumerate(["B-batiment", "B-nom_voie", "B-batiment"]):
             scores[token, network.tags(model).index(tag)] = 20
-        secondary, primary, marked_as_outside = TagLoss(model)(scores, batch)[:3].tolist()
+        secondary, primary, marked_as_outside = TagLoss(model)(scores, batch.tags.flatten())[:3].tolist()
         self.assertLess(secondary, 0.01)
         self.assertGreater(primary, marked_as_outside)
         self.assertGreater(marked_as_outside, 5)
+
+
+class Metadata(unittest.TestCase):
+    def test_a_model_that_transformers_saved_takes_no_shortcut(self):
+        self.assertTrue(Shortcuts.load(ROOT / "models/small").int8)
+        with tempfile.TemporaryDirectory() as folder:
+            network.load(ROOT / "models/small").half().save_pretrained(folder)
+            self.assertEqual(Shortcuts.load(Path(folder)), Shortcuts())
 
 
 class WarmStart(unittest.TestCase):
@@ -191,6 +201,7 @@ class Recipe(unittest.TestCase):
     def test_a_model_of_the_first_format_is_fine_tuned_in_that_format(self):
         self.finish("--start-from", FORMAT_1, "--steps=20")
         self.assertEqual(network.tags(network.load(self.model)), network.tags(network.load(FORMAT_1)))
+        self.assertEqual(Shortcuts.load(self.model), Shortcuts())
         self.assertEqual((self.model / "communes.txt").read_bytes(), (FORMAT_1 / "communes.txt").read_bytes())
         self.assertEqual(score(FIXTURES / "labelled.jsonl", "--model", self.model), 100)
 
