@@ -178,7 +178,7 @@ pub const CLOSING: f64 = 0.06;
 // Parts beside the address, in any style.
 pub const RECIPIENT_WITHOUT_STREET: f64 = 0.25;
 pub const RECIPIENT_ANYWHERE: f64 = 0.05;
-pub const RECIPIENT_AFTER_STREET: f64 = 0.035;
+pub const RECIPIENT_AFTER_STREET: f64 = 0.055;
 /// Scales the odds of a recipient, in a text with no postcode.
 pub const RECIPIENT_WITHOUT_POSTCODE: f64 = 0.35;
 pub const AFTER_TOWN_ALONE: f64 = 0.12;
