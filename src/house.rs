@@ -41,6 +41,11 @@ impl<'a> House<'a> {
             None => normalize(NUMERO, written).parse().unwrap_or(u32::MAX),
         };
         let number_end = digits.map_or(number_bytes.end, |digits| digits.end);
+        if is_digit_suffix(&text[number_end..number_bytes.end]) {
+            let suffix_bytes = number_bytes.end - 1..number_bytes.end;
+            let number_bytes = number_bytes.start..number_end;
+            return Some(Self { number, suffix: &text[suffix_bytes.clone()], number_bytes, suffix_bytes });
+        }
         let limit = if number_end <= street.start { street.start } else { text.len() };
         let suffix_bytes = (suffix_after_number(parse, number_end..limit))
             .or_else(|| suffix_after_street(parse, street.end))
@@ -182,6 +187,11 @@ fn is_country_code(parse: Parse, word: &Range<usize>) -> bool {
     word.len() == 1
         && parse.text()[word.end..].starts_with('-')
         && span_at(parse, word.end + 1).is_some_and(|span| span.label == CODE_POSTAL)
+}
+
+/// The end of `12 1`, as the land registry and the BAN write it, and not of the range `12-14`.
+fn is_digit_suffix(rest_of_number: &str) -> bool {
+    matches!(rest_of_number.as_bytes(), [b' ', b'1'..=b'9'])
 }
 
 /// `bis`, a letter, or a letter and a digit or two.

@@ -116,7 +116,8 @@ impl OfficialPlace<'_> {
     }
 }
 
-/// As in `12bis`.
+/// As in `12bis` and `12 1`.
 pub fn house_number(number: u32, suffix: &str) -> String {
-    [itoa::Buffer::new().format(number), suffix].concat()
+    let space = if suffix.starts_with(|c: char| c.is_ascii_digit()) { " " } else { "" };
+    [itoa::Buffer::new().format(number), space, suffix].concat()
 }

@@ -264,3 +264,20 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_digit_in_a_column_of_suffixes_finds_its_house_or_shows_as_a_change() {
+    let base = format!(
+        "{BASE}14118_0010_00001_2;1;2;Rue des Tilleuls;14000;14118;Caen;;;-0.369100;49.180110;;CAEN\n"
+    );
+    let folder = Folder::with("base.index", index_bytes(&base));
+    let table =
+        "No voie;B/T/Q;Type de voie;Voie;Ville\n1;2;RUE;DES TILLEULS;Caen\n1;3;RUE;DES TILLEULS;Caen\n";
+    std::fs::write(folder.path("a.csv"), table).unwrap();
+    let rows: Vec<Value> =
+        json_lines(&folder.run("geocode --geocoder base.index --input a.csv --format jsonl").stdout);
+    let found =
+        |row: usize| ["id", "number", "changes"].map(|key| rows[row]["geocode"][key].to_string()).join(" ");
+    assert_eq!(found(0), r#""14118_0010_00001_2" "1 2" []"#);
+    assert_eq!(found(1), r#""14118_0010_00001" "1" ["suffix"]"#);
+}

@@ -232,7 +232,8 @@ impl AddokSearch<'_> {
 
 /// With a space after it, or nothing.
 fn house_number(house: Option<&House>) -> String {
-    house.map(|house| format!("{}{} ", house.number, house.suffix.to_lowercase())).unwrap_or_default()
+    let written = |house: &House| crate::geocode::official::house_number(house.number, house.suffix);
+    house.map(|house| written(house).to_lowercase() + " ").unwrap_or_default()
 }
 
 /// The street or house that fits best, whether or not it is trusted.
