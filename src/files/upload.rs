@@ -1,7 +1,7 @@
 //! A CSV file that is held in memory: what a `FileJob` does for a file on disk, for a caller with threads of its own.
 
 use super::error::FileError;
-use super::own_names::OwnNames;
+use super::own_names::{CLASH_PREFIX, OwnNames};
 use super::read::{DecodeBuffers, InputFormat, InputSource, ReadOptions, Reader};
 use super::rows::{Row, Rows};
 use super::value::Value;
@@ -18,23 +18,40 @@ pub struct Upload {
     reader: Reader,
     csv: CsvWriter,
     has_byte_order_mark: bool,
+    /// The input's columns that the output has, in order.
+    kept: Vec<usize>,
+    /// The columns that the output adds.
+    added: Vec<&'static str>,
 }
 
 impl Upload {
-    /// `results` are the names of all the columns that may be added. Those of an earlier run are dropped.
+    /// `results` are the names of all the columns that an earlier run may have added. None is read as an address.
+    /// Those that are among `added` are replaced, and the others are kept.
     pub fn open(
         bytes: bytes::Bytes,
         options: ReadOptions,
         results: Vec<&'static str>,
+        added: Vec<&'static str>,
     ) -> Result<Self, FileError> {
         if OTHER_FORMATS.iter().any(|start| bytes.starts_with(start)) {
             return Err(FileError::Content("it is compressed, a workbook or Parquet; send plain CSV".into()));
         }
         let has_byte_order_mark = bytes.starts_with(BYTE_ORDER_MARK);
         let options = ReadOptions { format: Some(InputFormat::Csv), ..options };
-        let reader =
-            Reader::of_text(InputSource::in_memory(bytes), &options, &OwnNames::of_columns(results))?;
-        Ok(Self { csv: CsvWriter::new(reader.separator().unwrap_or(b',')), reader, has_byte_order_mark })
+        let reader = Reader::of_text(
+            InputSource::in_memory(without_last_empty_rows(bytes)),
+            &options,
+            &OwnNames::of_columns(results),
+        )?;
+        let kept = reader.layout().map_or(Vec::new(), |layout| {
+            let is_replaced = |&index: &usize| {
+                added.contains(&layout.names[index].trim_start_matches(CLASH_PREFIX))
+                    && layout.kept.binary_search_by_key(&index, |column| column.index).is_err()
+            };
+            (0..layout.names.len()).filter(|index| !is_replaced(index)).collect()
+        });
+        let csv = CsvWriter::new(reader.separator().unwrap_or(b','));
+        Ok(Self { reader, csv, has_byte_order_mark, kept, added })
     }
 
     /// Those of the input's columns.
@@ -42,13 +59,13 @@ impl Upload {
         self.reader.layout().map_or(&[], |layout| &layout.names)
     }
 
-    /// Up to `most` rows at a time.
+    /// Up to `most` rows at a time. Empty rows are given too, since clients pair the answer's rows with their own.
     pub fn chunks(
         &self,
         most: usize,
     ) -> Result<impl Iterator<Item = Result<Rows, FileError>> + Send, FileError> {
         let most = most.min(CHUNK_CELLS / self.names().len().max(1)).max(1);
-        let mut pass = self.reader.pass()?;
+        let mut pass = self.reader.pass()?.with_empty_rows();
         let chunks = std::iter::from_fn(move || pass.next(most).transpose());
         let mut buffers = DecodeBuffers::default();
         Ok(chunks.map(move |chunk| {
@@ -58,10 +75,10 @@ impl Upload {
     }
 
     /// The start of the output, which has a byte-order mark if the input has.
-    pub fn header<'a>(&self, results: impl Iterator<Item = &'a str>) -> Vec<u8> {
+    pub fn header(&self) -> Vec<u8> {
         let mut output = if self.has_byte_order_mark { BYTE_ORDER_MARK.into() } else { Vec::new() };
-        let kept = self.reader.layout().map(|layout| layout.kept_names()).unwrap_or_default();
-        for name in kept.iter().cloned().chain(results.map(|name| free_name(&kept, name))) {
+        let kept: Vec<_> = self.kept.iter().map(|&index| self.names()[index].clone()).collect();
+        for name in kept.iter().cloned().chain(self.added.iter().map(|name| free_name(&kept, name))) {
             self.csv.cell(name.as_str().into(), &mut output);
         }
         self.csv.end_row(&mut output);
@@ -75,9 +92,18 @@ impl Upload {
         results: impl Iterator<Item = Value<'a>>,
         output: &mut Vec<u8>,
     ) {
-        let kept = row.layout().kept.iter().map(|column| row.value(column.index));
+        let kept = self.kept.iter().map(|&index| row.value(index));
         let extra = row.extra_columns().map(|index| row.value(index));
         kept.chain(results).chain(extra).for_each(|value| self.csv.cell(value, output));
         self.csv.end_row(output);
     }
+}
+
+/// A spreadsheet can end its export with a million rows of separators.
+fn without_last_empty_rows(mut bytes: bytes::Bytes) -> bytes::Bytes {
+    let last_value = bytes.iter().rposition(|byte| !b"\r\n\t ,;|".contains(byte)).unwrap_or(0);
+    if let Some(line_break) = memchr::memchr2(b'\r', b'\n', &bytes[last_value..]) {
+        bytes.truncate(last_value + line_break + 1);
+    }
+    bytes
 }

@@ -238,12 +238,32 @@ fn a_file_keeps_its_columns_and_separator_and_each_row_gets_a_status() {
     let number = |row: usize, name| rows[row][name].parse::<f64>().unwrap();
     assert!(number(0, "result_score") > 0.9 && number(1, "result_score") < 0.7);
     assert_eq!(number(1, "result_score"), number(1, "result_score_next"));
+}
 
-    // An earlier run's results are replaced, so that nobody reads them for the new ones.
-    let corrected = text(&reply).replace("2 bis rue des Tilleuls", "1 rue des Tilleuls");
-    let fields = [("columns", "voie"), ("columns", "cp"), ("result_columns", "result_id")];
-    let again = upload(&server, "/search/csv", corrected, &fields);
-    assert!(text(&again).starts_with("nom;voie;cp;result_id\nA;1 rue des Tilleuls;14000;14118_0010_00001\n"));
+#[test]
+fn an_earlier_runs_results_are_replaced_only_if_they_are_asked_for_again() {
+    let (_folder, server) = serve("");
+    let file =
+        "adresse;result_id;result_city;result_status\n1 rue des Tilleuls 14000 Caen;old;Brest;checked\n";
+    let reply = upload(&server, "/search/csv", file, &[("result_columns", "result_id")]);
+    assert_eq!(
+        text(&reply),
+        "adresse;result_city;result_status;result_id\n1 rue des Tilleuls 14000 Caen;Brest;checked;14118_0010_00001\n"
+    );
+    let reply = upload(&server, "/search/csv", file, &[]);
+    assert!(!text(&reply).contains("Brest") && !text(&reply).contains("facteur_"), "{}", text(&reply));
+}
+
+#[test]
+fn empty_rows_keep_their_place_but_for_the_last_ones() {
+    let (_folder, server) = serve("");
+    let file = "nom;adresse\n\nA;1 rue des Tilleuls Caen\n;\nB;1 rue des Tilleuls Caen\n;\n\n";
+    let expected = "nom;adresse;result_status\n;;skipped\nA;1 rue des Tilleuls Caen;ok\n;;skipped\n\
+                    B;1 rue des Tilleuls Caen;ok\n";
+    for line_end in ["\n", "\r\n", "\r"] {
+        let fields = [("result_columns", "result_status")];
+        assert_eq!(text(&upload(&server, "/search/csv", file.replace('\n', line_end), &fields)), expected);
+    }
 }
 
 #[test]

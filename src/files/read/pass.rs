@@ -52,6 +52,14 @@ pub(super) enum PassCursor<'a> {
 }
 
 impl ReadPass<'_> {
+    /// Makes it give a CSV file's empty rows too.
+    pub fn with_empty_rows(mut self) -> Self {
+        if let PassCursor::Text(records) = &mut self.cursor {
+            records.keeps_empty_rows = true;
+        }
+        self
+    }
+
     /// Up to `most` rows, and `None` at the end. From a pipe of lines, only those that have come.
     pub fn next(&mut self, most: usize) -> Result<Option<InputChunk>, FileError> {
         let rows_before = self.rows;

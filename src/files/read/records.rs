@@ -75,6 +75,8 @@ pub struct Records {
     cutter: Cutter,
     /// Whether a pipe or a person must get answers before more is read.
     pub is_interactive: bool,
+    /// Whether a table's empty rows are records.
+    pub keeps_empty_rows: bool,
     pub decoder: RowDecoder,
     /// The last record that was read.
     bytes: Vec<u8>,
@@ -104,6 +106,7 @@ impl Records {
             reader: BufReader::with_capacity(READ_BYTES, text),
             cutter,
             is_interactive: false,
+            keeps_empty_rows: false,
             decoder: RowDecoder::default(),
             bytes: Vec::new(),
             block_bytes: 0,
@@ -162,7 +165,7 @@ impl Records {
             Cutter::Lines { keeps_blank, .. } => !keeps_blank && is_blank(&self.bytes),
             Cutter::Rows { separator, .. } => self.bytes.split(|&byte| byte == separator).all(is_blank_cell),
         };
-        if is_skipped {
+        if is_skipped && !self.keeps_empty_rows {
             self.trailing_blanks += 1;
             return;
         }

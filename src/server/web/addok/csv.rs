@@ -44,7 +44,7 @@ pub async fn geocode(
     let table =
         Arc::new(UploadedTable::open(file, &parameters, geocoder, call.method == Method::AddokReverseCsv)?);
 
-    let mut output = table.header();
+    let mut output = table.upload.header();
     let mut chunks = table.upload.chunks(CHUNK_ROWS).map_err(unreadable)?.fuse();
     let mut in_flight = FuturesOrdered::new();
     let mut total_rows = 0;

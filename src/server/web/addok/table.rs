@@ -49,7 +49,9 @@ impl UploadedTable {
         let options = ReadOptions { columns: to_read, has_points: is_reverse, ..ReadOptions::default() };
         let all = AddokColumn::all(is_reverse);
         let names = all.iter().map(|column| column.name).collect();
-        let upload = Upload::open(file, options, names).map_err(unreadable)?;
+        let columns = AddokColumn::chosen(all, &Vec::from_iter(parameters.list("result_columns")))?;
+        let added = columns.iter().map(|column| column.name).collect();
+        let upload = Upload::open(file, options, names, added).map_err(unreadable)?;
         let index_of = |name: &str| {
             let index = upload.names().iter().position(|own| own == name);
             index.ok_or_else(|| Status::invalid_argument(format!("the file has no column {name:?}")))
@@ -58,12 +60,7 @@ impl UploadedTable {
             Some([lat, lon]) => Some([index_of(lat)?, index_of(lon)?]),
             None => None,
         };
-        let columns = AddokColumn::chosen(all, &Vec::from_iter(parameters.list("result_columns")))?;
         Ok(Self { upload, geocoder, columns, is_reverse, near })
-    }
-
-    pub fn header(&self) -> Vec<u8> {
-        self.upload.header(self.columns.iter().map(|column| column.name))
     }
 
     /// Whether a row takes steps in the index, besides any geocoding.
