@@ -18,7 +18,7 @@ use crate::files::read_addresses;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  facteur bench --concurrency 64\n  \
                         facteur bench --server 10.0.0.7:50051 --rpc batch --rate 200 --duration 1m --format json")]
-pub struct Args {
+pub struct BenchArgs {
     /// The server to load
     #[arg(long, default_value = "127.0.0.1:50051", value_name = "HOST:PORT")]
     server: String,
@@ -78,7 +78,7 @@ enum ReportFormat {
 }
 
 #[tokio::main]
-pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
+pub async fn run(args: BenchArgs) -> anyhow::Result<ExitCode> {
     let default_duration = if args.requests.is_some() { Duration::MAX } else { Duration::from_secs(10) };
     let plan = Plan {
         rpc: match args.rpc {

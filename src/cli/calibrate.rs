@@ -17,7 +17,7 @@ const BANDS: [f32; 6] = [0.0, 0.5, 0.9, 0.99, 0.999, 1.0];
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  facteur calibrate my-model checked.jsonl")]
-pub struct Args {
+pub struct CalibrateArgs {
     /// The model directory, whose calibration.json is replaced
     #[arg(value_name = "DIR")]
     model: PathBuf,
@@ -26,7 +26,7 @@ pub struct Args {
     files: Vec<PathBuf>,
 }
 
-pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+pub fn run(args: CalibrateArgs) -> anyhow::Result<ExitCode> {
     ensure!(
         args.model.is_dir(),
         "{} is no directory; to calibrate a built-in model, copy its own from models/",

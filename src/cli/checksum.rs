@@ -9,13 +9,13 @@ use crate::Model;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  facteur checksum my-model")]
-pub struct Args {
+pub struct ChecksumArgs {
     /// The model directory, whose SHA256SUMS is replaced
     #[arg(value_name = "DIR")]
     model: PathBuf,
 }
 
-pub fn run(Args { model }: Args) -> anyhow::Result<ExitCode> {
+pub fn run(ChecksumArgs { model }: ChecksumArgs) -> anyhow::Result<ExitCode> {
     Model::write_checksums(&model).with_context(|| format!("cannot use the model {}", model.display()))?;
     Ok(ExitCode::SUCCESS)
 }

@@ -16,7 +16,7 @@ const LOCK_NAME: &str = "lock";
 #[derive(clap::Args)]
 #[group(skip)]
 #[command(next_help_heading = "Downloading")]
-pub struct Args {
+pub struct DownloadArgs {
     /// Fetch the addresses and lieux-dits of `france`, or of departments such as 22,29,35,56
     #[arg(long, value_name = "AREAS", value_delimiter = ',')]
     download: Vec<Area>,
@@ -43,7 +43,7 @@ fn web_url(text: &str) -> Result<Uri, &'static str> {
     text.parse().ok().filter(is_web).ok_or("expected a URL that starts with http:// or https://")
 }
 
-impl Args {
+impl DownloadArgs {
     /// Into a folder beside `index`. `None` if nothing was asked for.
     pub fn fetch(&self, index: &Path) -> anyhow::Result<Option<Downloads>> {
         if self.download.is_empty() {

@@ -11,7 +11,7 @@ use super::engine::load_on_cpu;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  facteur encode --model base '4 allée des Lilas Rennes'")]
-pub struct Args {
+pub struct EncodeArgs {
     /// The texts [default: each line of standard input]
     #[arg(value_name = "TEXT")]
     texts: Vec<String>,
@@ -20,7 +20,7 @@ pub struct Args {
     model: PathBuf,
 }
 
-pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+pub fn run(args: EncodeArgs) -> anyhow::Result<ExitCode> {
     let parser = load_on_cpu(&args.model)?;
     let texts: Box<dyn Iterator<Item = io::Result<String>>> = if args.texts.is_empty() {
         Box::new(io::stdin().lock().lines())

@@ -13,7 +13,7 @@ use crate::training::score::{CONFIDENT, Score, is_country_right, parse_rows};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  facteur eval checked.jsonl --errors")]
-pub struct Args {
+pub struct EvalArgs {
     /// JSON Lines, each row with a "text" and its "fields"
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
@@ -29,7 +29,7 @@ pub struct Args {
     credentials: Credentials,
 }
 
-pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+pub fn run(args: EvalArgs) -> anyhow::Result<ExitCode> {
     let files = args.files.iter().map(|path| LabelledRow::read_all(path)).collect::<Result<Vec<_>, _>>()?;
     let backend: Box<dyn Backend> = match &args.server {
         Some(server) => Box::new(args.credentials.connect(server)?),

@@ -12,7 +12,7 @@ use crate::geocode::fit::{PlacedRow, fit};
 use crate::{Model, Parser};
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct FitGeocoderArgs {
     /// JSON Lines, each with `text` and its true `lat` and `lon`
     rows: PathBuf,
     /// An index of the whole base, then any with streets taken out
@@ -20,7 +20,7 @@ pub struct Args {
     indexes: Vec<PathBuf>,
 }
 
-pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+pub fn run(args: FitGeocoderArgs) -> anyhow::Result<ExitCode> {
     let cannot_read = || format!("cannot read {}", args.rows.display());
     let lines = serde_json::Deserializer::from_reader(BufReader::new(
         File::open(&args.rows).with_context(cannot_read)?,

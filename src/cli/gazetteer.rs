@@ -11,7 +11,7 @@ use crate::training::gazetteer;
 #[command(
     after_help = "Example:\n  facteur gazetteer --lists lists --countries countries --output my-model/gazetteer.safetensors"
 )]
-pub struct Args {
+pub struct GazetteerArgs {
     /// A folder with France's communes.csv, communes_anciennes.csv, laposte.csv, cedex.csv and first_names.csv
     #[arg(long, value_name = "DIR")]
     lists: PathBuf,
@@ -23,7 +23,7 @@ pub struct Args {
     output: PathBuf,
 }
 
-pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+pub fn run(args: GazetteerArgs) -> anyhow::Result<ExitCode> {
     let file = gazetteer::build(&args.lists, args.countries.as_deref())?;
     std::fs::write(&args.output, file).with_context(|| format!("cannot write {}", args.output.display()))?;
     Ok(ExitCode::SUCCESS)

@@ -34,7 +34,7 @@ const DEFAULT_RETRIES: usize = 4;
   facteur geocode --input clients.xlsx --output located.xlsx --report report.html
   facteur geocode --geocoder bretagne.index --input clients.csv --output located.geojson\n
 Both use an index, and send nothing. To get your own: facteur index --download france")]
-pub struct Args {
+pub struct GeocodeArgs {
     /// A file from `facteur index`. Or a service, which is sent each row's query: `national`, or the URL of an addok
     /// up to and including /search [default: the file that FACTEUR_INDEX names, or else your own index]
     #[arg(long, value_name = "FILE|URL|national", value_parser = url_or_file)]
@@ -85,7 +85,7 @@ fn url_or_file(text: &str) -> Result<UrlOrFile, &'static str> {
     }
 }
 
-pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+pub fn run(args: GeocodeArgs) -> anyhow::Result<ExitCode> {
     match &args.geocoder {
         Some(UrlOrFile::Url(url)) => with_service(&args, url),
         Some(UrlOrFile::File(path)) => with_index(&args, path),
@@ -96,7 +96,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
 }
 
-fn with_index(args: &Args, path: &Path) -> anyhow::Result<ExitCode> {
+fn with_index(args: &GeocodeArgs, path: &Path) -> anyhow::Result<ExitCode> {
     let service_flags = [
         ("compare-raw", args.compare_raw),
         ("rate", args.rate.is_some()),
@@ -126,7 +126,7 @@ fn with_index(args: &Args, path: &Path) -> anyhow::Result<ExitCode> {
     write(&geocoding, page)
 }
 
-fn with_service(args: &Args, url: &Uri) -> anyhow::Result<ExitCode> {
+fn with_service(args: &GeocodeArgs, url: &Uri) -> anyhow::Result<ExitCode> {
     let review = review(args)?;
     let job = args.job.open(true)?;
     let page = args.report.as_deref().map(|path| create_report(&job, path, args.job.output())).transpose()?;
@@ -167,7 +167,7 @@ fn with_service(args: &Args, url: &Uri) -> anyhow::Result<ExitCode> {
     outcome
 }
 
-fn review(args: &Args) -> anyhow::Result<Review> {
+fn review(args: &GeocodeArgs) -> anyhow::Result<Review> {
     let decisions = args.decisions.as_deref();
     Review::open(decisions, args.job.output(), args.report.as_deref(), next_command(decisions.is_some()))
 }

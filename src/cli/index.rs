@@ -19,7 +19,7 @@ use crate::geocode::{BadRows, Date, IndexBuilder, IndexError, default_index, own
   facteur index --download france
   facteur index --download 22,29,35,56 --output bretagne.index
   facteur index adresses-*.csv.gz --output france.index")]
-pub struct Args {
+pub struct IndexArgs {
     /// CSV files of the Base Adresse Nationale, or Bases Adresses Locales, plain or gzipped
     #[arg(required_unless_present = "download", value_name = "FILE")]
     files: Vec<PathBuf>,
@@ -30,10 +30,10 @@ pub struct Args {
     #[arg(long, value_name = "YYYY-MM-DD")]
     date: Option<Date>,
     #[command(flatten)]
-    source: download::Args,
+    source: download::DownloadArgs,
 }
 
-pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+pub fn run(args: IndexArgs) -> anyhow::Result<ExitCode> {
     let output = args.output.map_or_else(prepare_own_index, Ok)?;
     check_output(&output, &args.files)?;
     let downloads = args.source.fetch(&output)?;

@@ -17,7 +17,7 @@ use crate::geocode::matching::{AddressList, Matcher, Prepared};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  facteur dedupe --input clients.xlsx --output groups.xlsx")]
-pub struct Args {
+pub struct DedupeArgs {
     /// A file from `facteur index`, whose base then decides between the rows that it trusts [default: none]
     #[arg(long, value_name = "FILE")]
     geocoder: Option<PathBuf>,
@@ -40,10 +40,10 @@ pub struct MatchArgs {
     #[arg(long, value_name = "NAME")]
     against_sheet: Option<String>,
     #[command(flatten)]
-    common: Args,
+    common: DedupeArgs,
 }
 
-pub fn dedupe(args: Args) -> anyhow::Result<ExitCode> {
+pub fn dedupe(args: DedupeArgs) -> anyhow::Result<ExitCode> {
     let geocoder = args.open_geocoder()?;
     let job = args.job.open::<Deduped>(true)?;
     let matcher = Matcher { gazetteer: job.gazetteer(), geocoder: geocoder.as_ref() };
@@ -95,7 +95,7 @@ pub fn match_rows(args: MatchArgs) -> anyhow::Result<ExitCode> {
     Ok(finish(&job, &counts, format_args!(", matched: {matched}")))
 }
 
-impl Args {
+impl DedupeArgs {
     fn open_geocoder(&self) -> anyhow::Result<Option<Geocoder>> {
         let Some(path) = &self.geocoder else { return Ok(None) };
         let hint = "--geocoder must be a file from `facteur index`; this command sends nothing to a service";

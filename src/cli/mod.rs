@@ -46,36 +46,36 @@ use crate::files::is_broken_pipe;
 )]
 enum Command {
     /// Run the server, for gRPC and HTTP
-    Serve(serve::Args),
+    Serve(serve::ServeArgs),
     /// Parse addresses from arguments, a file or standard input
-    Parse(parse::Args),
+    Parse(parse::ParseArgs),
     /// Parse addresses, then find their positions with a geocoder
-    Geocode(geocode::Args),
+    Geocode(geocode::GeocodeArgs),
     /// Find the address nearest to each point
-    Reverse(reverse::Args),
+    Reverse(reverse::ReverseArgs),
     /// Find the rows of a list that have the same address
-    Dedupe(matching::Args),
+    Dedupe(matching::DedupeArgs),
     /// Find each row's address in another list
     Match(matching::MatchArgs),
     /// Download the BAN or read its files, and build an index to geocode offline
-    Index(index::Args),
+    Index(index::IndexArgs),
     /// Score a model on labelled rows
-    Eval(eval::Args),
+    Eval(eval::EvalArgs),
     /// Load a running server, and measure it
-    Bench(bench::Args),
+    Bench(bench::BenchArgs),
     /// Write labelled training examples
-    Synth(synth::Args),
+    Synth(synth::SynthArgs),
     /// Fit a model directory's confidence to labelled rows
-    Calibrate(calibrate::Args),
+    Calibrate(calibrate::CalibrateArgs),
     /// Write a model's token ids and types for each text, to run it with `transformers`
-    Encode(encode::Args),
+    Encode(encode::EncodeArgs),
     /// Write a model's table of towns and postcodes
-    Gazetteer(gazetteer::Args),
+    Gazetteer(gazetteer::GazetteerArgs),
     /// Record the checksums of a model directory, so that damage is noticed
-    Checksum(checksum::Args),
+    Checksum(checksum::ChecksumArgs),
     /// Fit the weights of the geocoder's comparison
     #[command(hide = true)]
-    FitGeocoder(fit_geocoder::Args),
+    FitGeocoder(fit_geocoder::FitGeocoderArgs),
     /// Print a shell's completions
     #[command(
         after_help = "Example:\n  facteur completions bash > ~/.local/share/bash-completion/completions/facteur"

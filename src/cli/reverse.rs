@@ -30,7 +30,7 @@ const KINDS: &[(&str, Kind, &str)] = &[
   facteur reverse --input points.csv --output addresses.xlsx --radius 200")]
 #[command(mut_arg("arguments", |arg| arg.value_name("LAT,LON").help(POINTS_HELP)))]
 #[command(mut_arg("columns", |arg| arg.help(COLUMNS_HELP)))]
-pub struct Args {
+pub struct ReverseArgs {
     /// A file from `facteur index` [default: the file that FACTEUR_INDEX names, or else your own index]
     #[arg(long, alias = "geocoder", value_name = "FILE")]
     index: Option<PathBuf>,
@@ -51,7 +51,7 @@ fn radius(text: &str) -> Result<f64, Usage> {
     radius.ok_or_else(|| Usage(format!("expected metres, from 0 to {MAX_RADIUS}")))
 }
 
-pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+pub fn run(args: ReverseArgs) -> anyhow::Result<ExitCode> {
     let index = named_or_default(args.index.as_deref())?;
     args.files.output().map_or(Ok(()), |output| refuse_if_index(output, &index))?;
     let geocoder = Geocoder::open(&index)?;

@@ -25,7 +25,7 @@ const RELEASE_MEMORY_INTERVAL: Duration = Duration::from_secs(1);
     after_help = "Example:\n  facteur serve --listen 0.0.0.0:50051 --metrics-listen 0.0.0.0:9090 --threads 4\n\n\
                   SIGHUP reloads the model, the index, the certificate and the token."
 )]
-pub struct Args {
+pub struct ServeArgs {
     /// The address and port to listen on, for gRPC and HTTP
     #[arg(long, env = "FACTEUR_LISTEN", default_value = "127.0.0.1:50051", value_name = "HOST:PORT", value_parser = host_and_port)]
     listen: String,
@@ -107,7 +107,7 @@ struct SecurityFlags {
     token: TokenSource,
 }
 
-impl ServerFiles for Args {
+impl ServerFiles for ServeArgs {
     fn parser(&self) -> anyhow::Result<Parser> {
         self.engine.load_for_batches(self.batching.batch_tokens)
     }
@@ -156,7 +156,7 @@ fn origin(text: &str) -> anyhow::Result<HeaderValue> {
     origin.try_into().context(EXPECTED)
 }
 
-pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+pub fn run(args: ServeArgs) -> anyhow::Result<ExitCode> {
     // The usual soft limit is 1,024, and each connection takes one.
     rlimit::increase_nofile_limit(u64::MAX).ok();
     // A single call costs the network about as much as it does the model.
@@ -171,7 +171,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-impl Args {
+impl ServeArgs {
     fn config(&self) -> ServerOptions {
         ServerOptions {
             listen: self.listen.clone(),

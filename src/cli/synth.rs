@@ -17,7 +17,7 @@ const DEFAULT_ROWS_RATE: f64 = 0.01;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  facteur synth adresses-35.csv.gz --count 5")]
-pub struct Args {
+pub struct SynthArgs {
     /// French address files in the format of the Base Adresse Nationale, plain or .gz
     #[arg(required = true, value_name = "FILE")]
     addresses: Vec<PathBuf>,
@@ -71,7 +71,7 @@ struct ExampleWithId {
     row: LabelledRow,
 }
 
-pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+pub fn run(args: SynthArgs) -> anyhow::Result<ExitCode> {
     let parser = args.encode_for.as_deref().map(load_on_cpu).transpose()?;
     let mut encoder = parser.map(|parser| ExampleEncoder::new(parser, args.seed));
     let mut output = BufWriter::new(std::io::stdout().lock());
@@ -89,7 +89,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn examples(args: &Args) -> anyhow::Result<Box<dyn Iterator<Item = ExampleWithId>>> {
+fn examples(args: &SynthArgs) -> anyhow::Result<Box<dyn Iterator<Item = ExampleWithId>>> {
     let generator = generator(args)?;
     let anonymous = |row| ExampleWithId { id: None, row };
     Ok(match &args.judge {
@@ -101,7 +101,7 @@ fn examples(args: &Args) -> anyhow::Result<Box<dyn Iterator<Item = ExampleWithId
     })
 }
 
-fn generator(args: &Args) -> anyhow::Result<Generator> {
+fn generator(args: &SynthArgs) -> anyhow::Result<Generator> {
     ensure!(args.rows_rate.len() <= args.rows.len(), "give --rows-rate at most once for each --rows");
     let files = DataFiles {
         addresses: &args.addresses,

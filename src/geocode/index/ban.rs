@@ -20,7 +20,7 @@ const ENTRANCE: &str = "entrée";
 const MAX_FIELD_BYTES: usize = 300;
 
 /// One address, or a place with no numbers.
-pub struct Row<'a> {
+pub struct BaseRow<'a> {
     pub id: &'a str,
     pub number: Option<u32>,
     pub suffix: &'a str,
@@ -84,7 +84,7 @@ impl fmt::Display for RowFault {
 pub fn read_rows(
     path: &Path,
     input: impl Read,
-    mut take: impl FnMut(u64, Result<Row<'_>, RowFault>),
+    mut take: impl FnMut(u64, Result<BaseRow<'_>, RowFault>),
 ) -> Result<(), IndexError> {
     let unreadable = |cause: io::Error| IndexError::Read { path: path.to_owned(), cause };
     let Some(file) = BanFile::open(input).map_err(unreadable)? else { return Ok(()) };
@@ -149,7 +149,11 @@ impl Columns {
         })
     }
 
-    fn row<'a>(&self, record: &'a StringRecord, rewritten: &'a mut Rewritten) -> Result<Row<'a>, RowFault> {
+    fn row<'a>(
+        &self,
+        record: &'a StringRecord,
+        rewritten: &'a mut Rewritten,
+    ) -> Result<BaseRow<'a>, RowFault> {
         let text = |column: Option<usize>| {
             let text = cell(record, column);
             let is_valid = text.len() <= MAX_FIELD_BYTES && text.bytes().all(|byte| byte >= b' ');
@@ -182,7 +186,7 @@ impl Columns {
         let number = if self.number.is_some() { number(cell(record, self.number))? } else { None };
         let [lon, lat] = [self.lon, self.lat].map(|column| cell(record, Some(column)));
         let is_unplaced = number.is_none() && lon.is_empty() && lat.is_empty();
-        Ok(Row {
+        Ok(BaseRow {
             id,
             street: StreetFields { id: street_id, ..street },
             number,

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use uuid::Uuid;
 
-use super::ban::{Row, RowFault, read_rows};
+use super::ban::{BaseRow, RowFault, read_rows};
 use super::error::IndexError;
 use super::format::{BanIdRecord, Point, SEPARATOR, StreetFields, write_regular_id};
 use super::keys::ban_id_key;
@@ -106,7 +106,7 @@ impl IndexBuilder {
         Draft::create(path).map(drop).map_err(|cause| IndexError::Write { path: path.to_owned(), cause })
     }
 
-    fn add_row(&mut self, row: &Row, position: Point) {
+    fn add_row(&mut self, row: &BaseRow, position: Point) {
         let true_name = name_without_house(row);
         let house = HouseRow {
             number: row.number.unwrap_or(HouseRow::WHOLE_STREET),
@@ -147,7 +147,7 @@ impl IndexBuilder {
     }
 
     /// A stray will join a street with another id, so it keeps its whole id.
-    fn variant(&mut self, row: &Row, is_stray: bool) -> u32 {
+    fn variant(&mut self, row: &BaseRow, is_stray: bool) -> u32 {
         let Some(number) = row.number else { return 0 };
         self.text.clear();
         write_regular_id(row.street.id, number, &mut self.text);
@@ -169,7 +169,7 @@ impl IndexBuilder {
 }
 
 /// `Rue Cugnot`, for the house `22p5` of a street named `22P5 Rue Cugnot`. Paris has a thousand such rows.
-fn name_without_house<'a>(row: &Row<'a>) -> Option<&'a str> {
+fn name_without_house<'a>(row: &BaseRow<'a>) -> Option<&'a str> {
     let number = row.number.filter(|_| !row.suffix.is_empty())?;
     let (suffix, name) = row.street.name.strip_prefix(itoa::Buffer::new().format(number))?.split_once(' ')?;
     (suffix.eq_ignore_ascii_case(row.suffix) && name.contains(char::is_alphanumeric)).then_some(name)

@@ -1,7 +1,7 @@
 //! What tells apart the rows at one address.
 
 use super::entry::ListedAddress;
-use super::keys::hash;
+use super::hash::hash;
 use super::likeness::Difference;
 use crate::country::france::lexicon::{WordRole, meanings};
 use crate::country::label::{APPARTEMENT, BATIMENT, DESTINATAIRE, NUMERO, REP};

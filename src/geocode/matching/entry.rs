@@ -1,6 +1,6 @@
 //! What is kept of a row, so that later rows can be compared with it.
 
-use super::keys::hash;
+use super::hash::hash;
 use crate::country::Country;
 use crate::country::france::Citycode;
 use crate::country::france::cells::is_form_word;

@@ -1,20 +1,13 @@
 //! Which rows are worth comparing: those in one place, at one number, whose streets have a word that starts or ends
 //! alike. A slip spoils only one end of a word.
 
-use std::hash::{BuildHasher, Hash};
-
-use foldhash::quality::FixedState;
-
 use super::entry::ListedAddress;
+use super::hash::hash;
 use crate::country::france::lexicon::{is_link, is_street_type, is_title};
 
 const LETTERS_AT_AN_END: usize = 3;
 /// The last ones, which tell most.
 const WORDS_WITH_KEYS: usize = 3;
-
-pub fn hash(value: impl Hash) -> u64 {
-    FixedState::default().hash_one(value)
-}
 
 pub struct Keys {
     /// Of the whole entry.

@@ -7,6 +7,7 @@
 mod details;
 mod entry;
 mod expand;
+mod hash;
 mod keys;
 mod likeness;
 mod list;
