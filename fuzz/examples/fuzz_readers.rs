@@ -53,8 +53,10 @@ fn csv(bytes: &[u8]) {
     let mut columns: Vec<_> = parts.map(|name| String::from_utf8_lossy(name).into_owned()).collect();
     let has_points = columns.pop_if(|name| name.is_empty()).is_some();
     let options = ReadOptions { columns, has_points, ..ReadOptions::default() };
-    let Ok(upload) = Upload::open(table.into(), options, vec!["latitude", "result_score"]) else { return };
-    let mut output = upload.header(std::iter::empty());
+    let Ok(upload) = Upload::open(table.into(), options, vec!["latitude", "result_score"], Vec::new()) else {
+        return;
+    };
+    let mut output = upload.header();
     for rows in upload.chunks(3).into_iter().flatten().map_while(Result::ok) {
         for row in rows.iter() {
             let input = row.input();
