@@ -214,3 +214,21 @@ fn a_common_name_after_the_street_stays_out_of_the_query() {
         assert_eq!(address.query, "12 rue lecourbe 75015 paris");
     }
 }
+
+#[test]
+fn an_address_in_an_unknown_country_gets_its_fields() {
+    for parser in parsers() {
+        let address = parser.parse("221B Baker Street, London").unwrap();
+        let found = ["numero", "nom_voie", "nom_commune"].map(|label| &address.fields[label]);
+        assert_eq!(found, ["221", "Baker Street", "London"], "{}", parser.info().name);
+    }
+}
+
+/// The rows are invented, and each has a `kind` that models have got wrong.
+#[test]
+fn numbers_and_names_mostly_stay_with_what_they_belong_to() {
+    for parser in parsers() {
+        let score = score(&parser, [common::fixture("error_kinds.jsonl")]);
+        assert!(percent(score.full, score.rows) >= 93.0, "{}: {score:?}", parser.info().name);
+    }
+}

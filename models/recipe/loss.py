@@ -90,7 +90,7 @@ def loss_function(args: Namespace, student: Network, shortcuts: Shortcuts) -> Ca
 
 @torch.no_grad()
 def validate(student: Network, held_out: list[Batch], arithmetic: Arithmetic) -> tuple[float, float]:
-    """The last layer's loss for each example, and the share of examples with every primary tag and the country right."""
+    """The last layer's loss for each example, and the share with every primary tag and the country right."""
     tag_loss = TagLoss(student)
     loss = 0.0
     wrong = 0

@@ -189,16 +189,25 @@ fn town_line(parse: Parse, official: OfficialNames) -> String {
     join([&postcode, &shorten(&town, room), &ending])
 }
 
-/// As they are written, in the country's order. French short forms would mean nothing there.
+/// As they are written, in the country's order or, if that is unknown, in the text's. French short forms would mean nothing there.
 fn foreign_lines(parse: Parse) -> [String; 4] {
     let text = |label| parse.field(label).map_or("", |field| field.text);
     let rules = parse.country().map(Country::rules);
-    let has_number_first = rules.is_none_or(|rules| rules.number_before_street);
-    let street = if has_number_first { [NUMERO, REP, NOM_VOIE] } else { [NOM_VOIE, NUMERO, REP] };
+    let mut street = [NUMERO, REP, NOM_VOIE];
+    let mut town = [CODE_POSTAL, NOM_COMMUNE, ARRONDISSEMENT, CEDEX];
+    match rules {
+        Some(rules) if rules.number_before_street => {}
+        Some(_) => street = [NOM_VOIE, NUMERO, REP],
+        None => {
+            let position = |label: &&str| parse.spans().position(|span| span.label == *label);
+            street.sort_by_key(position);
+            town.sort_by_key(position);
+        }
+    }
     [
         join(street.map(text)),
         join([BP, LIEU_DIT].map(text)),
-        join([CODE_POSTAL, NOM_COMMUNE, ARRONDISSEMENT, CEDEX].map(text)),
+        join(town.map(text)),
         join([rules.and_then(|rules| rules.names.first().copied()).unwrap_or(text(PAYS))]),
     ]
 }

@@ -188,6 +188,30 @@ impl<'a> RowCells<'a> {
             spans.remove(stray);
         }
     }
+
+    /// A number that opens a street's cell is the house's, even if the cell before ends in a word such as `Appartement`.
+    pub fn restore_house_number(&self, text: SplitText, tags: &TagSet, spans: &mut [Tagged]) {
+        if self.words.is_empty() {
+            return;
+        }
+        let Some(numero) = tags.labels.iter().position(|label| label.name == NUMERO) else { return };
+        if spans.iter().any(|span| span.stretch.label == numero) {
+            return;
+        }
+        let is_street = |span: &&Tagged| tags.labels[span.stretch.label].name == NOM_VOIE;
+        let Some(street) = spans.iter().find(is_street).map(|span| span.stretch.words.start) else { return };
+        let is_house_number = |span: &&mut Tagged| {
+            let word = span.stretch.words.start;
+            tags.labels[span.stretch.label].is_secondary
+                && word + 1 == street
+                && text.words[word].kind == WordKind::Digits
+                && self.words[word].opens_cell
+                && self.are_in_one_cell(word, street)
+        };
+        if let Some(span) = spans.iter_mut().find(is_house_number) {
+            span.stretch.label = numero;
+        }
+    }
 }
 
 /// Makes the word begin or continue the label `name`, if the model has it.

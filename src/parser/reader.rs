@@ -38,6 +38,7 @@ impl SpanReader {
             probability = self.decode(model, text, is_french);
         }
         cells.drop_stray_numbers(text, tags, &mut self.spans);
+        cells.restore_house_number(text, tags, &mut self.spans);
         (&self.spans, probability)
     }
 

@@ -28,6 +28,10 @@ fn an_envelope_keeps_the_box_and_the_cedex_and_shortens_only_what_is_too_long() 
         json!(["12 BIS BOULEVARD SAINT MICHEL", "75005 PARIS"])
     );
     assert_eq!(envelope("5 Kirchweg, 10827 Berlin")[0], json!(["KIRCHWEG 5", "10827 BERLIN", "ALLEMAGNE"]));
+    assert_eq!(
+        envelope("10 Baker Street, London NW1 6XE, UK")[0],
+        json!(["10 BAKER STREET", "LONDON NW1 6XE", "UK"])
+    );
 }
 
 #[test]

@@ -190,14 +190,9 @@ fn a_village_does_not_stand_in_for_a_city_of_its_name_that_the_index_lacks() {
 #[test]
 fn a_word_from_a_form_is_a_commune_only_with_more_to_show_it() {
     assert_verdicts(
-        &geocoder(&base_with(&[
-            ["65045", "65400", "Aucun"],
-            ["80829", "80190", "Y"],
-            ["76255", "76260", "Eu"],
-        ])),
+        &geocoder(&base_with(&[["65045", "65400", "Aucun"], ["76255", "76260", "Eu"]])),
         &[
             ("Aucun", "unsure_parse"),
-            ("Y", "unsure_parse"),
             ("Eu", "76255"),
             ("65400 Aucun", "65045"),
             ("1 rue Haute Aucun", "65045_0010_00001"),

@@ -7,7 +7,7 @@ use crate::country::gazetteer::Gazetteer;
 use crate::country::label::NOM_VOIE;
 
 /// In nats. The model tags each word on its own, so one doubt about a name counts against both of its words.
-const BEFORE_A_PERSON: f32 = 3.5;
+const BEFORE_A_PERSON: f32 = 4.0;
 
 /// What to add to the weight of a reading in which `text` has this label. `next` is the few words after it.
 pub fn plausibility(gazetteer: &Gazetteer, label: &str, text: &str, next: &str) -> f32 {
