@@ -36,10 +36,10 @@ class Batch(NamedTuple):
     owners: torch.Tensor
 
     def examples(self) -> int:
-        return int(np.count_nonzero(self.ids.cpu().numpy() == BEGIN))
+        return int((self.ids == BEGIN).sum())
 
     def to(self, device: torch.device) -> "Batch":
-        return Batch(*(tensor.to(device, non_blocking=True) for tensor in self))
+        return Batch(*(tensor.to(device) for tensor in self))
 
 
 @dataclass
@@ -55,8 +55,7 @@ class Feed(IterableDataset[Batch]):
 
 
 def training_batches(args: Namespace, first_step: int) -> Iterable[Batch]:
-    feed = Feed(args, first_step)
-    return DataLoader(feed, batch_size=None, num_workers=args.workers, pin_memory=torch.cuda.is_available())
+    return DataLoader(Feed(args, first_step), batch_size=None, num_workers=args.workers)
 
 
 def batches(examples: Iterable[Example], tokens: int) -> Iterator[Batch]:

@@ -34,22 +34,19 @@ class Optimiser:
         self.matrices = list(by_shape.values())
         self.momenta = [torch.zeros_like(torch.stack(matrices)) for matrices in self.matrices]
         self.precision = torch.bfloat16 if bf16 else torch.float32
-        # A tensor, so that a recorded step reads the current value.
-        self.learning_rate = torch.zeros((), device=decayed[0].device)
 
     @torch.no_grad()
-    def step(self) -> None:
+    def step(self, learning_rate: float) -> None:
         for group in self.adam.param_groups:
-            group.update(lr=self.learning_rate, capturable=self.learning_rate.is_cuda)
+            group["lr"] = learning_rate
         self.adam.step()
         for matrices, momentum in zip(self.matrices, self.momenta, strict=True):
             gradients = torch.stack([matrix.grad for matrix in matrices if matrix.grad is not None])
             momentum.lerp_(gradients, 1 - MOMENTUM)
             updates = orthogonalised(gradients.lerp_(momentum, MOMENTUM).to(self.precision)).float()
             scale = UPDATE_SIZE * max(matrices[0].shape) ** 0.5
-            stepped = torch.stack(matrices)
-            stepped -= self.learning_rate * (WEIGHT_DECAY * stepped + scale * updates)
-            torch._foreach_copy_(matrices, stepped.unbind())
+            for matrix, update in zip(matrices, updates, strict=True):
+                matrix.mul_(1 - learning_rate * WEIGHT_DECAY).sub_(update, alpha=learning_rate * scale)
 
     def state_dict(self) -> dict[str, Any]:
         return {"adam": self.adam.state_dict(), "momenta": self.momenta}

@@ -12,7 +12,7 @@ MODELS = Path(__file__).resolve().parents[1]
 # Defaults, by what is being trained.
 FROM_SCRATCH = {"steps": 100_000, "validate_every": 1000, "rows_rate": 0.08}
 SHAPES = {
-    "small": {"layers": 4, "heads": 4, "hidden": 64, "feed_forward": 128, "learning_rate": 3e-3},
+    "small": {"layers": 3, "heads": 4, "hidden": 64, "feed_forward": 128, "learning_rate": 3e-3},
     "base": {"layers": 6, "heads": 8, "hidden": 128, "feed_forward": 256, "learning_rate": 1.5e-3},
     "wide": {"layers": 6, "heads": 8, "hidden": 128, "feed_forward": 3072, "learning_rate": 8e-4},
 }

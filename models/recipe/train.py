@@ -1,6 +1,5 @@
 """From address files to a model directory. `options.py` has the usage."""
 
-import math
 import random
 import subprocess
 import sys
@@ -14,9 +13,8 @@ from tqdm import tqdm
 
 import examples
 import network
-from batches import Batch, batches, training_batches
+from batches import batches, training_batches
 from forward import Arithmetic
-from graphs import GraphedStep
 from loss import loss_function, validate
 from network import Network
 from optimiser import Optimiser
@@ -32,20 +30,14 @@ def steps(
     args: Namespace, student: Network, shortcuts: Shortcuts, optimiser: Optimiser, progress: Progress
 ) -> Iterator[None]:
     loss = loss_function(args, student, shortcuts)
-
-    def learn(batch: Batch) -> None:
-        loss(batch).backward()
-        torch.nn.utils.clip_grad_norm_(student.parameters(), 1.0, foreach=True)
-        optimiser.step()
-        student.zero_grad()
-
-    step = GraphedStep(learn) if student.device.type == "cuda" else learn
     started = time.monotonic() - 60 * progress.minutes
     for batch in training_batches(args, progress.step):
         if progress.share_done(args) >= 1:
             return
-        optimiser.learning_rate.fill_(progress.learning_rate(args))
-        step(batch.to(student.device))
+        loss(batch.to(student.device)).backward()
+        torch.nn.utils.clip_grad_norm_(student.parameters(), 1.0, error_if_nonfinite=True, foreach=True)
+        optimiser.step(progress.learning_rate(args))
+        student.zero_grad()
         progress.step += 1
         progress.examples += batch.examples()
         progress.minutes = (time.monotonic() - started) / 60
@@ -66,8 +58,6 @@ def train(args: Namespace) -> None:
     for _ in tqdm(training, total=args.steps, initial=progress.step, disable=None):
         if progress.step % args.validate_every == 0 or progress.share_done(args) >= 1:
             loss, right = validate(student, validation, Arithmetic(args.bf16, shortcuts.int8))
-            if not math.isfinite(loss):
-                sys.exit("the loss is no longer finite; start again with a lower --learning-rate")
             if is_best := progress.note_validation(loss):
                 network.save_weights(student, shortcuts, args.output)
             save_checkpoint(args, student, optimiser, progress)
