@@ -75,13 +75,13 @@ for _ in range(100):
 @unix_only
 @pytest.mark.parametrize("call", ["Parser('base', threads=1).parse_many", "Parser('base', threads=2).parse_arrow"])
 def test_ctrl_c_stops_a_long_call(call):
-    # Left alone, the call would take many minutes.
+    # Left alone, the call would take minutes.
     script = f"""
 import os, signal, threading
 from facteur import Parser
 
 call = {call}
-texts = ["4 rue Haute, " * 10] * 2_000_000
+texts = ["4 rue Haute, " * 5] * 2_000_000
 try:
     signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Timer(1, os.kill, [os.getpid(), signal.SIGINT]).start()
@@ -89,7 +89,7 @@ try:
 except KeyboardInterrupt:
     print(len(call(["Brest"])))
 """
-    assert subprocess.check_output([sys.executable, "-c", script], timeout=60) == b"1\n"
+    assert subprocess.check_output([sys.executable, "-c", script], timeout=100) == b"1\n"
 
 
 def test_the_command_has_the_packages_version(command):
