@@ -32,7 +32,7 @@ def start(args: Namespace) -> None:
         tokenizer = new_tokenizer(args)
         student = warm_started(args, tokenizer) if args.warm_start else network.new(args, tokenizer.get_vocab_size())
         network.upgrade(student, args.query_countries.upper().split(","))
-        shortcuts = Shortcuts(args.exit_confidence, int8=True)
+        shortcuts = Shortcuts(args.exit_confidence if args.exit_confidence < 1 else None, int8=True)
     if new_labels := network.add_labels(student, labels):
         print(f"new labels: {', '.join(new_labels)}", file=sys.stderr)
     network.save(student, tokenizer, shortcuts, args.output)
