@@ -189,12 +189,13 @@ fn a_house_that_the_base_lists_as_a_street_is_in_its_true_street() {
     assert_outcomes(
         "22P5 rue Cugnot 75018 Paris => 22p5 Rue Cugnot 75018 Paris
         22p5 22P5 Rue Cugnot 75018 Paris => 22p5 Rue Cugnot 75018 Paris
-        22 rue Cugnot 75018 Paris => 22 Rue Cugnot 75018 Paris
-        42Z1 rue Neuve 75018 Paris => 42z1 Rue Neuve 75018 Paris",
+        22 rue Cugnot 75018 Paris => 22 Rue Cugnot 75018 Paris",
     );
     let id = |text| locate(&GEOCODER, text).position.unwrap().id;
     assert_eq!(id("22P5 rue Cugnot 75018 Paris"), "75118_rg16b1_00022_p5");
     assert_eq!(id("rue Cugnot 75018 Paris"), "75118_2485");
+    // The base has only `42Z1 Rue Neuve`, which must not stand for the whole street.
+    assert!(!id("300 rue Neuve 75018 Paris").contains("kem18l"));
 }
 
 #[test]

@@ -8,10 +8,10 @@ use uuid::Uuid;
 
 use super::ban::{BaseRow, RowFault, read_rows};
 use super::error::IndexError;
-use super::format::{BanIdRecord, Point, SEPARATOR, StreetFields, write_regular_id};
+use super::format::{BanIdRecord, Point, SEPARATOR, write_regular_id};
 use super::keys::ban_id_key;
 use super::reader::begins_as_an_index;
-use super::rows::{Base, HouseRow, StreetRows};
+use super::rows::{Base, HouseRow, StrayHouse, StreetRows};
 use super::storage::Storage;
 use super::writer::{IndexContents, write_index};
 use crate::draft::Draft;
@@ -118,9 +118,10 @@ impl IndexBuilder {
         }
         let town = self.base.towns.entry(row.citycode).or_default();
         self.text.clear();
-        StreetFields { name: true_name.unwrap_or(row.street.name), ..row.street }.write(&mut self.text);
-        if true_name.is_some() {
-            town.strays.push((self.text.as_str().into(), house));
+        row.street.write(&mut self.text);
+        if let Some(true_name) = true_name {
+            let listed_street = self.text.as_str().into();
+            town.strays.push(StrayHouse { listed_street, true_name: true_name.into(), house });
         } else if let Some(street) = town.streets.get_mut(self.text.as_str()) {
             return street.push(house, row.is_entrance);
         } else {

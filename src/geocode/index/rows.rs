@@ -26,8 +26,16 @@ pub struct TownRows {
     pub postal_names: IndexSet<Box<str>, RandomState>,
     /// By their `StreetFields`, as text.
     pub streets: IndexMap<Box<str>, StreetRows, RandomState>,
-    /// The houses that the base lists as streets of their own, each with its `StreetFields` as text.
-    pub strays: Vec<(Box<str>, HouseRow)>,
+    pub strays: Vec<StrayHouse>,
+}
+
+/// A house that the base lists as a street of its own.
+pub struct StrayHouse {
+    /// The `StreetFields` of that street, as text.
+    pub listed_street: Box<str>,
+    /// The name of the street that it is really in.
+    pub true_name: Box<str>,
+    pub house: HouseRow,
 }
 
 #[derive(Default)]
@@ -51,7 +59,8 @@ impl HouseRow {
 }
 
 impl TownRows {
-    /// Puts each stray in the largest street with its name and postcode. With none, the first stray starts one.
+    /// Puts each stray in the largest street with its name and postcode. With none, it stays as it is listed:
+    /// under the true name, one house would stand for the whole street, and take all of its numbers.
     pub fn adopt_strays(&mut self) {
         if self.strays.is_empty() {
             return;
@@ -62,12 +71,15 @@ impl TownRows {
         };
         let mut by_size: Vec<_> = self.streets.iter().enumerate().collect();
         by_size.sort_by_key(|(_, (_, rows))| rows.houses.len() + rows.entrances.len());
-        let mut largest: HashMap<_, _> =
+        let largest: HashMap<_, _> =
             by_size.into_iter().map(|(index, (text, _))| (key(text), index)).collect();
-        for (text, house) in self.strays.drain(..) {
-            let start_one = || self.streets.insert_full(text.clone(), StreetRows::default()).0;
-            let index = *largest.entry(key(&text)).or_insert_with(start_one);
-            self.streets[index].houses.push(house);
+        for StrayHouse { listed_street, true_name, house } in self.strays.drain(..) {
+            let (_, postcode) = key(&listed_street);
+            let street = match largest.get(&(plain_form(&true_name), postcode)) {
+                Some(&index) => &mut self.streets[index],
+                None => self.streets.entry(listed_street).or_default(),
+            };
+            street.houses.push(house);
         }
     }
 }
