@@ -100,7 +100,9 @@ fn neighbours(
 }
 
 fn between(below: NeighbouringHouse, above: NeighbouringHouse, number: u32, margin: f64) -> Estimate {
-    let share = f64::from(number - below.number) / f64::from((above.number - below.number).max(1));
+    // In a malformed index, the houses may be out of order.
+    let gap = above.number.abs_diff(below.number).max(1);
+    let share = (f64::from(number.abs_diff(below.number)) / f64::from(gap)).min(1.0);
     // As precise as the base's own points, which have seven decimals.
     let along = |axis: usize| {
         ((below.position[axis] * (1.0 - share) + above.position[axis] * share) * 1e7).round() / 1e7
