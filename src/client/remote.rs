@@ -9,7 +9,7 @@ use tonic::service::interceptor::InterceptedService;
 use tonic::transport::{Channel, ClientTlsConfig, Endpoint};
 use tonic::{Request, Status};
 
-use super::errors::{cannot_use, explain, explain_transport};
+use super::errors::{cannot_use, explain, explain_transport, retry_after_goaway};
 use super::proto::address_parser_client::AddressParserClient;
 use super::proto::{GetModelRequest, GetModelResponse};
 
@@ -70,8 +70,9 @@ impl Remote {
         let connect = async {
             let channel = self.endpoint.connect().await.map_err(|error| explain_transport(&error))?;
             let channel = InterceptedService::new(channel, self.bearer.clone());
-            let mut client = AddressParserClient::new(channel.clone());
-            let model = tokio::time::timeout(TIMEOUT, client.get_model(GetModelRequest {}))
+            let client = AddressParserClient::new(channel.clone());
+            let get_model = || async { client.clone().get_model(GetModelRequest {}).await };
+            let model = tokio::time::timeout(TIMEOUT, retry_after_goaway(get_model))
                 .await
                 .context("it does not answer")?;
             anyhow::Ok((channel, model.map_err(explain)?.into_inner()))

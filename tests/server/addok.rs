@@ -12,12 +12,12 @@ use facteur::{Model, Parser};
 use serde_json::{Value, json};
 use tonic::Code;
 
-use crate::client;
 use crate::common::{self, Folder};
 use crate::process::Server;
 use crate::raw::gzip;
 use crate::web::{JSON, Reply, request};
 use crate::webdriver::{Browser, DESKTOP};
+use crate::{client, until};
 
 const BASE: &str = include_str!("../index/base.csv");
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
@@ -171,8 +171,8 @@ fn reverse_gives_the_nearest_places_with_their_distances() {
     assert!(found(&server, "/reverse?lat=0&lon=0").is_empty());
 }
 
-#[test]
-fn bad_parameters_are_refused_in_addoks_form_and_no_url_is_logged() {
+#[tokio::test]
+async fn bad_parameters_are_refused_in_addoks_form_and_no_url_is_logged() {
     let (_folder, mut server) = serve("");
     let long = format!("/search?q={}", "tilleuls ".repeat(23));
     for (url, status, named) in [
@@ -192,7 +192,8 @@ fn bad_parameters_are_refused_in_addoks_form_and_no_url_is_logged() {
     }
     assert_eq!(get(&server, "/search?q=1 rue des tilleuls caen").status, 200);
     assert_eq!(upload(&server, "/search/csv", "adresse\n1 rue des tilleuls caen\n", &[]).status, 200);
-    assert_eq!(server.calls("search", "INVALID_ARGUMENT"), 6.0);
+    // A call is counted after its answer is sent.
+    until(|| server.calls("search", "INVALID_ARGUMENT") == 6.0).await;
     assert!(!server.get("/metrics").1.contains("tilleuls"));
     let log = server.kill();
     assert!(log.contains("search") && !log.contains("tilleuls"), "{log}");

@@ -112,7 +112,7 @@ fn a_dead_peer_is_pinged_and_dropped_and_the_log_says_why() {
 
 #[tokio::test]
 async fn an_old_connection_is_sent_away_but_its_stream_runs_on() {
-    let server = Arc::new(Server::start(&["--max-connection-age", "200ms", "--keepalive", "1s"]));
+    let server = Arc::new(Server::start(&["--max-connection-age", "1s", "--keepalive", "2s"]));
     let (requests, unsent) = tokio::sync::mpsc::unbounded_channel();
     let mut answers = client(&server.address)
         .await

@@ -14,7 +14,7 @@ use crate::{batch, client, single, soon, streamed, until, web};
 
 const LIMIT: f64 = (16 << 20) as f64;
 
-/// Sends `body` on three calls of each of `count` connections. Checks that some are refused, that the budget holds,
+/// Sends `body` on three calls of each of `count` connections. Checks that memory is refused, that the budget holds,
 /// that a well-behaved client is answered meanwhile, and that all the memory comes back.
 async fn assert_bounded(method: &str, count: usize, body: Vec<u8>, ends: bool) {
     let server = Server::start(&["--max-memory", "16MiB", "--queue-size", "1000000"]);
@@ -32,9 +32,13 @@ async fn assert_bounded(method: &str, count: usize, body: Vec<u8>, ends: bool) {
             calls.push((response, request));
         }
     }
-    until(|| server.calls(method, "RESOURCE_EXHAUSTED") > 0.0).await;
+    until(|| server.metric("memory_refusals_total") > 0.0).await;
+    // A stream's status comes after its answers, so one that is not read does not end.
+    if method != "ParseStream" {
+        until(|| server.calls(method, "RESOURCE_EXHAUSTED") > 0.0).await;
+    }
     soon(polite.parse(single(EXAMPLE))).await.unwrap();
-    assert!(server.metric("memory_refusals_total") > 0.0 && server.metric("memory_used_bytes") <= LIMIT);
+    assert!(server.metric("memory_used_bytes") <= LIMIT);
     assert_eq!(server.calls(method, "OK"), 0.0);
 
     connections.iter().for_each(|raw| raw.connection.abort());

@@ -42,8 +42,7 @@ async fn all_three_rpcs_share_a_forward_pass_and_get_the_answers_they_get_alone(
         }));
     }
     server.until_queued(texts.len()).await;
-    let mut filler = client(&server.address).await;
-    tokio::spawn(async move { filler.parse(single(&"!".repeat(1001))).await });
+    release(&server).await;
     let together = soon(try_join_all(calls)).await.unwrap();
     let largest = |bound| server.metric(&format!("batch_addresses_bucket{{le=\"{bound}\"}}"));
     assert_eq!(largest(32) - largest(16), 1.0);

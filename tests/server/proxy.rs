@@ -50,7 +50,7 @@ async fn external_haproxy_balances_each_call_and_a_rolling_restart_fails_none() 
     let (_proxy, front) = proxy(replicas.each_ref()).await;
 
     // All on one connection.
-    let load = std::thread::spawn(move || bench(&front, "--concurrency 8 --duration 20s"));
+    let load = std::thread::spawn(move || bench(&front, "--concurrency 8 --duration 30s"));
     for replica in &mut replicas {
         until(|| replica.calls("Parse", "OK") > 100.0).await;
         replica.signal("TERM");

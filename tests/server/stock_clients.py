@@ -68,7 +68,7 @@ class StockClients(unittest.TestCase):
         check()
 
     def test_unread_streams_do_not_cost_the_connection(self):
-        self.serve()
+        self.serve(FACTEUR_IDLE_TIMEOUT="1h")
         # A fixed window, so that the answers soon stop.
         options = [("grpc.enable_http_proxy", 0), ("grpc.http2.bdp_probe", 0)]
         stub = services.AddressParserStub(self.enterContext(grpc.insecure_channel(self.address, options)))

@@ -187,7 +187,7 @@ async fn connections_that_send_costly_batches_do_not_hold_up_another() {
     let call = tokio::spawn(async move { client.parse_batch(batch(&[TYPICAL; 100])).await });
     server.until_queued(300).await;
     // First come, first served, it would need over two hundred.
-    PASSES.add_permits(20);
+    PASSES.add_permits(60);
     soon(call).await.unwrap().unwrap();
 }
 

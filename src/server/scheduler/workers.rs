@@ -102,10 +102,10 @@ impl Workers {
         let Some(admitted) = parts.front().map(|job| &job.admitted) else { return };
         let arrival = admitted.arrival;
         let cost = parts.iter().map(ComputeJob::cost).sum();
-        self.metrics.queue_addresses.add(admitted.task.items() as i64);
 
         let mut state = lock(&self.state);
         let locked_at = Instant::now();
+        self.metrics.queue_addresses.add(admitted.task.items() as i64);
         if let Some(fatal) = self.fatal.get() {
             return self.refuse(parts, &fatal.clone().into());
         }
