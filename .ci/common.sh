@@ -41,6 +41,14 @@ from_conda_forge() {
     [[ -x $tools/$1/bin/$1 ]] || micromamba create --quiet --yes --prefix "$tools/$1" --channel conda-forge "$2"
 }
 
+# Installs the oldest Rust that we support, with Arm's standard library, in $tools/rust-$minimum_rust.
+minimum_rust=$(sed -n 's/^rust-version = "\(.*\)"/\1.0/p' Cargo.toml)
+install_minimum_rust() {
+    [[ -x $tools/rust-$minimum_rust/bin/rustc ]] ||
+        micromamba create --quiet --yes --prefix "$tools/rust-$minimum_rust" --channel conda-forge \
+            {rust,rust-std-aarch64-unknown-linux-gnu}="$minimum_rust"
+}
+
 # Makes every later Cargo command use the same build of the code.
 use_test_build() {
     export RUSTC_WORKSPACE_WRAPPER=$PWD/.ci/compiler CLIPPY_ARGS=--deny=warnings
