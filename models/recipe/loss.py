@@ -30,17 +30,21 @@ class TagLoss:
         self.outside = tags.index("O")
 
     def __call__(self, scores: torch.Tensor, tags: torch.Tensor) -> torch.Tensor:
-        """For each token. A word's later tokens, which are never read, learn `O`, so that they hold back no exit."""
-        targets = torch.where(tags < 0, self.outside, tags)
+        """For each token."""
+        targets = self.targets(tags)
         exact = cross_entropy(scores, targets, reduction="none")
         outside = group_loss(scores, self.is_outside)
         losses = torch.where(self.is_outside[targets], outside.lerp(exact, SECONDARY_WEIGHT), exact)
         return torch.where(tags == UNMARKED, outside, losses)
 
+    def targets(self, tags: torch.Tensor) -> torch.Tensor:
+        """A word's later tokens, which are never read, learn `O`, so that they hold back no exit."""
+        return torch.where(tags < 0, self.outside, tags)
+
     def mistakes(self, scores: torch.Tensor, tags: torch.Tensor) -> torch.Tensor:
         """Which tokens have a wrong primary tag or country."""
         best = scores.argmax(-1)
-        are_both_outside = self.is_outside[best] & self.is_outside[torch.where(tags < 0, self.outside, tags)]
+        are_both_outside = self.is_outside[best] & self.is_outside[self.targets(tags)]
         return (best != tags) & ~are_both_outside & (tags != IGNORED)
 
 
@@ -77,8 +81,8 @@ def loss_function(args: Namespace, student: Network, shortcuts: Shortcuts) -> Ca
         tags = batch.tags.flatten()
         is_text = batch.owners.flatten() != 0
         layers = list(logits(student, batch, arithmetic))
-        losses = torch.stack([weight * tag_loss(scores, tags) for weight, scores in zip(weights, layers, strict=True)])
-        total = losses.sum(0)
+        weighed = zip(weights, layers, strict=True)
+        total = torch.stack([weight * tag_loss(scores, tags) for weight, scores in weighed if weight]).sum(0)
         if teacher:
             *_, lesson = logits(teacher, batch, Arithmetic(args.bf16))
             taught = cross_entropy(layers[-1], lesson.softmax(-1), reduction="none")
