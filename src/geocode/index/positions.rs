@@ -124,3 +124,17 @@ fn past(parts: &[StreetPart], last: NeighbouringHouse, number: u32) -> Estimate 
         part: last.part,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn neighbours_that_are_out_of_order_still_give_a_position_between_them() {
+        let house = |number, lat| NeighbouringHouse { number, position: [lat, 2.0], part: 0 };
+        for number in [1, 20, 99] {
+            let [lat, _] = between(house(30, 48.0), house(10, 48.1), number, 0.0).position;
+            assert!((48.0..=48.1).contains(&lat), "{number}: {lat}");
+        }
+    }
+}

@@ -74,7 +74,7 @@ impl TownRows {
         let largest: HashMap<_, _> =
             by_size.into_iter().map(|(index, (text, _))| (key(text), index)).collect();
         for StrayHouse { listed_street, true_name, house } in self.strays.drain(..) {
-            let (_, postcode) = key(&listed_street);
+            let postcode = StreetFields::read(&listed_street).0.postcode.to_owned();
             let street = match largest.get(&(plain_form(&true_name), postcode)) {
                 Some(&index) => &mut self.streets[index],
                 None => self.streets.entry(listed_street).or_default(),
