@@ -70,6 +70,14 @@ fn a_village_or_a_former_commune_beside_the_town_tells_twin_streets_apart() {
 }
 
 #[test]
+fn a_dead_end_is_not_taken_for_the_street_that_it_is_named_after() {
+    assert_outcomes(
+        "3 rue Vitruve 75020 Paris => not trusted
+        3 square Jules Verne 75011 Paris => 3 Rue Jules Verne 75011 Paris +street +street_type",
+    );
+}
+
+#[test]
 fn a_right_postcode_is_not_overruled_to_keep_a_street_type() {
     assert_outcomes(
         "5 rue Pasteur 75015 Paris => ?5 Boulevard Pasteur 75015 Paris +street +street_type

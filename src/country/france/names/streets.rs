@@ -46,8 +46,10 @@ pub enum TypeMatch {
     Added,
     /// `rue` for `avenue`.
     OtherWay,
-    /// `rue` for `place` or `impasse`.
+    /// `rue` for `place`, or `impasse` for `rue`.
     OtherFamily,
+    /// `rue Vitruve` for `Square Vitruve`, which is named after a street that the base may lack.
+    DeadEnd,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -349,6 +351,7 @@ fn compare_types(asked: &NameSide, found: &NameSide) -> TypeMatch {
     let has_regional_type =
         |side: &NameSide| side.words[side.own.clone()].iter().any(|word| word.has(WordRole::Regional));
     let is_named_after_a_place = found.own.len() > 2 && found.is_link(found.own.start + 1);
+    let is_a_dead_end = found.type_index.is_some_and(|index| found.words[index].has(WordRole::DeadEnd));
     match (lone_type(asked), lone_type(found)) {
         (None, None) => TypeMatch::Same,
         (Some(_), None) if has_regional_type(found) => TypeMatch::Regional,
@@ -361,6 +364,7 @@ fn compare_types(asked: &NameSide, found: &NameSide) -> TypeMatch {
         (Some(WordRole::Way), Some(WordRole::Way)) | (Some(WordRole::Area), Some(WordRole::Area)) => {
             TypeMatch::OtherWay
         }
+        (Some(WordRole::Way), Some(_)) if is_a_dead_end => TypeMatch::DeadEnd,
         (Some(_), Some(_)) => TypeMatch::OtherFamily,
     }
 }

@@ -76,6 +76,8 @@ fn each_kind_of_difference_is_told_from_the_others() {
     assert_differences(&[
         ("rue Lecourbe", "Avenue Lecourbe", "type OtherWay"),
         ("rue Basse", "Ruelle Basse", "type OtherFamily"),
+        ("rue Basse", "Impasse Basse", "type DeadEnd"),
+        ("impasse Basse", "Rue Basse", "type OtherFamily"),
         ("Victor Hugo", "Avenue Victor Hugo", "type Missing"),
         ("la Robeyère", "Rue de la Robeyère", "type Hamlet, articles Missing"),
         ("route de Kerlaz", "Kerlaz", "type Added, articles Missing"),
