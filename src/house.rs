@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::country::france::lexicon::{WordRole, meanings};
 use crate::country::france::normalize;
-use crate::country::france::places::full_suffix;
+use crate::country::france::places::{full_suffix, same_suffix};
 use crate::country::label::{CODE_POSTAL, DESTINATAIRE, NOM_COMMUNE, NOM_VOIE, NUMERO, REP};
 use crate::country::plain_form;
 use crate::parser::{Parse, SpanRef};
@@ -53,6 +53,11 @@ impl<'a> House<'a> {
             .filter(|suffix| !is_country_code(parse, suffix))
             .unwrap_or(number_end..number_end);
         Some(Self { number, suffix: &text[suffix_bytes.clone()], number_bytes, suffix_bytes })
+    }
+
+    /// Whether it is one of the doors of the house with that suffix, as `12 bis A` is of `12 bis`.
+    pub fn is_door_of(&self, suffix: &str) -> bool {
+        self.suffix.split_once(' ').is_some_and(|(first, _)| same_suffix(first, suffix))
     }
 
     /// Paris numbers some entrances as in `22P5 rue Cugnot`. The parser can take such a word for a name, or cut it.

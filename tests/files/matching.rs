@@ -94,13 +94,23 @@ fn a_duplicate_that_may_be_somebody_elses_is_no_repeat() {
             "12 rue Pasteur, lieu-dit Kervran, 29000 Quimper",
             "12 rue Pasteur, lieu-dit Penhars, 29000 Quimper",
         ],
-        ["12 bis rue Pasteur 44000 Nantes", "12 bis A rue Pasteur 44000 Nantes"],
         ["Kerkstraat 12-1, 1017 GA Amsterdam", "Kerkstraat 12-3, 1017 GA Amsterdam"],
         ["rue Pasteur 44000 Nantes", "rue Pasteur 44000 Nantes"],
     ] {
         let rows = json_lines::<Value>(&run(&["dedupe", "--format", "jsonl", a, b], b"").stdout);
         assert_eq!([&rows[1]["duplicate_of"], &rows[1]["repeat_of"]], [&json!(1), &Value::Null], "{b}");
     }
+}
+
+/// The BAN lists such houses apart.
+#[test]
+fn a_second_suffix_makes_another_address() {
+    let texts =
+        ["12 bis A", "12 bis", "12 bis B", "12bis a"].map(|house| format!("{house} rue Pasteur Nantes"));
+    let rows =
+        json_lines::<Value>(&run(&["dedupe", "--format", "jsonl"], texts.join("\n").as_bytes()).stdout);
+    let duplicates: Vec<_> = rows.iter().map(|row| row["duplicate_of"].as_u64()).collect();
+    assert_eq!(duplicates, [None, None, None, Some(1)]);
 }
 
 #[test]

@@ -70,6 +70,14 @@ fn a_village_or_a_former_commune_beside_the_town_tells_twin_streets_apart() {
 }
 
 #[test]
+fn a_second_suffix_is_found_or_else_the_first() {
+    assert_outcomes(
+        "5 bis A rue Jules Verne 75011 Paris => 5bis A Rue Jules Verne 75011 Paris
+        5 bis B rue Jules Verne 75011 Paris => 5bis Rue Jules Verne 75011 Paris +suffix",
+    );
+}
+
+#[test]
 fn a_dead_end_is_not_taken_for_the_street_that_it_is_named_after() {
     assert_outcomes(
         "3 rue Vitruve 75020 Paris => not trusted

@@ -15,7 +15,7 @@ const LEAST_TELLING_NUMBER: u32 = 20;
 pub enum NumberLevel {
     SameAndHigh,
     Same,
-    /// One of the two has a suffix, and the other has none.
+    /// One of the two has a suffix, or a second one, that the other lacks.
     OtherSuffix,
     NotGiven,
     /// The street lacks it, and has lower and higher ones.
@@ -46,7 +46,7 @@ impl NumberLevel {
     fn of_house(house: &House, suffix: &str) -> Self {
         if same_suffix(house.suffix, suffix) {
             if house.number >= LEAST_TELLING_NUMBER { Self::SameAndHigh } else { Self::Same }
-        } else if house.suffix.is_empty() || suffix.is_empty() {
+        } else if house.suffix.is_empty() || suffix.is_empty() || house.is_door_of(suffix) {
             Self::OtherSuffix
         } else {
             Self::Other

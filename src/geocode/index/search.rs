@@ -137,7 +137,7 @@ impl<'a> IndexSearch<'a> {
     }
 }
 
-/// The house with that very suffix, or else with its short or long form, or else with none.
+/// The house with that very suffix, or else with its short or long form, its first word, or none.
 fn find_house<'p, 'a>(
     parts: &'p [StreetPart<'a>],
     asked: &House,
@@ -148,6 +148,7 @@ fn find_house<'p, 'a>(
         let matches = [
             house.suffix.eq_ignore_ascii_case(asked.suffix),
             same_suffix(house.suffix, asked.suffix),
+            asked.is_door_of(house.suffix),
             house.suffix.is_empty(),
         ];
         matches.iter().position(|&is_match| is_match)

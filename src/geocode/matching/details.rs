@@ -31,7 +31,7 @@ impl Details {
         let name = plain_form(name);
         // `Dupont Marie` is `Marie Dupont`, but `escalier 1 porte 2` is not `escalier 2 porte 1`.
         let addressee = words(&addressee).chain(words(&name)).map(hash).fold(0, u64::wrapping_add);
-        // The `A` of `12 bis A`, and the `3` of `Kerkstraat 12-3`. In France, `12-14` is a range.
+        // The `A` of `12 bis A`, where a model parts the two, and the `3` of `Kerkstraat 12-3`. In France, `12-14` is a range.
         let after_house = words(&suffix).skip(1).chain(words(&number).skip(1).filter(|_| entry.is_abroad));
         let town = entry.communes.is_empty().then_some(&entry.town);
         Self {
