@@ -2,15 +2,13 @@
 
 use super::error::FileError;
 use super::own_names::{CLASH_PREFIX, OwnNames};
-use super::read::{DecodeBuffers, InputFormat, InputSource, ReadOptions, Reader};
+use super::read::{DecodeBuffers, InputFormat, InputSource, ReadOptions, Reader, Signature};
 use super::rows::{Row, Rows};
 use super::value::Value;
 use super::write::{CsvWriter, free_name};
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
-/// How gzip, xlsx, xls and Parquet start.
-const OTHER_FORMATS: [&[u8]; 4] = [b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1\x15"];
 /// Several chunks are held at once, so a wide table has fewer rows in each.
 const CHUNK_CELLS: usize = 1 << 11;
 
@@ -33,7 +31,7 @@ impl Upload {
         results: Vec<&'static str>,
         added: Vec<&'static str>,
     ) -> Result<Self, FileError> {
-        if OTHER_FORMATS.iter().any(|start| bytes.starts_with(start)) {
+        if Signature::of(&bytes).is_some() {
             return Err(FileError::Content("it is compressed, a workbook or Parquet; send plain CSV".into()));
         }
         let has_byte_order_mark = bytes.starts_with(BYTE_ORDER_MARK);

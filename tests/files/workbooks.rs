@@ -124,19 +124,30 @@ fn xls_and_ods_are_read_under_any_name() {
     }
 }
 
+/// On its second sheet, the first row's numbers are stored as one run of cells, and the phone number alone.
 #[test]
-fn ods_keeps_merged_cells_and_leading_zeros() {
+fn xls_keeps_leading_zeros() {
+    let table = table(&parse("a.xls", std::fs::read(fixture("zeros.xls")).unwrap(), "").stdout);
+    assert_eq!(table[1][..6], ["0042", "12", "07300", "Tournon", "4 rue Haute", "06 12 34 56 78"]);
+    assert_eq!(table[2][..6], ["1234", "42", "29200", "Brest", "4 allée des Lilas", "+33 2 98 00 80 80"]);
+}
+
+#[test]
+fn ods_keeps_merged_cells_leading_zeros_and_times() {
     let text = |text: &str| {
         format!(r#"<table:table-cell office:value-type="string"><text:p>{text}</text:p></table:table-cell>"#)
     };
     let number = |value: &str, shown: &str| {
         text(shown).replace(r#""string""#, &format!(r#""float" office:value="{value}""#))
     };
+    let time = text("08:30").replace(r#""string""#, r#""time" office:time-value="PT08H30M00S""#);
     let street = text("4 rue Haute").replacen(' ', r#" table:number-rows-spanned="2" "#, 1);
     let rows = [
         ["Adresse", "Ville", "Tél"].map(text),
         [street, text("Caen"), number("612345678", "06 12 34 56 78")],
         ["<table:covered-table-cell/>".into(), text("Brest"), number("5", "05,00")],
+        [text("1 rue Basse"), text("Caen"), number("612345679", "+33 6 12 34 56 79")],
+        [text("2 rue Basse"), text("Caen"), time],
     ];
     let rows = rows.map(|cells| format!("<table:table-row>{}</table:table-row>", cells.concat())).concat();
     let blank_rows =
@@ -154,6 +165,7 @@ fn ods_keeps_merged_cells_and_leading_zeros() {
     let table = table(&parse("a.ods", archive.finish().unwrap().into_inner(), "").stdout);
     assert_eq!(table[1][..3], ["4 rue Haute", "Caen", "06 12 34 56 78"]);
     assert_eq!(table[2][..3], ["4 rue Haute", "Brest", "5"]);
+    assert_eq!([&table[3][2], &table[4][2]], ["+33 6 12 34 56 79", "08:30:00"]);
 }
 
 #[test]

@@ -105,8 +105,14 @@ impl Delimited {
         Ok(())
     }
 
-    /// Whether a `cell`, in a row of so many `cells`, is what lies between two stray quotes. Its separators and the
-    /// row's then make a whole row for each line, or else a quote is left over.
+    /// Whether a `cell`, in a row of so many `cells`, is really several rows that two stray quotes have joined:
+    ///
+    /// ```text
+    /// Dupont;"Le Bourg;Caen
+    /// Roux;Les Pins";Brest
+    /// ```
+    ///
+    /// It is if there are just enough separators for a whole row on each line, or if it holds a lone quote.
     fn holds_whole_rows(&self, cell: &str, cells: usize) -> bool {
         let count = |wanted: u8| memchr::memchr_iter(wanted, cell.as_bytes()).count();
         let lines = 1 + count(b'\n').max(count(b'\r'));

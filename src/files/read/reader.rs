@@ -13,6 +13,7 @@ use super::options::{InputFormat, ReadOptions};
 use super::parquet::ParquetFile;
 use super::pass::{ChunkContent, InputChunk, PassCursor, ReadPass};
 use super::records::{RecordBlock, TextRecord};
+use super::signature::Signature;
 use super::source::InputSource;
 use super::splitter::Splitter;
 use super::text::{OpenedText, TextDecoder, TextInput};
@@ -75,7 +76,7 @@ impl Reader {
                 expected_rows,
             });
         }
-        if matches!(source.head[..], [b'P', b'A', b'R', b'1', 0..b' ', ..]) {
+        if Signature::of(&source.head) == Some(Signature::Parquet) {
             options.check_for(InputFormat::Parquet)?;
             source.make_rereadable()?;
             let file = ParquetFile::open(source.file()?)?;

@@ -7,6 +7,8 @@ use std::path::Path;
 use flate2::read::MultiGzDecoder;
 use same_file::Handle;
 
+use super::signature::Signature;
+
 /// What a pipe holds.
 const HEAD_BYTES: usize = 64 << 10;
 /// By how much gzip usually shrinks a table.
@@ -79,7 +81,7 @@ impl InputSource {
     }
 
     fn is_compressed(&self) -> bool {
-        self.head.starts_with(b"\x1f\x8b")
+        Signature::of(&self.head) == Some(Signature::Gzip)
     }
 
     /// Lets it be read many times. A pipe is first copied to a private file with no name.

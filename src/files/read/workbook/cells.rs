@@ -1,6 +1,6 @@
 //! A sheet's filled cells, stored so that memory follows what the file holds, and not how far its cells reach.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::fmt::Write;
 use std::ops::Range;
 
@@ -8,7 +8,7 @@ use arrow_cast::parse::string_to_timestamp_nanos;
 use calamine::{Data, DataRef, ExcelDateTime, ExcelDateTimeType, Xlsx};
 use indexmap::IndexSet;
 
-use super::extras::InMemory;
+use super::extras::{InMemory, ShownNumbers};
 use super::number_format::NumberFormat;
 use super::texts::CellTexts;
 use crate::files::error::FileError;
@@ -57,7 +57,7 @@ impl SheetCells {
     /// Of xls and ods, the library gives no formats, so dates get the usual ones.
     pub fn of_values(
         values: &calamine::Range<Data>,
-        shown_numbers: &HashMap<(usize, u64), String>,
+        shown_numbers: &ShownNumbers,
     ) -> Result<Self, FileError> {
         use NumberFormat::{BuiltIn, General};
         let formats = vec![General, BuiltIn(14), BuiltIn(22), BuiltIn(46)];
@@ -66,15 +66,16 @@ impl SheetCells {
         let (first_row, first_column) = values.start().unwrap_or_default();
         for (row, column, value) in values.used_cells() {
             let column = first_column as usize + column;
+            let mut number = |value: f64| match shown_numbers.get(&(column, value as u64)) {
+                Some(shown) if value >= 0.0 && value.fract() == 0.0 => {
+                    CellContent::Text(cells.texts.add(shown))
+                }
+                _ => CellContent::Number(value, general),
+            };
             let content = match value {
                 Data::String(text) if text.is_empty() => continue,
-                Data::Int(value) => CellContent::Number(*value as f64, general),
-                Data::Float(value) if value.is_finite() => {
-                    match shown_numbers.get(&(column, *value as u64)) {
-                        Some(shown) if value.fract() == 0.0 => CellContent::Text(cells.texts.add(shown)),
-                        _ => CellContent::Number(*value, general),
-                    }
-                }
+                Data::Int(value) => number(*value as f64),
+                Data::Float(value) if value.is_finite() => number(*value),
                 Data::Bool(value) => CellContent::Bool(*value),
                 Data::Error(error) => CellContent::Error(cells.texts.add(&error.to_string())),
                 other => match time_of(other) {
@@ -241,10 +242,20 @@ fn time_of(value: &Data) -> Option<ExcelDateTime> {
             &format!("{year}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}")
         }
         Data::DateTimeIso(text) => text,
+        Data::DurationIso(text) => return duration_of(text),
         _ => return None,
     };
     let days = string_to_timestamp_nanos(text).ok()? as f64 / NANOSECONDS_IN_DAY + DAYS_TO_1970;
     Some(ExcelDateTime::new(days, ExcelDateTimeType::DateTime, false))
+}
+
+/// ods writes 8:30 as `PT08H30M00S`.
+fn duration_of(text: &str) -> Option<ExcelDateTime> {
+    let (hours, rest) = text.strip_prefix("PT")?.strip_suffix('S')?.split_once('H')?;
+    let (minutes, seconds) = rest.split_once('M')?;
+    let [hours, minutes, seconds] = [hours, minutes, seconds].map(|part| part.parse::<f64>().ok());
+    let days = (hours? + minutes? / 60.0 + seconds? / 3600.0) / 24.0;
+    days.is_finite().then(|| ExcelDateTime::new(days, ExcelDateTimeType::TimeDelta, false))
 }
 
 fn time_content(time: &ExcelDateTime, is_from_1904: bool, format: u32) -> CellContent {

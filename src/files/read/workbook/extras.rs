@@ -12,6 +12,9 @@ use crate::files::error::FileError;
 /// A workbook's file. Unlike a file on disk, two threads can each read it from a place of their own.
 pub type InMemory = Cursor<Bytes>;
 
+/// The numbers that are shown with more digits than their value has, such as phone numbers: by column and value.
+pub type ShownNumbers = HashMap<(usize, u64), String>;
+
 #[derive(Default)]
 pub struct Extras {
     pub merged: Vec<Dimensions>,
@@ -19,8 +22,8 @@ pub struct Extras {
     pub computed_formulas: usize,
     /// By row and column, from 0.
     pub uncomputed_formulas: HashSet<(u32, u32)>,
-    /// In ods, the numbers that are shown with a leading zero, such as phone numbers: by column and value.
-    pub shown_numbers: HashMap<(usize, u64), String>,
+    /// In xls and ods.
+    pub shown_numbers: ShownNumbers,
 }
 
 #[derive(Default)]

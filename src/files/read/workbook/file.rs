@@ -11,31 +11,37 @@ use super::cells::SheetCells;
 use super::extras::{Extras, InMemory, XlsxExtras};
 use super::features::is_xlsx;
 use super::ods::ods_extras;
+use super::xls::XlsFormats;
 use crate::files::error::FileError;
+use crate::files::read::signature::Signature;
 use crate::files::read::source::InputSource;
-
-const ZIP: &[u8] = b"PK\x03\x04";
-/// The container of an xls workbook, and of any that has a password.
-const COMPOUND_FILE: &[u8] = b"\xd0\xcf\x11\xe0";
 
 pub struct Workbook {
     pub(super) sheets: Sheets<InMemory>,
     xlsx_extras: XlsxExtras,
     ods_extras: HashMap<String, Extras>,
+    xls_formats: XlsFormats,
 }
 
 impl Workbook {
     /// `None` if it is another kind of file.
     pub fn open(source: &mut InputSource) -> Result<Option<Self>, FileError> {
-        if ![ZIP, COMPOUND_FILE].iter().any(|start| source.head.starts_with(start)) {
+        let Some(signature @ (Signature::Zip | Signature::CompoundFile)) = Signature::of(&source.head) else {
             return Ok(None);
-        }
+        };
         source.make_rereadable()?;
-        let of = |sheets| Self { sheets, xlsx_extras: XlsxExtras::default(), ods_extras: HashMap::new() };
-        if source.head.starts_with(COMPOUND_FILE) {
+        let of = |sheets| Self {
+            sheets,
+            xlsx_extras: XlsxExtras::default(),
+            ods_extras: HashMap::new(),
+            xls_formats: XlsFormats::default(),
+        };
+        if signature == Signature::CompoundFile {
             let in_context =
                 |error| FileError::Workbook(format!("{error}; if it has a password, save it with none"));
-            return Ok(Some(of(Sheets::Xls(Xls::new(in_memory(source)?).map_err(in_context)?))));
+            let file = in_memory(source)?;
+            let xls = Xls::new(file.clone()).map_err(in_context)?;
+            return Ok(Some(Self { xls_formats: XlsFormats::read(file)?, ..of(Sheets::Xls(xls)) }));
         }
         if is_xlsx(BufReader::new(source.file()?))? {
             let file = in_memory(source)?;
@@ -53,15 +59,23 @@ impl Workbook {
     }
 
     pub(super) fn read(&mut self, sheet: &str) -> Result<(SheetCells, Extras), FileError> {
-        let extras = match &mut self.sheets {
-            Sheets::Xlsx(xlsx) => return read_xlsx(xlsx, &mut self.xlsx_extras, sheet),
+        if let Sheets::Xlsx(xlsx) = &mut self.sheets {
+            return read_xlsx(xlsx, &mut self.xlsx_extras, sheet);
+        }
+        let values = self.sheets.worksheet_range(sheet)?;
+        let extras = match &self.sheets {
             Sheets::Xls(xls) => {
                 let merged = xls.merge_cells_by_sheet_name(sheet).map_err(calamine::Error::Xls)?;
-                Extras { merged, ..Extras::default() }
+                let index = xls.sheets_metadata().iter().take_while(|other| other.name != sheet).count();
+                Extras {
+                    merged,
+                    shown_numbers: self.xls_formats.shown_numbers(index, &values),
+                    ..Extras::default()
+                }
             }
             _ => self.ods_extras.remove(sheet).unwrap_or_default(),
         };
-        Ok((SheetCells::of_values(&self.sheets.worksheet_range(sheet)?, &extras.shown_numbers)?, extras))
+        Ok((SheetCells::of_values(&values, &extras.shown_numbers)?, extras))
     }
 
     /// What the library does not read of this kind of workbook.

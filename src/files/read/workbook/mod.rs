@@ -10,6 +10,7 @@ mod number_format;
 mod ods;
 mod sheet;
 mod texts;
+mod xls;
 
 pub use self::file::Workbook;
 pub use self::number_format::NumberFormat;

@@ -76,12 +76,21 @@ impl OdsSheet {
 
     fn add_text(&mut self, shown: &str) {
         let Some(number @ 1..) = self.number else { return };
-        let has_leading_zero = matches!(shown.as_bytes(), [b'0', b'0'..=b'9', ..]);
-        if has_leading_zero && shown.replace(|c: char| !c.is_ascii_digit(), "").parse() == Ok(number) {
+        if has_digits_before(shown, number) {
             for column in self.columns.clone().take(MAX_COLUMNS) {
                 self.extras.shown_numbers.insert((column as usize, number), shown.into());
             }
         }
+    }
+}
+
+/// Whether `shown` is `number` after a leading zero or a calling code, as `06 12` and `+33 6 12` are for 612.
+fn has_digits_before(shown: &str, number: u64) -> bool {
+    let digits = || shown.replace(|c: char| !c.is_ascii_digit(), "");
+    match shown.as_bytes() {
+        [b'0', b'0'..=b'9', ..] => digits().parse() == Ok(number),
+        [b'+', ..] => digits().strip_suffix(&number.to_string()).is_some_and(|code| !code.is_empty()),
+        _ => false,
     }
 }
 
