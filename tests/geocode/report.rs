@@ -1,5 +1,8 @@
 //! The report, as a file and in a browser.
 
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use flate2::read::GzDecoder;
 use serde_json::{Value, json};
 
 use crate::common::{Folder, fixture, json_lines};
@@ -47,6 +50,19 @@ fn the_report_covers_every_row_when_the_outputs_reader_stops_early() {
     assert!(child.wait().unwrap().success());
     let outcomes = json!({"house": 1, "street": 1, "town": 2000, "decided": 0, "review": 5, "rejected": 0});
     assert_eq!(data_of(&folder)["summary"]["outcomes"], outcomes);
+}
+
+#[test]
+fn phones_emails_and_accounts_stay_out_of_the_page_whatever_their_heading() {
+    let private = ["06 01 02 03 04", "zoe@example.org", "FR76 3000 6000 0112 3456 7890 189"];
+    let row = format!("{};Lebœuf;552 100 554 00013;12 rue Lecourbe 75015 Paris\n", private.join(";"));
+    let folder = Folder::with("in.csv", format!("Numéro;Contact;Compte;Nom;SIRET;Adresse\n{row}"));
+    build_index(&folder);
+    geocode(&folder, "places.index", FLAGS);
+    let column =
+        BASE64_STANDARD.decode(data_of(&folder)["tables"]["rows"]["names"].as_str().unwrap()).unwrap();
+    let names: Vec<String> = serde_json::from_reader(GzDecoder::new(&column[..])).unwrap();
+    assert_eq!(names, ["Lebœuf · 552 100 554 00013"]);
 }
 
 #[test]
