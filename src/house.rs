@@ -57,7 +57,9 @@ impl<'a> House<'a> {
 
     /// Whether it is one of the doors of the house with that suffix, as `12 bis A` is of `12 bis`.
     pub fn is_door_of(&self, suffix: &str) -> bool {
-        self.suffix.split_once(' ').is_some_and(|(first, _)| same_suffix(first, suffix))
+        self.suffix
+            .split_once(|c: char| !c.is_alphanumeric())
+            .is_some_and(|(first, _)| same_suffix(first, suffix))
     }
 
     /// Paris numbers some entrances as in `22P5 rue Cugnot`. The parser can take such a word for a name, or cut it.
@@ -72,7 +74,8 @@ impl<'a> House<'a> {
             && (1..=2).contains(&letters.len())
             && (1..=2).contains(&(suffix.len() - letters.len()))
             // Not the time in `14h30`, nor the range in `12a14`.
-            && !["h", "a", "à", "au", "et"].iter().any(|other| other.eq_ignore_ascii_case(letters));
+            && !letters.eq_ignore_ascii_case("h")
+            && !joins_numbers(letters);
         if !is_coded {
             return None;
         }
@@ -105,9 +108,9 @@ pub fn first_with_a_house<'a, Street>(
     with_houses.min_by_key(|(_, house)| house.is_none())
 }
 
-/// Whether plain words are the code of one of Corsica's departments, which looks like a number and its suffix.
-pub fn is_corsica(words: &str) -> bool {
-    words.starts_with("2a") || words.starts_with("2b")
+/// Whether a text opens with the code of one of Corsica's departments, which looks like a number and its suffix.
+pub fn is_corsica(text: &str) -> bool {
+    matches!(text.split(|c: char| !c.is_alphanumeric()).next(), Some("2a" | "2A" | "2b" | "2B"))
 }
 
 pub fn bytes_of(span: SpanRef) -> Range<usize> {
@@ -127,6 +130,11 @@ fn span_at<'a>(parse: Parse<'a>, byte: usize) -> Option<SpanRef<'a>> {
     parse.spans().find(|span| (span.byte_start..span.byte_end).contains(&byte))
 }
 
+/// As in `12 à 14` and `1, 3 et 5`.
+fn joins_numbers(text: &str) -> bool {
+    ["-", "/", ",", "&", "a", "à", "À", "au", "et"].iter().any(|link| link.eq_ignore_ascii_case(text))
+}
+
 /// The nearest since the street before, or the first of a list such as `1, 3 et 5`.
 fn number_before<'a>(parse: Parse<'a>, street: &Range<usize>) -> Option<SpanRef<'a>> {
     let mut chosen = None::<SpanRef>;
@@ -134,9 +142,7 @@ fn number_before<'a>(parse: Parse<'a>, street: &Range<usize>) -> Option<SpanRef<
     for span in parse.spans().take_while(|span| span.byte_end <= street.start) {
         let between = parse.text().get(list_end..span.byte_start).unwrap_or_default().trim();
         match span.label {
-            NUMERO
-                if chosen.is_some()
-                    && matches!(between, "-" | "/" | "," | "&" | "à" | "a" | "A" | "et" | "ET") => {}
+            NUMERO if chosen.is_some() && joins_numbers(between) => {}
             NUMERO => chosen = Some(span),
             NOM_VOIE => chosen = None,
             _ => {}
@@ -181,9 +187,9 @@ fn number_after<'a>(parse: Parse<'a>, street: &Range<usize>) -> Option<SpanRef<'
     let mut after = parse.spans().filter(|span| span.byte_start >= street.end);
     let number =
         after.find(|span| matches!(span.label, NUMERO | NOM_VOIE)).filter(|span| span.label == NUMERO)?;
-    let follows_the_town =
-        parse.spans().any(|span| span.label == NOM_COMMUNE && span.byte_end <= number.byte_start);
-    let is_department = follows_the_town && is_corsica(&parse.text()[number.byte_start..].to_lowercase());
+    let follows_the_town = (parse.spans())
+        .any(|span| span.label == NOM_COMMUNE && (street.end..number.byte_start).contains(&span.byte_start));
+    let is_department = follows_the_town && is_corsica(&parse.text()[number.byte_start..]);
     (!is_department && after.all(|span| span.label != NOM_VOIE)).then_some(number)
 }
 
@@ -211,11 +217,14 @@ fn suffix_after_number(parse: Parse, range: Range<usize>) -> Option<Range<usize>
     let text = parse.text();
     let word = first_word(text, range.clone())?;
     let next = first_word(text, word.end..range.end);
-    let is_in_a_range = text[word.clone()].eq_ignore_ascii_case("a")
+    // `12 a 14` is a range, and in `12 a 7000 Mons` only the parser can tell a suffix from `à`.
+    let may_mean_to = text[word.clone()].eq_ignore_ascii_case("a")
         && word.start > range.start
-        && next.is_some_and(|next| text[next].starts_with(|c: char| c.is_ascii_digit()));
+        && next.clone().is_some_and(|next| text[next].starts_with(|c: char| c.is_ascii_digit()));
+    let is_before_postcode =
+        next.and_then(|next| span_at(parse, next.start)).is_some_and(|span| span.label == CODE_POSTAL);
     match span_at(parse, word.start) {
-        _ if is_in_a_range => None,
+        span if may_mean_to && !(is_before_postcode && span.is_some()) => None,
         Some(span) if span.label == REP => Some(word.start..word.end.max(span.byte_end)),
         Some(span) if span.label != NUMERO => None,
         _ => looks_like_a_suffix(&text[word.clone()]).then_some(word),

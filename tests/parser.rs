@@ -134,6 +134,24 @@ fn a_house_number_is_in_its_streets_cell_or_in_one_of_its_own() {
 }
 
 #[test]
+fn a_placeholder_in_a_country_cell_is_no_country() {
+    for country in ["N/C", "n.c.", "#REF!", "Non renseigné"] {
+        let address = parse_row(&["12 rue Lecourbe"], &["75015", "Paris", country]);
+        assert_eq!(address.query, "12 rue lecourbe 75015 paris", "{country}");
+    }
+}
+
+#[test]
+fn a_street_with_no_number_does_not_take_another_streets() {
+    for first in ["rue Haute", "boulevard Voltaire", "place de la Gare", "avenue Victor Hugo"] {
+        for link in ["/", "et", "-", "angle"] {
+            let address = PARSER.parse(&format!("{first} {link} 12 avenue Foch 69006 Lyon")).unwrap();
+            assert_eq!(address.query, "12 avenue foch 69006 lyon", "{first} {link}");
+        }
+    }
+}
+
+#[test]
 fn text_outside_the_listed_cells_is_read_as_a_line() {
     let cells = [Cell { bytes: 21..26, kind: CellKind::Postcode }];
     let address =

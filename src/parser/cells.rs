@@ -86,7 +86,8 @@ pub fn stated_origin(Input { text, cells, .. }: Input) -> Option<Origin> {
     let plain = plain_words(name);
     let country = Country::from_name(name)
         .or_else(|| plain.split(' ').find(|word| word.len() > 3).and_then(Country::from_name));
-    (!is_placeholder(&plain)).then(|| country.map_or(Origin::Elsewhere, Origin::Known))
+    let is_blank = is_placeholder(name.trim()) || is_placeholder(&plain);
+    (!is_blank).then(|| country.map_or(Origin::Elsewhere, Origin::Known))
 }
 
 /// The words of one row.

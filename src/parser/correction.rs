@@ -3,9 +3,9 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::fields::citycode;
 use super::records::{AddressRecord, FieldRecord, ResultBuffers, SpanRecord, append};
 use super::{Parse, Parses};
-use crate::country::france::settle_citycode;
 use crate::country::gazetteer::Gazetteer;
 use crate::country::label::{NOM_COMMUNE, SECONDARY};
 use crate::country::{Country, MainFields};
@@ -85,11 +85,8 @@ impl Parse<'_> {
         let mut query = String::new();
         rules.write_query(&main, &mut query);
         let has_new_town = corrections.iter().any(|correction| correction.label == NOM_COMMUNE);
-        let citycode = if has_new_town {
-            settle_citycode(gazetteer, main.town, main.postcode, main.arrondissement)
-        } else {
-            record.citycode
-        };
+        let citycode =
+            if has_new_town { citycode(gazetteer, &main, record.stated_citycode) } else { record.citycode };
         let query = append(&mut buffers.values, &query);
         Parses::of_one(AddressRecord { values: 0..query.end, query, citycode, ..record }, buffers)
     }

@@ -6,6 +6,7 @@ use super::loaded::LoadedModel;
 use super::outputs::Origin;
 use super::records::{AddressRecord, FieldRecord, ResultBuffers, SpanRecord, append};
 use crate::country::france::{Citycode, settle_citycode};
+use crate::country::gazetteer::Gazetteer;
 use crate::country::label::{ARRONDISSEMENT, CEDEX, CODE_POSTAL, NOM_COMMUNE, NOM_VOIE, NUMERO, REP};
 use crate::country::{Country, MainFields, write_plain_form};
 use crate::tagging::{SplitText, TagSet, Tagged};
@@ -60,7 +61,7 @@ impl FieldWriter {
         sorted.clear();
         sorted.extend_from_slice(spans);
         sorted.sort_by_key(|span| model.label_ranks[span.stretch.label]);
-        let street = likeliest_of_several_streets(spans, tags);
+        let street = main_of_several_streets(spans, tags, country);
         let street_number = street.and_then(|street| number_of_street(spans, street, tags, country));
         let street_place = street.and_then(|street| place_of_street(spans, street, tags));
         let first_field = fields.len();
@@ -80,6 +81,7 @@ impl FieldWriter {
                 continue;
             }
             let allowed = match &*labels[label].name {
+                NOM_VOIE => street.map(|street| &spans[street..=street]),
                 NUMERO | REP => street_number,
                 CODE_POSTAL | NOM_COMMUNE | CEDEX | ARRONDISSEMENT => street_place,
                 _ => None,
@@ -111,7 +113,8 @@ impl FieldWriter {
         if let Some(country) = country.filter(|country| model.query_countries.contains(country)) {
             country.rules().write_query(&main, scratch);
         }
-        let citycode = if origin.is_abroad() { None } else { citycode(model, &main, source.stated_citycode) };
+        let citycode =
+            if origin.is_abroad() { None } else { citycode(&model.gazetteer, &main, source.stated_citycode) };
         let query = append(values, scratch);
         AddressRecord {
             text: source.text.clone(),
@@ -128,11 +131,11 @@ impl FieldWriter {
     }
 }
 
-fn citycode(model: &LoadedModel, fields: &MainFields, stated: Option<Citycode>) -> Option<Citycode> {
+pub fn citycode(gazetteer: &Gazetteer, fields: &MainFields, stated: Option<Citycode>) -> Option<Citycode> {
     let MainFields { town, postcode, arrondissement, .. } = *fields;
-    let settled = settle_citycode(&model.gazetteer, town, postcode, arrondissement);
+    let settled = settle_citycode(gazetteer, town, postcode, arrondissement);
     // A town and its postcode give the present commune, where a stated code may be a former one's.
-    settled.filter(|_| town.is_some() && postcode.is_some()).or(stated).or(settled)
+    if town.is_some() && postcode.is_some() { settled.or(stated) } else { stated.or(settled) }
 }
 
 /// The first, if several tie.
@@ -140,18 +143,20 @@ fn likeliest<'a>(spans: impl Iterator<Item = &'a Tagged>) -> Option<&'a Tagged> 
     spans.reduce(|best, next| if next.confidence > best.confidence { next } else { best })
 }
 
-/// In a text with several streets: the index of the likeliest one's span. Choosing each field on its own would make
-/// up an address, from one's number and another's street.
-fn likeliest_of_several_streets(spans: &[Tagged], tags: &TagSet) -> Option<usize> {
-    let streets = spans.iter().filter(|span| label_of(span, tags) == NOM_VOIE);
+/// In a text with several streets: the index of the likeliest that has a number, or else of the likeliest. Choosing
+/// each field on its own would make up an address, from one's number and another's street.
+fn main_of_several_streets(spans: &[Tagged], tags: &TagSet, country: Option<Country>) -> Option<usize> {
+    let streets = (0..spans.len()).filter(|&index| label_of(&spans[index], tags) == NOM_VOIE);
     if streets.clone().count() < 2 {
         return None;
     }
-    let street = likeliest(streets)?;
+    let numbered = streets.clone().filter(|&street| number_of_street(spans, street, tags, country).is_some());
+    let span_at = |index: usize| &spans[index];
+    let street = likeliest(numbered.map(span_at)).or_else(|| likeliest(streets.map(span_at)))?;
     spans.iter().position(|span| span.stretch == street.stretch)
 }
 
-/// The number and suffix beside the street at index `street`, if the text has several house numbers.
+/// The number and suffix beside the street at index `street`.
 fn number_of_street<'a>(
     spans: &'a [Tagged],
     street: usize,
@@ -159,9 +164,6 @@ fn number_of_street<'a>(
     country: Option<Country>,
 ) -> Option<&'a [Tagged]> {
     let is_number = |span: &Tagged| label_of(span, tags) == NUMERO;
-    if spans.iter().filter(|span| is_number(span)).count() < 2 {
-        return None;
-    }
     let is_other = |span: &Tagged| !matches!(label_of(span, tags), NUMERO | REP);
     let beside = if country?.rules().number_before_street {
         spans[..street].rsplit(is_other).next()?

@@ -29,6 +29,9 @@ fn two_spellings_of_an_address_are_duplicates() {
         ["3 avenue de Suffren 75007 Paris", "3-5 avenue de Sufren Paris"],
         ["5 rue Étienne Marcel 75001 Paris", "5 rue Etienne Marcel 75002"],
         ["6 boulevard du Général Leclerc 29200 Brest", "6 bd Leclerc Brest"],
+        ["12 bis A rue Pasteur 44000 Nantes", "12 B A rue Pasteur 44000 Nantes"],
+        ["12À14 RUE PASTEUR 44000 NANTES", "12 rue Pasteur 44000 Nantes"],
+        ["Paris, rue Mozart 2bis", "2 bis rue Mozart Paris"],
         ["12 rue D 59000 Lille", "12 RUE D, 59000 Lille"],
         ["BP 40 14000 Caen", "B.P. 40, 14000 Caen Cedex"],
         ["Hauptstr. 5, 10827 Berlin", "Hauptstraße 5, 10827 Berlin, Deutschland"],
@@ -48,6 +51,7 @@ fn near_misses_and_rows_with_no_address_are_not() {
         ["9 rue Poissonnière Paris", "9 rue du Faubourg Poissonnière Paris"],
         ["2 rue de Paris 93200 Saint-Denis", "2 rue de Paris 97400 Saint-Denis"],
         ["1 rue de l'Église 49500 Nyoiseau", "1 rue de l'Église 49500 Aviré"],
+        ["Rue de Nimy 12 A, 7000 Mons", "Rue de Nimy 12, 7000 Mons"],
         ["Via Roma 3, 20121 Milano", "Viale Roma 3, 20121 Milano"],
         ["Hauptstraße 5, 10827 Berlin", "Hauptstraße 5, 13158 Berlin"],
         ["Hauptstraße 12, 54595 Prüm", "Hauptstraße 12, 54595 Weinsheim"],
@@ -99,6 +103,17 @@ fn a_duplicate_that_may_be_somebody_elses_is_no_repeat() {
     ] {
         let rows = json_lines::<Value>(&run(&["dedupe", "--format", "jsonl", a, b], b"").stdout);
         assert_eq!([&rows[1]["duplicate_of"], &rows[1]["repeat_of"]], [&json!(1), &Value::Null], "{b}");
+    }
+}
+
+#[test]
+fn two_people_at_one_address_are_no_repeat_whatever_the_heading() {
+    for header in ["Patient;Adresse\n", "Locataire;Adresse\n", ""] {
+        let rows = ["Dupont", "Roux", "Roux"].map(|name| format!("{name};12 rue Pasteur 44000 Nantes\n"));
+        let folder = Folder::with("in.csv", [header, &rows.concat()].concat());
+        let rows = json_lines::<Value>(&folder.run("dedupe --input in.csv --format jsonl").stdout);
+        let repeats: Vec<_> = rows.iter().map(|row| row["repeat_of"].as_u64()).collect();
+        assert_eq!(repeats, [None, None, Some(2)], "{header}");
     }
 }
 

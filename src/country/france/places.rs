@@ -29,7 +29,14 @@ const OTHER_COUNTRIES: &str = "afrique du sud,algeria,algerie,allemagne,andorra,
 
 /// Whether two house number suffixes are the same. The BAN has both `bis` and `b`.
 pub fn same_suffix(a: &str, b: &str) -> bool {
-    short_suffix(a).eq_ignore_ascii_case(short_suffix(b))
+    let [a, b] =
+        [a, b].map(|suffix| suffix_parts(suffix).flat_map(str::bytes).map(|byte| byte.to_ascii_lowercase()));
+    a.eq(b)
+}
+
+/// The short form of each word: `b` and `A` for `bis-A`.
+pub fn suffix_parts(suffix: &str) -> impl Iterator<Item = &str> {
+    suffix.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(short_suffix)
 }
 
 /// `word` in lower case, if it is a suffix in full.
@@ -101,6 +108,7 @@ mod tests {
             same_suffix("b", "BIS")
                 && same_suffix("ter", "T")
                 && same_suffix("a", "A")
+                && same_suffix("bis-A", "b  a")
                 && same_suffix("", "")
         );
         assert!(!same_suffix("bis", "ter") && !same_suffix("q", "quinquies") && !same_suffix("", "b"));

@@ -5,12 +5,12 @@ use crate::country::Country;
 use crate::country::france::Citycode;
 use crate::country::france::cells::is_form_word;
 use crate::country::france::placeholders::is_placeholder_street;
-use crate::country::france::places::short_suffix;
+use crate::country::france::places::suffix_parts;
 use crate::country::gazetteer::PlaceKind;
 use crate::country::label::{BP, CODE_POSTAL, LIEU_DIT};
 use crate::geocode::candidate::Candidate;
 use crate::geocode::location::Location;
-use crate::geocode::official::{Kind, OfficialPlace};
+use crate::geocode::official::{Kind, OfficialPlace, house_number};
 use crate::geocode::reason::Reason;
 use crate::geocode::wanted::Wanted;
 
@@ -75,7 +75,7 @@ impl ListedAddress {
         let other_streets = wanted.lines.iter().map(|line| &*line.normal_form);
         let locality = other_streets.chain([field(LIEU_DIT)]).find(|&name| name != street);
         let number = house.as_ref().map(|house| house.number);
-        let suffix = short_suffix(house.map_or("", |house| house.suffix)).to_lowercase();
+        let suffix = suffix_parts(house.map_or("", |house| house.suffix)).collect::<String>().to_lowercase();
         let has_unknown_town = wanted.town.is_some() && wanted.places_named().next().is_none();
         let communes = if is_abroad { Vec::new() } else { communes(wanted, has_unknown_town) };
         let arrondissement = match communes[..] {
@@ -144,7 +144,7 @@ impl ListedAddress {
 
     /// As in `12b`.
     pub fn house(&self) -> String {
-        self.number.map(|number| format!("{number}{}", self.suffix)).unwrap_or_default()
+        self.number.map(|number| house_number(number, &self.suffix)).unwrap_or_default()
     }
 
     pub fn label(&self) -> String {

@@ -2,6 +2,7 @@
 
 use super::entry::{ListedAddress, words};
 use crate::country::france::lexicon::{is_link, is_title, meanings};
+use crate::country::france::places::has_unique_street_names;
 use crate::country::gazetteer::Gazetteer;
 use crate::country::plain_form;
 use crate::geocode::wanted::Wanted;
@@ -20,7 +21,11 @@ pub fn expand(parse: Parse, gazetteer: &Gazetteer) -> Vec<String> {
     let written_place = words([&entry.postcode, &entry.town]);
     let place = match &entry.communes[..] {
         // A form for each of several communes would make different addresses meet.
-        [commune] => words([commune.as_str(), &entry.former_town]),
+        [commune] => {
+            // Marseille has streets of one name in several arrondissements.
+            let arrondissement = entry.arrondissement.filter(|_| !has_unique_street_names(*commune));
+            words([arrondissement.unwrap_or(*commune).as_str(), &entry.former_town])
+        }
         [] if entry.is_abroad && !entry.postcode.is_empty() => entry.postcode.to_string(),
         _ => written_place.clone(),
     };
