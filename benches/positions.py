@@ -2,7 +2,7 @@
 
     positions.py split BASE ROWS FIT HELD_OUT    sets a third of the streets aside
     positions.py fit BASE FIT                    writes src/geocode/compare/weights.jsonl
-    positions.py words ADDRESSES...              writes src/country/france/names/street_words.txt
+    positions.py words ADDRESSES...              writes src/country/france/street_words.txt
     positions.py score BASE ROWS [--addok URL]   right, near and wrong rows, the confidence and the radius
     positions.py interpolate BASE                takes house numbers out of the base, and looks them up
 
@@ -126,7 +126,7 @@ def words(files: list[Path]) -> None:
     for most, least in zip((math.inf, *RARITIES), RARITIES, strict=False):
         listed = sorted(word for word, count in counts.items() if least <= count < most)
         paragraphs.append(textwrap.fill(" ".join(listed), 120))
-    (ROOT / "src/country/france/names/street_words.txt").write_text("\n\n".join(paragraphs) + "\n")
+    (ROOT / "src/country/france/street_words.txt").write_text("\n\n".join(paragraphs) + "\n")
 
 
 def score(base: Path, rows_path: Path, addok: str | None, work: Path) -> None:

@@ -216,6 +216,19 @@ fn a_common_name_after_the_street_stays_out_of_the_query() {
 }
 
 #[test]
+fn a_mistyped_city_stays_out_of_the_street_and_a_like_word_stays_in() {
+    for parser in parsers() {
+        for town in ["versaille", "toulouze", "montpelier", "clermont ferand", "stasbourg", "saint etiene"] {
+            let fields = parser.parse(&format!("rue des ecoles {town}")).unwrap().fields;
+            assert_eq!(fields.get("nom_commune").map(String::as_str), Some(town), "{}", parser.info().name);
+        }
+        for street in ["rue jean moulin", "rue de la grande vanne", "rue de la petite colombe"] {
+            assert_eq!(parser.parse(street).unwrap().fields["nom_voie"], street, "{}", parser.info().name);
+        }
+    }
+}
+
+#[test]
 fn an_address_in_an_unknown_country_gets_its_fields() {
     for parser in parsers() {
         let address = parser.parse("221B Baker Street, London").unwrap();

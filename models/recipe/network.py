@@ -21,7 +21,7 @@ SECONDARY_LABELS = ["destinataire", "appartement", "batiment", "lieu_dit", "pays
 LABELS = PRIMARY_LABELS + SECONDARY_LABELS
 COUNTRIES = ["FR", "BE", "CH", "LU", "DE", "NL", "ES", "IT", "other"]
 # These two must match src/country/gazetteer/hints.rs.
-HINTS_VERSION = 1
+HINTS_VERSION = 2
 TOKEN_TYPES = 160
 
 

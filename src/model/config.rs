@@ -64,7 +64,10 @@ impl Config {
     fn requirements(&self) -> [(bool, &'static str); 10] {
         let sizes = [self.hidden_size, self.intermediate_size, self.num_hidden_layers, self.type_vocab_size];
         [
-            (self.hints.is_none_or(|version| version == 1), "its hints need a later release of facteur"),
+            (
+                self.hints.is_none_or(|version| matches!(version, 1 | 2)),
+                "its hints need a later release of facteur",
+            ),
             (!self.is_decoder, "is_decoder must be false"),
             (
                 self.position_embedding_type.as_ref().is_none_or(|kind| kind == "absolute"),

@@ -22,16 +22,14 @@ impl ModelInput {
         let Self { tokenized, hints, types } = self;
         model.tokenizer.tokenize(inputs.iter().map(|input| input.text), tokenized);
         types.clear();
-        if !model.takes_hints {
-            return types.resize(tokenized.ids.len(), 0);
-        }
+        let Some(version) = model.hints_version else { return types.resize(tokenized.ids.len(), 0) };
         let accepted = inputs
             .iter()
             .zip(&tokenized.texts)
             .filter_map(|(input, text)| Some((input, text.as_ref().ok()?)));
         let texts =
             accepted.clone().map(|(input, text)| FoldedText { text: input.text, words: text.words.clone() });
-        hints.set(&model.gazetteer, &tokenized.folded, texts, hidden);
+        hints.set(&model.gazetteer, version, &tokenized.folded, texts, hidden);
         // All the tokens of a word have its type.
         types.extend(
             tokenized.token_words.iter().map(|&word| hints.word_types.get(word).copied().unwrap_or(0)),

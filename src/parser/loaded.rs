@@ -14,7 +14,8 @@ use crate::tagging::Tokenizer;
 pub struct LoadedModel {
     pub tokenizer: Tokenizer,
     pub gazetteer: Arc<Gazetteer>,
-    pub takes_hints: bool,
+    /// `None` if it takes no hints.
+    pub hints_version: Option<u32>,
     pub outputs: Outputs,
     pub label_names: Arc<Vec<LabelNames>>,
     /// Each label's place in alphabetical order.
@@ -48,7 +49,7 @@ impl LoadedModel {
         Ok(Self {
             tokenizer,
             gazetteer,
-            takes_hints: config.hints.is_some(),
+            hints_version: config.hints,
             label_names: Arc::new(names.clone().map(LabelNames::new).collect()),
             label_ranks: names
                 .clone()

@@ -48,7 +48,7 @@ impl SpanReader {
             let label = &tags.labels[*label].name;
             match &model.communes {
                 Some(communes) => communes.plausibility(label, text.slice(words)),
-                None if model.takes_hints && is_french && words.end < text.words.len() => {
+                None if model.hints_version.is_some() && is_french && words.end < text.words.len() => {
                     let next = text.slice(&(words.end..text.words.len().min(words.end + PERSON_WORDS)));
                     people::plausibility(&model.gazetteer, label, text.slice(words), next)
                 }

@@ -1,15 +1,19 @@
 //! Reads the lists of places that a gazetteer is made of. docs/training.md describes them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::files::{self, DataError, TownRow};
 use crate::country::Country;
 use crate::country::france::Citycode;
 use crate::country::france::lists::{self as france, Commune, FormerCommune, NameRow, Routing};
+use crate::country::france::places::without_arrondissement;
+use crate::country::france::rarity::Rarity;
 use crate::country::gazetteer::{GazetteerBuilder, Place, PlaceKind};
+use crate::tagging::plain_words;
 
 /// Rarer first names are as often surnames or places.
 const LEAST_BEARERS: f64 = 1000.0;
@@ -19,18 +23,25 @@ const PEOPLE_PER_POSTCODE: u32 = 700;
 /// The bytes of `gazetteer.safetensors`, from the French `lists` and a folder with a folder for each other country.
 pub fn build(lists: &Path, countries: Option<&Path>) -> anyhow::Result<Vec<u8>> {
     let mut builder = GazetteerBuilder::default();
-    add_france(&mut builder, lists)?;
+    let communes: Vec<Commune> = rows(lists, france::COMMUNES_FILE)?;
+    add_france(&mut builder, lists, &communes)?;
+    let mut words = surnames(lists)?;
     for country in Country::all().filter(|&country| country != Country::FRANCE) {
         if let Some(folder) = countries.and_then(|countries| files::country_folder(countries, country)) {
             add_towns(&mut builder, country, rows(&folder, "towns.csv")?);
+            words.extend(street_words(&folder)?);
         }
+    }
+    // `la gare` is no slip for La Garde, nor the German `gasse` for Grasse.
+    let is_word = |word: &str| words.contains(word) || Rarity::of(word) != Rarity::Unlisted;
+    for Commune { name, population, .. } in &communes {
+        builder.add_misspellings(without_arrondissement(name), population.unwrap_or(0.0) as u32, is_word);
     }
     Ok(builder.finish()?)
 }
 
-fn add_france(builder: &mut GazetteerBuilder, lists: &Path) -> Result<(), DataError> {
+fn add_france(builder: &mut GazetteerBuilder, lists: &Path, communes: &[Commune]) -> Result<(), DataError> {
     let place = |code: &str, kind| Place { country: Country::FRANCE, citycode: Citycode::new(code), kind };
-    let communes: Vec<Commune> = rows(lists, france::COMMUNES_FILE)?;
     let by_code: HashMap<_, _> =
         communes.iter().map(|commune| (commune.citycode.as_str(), commune)).collect();
     // An arrondissement goes by its city's name.
@@ -41,7 +52,7 @@ fn add_france(builder: &mut GazetteerBuilder, lists: &Path) -> Result<(), DataEr
         commune.into_iter().flat_map(|commune| commune.postcodes.split('|')).map(|code| (code, false))
     };
 
-    for Commune { citycode: code, population, .. } in &communes {
+    for Commune { citycode: code, population, .. } in communes {
         let is_arrondissement = Citycode::new(code).is_some_and(|code| code != code.city());
         let kind = if is_arrondissement { PlaceKind::Postal } else { PlaceKind::Current };
         builder.add(
@@ -92,6 +103,27 @@ fn add_towns(builder: &mut GazetteerBuilder, country: Country, towns: Vec<TownRo
             builder.add(name, place, population, postcodes.iter().map(|&code| (code, false)));
         }
     }
+}
+
+/// In plain words. None if `lists` lacks the file.
+fn surnames(lists: &Path) -> Result<HashSet<String>, DataError> {
+    let lines = files::find(lists, france::SURNAMES_FILE).map(|path| files::lines(&path)).transpose()?;
+    Ok(lines.iter().flatten().map(|(_, name)| plain_words(name)).collect())
+}
+
+/// The plain words of a country's streets. None if its `folder` has no addresses.
+fn street_words(folder: &Path) -> Result<HashSet<String>, DataError> {
+    #[derive(Deserialize)]
+    struct StreetRow {
+        street: String,
+    }
+    let mut words = HashSet::new();
+    if let Some(path) = files::find(folder, "addresses.csv") {
+        files::for_each_row(&path, |StreetRow { street }| {
+            words.extend(plain_words(&street).split(' ').map(String::from));
+        })?;
+    }
+    Ok(words)
 }
 
 /// Of the file `name` in `folder`, plain or gzipped.

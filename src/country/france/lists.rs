@@ -8,6 +8,7 @@ pub const FORMER_COMMUNES_FILE: &str = "communes_anciennes.csv";
 pub const ROUTING_FILE: &str = "laposte.csv";
 pub const CEDEX_FILE: &str = "cedex.csv";
 pub const DEPARTMENTS_FILE: &str = "departements.csv";
+pub const SURNAMES_FILE: &str = "surnames.txt";
 pub const FIRST_NAMES_FILE: &str = "first_names.csv";
 pub const SECOND_LINES_FILE: &str = "complements_sirene.txt";
 

@@ -20,6 +20,8 @@ pub mod official_names;
 pub mod people;
 pub mod placeholders;
 pub mod places;
+#[cfg(any(feature = "geocode", feature = "training"))]
+pub mod rarity;
 mod settle;
 mod short_forms;
 #[cfg(feature = "geocode")]

@@ -7,6 +7,7 @@ use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensorError};
 
 use super::format::{BUCKET_BITS, NameEntry, NameHash, PostcodeLink, TENSORS, short_name};
+use super::misspellings::misspellings;
 use super::{Place, PlaceKind};
 use crate::country::Country;
 use crate::country::france::Citycode;
@@ -14,8 +15,11 @@ use crate::tagging::plain_words;
 
 /// Postcodes have five digits at most.
 const POSTCODE_NUMBERS: usize = 100_000;
-/// The populations from which a place is a town, and a city.
-const SIZE_THRESHOLDS: [u32; 2] = [2000, 20_000];
+// From these populations, a place is a town and a city.
+const TOWN_POPULATION: u32 = 2000;
+const CITY_POPULATION: u32 = 20_000;
+/// One slip turns a shorter name into some other word too often.
+const SHORTEST_MISSPELT_NAME: usize = 5;
 
 #[derive(Default)]
 pub struct GazetteerBuilder {
@@ -45,14 +49,8 @@ impl GazetteerBuilder {
         postcodes: impl IntoIterator<Item = (&'a str, bool)>,
     ) {
         let plain = plain_words(name);
-        let mut words = plain.split_ascii_whitespace();
-        let Some(first) = words.next() else { return };
-        let mut hash = NameHash::EMPTY.then(first);
-        for word in words {
-            self.name(hash).flags |= NameEntry::CONTINUES;
-            hash = hash.then(word);
-        }
-        let listed = self.name(hash).places.entry((place.country, place.citycode));
+        let Some(listed) = self.add_name(&plain) else { return };
+        let listed = listed.places.entry((place.country, place.citycode));
         let listed = listed.or_insert(Listed { kind: place.kind, population, postcodes: BTreeSet::new() });
         listed.kind = listed.kind.min(place.kind);
         listed.population = listed.population.max(population);
@@ -65,6 +63,37 @@ impl GazetteerBuilder {
 
     pub fn add_first_name(&mut self, name: &str) {
         self.name(NameHash::of(&plain_words(name))).flags |= NameEntry::FIRST_NAME;
+    }
+
+    /// If the French commune `name` is a city, adds its misspellings, but for those that are some other name, or
+    /// whose slip gives a real word. Call it once the other names are added.
+    pub fn add_misspellings(&mut self, name: &str, population: u32, is_word: impl Fn(&str) -> bool) {
+        let plain = plain_words(name);
+        if population < CITY_POPULATION || plain.len() < SHORTEST_MISSPELT_NAME {
+            return;
+        }
+        for misspelt in misspellings(&plain) {
+            let is_name = self.names.contains_key(&NameHash::of(&misspelt).key());
+            let mut pairs = misspelt.split(' ').zip(plain.split(' '));
+            let makes_a_word = pairs.any(|(typed, meant)| typed != meant && is_word(typed));
+            if !is_name
+                && !makes_a_word
+                && let Some(listed) = self.add_name(&misspelt)
+            {
+                listed.flags |= NameEntry::MISSPELT_CITY;
+            }
+        }
+    }
+
+    /// `None` if it has no word.
+    fn add_name(&mut self, plain_name: &str) -> Option<&mut ListedName> {
+        let mut words = plain_name.split_ascii_whitespace();
+        let mut hash = NameHash::EMPTY.then(words.next()?);
+        for word in words {
+            self.name(hash).flags |= NameEntry::CONTINUES;
+            hash = hash.then(word);
+        }
+        Some(self.name(hash))
     }
 
     fn name(&mut self, hash: NameHash) -> &mut ListedName {
@@ -86,7 +115,8 @@ impl GazetteerBuilder {
                 entries += 1;
             }
             for ((country, citycode), Listed { kind, population, postcodes: links }) in places {
-                let size = SIZE_THRESHOLDS.iter().filter(|&&least| population >= least).count();
+                let size =
+                    [TOWN_POPULATION, CITY_POPULATION].iter().filter(|&&least| population >= least).count();
                 let NameEntry(entry) = NameEntry::new(Place { country, citycode, kind }, size as u32);
                 buckets[bucket].push([fingerprint, entry | std::mem::take(&mut flags)]);
                 links

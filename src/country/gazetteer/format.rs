@@ -53,7 +53,7 @@ impl NameHash {
     }
 }
 
-/// What is known of a name. From the lowest bit: a citycode (17 bits), a country (4), a kind (2), a size (2), and two flags.
+/// What is known of a name. From the lowest bit: a citycode (17 bits), a country (4), a kind (2), a size (2), and three flags.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct NameEntry(pub u32);
 
@@ -62,6 +62,8 @@ impl NameEntry {
     pub const CONTINUES: u32 = 1 << 25;
     /// On a name's first entry: it is a person's first name.
     pub const FIRST_NAME: u32 = 1 << 26;
+    /// On a name's only entry, which has no kind: it is a French city's name, mistyped.
+    pub const MISSPELT_CITY: u32 = 1 << 27;
     /// Kind 0 is an entry that only carries flags.
     const KINDS: [PlaceKind; 3] = [PlaceKind::Current, PlaceKind::Former, PlaceKind::Postal];
 

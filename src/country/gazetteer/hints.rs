@@ -1,6 +1,7 @@
 //! Turns what the gazetteer knows of each word into a token type, for the model to read.
 //!
 //! Models are trained on these numbers, so a change here is a new `hints` version in `config.json`.
+//! From version 2, a city's name is also known when it is mistyped.
 
 use std::cmp::Reverse;
 use std::iter::successors;
@@ -9,7 +10,7 @@ use std::ops::Range;
 use super::format::NameEntry;
 use super::mentions::{FoldedText, Mentions, NameMention, PostcodeMention};
 use super::tables::Tables;
-use super::{Gazetteer, PlaceKind};
+use super::{Gazetteer, PlaceKind, Size};
 use crate::country::{Country, MAX_COUNTRIES};
 use crate::tagging::{Folded, WordKind};
 
@@ -80,6 +81,7 @@ impl Hints {
     pub fn set<'a>(
         &mut self,
         gazetteer: &Gazetteer,
+        version: u32,
         folded: &Folded,
         texts: impl Iterator<Item = FoldedText<'a>> + Clone,
         hidden: &Range<usize>,
@@ -98,7 +100,7 @@ impl Hints {
                 self.postcodes.push(KnownPostcode { mention: mention.clone(), serves_a_place: false });
             }
             self.mark_words(tables, folded, names.clone());
-            self.list_places(tables, names);
+            self.list_places(tables, names, version >= 2);
             self.mark_places();
             self.mark_departments(folded, &text);
             self.mark_postcodes(tables);
@@ -121,12 +123,13 @@ impl Hints {
     }
 
     /// Lists the places whose names start with one of `first_words`.
-    fn list_places(&mut self, tables: &Tables, first_words: Range<usize>) {
+    fn list_places(&mut self, tables: &Tables, first_words: Range<usize>, with_misspelt: bool) {
         let names = &self.mentions.names;
         self.places.clear();
         for first_word in &names[first_words] {
             for name in successors(Some(first_word), |name| Some(&names[name.longer?])) {
-                if name.first_entry.kind().is_some() {
+                let is_misspelt = with_misspelt & name.first_entry.has(NameEntry::MISSPELT_CITY);
+                if name.first_entry.kind().is_some() | is_misspelt {
                     let (entry, postcode) = served(tables, &self.postcodes, &name.entries).unzip();
                     let entry = entry.unwrap_or(name.first_entry);
                     self.places.push(KnownPlace { words: name.words.clone(), entry, postcode });
@@ -235,11 +238,13 @@ impl ShortNames {
 }
 
 /// From 0 to 5: a French village, town or city; another French name; a small or a large place abroad.
+/// An entry with no kind is a misspelt city.
 fn class(entry: NameEntry) -> u8 {
     match entry.kind() {
         _ if entry.country() != Some(Country::FRANCE) => 4 + entry.size().min(1),
         Some(PlaceKind::Current) => entry.size(),
-        _ => 3,
+        Some(PlaceKind::Former | PlaceKind::Postal) => 3,
+        None => Size::City as u8,
     }
 }
 
@@ -248,11 +253,15 @@ mod tests {
     use super::*;
 
     fn hints(text: &str, hidden: Range<usize>) -> Hints {
+        hints_of_version(2, text, hidden)
+    }
+
+    fn hints_of_version(version: u32, text: &str, hidden: Range<usize>) -> Hints {
         let mut folded = Folded::default();
         folded.push(text, true);
         let mut hints = Hints::default();
         let texts = [FoldedText { text, words: 0..folded.words.len() }];
-        hints.set(Gazetteer::built_in(), &folded, texts.into_iter(), &hidden);
+        hints.set(Gazetteer::built_in(), version, &folded, texts.into_iter(), &hidden);
         hints
     }
 
@@ -273,6 +282,13 @@ mod tests {
             AGREED_COUNTRY + Country::from_code("BE").unwrap().0
         );
         assert_eq!(hints("07000 Mons", 0..0).end_types[0], GUESSED_COUNTRY);
+    }
+
+    #[test]
+    fn a_misspelt_city_reads_as_the_city_from_version_2_and_is_no_place() {
+        assert_eq!(hints("Versaille", 0..0).word_types, hints("Versailles", 0..0).word_types);
+        assert_eq!(hints_of_version(1, "Versaille", 0..0).word_types, [0]);
+        assert_eq!(Gazetteer::built_in().named("Versaille").count(), 0);
     }
 
     #[test]

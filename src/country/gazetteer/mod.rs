@@ -7,6 +7,8 @@ mod builder;
 mod format;
 mod hints;
 mod mentions;
+#[cfg(feature = "training")]
+mod misspellings;
 mod place;
 mod tables;
 

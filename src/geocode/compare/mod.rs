@@ -29,9 +29,10 @@ use super::reason::Reason;
 use super::wanted::{InText, StreetLine, Wanted};
 use crate::country::france::departments::department_of_citycode;
 use crate::country::france::names::{
-    Gap, Rarity, SharedWords, Spelling, StreetMatch, StreetName, TypeMatch, compare_streets,
+    Gap, SharedWords, Spelling, StreetMatch, StreetName, TypeMatch, compare_streets,
 };
 use crate::country::france::normalize;
+use crate::country::france::rarity::Rarity;
 use crate::country::gazetteer::Size;
 use crate::country::label::{CODE_POSTAL, NOM_COMMUNE, NOM_VOIE, NUMERO};
 use crate::house::House;

@@ -11,7 +11,8 @@ use serde::{Deserialize, Serialize};
 
 use super::number::NumberLevel;
 use super::place::{PostcodeLevel, TownLevel};
-use crate::country::france::names::{Articles, Gap, Rarity, Spelling, TypeMatch};
+use crate::country::france::names::{Articles, Gap, Spelling, TypeMatch};
+use crate::country::france::rarity::Rarity;
 use crate::country::gazetteer::Size;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::street::StreetLine;
 use crate::country::france::lexicon::{WordRole, is_link, meanings};
-use crate::country::france::names::Rarity;
+use crate::country::france::rarity::Rarity;
 use crate::country::france::{Citycode, normalize};
 use crate::country::gazetteer::{Gazetteer, PlaceKind, Size};
 use crate::country::label::{BATIMENT, DESTINATAIRE, LIEU_DIT, NOM_COMMUNE};

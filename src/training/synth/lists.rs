@@ -110,7 +110,7 @@ fn add_words(sources: &mut CountrySources, folder: &mut Folder, split: Split) ->
             &first_name.name,
         );
     }
-    for surname in split.surnames(folder.lines("surnames.txt")?) {
+    for surname in split.surnames(folder.lines(france::SURNAMES_FILE)?) {
         sources.phrases.add("surname", 1.0, &surname);
     }
     for po_box in folder.lines("po_boxes.txt")? {

@@ -4,7 +4,6 @@
 //! sums up the pairs and the words that are left.
 
 mod pairing;
-mod rarity;
 mod spelling;
 mod streets;
 #[cfg(test)]
@@ -13,7 +12,6 @@ mod towns;
 mod words;
 
 pub use self::pairing::Spelling;
-pub use self::rarity::Rarity;
 pub use self::streets::{Articles, Gap, StreetMatch, TypeMatch, compare_streets};
 pub use self::towns::{TownMatch, compare_towns};
 pub use self::words::{SharedWords, StreetName};

@@ -5,13 +5,13 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::rarity::Rarity;
 use super::spelling::{
     differs_by_a_double_letter, is_abbreviation, is_contraction, is_cut_from, is_initial_of, is_slip,
     singular, sounds_the_same,
 };
 use super::words::{NameWord, StreetName};
 use crate::country::france::lexicon::WordRole;
+use crate::country::france::rarity::Rarity;
 use crate::country::gazetteer::Gazetteer;
 
 /// How many words of each name may be written as one: `delattre`, `la fayette`, `a la croix`.

@@ -5,10 +5,10 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::pairing::{NameSide, Pairing, Spelling};
-use super::rarity::Rarity;
 use super::words::{NameWord, SharedWords, StreetName};
 use crate::country::france::lexicon::{WordRole, other_names_of};
 use crate::country::france::people::is_a_person;
+use crate::country::france::rarity::Rarity;
 use crate::country::gazetteer::Gazetteer;
 
 const MAX_WORDS_OF_A_PERSON: usize = 3;

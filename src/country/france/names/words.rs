@@ -3,12 +3,12 @@
 use std::cell::OnceCell;
 use std::ops::Range;
 
-use super::rarity::Rarity;
 use super::spelling::sound_of;
 use crate::country::france::ROMAN_NUMERALS;
 use crate::country::france::lexicon::{Meaning, WordRole, meanings};
 use crate::country::france::normalize::ORDINALS;
 use crate::country::france::numbers::{UNITS, number_in_words};
+use crate::country::france::rarity::Rarity;
 use crate::country::gazetteer::Gazetteer;
 use crate::country::write_plain_form;
 
