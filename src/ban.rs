@@ -9,6 +9,8 @@ use flate2::bufread::MultiGzDecoder;
 
 /// What R and databases write in an empty cell.
 const NO_VALUE: [&str; 2] = ["NA", "NULL"];
+/// The published files have semicolons, and a spreadsheet may save them with any of these.
+pub const SEPARATORS: [u8; 4] = *b";,\t|";
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 const BUFFER_BYTES: usize = 1 << 17;
 
@@ -106,9 +108,9 @@ fn decompressed<'a>(input: impl Read + 'a) -> io::Result<Box<dyn BufRead + 'a>> 
     Ok(Box::new(input))
 }
 
-/// The published files have semicolons, and a spreadsheet may save them otherwise. No column's name holds any of these.
+/// No column's name holds a separator.
 fn delimiter(start: &[u8]) -> u8 {
-    start.iter().copied().find(|byte| b";,\t|".contains(byte)).unwrap_or(b';')
+    start.iter().copied().find(|byte| SEPARATORS.contains(byte)).unwrap_or(b';')
 }
 
 /// Empty if the file lacks the column.
@@ -125,5 +127,6 @@ pub fn without_decimal(text: &str) -> &str {
 /// A spreadsheet reads a code as a number, and drops its first zero.
 pub fn with_leading_zero(code: &str) -> Cow<'_, str> {
     let code = without_decimal(code);
-    if code.len() == 4 { format!("0{code}").into() } else { code.into() }
+    let has_lost_it = code.len() == 4 && code.bytes().all(|byte| byte.is_ascii_digit());
+    if has_lost_it { format!("0{code}").into() } else { code.into() }
 }

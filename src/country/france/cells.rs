@@ -2,6 +2,7 @@
 
 use super::is_street_type;
 use super::lexicon::is_link;
+use super::places::full_suffix;
 use crate::tagging::plain_words;
 
 const SHORT_STREET_TYPES: [&str; 8] = ["av", "ave", "bd", "bld", "ch", "imp", "pl", "rte"];
@@ -68,7 +69,7 @@ pub fn is_house_number(value: &str) -> bool {
 }
 
 pub fn is_suffix(value: &str) -> bool {
-    value.len() == 1 || is_one_of(value, &["bis", "ter", "quater"])
+    value.len() == 1 || full_suffix(value).is_some()
 }
 
 /// Whether a plain word is more likely an answer on a form, or the start of a street, than the commune of that name.

@@ -1,12 +1,12 @@
 //! What the example generator needs to know of France, besides `phrases.txt`.
 
 use super::ROMAN_NUMERALS;
+use super::departments::department_of_citycode;
 use crate::tagging::plain_words;
 
 /// The number of the department, which has three digits overseas.
 pub fn department_of(postcode: &str) -> &str {
-    let digits = if postcode.starts_with("97") || postcode.starts_with("98") { 3 } else { 2 };
-    postcode.get(..digits).unwrap_or_default()
+    department_of_citycode(postcode).unwrap_or_default()
 }
 
 /// `2A` or `2B`, which look like a house number with its suffix. `None` outside Corsica.

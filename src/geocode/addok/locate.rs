@@ -190,8 +190,8 @@ impl AddokSearch<'_> {
     /// addok gives the street alone for a suffix that it lacks, and for a number that the parse's query did not have.
     fn of_the_house(&self, location: &Location) -> Vec<AddokQuery> {
         let (Some(best), Some(house)) = (best_fit(location), self.house(location)) else { return Vec::new() };
-        let has_it = best.number.len() > house.number.to_string().len()
-            || (house.suffix.is_empty() && !best.number.is_empty());
+        let hit_has_suffix = best.number.len() > house.number.to_string().len();
+        let has_it = hit_has_suffix || (house.suffix.is_empty() && !best.number.is_empty());
         let numbers = [house_number(Some(&house)), format!("{} ", house.number)];
         let unsent =
             numbers.iter().filter(|number| !has_it && !self.wanted.parse.query().starts_with(*number));

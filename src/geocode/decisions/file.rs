@@ -11,11 +11,11 @@ use serde::Serialize;
 
 use super::decision::{Choice, ChosenPlace, Decision};
 use super::error::{DecisionsError, FORMAT, LineFault, MAX_BYTES};
+use crate::ban::{SEPARATORS, with_leading_zero};
 use crate::tagging::plain_words;
 
 const COLUMNS: [&str; 7] = ["address", "decision", "id", "label", "lat", "lon", "format"];
 const DECISIONS: [&str; 3] = ["place", "position", "reject"];
-const SEPARATORS: [u8; 4] = *b";,\t|";
 /// A few titles may come before the header.
 const HEADER_WITHIN: usize = 20;
 /// The latitudes and longitudes of each part of France that could be typed the wrong way round. The Pacific's longitudes
@@ -165,19 +165,15 @@ impl DecisionColumns {
         let choice = match decision.to_ascii_lowercase().as_str() {
             "place" if id.is_empty() => return Err(LineFault::NoId),
             "place" if !lat.is_empty() || !lon.is_empty() => return Err(LineFault::PlaceAndPosition),
-            "place" => Choice::Place(ChosenPlace { id: with_leading_zero(id), label: label.to_owned() }),
+            "place" => {
+                Choice::Place(ChosenPlace { id: with_leading_zero(id).into(), label: label.to_owned() })
+            }
             "position" => position(lat, lon)?,
             "reject" => Choice::Reject,
             _ => return Err(LineFault::UnknownDecision),
         };
         Ok(Decision { line, address: address.to_owned(), choice, other_cells: self.other_cells(cells) })
     }
-}
-
-/// A spreadsheet takes the town `07324` for the number 7324.
-fn with_leading_zero(id: &str) -> String {
-    let has_lost_it = id.len() == 4 && id.bytes().all(|byte| byte.is_ascii_digit());
-    if has_lost_it { format!("0{id}") } else { id.to_owned() }
 }
 
 fn position(lat: &str, lon: &str) -> Result<Choice, LineFault> {

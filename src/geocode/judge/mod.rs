@@ -63,7 +63,8 @@ pub fn judge<'a, Error>(
     Ok(untrusted(wanted, reason, &best_centres, candidates))
 }
 
-/// Of a corner's two streets, the first with a house is trusted, if the other is beside it or is no address of its own.
+/// `12 rue Haute, angle rue Basse` gives the street that has the house. The text is refused if its other street is
+/// found far from that one, or is not found and has a house number too.
 fn choose_street<'r, 'a>(
     wanted: &Wanted,
     rankings: &'r [Ranking<'a>],

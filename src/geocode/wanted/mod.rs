@@ -201,8 +201,8 @@ impl<'a> Wanted<'a> {
         codes
     }
 
-    /// It is one if it is no postcode of the town that the text names. Unless `cedex` is written, so is an
-    /// arrondissement's code that is also a cedex code of its city: `75106` is the 6th, and sorts mail for the 14th.
+    /// Reads the postcode as an INSEE code, if it is the town's code and not its postcode: `29019 Brest`.
+    /// `75106` is both the 6th arrondissement's code and a cedex code of the 14th. It is the latter only with `cedex`.
     fn read_postcode_as_citycode(&self) -> Option<Citycode> {
         let code = Citycode::new(self.postcode?)?;
         let is_of_its_city = |place: Place| code != code.city() && place.city() == Some(code.city());
