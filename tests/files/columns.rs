@@ -11,6 +11,47 @@ fn text(table: &str, flags: &str) -> String {
 }
 
 #[test]
+fn a_row_that_leaves_the_main_columns_empty_is_read_from_the_others() {
+    for (table, expected) in [
+        (
+            "Adresse;CP;Ville;Département\n2 rue Haute;;Valence;16\n4 rue Haute;14000;Caen;14",
+            "2 rue Haute | Valence | 16",
+        ),
+        ("Adresse;CP;Ville;Département\n4 rue Haute;14000;Caen;14", "4 rue Haute | 14000 | Caen"),
+        (
+            "Adresse complète;Rue;CP;Ville\n3 rue de Siam 29200 Brest;;29200;Brest\n4 rue Haute 14000 Caen;4 rue Haute;14000;Caen",
+            "3 rue de Siam | 29200 | Brest",
+        ),
+        (
+            "Rue;CP Ville;CP;Ville\n3 rue de Siam;29200 Brest;;\n4 rue Haute;14000 Caen;14000;Caen",
+            "3 rue de Siam | 29200 Brest",
+        ),
+        (
+            "Nom;N°;Rue;CP;Ville\nA;12;rue de Siam;29200;Brest\nB;4;4 rue Haute;14000;Caen",
+            "12 rue de Siam | 29200 | Brest",
+        ),
+        (
+            "Nom;N°;Rue;Ville\nA;12 bis;12 rue de Siam;Brest\nB;4;rue Haute;Caen\nC;9;rue Basse;Caen\nD;2;rue Neuve;Caen",
+            "12 bis rue de Siam | Brest",
+        ),
+        (
+            "numero;rep;rue;ville\n5;bc;Rue de Madrid;Paris\n6;B;Rue Lecourbe;Paris",
+            "5 bc Rue de Madrid | Paris",
+        ),
+    ] {
+        assert_eq!(text(table, ""), expected);
+    }
+}
+
+#[test]
+fn a_distance_and_the_country_of_something_else_are_no_part_of_the_address() {
+    for (heading, value) in [("Dist", "12"), ("Pays du passeport", "Maroc")] {
+        let table = format!("Adresse;CP;Ville;{heading}\n4 rue Haute;14000;Caen;{value}");
+        assert_eq!(text(&table, ""), "4 rue Haute | 14000 | Caen");
+    }
+}
+
+#[test]
 fn every_part_of_the_address_is_found_and_put_in_postal_order() {
     for (table, expected) in [
         ("Nom;Adresse;CP;Ville\nA;Chantilly;32000;Auch", "Chantilly | 32000 | Auch"),

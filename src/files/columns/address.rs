@@ -15,6 +15,8 @@ pub struct AddressColumn {
     pub role: Role,
     /// What a bare value needs before it.
     pub keyword: Option<&'static str>,
+    /// Other columns say the same, so it is read only in a row that leaves them empty.
+    pub is_spare: bool,
     /// How much its heading speaks for suffixes.
     suffix_weight: i32,
 }
@@ -23,11 +25,11 @@ impl AddressColumn {
     pub fn new(index: usize, role: Role, heading: &Heading) -> Self {
         let takes_keyword = matches!(role, Role::Complement | Role::PostBox | Role::Cedex);
         let keyword = heading.keyword.filter(|_| takes_keyword);
-        Self { index, role, keyword, suffix_weight: heading.weights.of(Role::Suffix) }
+        Self { index, role, keyword, is_spare: false, suffix_weight: heading.weights.of(Role::Suffix) }
     }
 
     pub fn with_no_heading(index: usize, role: Role) -> Self {
-        Self { index, role, keyword: None, suffix_weight: 0 }
+        Self { index, role, keyword: None, is_spare: false, suffix_weight: 0 }
     }
 }
 
@@ -73,8 +75,19 @@ impl AddressColumns {
         self.0.iter().filter(may_hold_suffixes).map(|column| column.index)
     }
 
+    /// Those that are read in every row.
+    pub(super) fn main_columns(&self) -> impl Iterator<Item = &AddressColumn> {
+        self.0.iter().filter(|column| !column.is_spare)
+    }
+
+    /// Of the main columns.
     pub fn indexes(&self) -> impl Iterator<Item = usize> {
-        self.0.iter().map(|column| column.index)
+        self.main_columns().map(|column| column.index)
+    }
+
+    /// Whether any row may need that column, even a spare one.
+    pub fn may_read(&self, index: usize) -> bool {
+        self.0.iter().any(|column| column.index == index)
     }
 
     pub fn contains(&self, index: usize) -> bool {
@@ -104,6 +117,6 @@ impl AddressColumns {
                 format!("{}={}", role.name(), index + 1)
             }
         };
-        self.0.iter().map(argument).collect()
+        self.main_columns().map(argument).collect()
     }
 }

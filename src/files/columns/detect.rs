@@ -329,6 +329,15 @@ impl<'a> PossibleAddress<'a> {
         }
     }
 
+    /// Whether a redundant column can stand in for the others, in a row that leaves them empty.
+    fn may_be_spare(&self, column: &CandidateColumn) -> bool {
+        match column.role {
+            Role::FullAddress | Role::PostcodeAndTown => true,
+            Role::Department => self.has(Role::Town),
+            _ => false,
+        }
+    }
+
     /// Of two that tie, the first is the better.
     fn has_better(&self, column: &CandidateColumn) -> bool {
         let rank = |own: &CandidateColumn| (own.score, Reverse(own.index));
@@ -337,12 +346,17 @@ impl<'a> PossibleAddress<'a> {
 
     /// Lines go by their numbers. Of several towns or countries, the likeliest comes first.
     fn columns(&self) -> AddressColumns {
-        let mut columns: Vec<_> = self.all().filter(|column| !self.is_redundant(column)).collect();
+        let mut columns: Vec<_> =
+            self.all().filter(|column| !self.is_redundant(column) || self.may_be_spare(column)).collect();
         columns.sort_by_key(|column| {
             let rank = if column.role >= Role::PostcodeAndTown { -column.score } else { 0 };
             (rank, column.heading().numbers.last(), column.index)
         });
-        let column = |own: CandidateColumn| AddressColumn::new(own.index, own.role, own.heading());
+        let column = |own: CandidateColumn| {
+            let mut column = AddressColumn::new(own.index, own.role, own.heading());
+            column.is_spare = self.is_redundant(&own);
+            column
+        };
         AddressColumns::in_postal_order(columns.into_iter().map(column).collect())
     }
 }

@@ -9,7 +9,7 @@ use super::codes::{
 };
 use super::names::same_name;
 use super::role::Role;
-use super::suffixes::{is_stray_complement, is_stray_suffix, place_for_suffix};
+use super::suffixes::{is_stray_complement, is_stray_suffix, place_for_suffix, split_suffix};
 use crate::country::Country;
 use crate::country::france::Citycode;
 use crate::country::france::cells::{
@@ -73,11 +73,17 @@ impl AddressColumns {
         let stray_cell = stray_suffix.map(&value_of);
         let suffix = stray_cell.as_deref().map_or(suffix, str::trim);
 
+        let lacks_street =
+            || [Role::Line, Role::Street].into_iter().all(|role| first_filled(role).is_empty());
         let mut last_role = None;
         for column in &self.0 {
             let cell = value_of(column.index);
             let value = without_zero_decimals(cell.trim());
             let is_read = match column.role {
+                Role::FullAddress if column.is_spare => lacks_street(),
+                Role::PostcodeAndTown if column.is_spare => {
+                    place.postcode.is_empty() && place.town.is_empty()
+                }
                 Role::Number => !is_number_last,
                 Role::Complement => stray_suffix != Some(column.index),
                 Role::Suffix => last_role == Some(Role::Number) && value == suffix,
@@ -101,9 +107,7 @@ impl AddressColumns {
                 _ => value.into(),
             };
             // Without its `inconnue`, the row would pass for a town alone, and be trusted at the centre.
-            let is_unknown_street = column.role.is_street()
-                && says_unknown(&value)
-                && [Role::Line, Role::Street].into_iter().all(|role| first_filled(role).is_empty());
+            let is_unknown_street = column.role.is_street() && says_unknown(&value) && lacks_street();
             if is_placeholder(&value) && !is_unknown_street {
                 continue;
             }
@@ -121,6 +125,8 @@ impl AddressColumns {
                 address.drop_last_cell_if_repeated();
             }
         }
+        // In `12 bis | 12 rue Haute`, the number's cell has given way to the street's own number.
+        let (number, suffix) = split_suffix(number).filter(|_| suffix.is_empty()).unwrap_or((number, suffix));
         if !suffix.is_empty() && !is_number_last {
             address.add_missing_suffix(number, suffix);
         }

@@ -23,7 +23,7 @@ impl AddressColumns {
             words.split(' ').any(|own| own.trim_start_matches('0') == word.trim_start_matches('0'))
         };
         let mut whole = text.to_owned();
-        for column in &self.0 {
+        for column in self.main_columns() {
             let cell = value_of(column.index);
             let value = without_zero_decimals(cell.trim());
             let value = match column.role {

@@ -12,6 +12,8 @@ use super::shapes::{
 use crate::country::france::cells::{
     holds_postcode_and_town, is_street_type_alone, is_suffix, starts_with_house_number, starts_with_postcode,
 };
+use crate::country::france::places::is_another_country;
+use crate::tagging::plain_words;
 
 /// The least score with which a column takes a role.
 pub const ENOUGH: i32 = 4;
@@ -117,7 +119,7 @@ impl<'a> TableColumn<'a> {
         on_side(1).or_else(|| on_side(-1).filter(|_| !self.heading().is_blank))
     }
 
-    /// Whether it numbers the houses of the street beside it, which lacks numbers of its own.
+    /// Whether it numbers the houses of the street beside it, which lacks numbers of its own or repeats these.
     pub fn numbers_a_street(self) -> bool {
         let Some(street) = self.street_beside() else { return false };
         let is_street_name = street.is_named(Street);
@@ -126,7 +128,11 @@ impl<'a> TableColumn<'a> {
             self.is_named(Number) && !self.heading().owner.is_empty() && (self.index == 0 || !is_street_name);
         let has_numbers =
             if self.values().is_empty() { is_street_name } else { self.holds(is_stored_house_number) };
-        has_numbers && !numbers_its_owner && !street.values().often(starts_with_house_number)
+        let mut pairs =
+            self.sample.rows.iter().filter_map(|row| filled(row, self.index).zip(filled(row, street.index)));
+        let is_repeated = self.is_named(Number)
+            && pairs.all(|(number, street)| !starts_with_house_number(street) || street.starts_with(number));
+        has_numbers && !numbers_its_owner && (is_repeated || !street.values().often(starts_with_house_number))
     }
 
     pub fn counts_rows(self) -> bool {
@@ -153,8 +159,10 @@ impl<'a> TableColumn<'a> {
         if self.values().is_empty() {
             return is_expected;
         }
-        // The land registry's suffixes may be digits.
-        let has_short_values = self.heading().role() == Some(Suffix) && self.holds(is_suffix);
+        // The land registry's suffixes may be digits, and Paris has `p2` and `bc`.
+        let is_short =
+            |value: &str| is_suffix(value) || (value.len() <= 3 && value.starts_with(char::is_alphabetic));
+        let has_short_values = self.heading().role() == Some(Suffix) && self.holds(is_short);
         self.is_named_suffix_alone() || has_short_values || self.holds(is_written_suffix)
     }
 
@@ -235,6 +243,21 @@ impl<'a> TableColumn<'a> {
         });
         let agreements: Vec<_> = agreements.collect();
         2 * agreements.iter().filter(|&&agrees| agrees).count() >= agreements.len().max(1)
+    }
+
+    /// Whether it names another country in a row whose postcode and town are French, as `Pays du passeport` may.
+    pub fn is_country_of_something_else(self) -> bool {
+        if self.heading().has_usual_owner || self.has_own_place() {
+            return false;
+        }
+        let named = |role| self.around().find(|other| other.is_named(role) && other.seems(role));
+        let Some((postcodes, towns)) = named(Postcode).zip(named(Town)) else { return false };
+        self.sample.rows.iter().any(|row| {
+            let [country, postcode, town] =
+                [self, postcodes, towns].map(|column| filled(row, column.index).unwrap_or_default());
+            is_another_country(&plain_words(country))
+                && country_of(&bare_postcode(postcode), town) == Some(crate::country::Country::FRANCE)
+        })
     }
 
     pub fn contradicts_towns(self) -> bool {

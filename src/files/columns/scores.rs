@@ -50,6 +50,8 @@ const VALUE_CLUES: &[Clue<ValueTest>] = &[
 /// What the other columns say, once each has been weighed alone.
 const NEIGHBOUR_CLUES: &[Clue<NeighbourTest>] = &[
     (&[Complement], 2, |column| column.is_named(Complement) && column.street_beside().is_some()),
+    // With no word such as `Étage` before it, a number would pass for the house's.
+    (&[Complement], -8, |column| column.heading().keyword.is_none() && column.holds(is_number)),
     (&[Line], 1, |column| column.may_be_the_only_street()),
     (&[Line], 2, |column| column.is_named(Line) && column.has_own_place()),
     (&[Line], 4, |column| column.heading().is_blank && column.is_line_before_place()),
@@ -75,6 +77,7 @@ const NEIGHBOUR_CLUES: &[Clue<NeighbourTest>] = &[
         column.is_named(Locality) && column.same_owner().any(TableColumn::is_surely_named_town)
     }),
     (&[Country], 3, |column| column.heading().is_blank && column.holds(is_country)),
+    (&[Country], -8, |column| column.is_named(Country) && column.is_country_of_something_else()),
     (&[Citycode], 5, |column| {
         column.near(Town).chain(column.near(Postcode)).any(|place| column.names(place))
     }),

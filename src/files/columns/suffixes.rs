@@ -19,6 +19,12 @@ pub fn is_stray_suffix(value: &str) -> bool {
     is_written_suffix(value) || (value.contains(' ') && continues_number(value))
 }
 
+/// `12` and `bis`, for a cell that holds both.
+pub fn split_suffix(value: &str) -> Option<(&str, &str)> {
+    let (number, rest) = value.split_at(value.find(|c: char| !c.is_ascii_digit())?);
+    (!number.is_empty() && is_written_suffix(rest.trim())).then(|| (number, rest.trim()))
+}
+
 fn continues_number(value: &str) -> bool {
     let is_link = |word: &str| ["et", "au", "à"].contains(&word.to_lowercase().as_str());
     value.split_whitespace().all(|word| is_digits(word) || is_suffix(word) || is_link(word))

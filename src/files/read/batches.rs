@@ -54,7 +54,7 @@ impl Batches {
 
     pub fn decode(&self, batch: &RecordBatch, rows_before: usize, rows: &mut Rows) -> Result<(), FileError> {
         // The text of any other column serves only to name a row in the report.
-        let is_needed = |index: usize| self.decodes_all_columns || self.layout.address.contains(index);
+        let is_needed = |index: usize| self.decodes_all_columns || self.layout.address.may_read(index);
         let unreadable = |index: usize, error: ArrowError| {
             FileError::Content(format!(
                 "its column {:?} cannot be read as text: {error}",

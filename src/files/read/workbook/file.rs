@@ -85,7 +85,9 @@ impl Workbook {
                 "the workbook's comments are left out"
             }
             Sheets::Xlsx(_) => return None,
-            _ => "reading only the cells' values; to keep number formats and hyperlinks, save it as .xlsx",
+            _ => {
+                "reading only the cells' values and leading zeros; to keep number formats and hyperlinks, save it as .xlsx"
+            }
         };
         Some(remark.into())
     }
