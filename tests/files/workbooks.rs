@@ -35,6 +35,18 @@ fn shown_as(code: &str) -> Format {
 }
 
 #[test]
+fn a_number_that_a_sheet_would_change_stays_text() {
+    for (name, input, expected) in [
+        ("a.csv", "montant;adresse\n1.250;Caen\n12,50;Caen\n", "1.250"),
+        ("a.jsonl", r#"{"id": 1234567890123456, "text": "Caen"}"#, "1234567890123456"),
+    ] {
+        let folder = Folder::with(name, input);
+        assert_eq!(folder.run(&format!("parse --input {name} --output b.xlsx")).status, 0);
+        assert_eq!(cells(&folder, "b.xlsx")[1][0], Data::String(expected.into()));
+    }
+}
+
+#[test]
 fn a_column_of_a_csv_file_becomes_all_numbers_or_all_text() {
     let input =
         "code;prix;formule;cp;adresse\n14118;-3,5;=1+1;75002;12-14 rue Haute\n01053;4;<&_x0041_\x01 ;;Caen\n";

@@ -41,7 +41,7 @@ impl InputColumns {
             .collect();
         let blank = Survey {
             types: needs_types.then_some(known_keys),
-            is_numeric: reader.layout().map_or_else(Vec::new, may_be_numeric),
+            numbers: reader.layout().map_or_else(Vec::new, may_be_numeric),
             has_decimal_comma: reader.separator() == Some(b';'),
         };
         let mut whole = blank.clone();
@@ -63,7 +63,11 @@ impl InputColumns {
         reader.set_columns(types.keys().cloned().collect());
         Ok(Self {
             names: names.unwrap_or_else(|| types.keys().cloned().collect()),
-            is_numeric: whole.is_numeric,
+            is_numeric: whole
+                .numbers
+                .iter()
+                .map(|numbers| numbers.with_points || numbers.with_commas)
+                .collect(),
             types: types.into_values().map(|kind| kind.unwrap_or(ColumnType::Text)).collect(),
         })
     }
@@ -74,8 +78,15 @@ impl InputColumns {
 struct Survey {
     /// Each key, with its type once it has had a value.
     types: Option<IndexMap<String, Option<ColumnType>>>,
-    is_numeric: Vec<bool>,
+    numbers: Vec<AllNumbers>,
     has_decimal_comma: bool,
+}
+
+/// Whether all of a column's cells are numbers, by their decimal sign. Beside `12,50`, `1.250` is no decimal.
+#[derive(Clone, Copy)]
+struct AllNumbers {
+    with_points: bool,
+    with_commas: bool,
 }
 
 impl Survey {
@@ -84,17 +95,20 @@ impl Survey {
             if let Some(types) = &mut self.types {
                 widen(types, &column.key, type_of(&row.value(column.index)));
             }
-            if let Some(is_numeric @ true) = self.is_numeric.get_mut(column.position)
+            if let Some(numbers) = self.numbers.get_mut(column.position)
                 && let Value::Untyped(text) = row.value(column.index)
             {
-                *is_numeric = decimals_of_exact_number(text, self.has_decimal_comma).is_some();
+                let is_number = decimals_of_exact_number(text, self.has_decimal_comma).is_some();
+                numbers.with_points &= is_number && !text.contains(',');
+                numbers.with_commas &= is_number && !text.contains('.');
             }
         }
     }
 
     fn merge(&mut self, later: Self) -> Result<(), FileError> {
-        for (is_numeric, stays_numeric) in self.is_numeric.iter_mut().zip(later.is_numeric) {
-            *is_numeric &= stays_numeric;
+        for (numbers, later) in self.numbers.iter_mut().zip(later.numbers) {
+            numbers.with_points &= later.with_points;
+            numbers.with_commas &= later.with_commas;
         }
         let Some((types, later_types)) = self.types.as_mut().zip(later.types) else { return Ok(()) };
         later_types.into_iter().for_each(|(key, kind)| widen(types, &key, kind));
@@ -135,11 +149,12 @@ fn widen(types: &mut IndexMap<String, Option<ColumnType>>, key: &str, added: Opt
 }
 
 /// Digits in an address or a postcode are never a number.
-fn may_be_numeric(layout: &Layout) -> Vec<bool> {
+fn may_be_numeric(layout: &Layout) -> Vec<AllNumbers> {
     let is_postcode = |name| Heading::read(name).role() == Some(Role::Postcode);
     layout
         .kept
         .iter()
         .map(|column| !layout.address.contains(column.index) && !is_postcode(&column.key))
+        .map(|may_be| AllNumbers { with_points: may_be, with_commas: may_be })
         .collect()
 }

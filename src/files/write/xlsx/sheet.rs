@@ -8,7 +8,7 @@ use crate::files::error::FileError;
 use crate::files::limits::MAX_COLUMNS;
 use crate::files::read::Sheet;
 use crate::files::rows::Row;
-use crate::files::value::{MAX_DIGITS, Value, decimals_of_exact_number};
+use crate::files::value::{MAX_DIGITS, Value, decimals_of_exact_number, is_digits};
 use crate::files::write::answered::Answered;
 use crate::files::write::rendered::{Hyperlink, Rendered};
 use crate::files::write::table::OutputTable;
@@ -118,7 +118,9 @@ impl SheetWriter {
                 start_cell(column, row, style::PLAIN, output)?;
                 write!(output, "><v>{value}</v></c>")
             }
-            (Value::Amount(_, number) | Value::Formatted(_, number), _) => {
+            (Value::Amount(text, number) | Value::Formatted(text, number), _)
+                if number.format.is_some() || !is_long_id(text) =>
+            {
                 let style =
                     number.format.map_or(style::PLAIN, |format| style::FIRST_OF_INPUT + format as usize);
                 start_cell(column, row, style, output)?;
@@ -137,6 +139,11 @@ impl SheetWriter {
             }
         }
     }
+}
+
+/// A spreadsheet would lose its last digits.
+fn is_long_id(number: &str) -> bool {
+    number.len() > MAX_DIGITS && is_digits(number)
 }
 
 /// Leaves the tag open.
