@@ -6,11 +6,12 @@ use crate::country::france::lexicon::{WordRole, meanings};
 use crate::country::france::normalize;
 use crate::country::france::places::{full_suffix, same_suffix};
 use crate::country::label::{CODE_POSTAL, DESTINATAIRE, NOM_COMMUNE, NOM_VOIE, NUMERO, REP};
-use crate::country::plain_form;
+use crate::country::{digit_runs, plain_form, without_thousands_separator};
 use crate::parser::{Parse, SpanRef};
 
 /// Five digits are a postcode.
 const MAX_DIGITS_OF_AN_UNLABELLED_NUMBER: usize = 4;
+const MAX_STEP_IN_A_RANGE: u32 = 10;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct House<'a> {
@@ -21,6 +22,8 @@ pub struct House<'a> {
     /// With the rest of its range.
     pub number_bytes: Range<usize>,
     pub suffix_bytes: Range<usize>,
+    /// A second number follows, which does not make a range: in `3/37`, either may be the house's and the other a flat's.
+    pub has_other_number: bool,
 }
 
 impl<'a> House<'a> {
@@ -35,24 +38,32 @@ impl<'a> House<'a> {
             .or_else(|| number_after(parse, street).map(bytes_of))
             .filter(|number| !is_a_distance(&text[..number.start]))?;
         let written = &text[number_bytes.clone()];
+        // Most are digits alone, which need no normal form.
+        let number = written.parse().or_else(|_| normalize(NUMERO, written).parse()).unwrap_or(u32::MAX);
+        let has_thousands_separator = without_thousands_separator(NUMERO, written) != written;
         let digits = first_run(text, number_bytes.clone(), |c| c.is_ascii_digit());
-        let number = match &digits {
-            Some(digits) => text[digits.clone()].parse().unwrap_or(u32::MAX),
-            None => normalize(NUMERO, written).parse().unwrap_or(u32::MAX),
-        };
-        let number_end = digits.map_or(number_bytes.end, |digits| digits.end);
+        let number_end =
+            digits.filter(|_| !has_thousands_separator).map_or(number_bytes.end, |digits| digits.end);
         if is_digit_suffix(&text[number_end..number_bytes.end]) {
             let suffix_bytes = number_bytes.end - 1..number_bytes.end;
             let number_bytes = number_bytes.start..number_end;
-            return Some(Self { number, suffix: &text[suffix_bytes.clone()], number_bytes, suffix_bytes });
+            let suffix = &text[suffix_bytes.clone()];
+            return Some(Self { number, suffix, number_bytes, suffix_bytes, has_other_number: false });
         }
+        let has_other_number = has_other_number(number, &text[number_end..number_bytes.end]);
         let limit = if number_end <= street.start { street.start } else { text.len() };
         let suffix_bytes = (suffix_after_number(parse, number_end..limit))
             .or_else(|| suffix_after_street(parse, street.end))
             .or_else(|| suffix_at_the_end(parse, street.end.max(number_bytes.end)))
             .filter(|suffix| !is_country_code(parse, suffix))
             .unwrap_or(number_end..number_end);
-        Some(Self { number, suffix: &text[suffix_bytes.clone()], number_bytes, suffix_bytes })
+        Some(Self {
+            number,
+            suffix: &text[suffix_bytes.clone()],
+            number_bytes,
+            suffix_bytes,
+            has_other_number,
+        })
     }
 
     /// Whether it is one of the doors of the house with that suffix, as `12 bis A` is of `12 bis`.
@@ -91,6 +102,7 @@ impl<'a> House<'a> {
             suffix,
             number_bytes: start..number_end,
             suffix_bytes: number_end..before.len(),
+            has_other_number: false,
         })
     }
 }
@@ -175,9 +187,11 @@ fn unlabelled_number_before(parse: Parse, street: &Range<usize>) -> Option<Range
     (digits.len() <= MAX_DIGITS_OF_AN_UNLABELLED_NUMBER && !is_of_something_else).then_some(digits)
 }
 
-/// Whether the number after these words is a road's kilometre point, as in `PK 34, RN 1`.
+/// Whether the number after these words is a road's kilometre point, as in `PK 34, RN 1` and `PK 12,5`.
 fn is_a_distance(before: &str) -> bool {
-    let plain = plain_form(before);
+    let whole_part =
+        before.strip_suffix([',', '.']).map(|rest| rest.trim_end_matches(|c: char| c.is_ascii_digit()));
+    let plain = plain_form(whole_part.unwrap_or(before));
     let endings = plain.rmatch_indices(' ').take(2).map(|(space, _)| &plain[space + 1..]).chain([&*plain]);
     endings.flat_map(meanings).any(|meaning| meaning.word == "point kilometrique")
 }
@@ -198,6 +212,14 @@ fn is_country_code(parse: Parse, word: &Range<usize>) -> bool {
     word.len() == 1
         && parse.text()[word.end..].starts_with('-')
         && span_at(parse, word.end + 1).is_some_and(|span| span.label == CODE_POSTAL)
+}
+
+/// Whether the `rest` of a house number holds one that is no end of a range. `2-40` is a range, and so is `2/4`.
+fn has_other_number(first: u32, rest: &str) -> bool {
+    let Some(second) = digit_runs(rest).next() else { return false };
+    let says_range = rest.contains(|c: char| c == '-' || c.is_alphabetic());
+    let is_close = second.parse().is_ok_and(|second: u32| second.abs_diff(first) <= MAX_STEP_IN_A_RANGE);
+    !says_range && !is_close
 }
 
 /// The end of `12 1`, as the land registry and the BAN write it, and not of the range `12-14`.

@@ -152,6 +152,12 @@ fn a_street_with_no_number_does_not_take_another_streets() {
 }
 
 #[test]
+fn a_number_after_its_street_does_not_go_to_the_next() {
+    let address = PARSER.parse("avenue Foch n°12 / rue Haute 69006 Lyon").unwrap();
+    assert_eq!(address.query, "12 avenue foch 69006 lyon");
+}
+
+#[test]
 fn text_outside_the_listed_cells_is_read_as_a_line() {
     let cells = [Cell { bytes: 21..26, kind: CellKind::Postcode }];
     let address =

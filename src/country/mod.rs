@@ -16,7 +16,9 @@ mod switzerland;
 use std::fmt;
 
 pub use self::main_fields::MainFields;
-pub use self::rules::{Rules, is_range, plain_form, write_plain_form};
+pub use self::rules::{
+    Rules, digit_runs, is_range, plain_form, without_thousands_separator, write_plain_form,
+};
 use crate::tagging::plain_words;
 
 /// Models and gazetteers know a country by its place here, so add new ones at the end. There is room for 16.

@@ -1,7 +1,9 @@
 //! What each country's file says, and the normal forms and query that follow from it.
 
+use std::borrow::Cow;
+
 use super::france::mended;
-use super::label::{CODE_POSTAL, NOM_VOIE};
+use super::label::{CODE_POSTAL, NOM_VOIE, NUMERO};
 use super::main_fields::MainFields;
 use crate::tagging::write_plain_words;
 
@@ -31,7 +33,7 @@ impl Rules {
             return (self.normal_form)(self, label, text, output);
         }
         plain.clear();
-        write_plain_form(text, plain);
+        write_plain_form(&without_thousands_separator(label, text), plain);
         (self.normal_form)(self, label, plain, output);
     }
 
@@ -109,14 +111,29 @@ pub fn write_plain_form(text: &str, output: &mut String) {
 
 /// Whether a house number, as it was written, is a range such as `63-65`.
 pub fn is_range(number: &str) -> bool {
-    number.split(|c: char| !c.is_ascii_digit()).filter(|run| !run.is_empty()).count() > 1
+    digit_runs(&without_thousands_separator(NUMERO, number)).count() > 1
+}
+
+pub fn digit_runs(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_ascii_digit()).filter(|run| !run.is_empty())
+}
+
+/// `1200` for the house number `1 200` or `1.200`. Country roads are numbered in metres. Any other text is left as it is.
+pub fn without_thousands_separator<'a>(label: &str, text: &'a str) -> Cow<'a, str> {
+    let is_digits = |part: &str, count| part.len() == count && part.bytes().all(|byte| byte.is_ascii_digit());
+    match (label == NUMERO).then(|| text.split_once(|c: char| c == '.' || c.is_whitespace())).flatten() {
+        Some((thousands, rest)) if is_digits(thousands, 1) && is_digits(rest, 3) => {
+            [thousands, rest].concat().into()
+        }
+        _ => text.into(),
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::country::Country;
-    use crate::country::label::{BP, CEDEX, NOM_COMMUNE, NUMERO, REP};
+    use crate::country::label::{BP, CEDEX, NOM_COMMUNE, REP};
 
     fn query(country: &str, fields: &[(&str, &str)]) -> String {
         let rules = Country::from_code(country).unwrap().rules();

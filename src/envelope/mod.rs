@@ -73,6 +73,7 @@ impl Envelope {
         let streets = parse.spans().filter(|span| span.label == NOM_VOIE);
         let (street, house) = first_with_a_house(parse, streets, |&street| bytes_of(street))
             .map_or(("", None), |(street, house)| (street.text, house));
+        let drops_a_number = !parse.is_abroad() && house.as_ref().is_some_and(|house| house.has_other_number);
         let other_streets = written(parse, NOM_VOIE).filter(|&other| other != street);
         let building = join(written(parse, BATIMENT).chain(other_streets));
 
@@ -100,7 +101,10 @@ impl Envelope {
             || (parse.is_abroad() && lines[LINES - 1].is_empty());
         let warnings = [
             (Warning::TooLong, lines.iter().any(|line| length(line) > LINE_CHARACTERS)),
-            (Warning::WordsLeftOut, leaves_words_out(parse) || lacks_arrondissement(parse, &lines[5])),
+            (
+                Warning::WordsLeftOut,
+                drops_a_number || leaves_words_out(parse) || lacks_arrondissement(parse, &lines[5]),
+            ),
             (Warning::Incomplete, is_incomplete),
         ];
         Self {

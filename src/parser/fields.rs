@@ -61,8 +61,9 @@ impl FieldWriter {
         sorted.clear();
         sorted.extend_from_slice(spans);
         sorted.sort_by_key(|span| model.label_ranks[span.stretch.label]);
-        let street = main_of_several_streets(spans, tags, country);
-        let street_number = street.and_then(|street| number_of_street(spans, street, tags, country));
+        let number_of = |street| number_of_street(text, spans, street, tags, country);
+        let street = main_of_several_streets(spans, tags, |street| number_of(street).is_some());
+        let street_number = street.and_then(number_of);
         let street_place = street.and_then(|street| place_of_street(spans, street, tags));
         let first_field = fields.len();
         let first_value = values.len();
@@ -145,19 +146,24 @@ fn likeliest<'a>(spans: impl Iterator<Item = &'a Tagged>) -> Option<&'a Tagged> 
 
 /// In a text with several streets: the index of the likeliest that has a number, or else of the likeliest. Choosing
 /// each field on its own would make up an address, from one's number and another's street.
-fn main_of_several_streets(spans: &[Tagged], tags: &TagSet, country: Option<Country>) -> Option<usize> {
+fn main_of_several_streets(
+    spans: &[Tagged],
+    tags: &TagSet,
+    has_number: impl Fn(usize) -> bool,
+) -> Option<usize> {
     let streets = (0..spans.len()).filter(|&index| label_of(&spans[index], tags) == NOM_VOIE);
     if streets.clone().count() < 2 {
         return None;
     }
-    let numbered = streets.clone().filter(|&street| number_of_street(spans, street, tags, country).is_some());
+    let numbered = streets.clone().filter(|&street| has_number(street));
     let span_at = |index: usize| &spans[index];
     let street = likeliest(numbered.map(span_at)).or_else(|| likeliest(streets.map(span_at)))?;
     spans.iter().position(|span| span.stretch == street.stretch)
 }
 
-/// The number and suffix beside the street at index `street`.
+/// The number and suffix beside the street at index `street`. In `avenue Foch 12 / rue Haute`, the second has none.
 fn number_of_street<'a>(
+    text: SplitText,
     spans: &'a [Tagged],
     street: usize,
     tags: &TagSet,
@@ -165,12 +171,16 @@ fn number_of_street<'a>(
 ) -> Option<&'a [Tagged]> {
     let is_number = |span: &Tagged| label_of(span, tags) == NUMERO;
     let is_other = |span: &Tagged| !matches!(label_of(span, tags), NUMERO | REP);
-    let beside = if country?.rules().number_before_street {
-        spans[..street].rsplit(is_other).next()?
+    let words = &spans[street].stretch.words;
+    let (beside, mut between) = if country?.rules().number_before_street {
+        let before = spans[..street].rsplit(is_other).next()?;
+        (before, before.last()?.stretch.words.end..words.start)
     } else {
-        spans[street + 1..].split(is_other).next()?
+        let after = spans[street + 1..].split(is_other).next()?;
+        (after, words.end..after.first()?.stretch.words.start)
     };
-    beside.iter().any(is_number).then_some(beside)
+    let is_apart = between.any(|word| matches!(text.word(word), "/" | "angle" | "ANGLE" | "et" | "ET"));
+    (beside.iter().any(is_number) && !is_apart).then_some(beside)
 }
 
 /// Whether a postcode or a town stands between two streets, given the spans' labels in order. A corner has none there.

@@ -105,13 +105,13 @@ fn add_towns(builder: &mut GazetteerBuilder, country: Country, towns: Vec<TownRo
     }
 }
 
-/// In plain words. None if `lists` lacks the file.
+/// In plain words. Empty if `lists` lacks the file.
 fn surnames(lists: &Path) -> Result<HashSet<String>, DataError> {
     let lines = files::find(lists, france::SURNAMES_FILE).map(|path| files::lines(&path)).transpose()?;
     Ok(lines.iter().flatten().map(|(_, name)| plain_words(name)).collect())
 }
 
-/// The plain words of a country's streets. None if its `folder` has no addresses.
+/// The plain words of a country's streets. Empty if its `folder` has no addresses.
 fn street_words(folder: &Path) -> Result<HashSet<String>, DataError> {
     #[derive(Deserialize)]
     struct StreetRow {

@@ -52,6 +52,7 @@ fn near_misses_and_rows_with_no_address_are_not() {
         ["2 rue de Paris 93200 Saint-Denis", "2 rue de Paris 97400 Saint-Denis"],
         ["1 rue de l'Église 49500 Nyoiseau", "1 rue de l'Église 49500 Aviré"],
         ["Rue de Nimy 12 A, 7000 Mons", "Rue de Nimy 12, 7000 Mons"],
+        ["1 200 route de Grasse 06000 Nice", "1 450 route de Grasse 06000 Nice"],
         ["Via Roma 3, 20121 Milano", "Viale Roma 3, 20121 Milano"],
         ["Hauptstraße 5, 10827 Berlin", "Hauptstraße 5, 13158 Berlin"],
         ["Hauptstraße 12, 54595 Prüm", "Hauptstraße 12, 54595 Weinsheim"],
@@ -99,6 +100,8 @@ fn a_duplicate_that_may_be_somebody_elses_is_no_repeat() {
             "12 rue Pasteur, lieu-dit Penhars, 29000 Quimper",
         ],
         ["Kerkstraat 12-1, 1017 GA Amsterdam", "Kerkstraat 12-3, 1017 GA Amsterdam"],
+        ["4/12 rue Pasteur 44000 Nantes", "4/58 rue Pasteur 44000 Nantes"],
+        ["3 rue Mozart Cidex 4 44000 Nantes", "3 rue Mozart Cidex 5 44000 Nantes"],
         ["rue Pasteur 44000 Nantes", "rue Pasteur 44000 Nantes"],
     ] {
         let rows = json_lines::<Value>(&run(&["dedupe", "--format", "jsonl", a, b], b"").stdout);
@@ -108,8 +111,10 @@ fn a_duplicate_that_may_be_somebody_elses_is_no_repeat() {
 
 #[test]
 fn two_people_at_one_address_are_no_repeat_whatever_the_heading() {
-    for header in ["Patient;Adresse\n", "Locataire;Adresse\n", ""] {
-        let rows = ["Dupont", "Roux", "Roux"].map(|name| format!("{name};12 rue Pasteur 44000 Nantes\n"));
+    for header in ["Agence;Patient;Adresse\n", "Code;Hôte;Adresse\n", "Prénom;Nom de naissance;Adresse\n", ""]
+    {
+        let rows =
+            ["Dupont", "Roux", "Roux"].map(|name| format!("Anne;{name};12 rue Pasteur 44000 Nantes\n"));
         let folder = Folder::with("in.csv", [header, &rows.concat()].concat());
         let rows = json_lines::<Value>(&folder.run("dedupe --input in.csv --format jsonl").stdout);
         let repeats: Vec<_> = rows.iter().map(|row| row["repeat_of"].as_u64()).collect();

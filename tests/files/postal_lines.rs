@@ -35,6 +35,14 @@ fn an_envelope_keeps_the_box_and_the_cedex_and_shortens_only_what_is_too_long() 
 }
 
 #[test]
+fn numbers_are_kept_whole_or_a_warning_says_so() {
+    assert_eq!(envelope("1 200 route de Grasse 06000 Nice")[0][0], "1200 ROUTE DE GRASSE");
+    assert_eq!(envelope("BP K3 98849 Nouméa Cedex")[0][0], "BP K3");
+    assert_eq!(envelope("PK 12,5 RN 1 97300 Cayenne")[0][0], "RN 1");
+    assert_eq!(envelope("4/58 rue Pasteur 44000 Nantes")[1], json!(["words_left_out"]));
+}
+
+#[test]
 fn the_number_stays_with_its_street_and_a_building_keeps_its_letter() {
     let lines = json!(["rue Curie", "12 RUE PASTEUR", "44000 NANTES"]);
     assert_eq!(envelope("rue Curie, 12 rue Pasteur 44000 Nantes")[0], lines);

@@ -41,6 +41,24 @@ fn assert_outcomes(cases: &str) {
 }
 
 #[test]
+fn a_misspelt_village_is_not_passed_over_for_its_post_town() {
+    assert_outcomes(
+        "12 rue de la Mairie, Brochont, 21220 Gevrey-Chambertin => ?12 Rue de la Mairie 21220 Brochon +town
+        12 rue Haute, Brocon, 21220 Gevrey-Chambertin => ?12 Rue Haute 21220 Brochon +town",
+    );
+}
+
+#[test]
+fn a_second_number_that_ends_no_range_is_a_change() {
+    assert_outcomes(
+        "3/37 route de Beaune 21220 Gevrey-Chambertin => 3 Route de Beaune 21220 Gevrey-Chambertin +number
+        3/5 route de Beaune 21220 Gevrey-Chambertin => 3 Route de Beaune 21220 Gevrey-Chambertin
+        3-37 route de Beaune 21220 Gevrey-Chambertin => 3 Route de Beaune 21220 Gevrey-Chambertin
+        3 200 route de Beaune 21220 Gevrey-Chambertin => ?Route de Beaune 21220 Gevrey-Chambertin +number",
+    );
+}
+
+#[test]
 fn a_village_or_a_former_commune_beside_the_town_tells_twin_streets_apart() {
     assert_outcomes(
         "12 rue de la Mairie, Brochon, 21220 Gevrey-Chambertin => 12 Rue de la Mairie 21220 Brochon

@@ -3,7 +3,7 @@
 use super::numbers::number_in_words;
 use super::short_forms::{ends_road_type, street_type, title, town_word, unglued};
 use crate::country::label::{ARRONDISSEMENT, BP, CEDEX, CODE_POSTAL, NOM_COMMUNE, NOM_VOIE, NUMERO};
-use crate::country::rules::{plain_form, write_postcode};
+use crate::country::rules::{plain_form, without_thousands_separator, write_postcode};
 
 pub(super) const POSTCODE_DIGITS: usize = 5;
 
@@ -39,7 +39,7 @@ pub(super) const ORDINALS: [&str; 20] = [
 /// The canonical form of a field of a French address.
 pub fn normalize(label: &str, text: &str) -> String {
     let mut normalized = String::with_capacity(text.len());
-    write_normal_form(label, &plain_form(text), &mut normalized);
+    write_normal_form(label, &plain_form(&without_thousands_separator(label, text)), &mut normalized);
     normalized
 }
 
@@ -62,7 +62,7 @@ pub(super) fn write_normal_form(label: &str, plain: &str, output: &mut String) {
         }
         ARRONDISSEMENT => write_number(plain, spelt_arrondissement, output),
         BP => match post_box(plain) {
-            Some((kind, number)) => output.extend([kind, " "].into_iter().chain(words(number))),
+            Some((kind, code)) => output.extend([kind, " "].into_iter().chain(words(code))),
             None => output.push_str(plain),
         },
         _ => output.push_str(plain),
@@ -125,9 +125,11 @@ fn spelt_arrondissement(plain: &str) -> Option<usize> {
     Some(1 + roman.or_else(|| ORDINALS.iter().position(|ordinal| plain.starts_with(ordinal)))?)
 }
 
-/// Its kind, and all from its first digit on.
+/// Its kind, and all from its first digit on, or from the letter of a box such as Nouméa's `BP K3`.
 fn post_box(plain: &str) -> Option<(&'static str, &str)> {
-    let (keyword, number) = plain.split_at(plain.find(|c: char| c.is_ascii_digit())?);
+    let first_digit = plain.find(|c: char| c.is_ascii_digit())?;
+    let has_letter = matches!(plain.as_bytes()[..first_digit], [.., b'p', b' ', letter] if letter != b'n' && letter != b' ');
+    let (keyword, number) = plain.split_at(first_digit - usize::from(has_letter));
     let opens_with =
         |opening: &str| words(keyword).flat_map(str::bytes).take(opening.len()).eq(opening.bytes());
     let kinds = [("bp", "bp"), ("boite", "bp"), ("cs", "cs"), ("tsa", "tsa")];
@@ -172,6 +174,11 @@ mod tests {
             (BP, "B.P. N° 40 415", "bp 40415"),
             (BP, "Boîte postale 7", "bp 7"),
             (BP, "CS50510", "cs 50510"),
+            (BP, "B.P. K3", "bp k3"),
+            (BP, "BP n°3", "bp 3"),
+            (BP, "B.P.3", "bp 3"),
+            (NUMERO, "1 200", "1200"),
+            (NUMERO, "98 100", "98"),
             ("another_label", "Côté Cour", "cote cour"),
         ] {
             assert_eq!(normalize(label, text), expected);

@@ -12,25 +12,27 @@ const FIRST_COLUMNS: usize = 3;
 const DIGITS_OF_A_PHONE: usize = 10;
 const DIGITS_OF_A_SIRET: usize = 14;
 
-/// A heading with one of these words names a person or a firm, as `Nom du magasin` does.
-const ADDRESSEE_WORDS: &str = "nom noms prenom prenoms name firstname lastname surname fullname raison denomination \
-    enseigne societe entreprise company etablissement organisme organisation structure client customer account compte \
-    fournisseur adherent membre patient contact destinataire magasin agence rs nomclient";
+/// A heading with one of these words names a person or a firm, whatever its other words: `Nom de naissance`.
+const NAME_WORDS: &str = "nom noms prenom prenoms name firstname lastname surname fullname nomclient";
+/// So does one with one of these, unless it holds other data: `Client`, and not `Téléphone client`.
+const PARTY_WORDS: &str = "raison rs denomination enseigne societe entreprise company etablissement organisme \
+    organisation client customer destinataire fournisseur adherent membre patient locataire titulaire occupant \
+    proprietaire beneficiaire interlocuteur";
 /// With one of these, it is an id, as `Code client` is.
 const ID_WORDS: &str = "id identifiant ref reference code numero num no idclient codeclient numclient";
-/// These may be either.
-const OTHER_NAME_WORDS: &str = "site libelle intitule titre title matricule dossier siret siren finess uai";
-/// With one of these, it is neither, whatever its other words.
+/// These may be a name or an id.
+const VAGUE_WORDS: &str = "account compte contact structure magasin agence site libelle intitule titre title \
+    matricule dossier siret siren finess uai";
 const OTHER_DATA: &str = "tel telephone telephones phone portable mobile gsm fax mail mails mel email emails courriel \
     iban bic rib bancaire bank secu securite ss nir carte card passe password acces porte naissance date montant solde \
     ca salaire web postal insee commune departement region voie rue pays naf ape type";
 
-/// The first column needs no such heading.
+/// The columns that the report shows: the first, and those that are headed as a name or an id.
 pub fn name_columns(layout: &Layout) -> Vec<usize> {
-    let is_name = |column: usize| {
-        [ADDRESSEE_WORDS, ID_WORDS, OTHER_NAME_WORDS].iter().any(|list| has_word(&layout.names[column], list))
-    };
-    let columns = shareable_columns(layout);
+    let has = |column: usize, list| has_word(&layout.names[column], list);
+    let is_name =
+        |column| [NAME_WORDS, PARTY_WORDS, ID_WORDS, VAGUE_WORDS].into_iter().any(|list| has(column, list));
+    let columns = own_columns(layout).filter(|&column| !has(column, OTHER_DATA));
     if columns.clone().any(is_name) {
         columns.filter(|&column| column == 0 || is_name(column)).take(MOST).collect()
     } else {
@@ -38,31 +40,34 @@ pub fn name_columns(layout: &Layout) -> Vec<usize> {
     }
 }
 
-/// The columns that tell apart the people or firms at one address. An id would tell any two rows apart.
+/// The columns that tell apart the people or firms at one address. Users delete repeats, so if no heading says which
+/// these are, any column may be one.
 pub fn addressee_columns(layout: &Layout) -> Vec<usize> {
-    let heading = |column: usize| layout.names[column].as_str();
-    // `N° client` is an id too.
-    let is_no_id = |&column: &usize| !has_word(heading(column), ID_WORDS) && !has_word(heading(column), "n");
-    let named: Vec<_> = shareable_columns(layout)
-        .filter(is_no_id)
-        .filter(|&column| has_word(heading(column), ADDRESSEE_WORDS))
-        .collect();
-    // Users delete repeats, so two people are worse taken for one than one for two.
-    if named.is_empty() { name_columns(layout).into_iter().filter(is_no_id).collect() } else { named }
+    let has = |column: usize, list| has_word(&layout.names[column], list);
+    // An id, such as `N° client`, would tell any two rows apart.
+    let columns = own_columns(layout).filter(|&column| !has(column, ID_WORDS) && !has(column, "n"));
+    let columns = columns.filter(|&column| has(column, NAME_WORDS) || !has(column, OTHER_DATA));
+    let named: Vec<_> =
+        columns.clone().filter(|&column| has(column, NAME_WORDS) || has(column, PARTY_WORDS)).collect();
+    if named.is_empty() { columns.take(MOST).collect() } else { named }
 }
 
-/// Whether a cell could hold an e-mail, a phone number or an account, whatever its heading says.
-pub fn looks_private(value: &str) -> bool {
+/// A cell without the words that could be an e-mail, a phone number or an account, whatever its heading says.
+pub fn without_private_words(value: &str) -> String {
     let digits = value.bytes().filter(u8::is_ascii_digit).count();
     let is_siret =
-        digits == DIGITS_OF_A_SIRET && value.bytes().all(|byte| byte.is_ascii_digit() || byte == b' ');
-    value.contains('@') || (digits >= DIGITS_OF_A_PHONE && !is_siret)
+        digits == DIGITS_OF_A_SIRET && !value.starts_with("00") && !value.contains(char::is_alphabetic);
+    let has_long_number = digits >= DIGITS_OF_A_PHONE && !is_siret;
+    let is_private = |word: &str| {
+        word.trim_matches('@').contains('@')
+            || (has_long_number && word.contains(|c: char| c.is_ascii_digit()))
+    };
+    value.split_inclusive(char::is_whitespace).filter(|word| !is_private(word.trim_end())).collect()
 }
 
-/// The user's own columns, but for those of the address and of `OTHER_DATA`.
-fn shareable_columns(layout: &Layout) -> impl Iterator<Item = usize> + Clone {
-    let columns = layout.kept.iter().map(|column| column.index);
-    columns.filter(|&column| !layout.address.contains(column) && !has_word(&layout.names[column], OTHER_DATA))
+/// The user's own, but for those of the address.
+fn own_columns(layout: &Layout) -> impl Iterator<Item = usize> + Clone {
+    layout.kept.iter().map(|column| column.index).filter(|&column| !layout.address.contains(column))
 }
 
 fn has_word(heading: &str, list: &str) -> bool {

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use anyhow::Context;
 
-use super::name_columns::{looks_private, name_columns};
+use super::name_columns::{name_columns, without_private_words};
 use crate::files::{Row, RowError, Value};
 use crate::geocode::Location;
 use crate::geocode::report::{Report, ReportedRow, ReportedRun};
@@ -44,8 +44,7 @@ impl Reported {
             .name_columns
             .get_or_init(|| name_columns(layout))
             .iter()
-            .map(|&column| row.value(column).into_text())
-            .filter(|name| !looks_private(name))
+            .map(|&column| without_private_words(&row.value(column).into_text()))
             .map(|name| on_one_line(&name, MOST_NAME_CHARACTERS));
         let csv_cells = (0..row.extra_columns().end).filter_map(|column| match row.value(column) {
             Value::Untyped(text) => Some(text),

@@ -281,6 +281,7 @@ impl<'a> Comparison<'a> {
     pub fn changes(&self) -> Vec<Change> {
         let (wanted, candidate) = (self.wanted, &self.candidate);
         let has_suffix = self.house.as_ref().is_some_and(|house| !house.suffix.is_empty());
+        let drops_a_number = self.house.as_ref().is_some_and(|house| house.has_other_number);
         let has_other_type = |street: &StreetMatch| street.street_type >= TypeMatch::Hamlet;
         let is_in_other_arrondissement = wanted.arrondissement.is_some()
             && candidate.is_in_an_arrondissement()
@@ -288,7 +289,7 @@ impl<'a> Comparison<'a> {
         let has_other_town =
             !matches!(self.place.town, TownLevel::Same | TownLevel::Village | TownLevel::NotGiven);
         let changes = [
-            (Change::Number, self.number.is_missing()),
+            (Change::Number, self.number.is_missing() || drops_a_number),
             (
                 Change::Suffix,
                 self.number == NumberLevel::OtherSuffix || (self.number.is_missing() && has_suffix),

@@ -79,11 +79,16 @@ impl PlaceAgreement {
             Some(_) => TownLevel::Other,
             None => compare_town(wanted, candidate),
         };
+        let (town, locality) = if town == TownLevel::Other && is_misspelt_village(wanted, candidate) {
+            (TownLevel::Near, LocalityMatch::Named)
+        } else {
+            (town, compare_locality(wanted, localities, candidate))
+        };
         Self {
             is_in_department: is_in_department(wanted, candidate),
             town,
             postcode: compare_postcode(wanted, candidate),
-            locality: compare_locality(wanted, localities, candidate),
+            locality,
         }
     }
 
@@ -151,6 +156,19 @@ pub fn village(wanted: &Wanted, locality: &Locality, candidate: &Candidate) -> O
     (is_before_post_town && !is_its_hamlet()).then_some(village)
 }
 
+/// Whether the text misspells the candidate's commune before its post town: `Brochont, 21220 Gevrey-Chambertin`.
+fn is_misspelt_village(wanted: &Wanted, candidate: &Candidate) -> bool {
+    let misspells_it = |locality: &Locality| {
+        // The first letter must agree, or `M. Brochon` would be a slip for it.
+        let town = normalize(NOM_COMMUNE, candidate.town);
+        locality.name.get(..1) == town.get(..1)
+            && compare_towns(&locality.name, &town) == Some(TownMatch::Misspelt)
+    };
+    wanted.citycode.is_none()
+        && wanted.postcode == Some(candidate.postcode)
+        && wanted.separate_localities().any(misspells_it)
+}
+
 fn compare_town(wanted: &Wanted, candidate: &Candidate) -> TownLevel {
     if wanted.citycode.is_some_and(|stated| !candidate.has_citycode(stated)) {
         return TownLevel::Other;
@@ -196,8 +214,10 @@ fn compare_town(wanted: &Wanted, candidate: &Candidate) -> TownLevel {
         Some(TownMatch::Extended) if is_served && namesakes.next().is_none() => TownLevel::Extended,
         Some(_) => TownLevel::Other,
         None if is_served && wanted.is_cedex && is_named_apart() => TownLevel::OtherName,
+        None if is_served && is_plain_form_of(asked, candidate.hamlet) && namesakes.next().is_none() => {
+            TownLevel::OtherName
+        }
         None if wanted.places_named().next().is_some() => TownLevel::Other,
-        None if is_served && is_plain_form_of(asked, candidate.hamlet) => TownLevel::OtherName,
         None if wanted.citycode.is_some() || (is_served && is_only_commune_served()) => TownLevel::Unknown,
         None => TownLevel::Other,
     }

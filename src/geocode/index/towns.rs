@@ -15,7 +15,7 @@ pub fn likely_towns(directory: &Directory, wanted: &Wanted) -> Vec<u32> {
     }
     let mut towns =
         settled_town(directory, wanted).map_or_else(|| named_towns(directory, wanted), |town| vec![town]);
-    for village in villages(directory, wanted) {
+    for village in villages(directory, wanted).chain(misspelt_villages(directory, wanted)) {
         if !towns.contains(&village) {
             towns.push(village);
         }
@@ -66,6 +66,19 @@ fn villages(directory: &Directory, wanted: &Wanted) -> impl Iterator<Item = u32>
         None => wanted.gazetteer.communes_named(&locality.name).find(|(code, _)| is_nearby(code)),
     });
     named.filter_map(|(code, _)| directory.with_citycode(code.as_str()))
+}
+
+/// The communes with the text's postcode whose name may be mistyped beside its town.
+fn misspelt_villages(directory: &Directory, wanted: &Wanted) -> impl Iterator<Item = u32> {
+    wanted.separate_localities().flat_map(move |locality| {
+        let with_postcode = wanted.postcode.map(|code| directory.filed_under(&TownKey::Postcode.of(code)));
+        // Most towns share their postcode with no village, and then no key is made.
+        let sharing = with_postcode.filter(|towns| towns.len() > 1);
+        sharing.into_iter().flat_map(move |towns| {
+            let keys = typo_keys(&locality.name).into_iter().chain([TownKey::Sound.of(&locality.name)]);
+            keys.flat_map(|key| directory.filed_under(&key)).copied().filter(|town| towns.contains(town))
+        })
+    })
 }
 
 /// Those that the address is in if its town is mistyped, shortened or goes by another name, or its postcode is a cedex

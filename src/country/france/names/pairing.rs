@@ -198,9 +198,11 @@ impl<'a> Pairing<'a> {
             return (is_typo && !self.asked.is_last(a)).then_some(Spelling::Typo);
         }
         let is_inner = !self.asked.is_last(a) && !self.found.is_last(f);
+        // In `Voie C/16`, the letter is a code and no initial.
+        let may_be_initial = is_inner && self.found.words[f + 1].number.is_none();
         let shortens = |short: &str, full: &str| {
-            (is_inner && is_initial_of(short, full))
-                || (is_contraction(short, full) && (is_inner || short.len() > 2))
+            (may_be_initial && is_initial_of(short, full))
+                || (is_contraction(short, full) && (may_be_initial || short.len() > 2))
         };
         if shortens(asked_text, found_text) || shortens(found_text, asked_text) {
             return Some(Spelling::Variant);
