@@ -13,9 +13,9 @@ pub struct Layout {
     /// Those by which the report names a row. Found when first needed.
     #[cfg(feature = "geocode")]
     pub name_columns: std::sync::OnceLock<Vec<usize>>,
-    /// Those that name its addressee, found when rows are first compared.
+    /// Those that name its addressee, and whether their headings say so. Found when rows are first compared.
     #[cfg(feature = "geocode")]
-    pub addressee_columns: std::sync::OnceLock<Vec<usize>>,
+    pub addressee_columns: std::sync::OnceLock<(Vec<usize>, bool)>,
 }
 
 pub struct KeptColumn {

@@ -6,7 +6,7 @@ use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
 use super::answer::{Answer, AnswerColumn, RowError};
-use super::geocode::addressee_columns;
+use super::geocode::addressee;
 use super::rows::Row;
 use super::value::ColumnType::{Float64, Integer, List, Text};
 use super::value::Value;
@@ -22,10 +22,7 @@ pub fn prepare(
     parse: Result<Parse, &RowError>,
 ) -> Result<Option<Prepared>, IndexError> {
     let Ok(parse) = parse else { return Ok(None) };
-    let layout = row.layout();
-    let columns = layout.addressee_columns.get_or_init(|| addressee_columns(layout));
-    let names: Vec<_> = columns.iter().map(|&column| row.value(column).into_text()).collect();
-    matcher.prepare(parse, &names.join(" "))
+    matcher.prepare(parse, &addressee(row))
 }
 
 pub struct Deduped(pub Option<Duplicate>);

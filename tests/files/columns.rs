@@ -23,6 +23,10 @@ fn a_row_that_leaves_the_main_columns_empty_is_read_from_the_others() {
             "3 rue de Siam | 29200 | Brest",
         ),
         (
+            "Adresse complète;Rue;CP;Ville\n29200 Brest, France;;29200;Brest\n4 rue Haute 14000 Caen;4 rue Haute;14000;Caen",
+            "29200 | Brest",
+        ),
+        (
             "Rue;CP Ville;CP;Ville\n3 rue de Siam;29200 Brest;;\n4 rue Haute;14000 Caen;14000;Caen",
             "3 rue de Siam | 29200 Brest",
         ),
@@ -48,6 +52,24 @@ fn a_distance_and_the_country_of_something_else_are_no_part_of_the_address() {
     for (heading, value) in [("Dist", "12"), ("Pays du passeport", "Maroc")] {
         let table = format!("Adresse;CP;Ville;{heading}\n4 rue Haute;14000;Caen;{value}");
         assert_eq!(text(&table, ""), "4 rue Haute | 14000 | Caen");
+    }
+}
+
+#[test]
+fn the_number_of_a_dwelling_or_a_room_is_not_the_houses() {
+    for (heading, expected) in [("N° logement", "Appartement 12"), ("N° de chambre", "Chambre 12")] {
+        let table = format!("Nom;{heading};Rue;CP;Ville\nRoux;12;rue Haute;14000;Caen");
+        assert_eq!(text(&table, ""), format!("{expected} | rue Haute | 14000 | Caen"));
+    }
+}
+
+#[test]
+fn a_row_in_monaco_or_with_the_wrong_country_does_not_cost_the_others_theirs() {
+    for other in ["2 rue Grimaldi;98000;Monaco;Monaco", "4 rue Haute;14000;Caen;Belgique"] {
+        let table = format!(
+            "Adresse;CP;Ville;Pays de livraison du colis\n3 rue de Fès;20000;Casablanca;Maroc\n{other}"
+        );
+        assert!(text(&table, "").ends_with("Maroc"), "{other}");
     }
 }
 

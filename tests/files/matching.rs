@@ -110,9 +110,24 @@ fn a_duplicate_that_may_be_somebody_elses_is_no_repeat() {
 }
 
 #[test]
+fn an_account_a_phone_or_a_department_does_not_hide_a_repeat() {
+    let table = "Nom;Compte;Adresse\nRoux;411001;12 rue Pasteur 44000 Nantes\n\
+        Roux;411002;12 rue Pasteur 44000 Nantes (44)\nRoux;411003;12 rue Pasteur 44000 Nantes 02 40 01 02 03\n";
+    let folder = Folder::with("in.csv", table);
+    let rows = json_lines::<Value>(&folder.run("dedupe --input in.csv --format jsonl").stdout);
+    let repeats: Vec<_> = rows.iter().map(|row| row["repeat_of"].as_u64()).collect();
+    assert_eq!(repeats, [None, Some(1), Some(1)]);
+}
+
+#[test]
 fn two_people_at_one_address_are_no_repeat_whatever_the_heading() {
-    for header in ["Agence;Patient;Adresse\n", "Code;Hôte;Adresse\n", "Prénom;Nom de naissance;Adresse\n", ""]
-    {
+    for header in [
+        "Agence;Patient;Adresse\n",
+        "Société;Contact;Adresse\n",
+        "Code;Hôte;Adresse\n",
+        "Prénom;Nom de naissance;Adresse\n",
+        "",
+    ] {
         let rows =
             ["Dupont", "Roux", "Roux"].map(|name| format!("Anne;{name};12 rue Pasteur 44000 Nantes\n"));
         let folder = Folder::with("in.csv", [header, &rows.concat()].concat());

@@ -44,7 +44,8 @@ fn assert_outcomes(cases: &str) {
 fn a_misspelt_village_is_not_passed_over_for_its_post_town() {
     assert_outcomes(
         "12 rue de la Mairie, Brochont, 21220 Gevrey-Chambertin => ?12 Rue de la Mairie 21220 Brochon +town
-        12 rue Haute, Brocon, 21220 Gevrey-Chambertin => ?12 Rue Haute 21220 Brochon +town",
+        12 rue Haute, Brocon, 21220 Gevrey-Chambertin => ?12 Rue Haute 21220 Brochon +town
+        Brochot, 12 rue de la Mairie, 21220 Gevrey-Chambertin => 12 Rue de la Mairie 21220 Gevrey-Chambertin",
     );
 }
 

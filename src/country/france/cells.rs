@@ -5,6 +5,9 @@ use super::lexicon::is_link;
 use super::places::full_suffix;
 use crate::tagging::plain_words;
 
+/// A bank account, a card or a social security number has more.
+pub const DIGITS_OF_A_PHONE: usize = 10;
+
 const SHORT_STREET_TYPES: [&str; 8] = ["av", "ave", "bd", "bld", "ch", "imp", "pl", "rte"];
 
 /// Whether a cell holds a street, or a postcode with its town.

@@ -141,9 +141,9 @@ mod tests {
         let expected = [
             (
                 Role::Line,
-                "Adresse|ADR1|Address Line 2|adresse postale|ad_station|L4_NORMALISEE|Adresse n°2|adressesociete",
+                "Adresse|ADR1|Address Line 2|adresse postale|ad_station|L4_NORMALISEE|Adresse du logement|Adresse n°2|adressesociete",
             ),
-            (Role::Complement, "Complément d'adresse|COMPDist|Bâtiment|N° appartement"),
+            (Role::Complement, "Complément d'adresse|COMPDist|Bâtiment|N° appartement|N° logement"),
             (Role::Number, "N°|NUMVOI|numeroVoieEtablissement|housenumber|Street No.|adresse_numero"),
             (
                 Role::Suffix,

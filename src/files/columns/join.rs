@@ -80,7 +80,9 @@ impl AddressColumns {
             let cell = value_of(column.index);
             let value = without_zero_decimals(cell.trim());
             let is_read = match column.role {
-                Role::FullAddress if column.is_spare => lacks_street(),
+                Role::FullAddress if column.is_spare => {
+                    lacks_street() && place.lacks_a_word_of(value, &first_filled(Role::Locality))
+                }
                 Role::PostcodeAndTown if column.is_spare => {
                     place.postcode.is_empty() && place.town.is_empty()
                 }
@@ -196,6 +198,14 @@ impl PlaceCells<'_> {
         } else {
             present.is_none_or(is_near) && towns.any(is_near)
         }
+    }
+
+    /// Whether a `whole` address has a word that neither these cells nor the `locality` have.
+    fn lacks_a_word_of(&self, whole: &str, locality: &str) -> bool {
+        let known = plain_words(&[locality, self.postcode, self.town, self.country_name, "France"].join(" "));
+        let is_known =
+            |word: &str| known.split(' ').any(|own| own == word || word.strip_prefix('0') == Some(own));
+        !plain_words(whole).split_whitespace().all(is_known)
     }
 
     fn is_short(&self) -> bool {

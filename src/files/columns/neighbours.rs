@@ -245,19 +245,23 @@ impl<'a> TableColumn<'a> {
         2 * agreements.iter().filter(|&&agrees| agrees).count() >= agreements.len().max(1)
     }
 
-    /// Whether it names another country in a row whose postcode and town are French, as `Pays du passeport` may.
+    /// Whether it mostly names other countries beside a French postcode and town, as `Pays du passeport` may.
     pub fn is_country_of_something_else(self) -> bool {
         if self.heading().has_usual_owner || self.has_own_place() {
             return false;
         }
         let named = |role| self.around().find(|other| other.is_named(role) && other.seems(role));
         let Some((postcodes, towns)) = named(Postcode).zip(named(Town)) else { return false };
-        self.sample.rows.iter().any(|row| {
-            let [country, postcode, town] =
-                [self, postcodes, towns].map(|column| filled(row, column.index).unwrap_or_default());
-            is_another_country(&plain_words(country))
-                && country_of(&bare_postcode(postcode), town) == Some(crate::country::Country::FRANCE)
-        })
+        let (in_france, abroad): (Vec<_>, Vec<_>) = (self.sample.rows.iter())
+            .map(|row| [self, postcodes, towns].map(|column| filled(row, column.index).unwrap_or_default()))
+            // Monaco has French postcodes.
+            .filter(|[country, ..]| {
+                is_another_country(&plain_words(country)) && !country.eq_ignore_ascii_case("monaco")
+            })
+            .partition(|[_, postcode, town]| {
+                country_of(&bare_postcode(postcode), town) == Some(crate::country::Country::FRANCE)
+            });
+        in_france.len() > abroad.len()
     }
 
     pub fn contradicts_towns(self) -> bool {

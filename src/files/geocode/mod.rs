@@ -18,7 +18,7 @@ use anyhow::{Context, anyhow};
 pub use self::answer::Geocoded;
 use self::decisions::DecisionCounts;
 pub use self::decisions::{DEFAULT_DECISIONS, Review};
-pub use self::name_columns::addressee_columns;
+pub use self::name_columns::addressee;
 pub use self::paths::{create_report, journal_path, open_journal, refuse_if_index};
 use self::reported::{Reported, Reporter};
 use self::trusted::TrustedCounts;

@@ -156,13 +156,15 @@ pub fn village(wanted: &Wanted, locality: &Locality, candidate: &Candidate) -> O
     (is_before_post_town && !is_its_hamlet()).then_some(village)
 }
 
-/// Whether the text misspells the candidate's commune before its post town: `Brochont, 21220 Gevrey-Chambertin`.
+/// Whether the text misspells the candidate's commune between its street and its post town, as in `12 rue Haute,
+/// Brochont, 21220 Gevrey-Chambertin`. Before the street, such a word is a surname.
 fn is_misspelt_village(wanted: &Wanted, candidate: &Candidate) -> bool {
     let misspells_it = |locality: &Locality| {
         // The first letter must agree, or `M. Brochon` would be a slip for it.
         let town = normalize(NOM_COMMUNE, candidate.town);
         locality.name.get(..1) == town.get(..1)
             && compare_towns(&locality.name, &town) == Some(TownMatch::Misspelt)
+            && wanted.lines.first().is_some_and(|line| locality.is_after(line))
     };
     wanted.citycode.is_none()
         && wanted.postcode == Some(candidate.postcode)

@@ -3,6 +3,8 @@
 use super::entry::ListedAddress;
 use super::hash::hash;
 use super::likeness::Difference;
+use crate::country::france::cells::DIGITS_OF_A_PHONE;
+use crate::country::france::departments::department_of_postcode;
 use crate::country::france::lexicon::{WordRole, meanings};
 use crate::country::label::{APPARTEMENT, BATIMENT, DESTINATAIRE, NUMERO, REP};
 use crate::country::{digit_runs, plain_form};
@@ -14,7 +16,8 @@ pub struct Details {
     building: u64,
     flat: u64,
     addressee: u64,
-    /// Its box, its other numbers, and the communes that it may be in. A row that is vaguer than another is not surely a repeat of it.
+    /// Its box, its other numbers, and the communes that it may be in. A row that is vaguer than another is not surely
+    /// a repeat of it.
     place: u64,
     /// A street with no number, box, building or addressee may be many people's.
     pub can_be_repeated: bool,
@@ -38,7 +41,7 @@ impl Details {
             building: in_order(words(&building).chain(words(&entry.locality))),
             flat: in_order(words(&flat).chain(after_house)),
             addressee,
-            place: hash((&entry.post_box, other_numbers(parse, entry.number), &entry.communes, town)),
+            place: hash((&entry.post_box, other_numbers(parse, entry), &entry.communes, town)),
             can_be_repeated: entry.number.is_some()
                 || addressee != 0
                 || !(entry.post_box.is_empty() && building.is_empty()),
@@ -55,8 +58,8 @@ impl Details {
     }
 }
 
-/// Those that are not the `house`'s, and have no label that explains them: the 58 of `4/58`, or the 4 of `Cidex 4`.
-fn other_numbers(parse: Parse, house: Option<u32>) -> u64 {
+/// Those that are not the house's, and have no label that explains them: the 58 of `4/58`, or the 4 of `Cidex 4`.
+fn other_numbers(parse: Parse, entry: &ListedAddress) -> u64 {
     let text = parse.text();
     let mut unexplained = Vec::new();
     let mut start = 0;
@@ -64,8 +67,15 @@ fn other_numbers(parse: Parse, house: Option<u32>) -> u64 {
         unexplained.push(text.get(start..span.byte_start).unwrap_or_default());
         start = span.byte_end;
     }
-    unexplained.push(&text[start..]);
-    in_order(unexplained.into_iter().flat_map(digit_runs).filter(|digits| digits.parse().ok() != house))
+    let end = &text[start..];
+    let is_department = digit_runs(end).eq(department_of_postcode(&entry.postcode));
+    if !is_department {
+        unexplained.push(end);
+    }
+    unexplained.retain(|piece| piece.bytes().filter(u8::is_ascii_digit).count() < DIGITS_OF_A_PHONE);
+    in_order(
+        unexplained.into_iter().flat_map(digit_runs).filter(|digits| digits.parse().ok() != entry.number),
+    )
 }
 
 fn in_order<'a>(words: impl Iterator<Item = &'a str>) -> u64 {

@@ -39,6 +39,10 @@ impl Locality<'_> {
         (is_in_full || (is_one_name && Rarity::of(last) > Rarity::Everywhere)).then_some((code, size))
     }
 
+    pub fn is_after(&self, line: &StreetLine) -> bool {
+        matches!(&self.place, InText::At(bytes) if line.bytes.end <= bytes.start)
+    }
+
     /// Whether it is no part of the street's name, which the base says is at `name`.
     pub fn is_outside(&self, name: &Range<usize>, line: &StreetLine) -> bool {
         match &self.place {

@@ -198,8 +198,11 @@ impl<'a> Pairing<'a> {
             return (is_typo && !self.asked.is_last(a)).then_some(Spelling::Typo);
         }
         let is_inner = !self.asked.is_last(a) && !self.found.is_last(f);
-        // In `Voie C/16`, the letter is a code and no initial.
-        let may_be_initial = is_inner && self.found.words[f + 1].number.is_none();
+        // The `C` of `Voie C/16` is a code, and no initial of the `CQ` of `Voie CQ/16`.
+        let are_codes = is_inner
+            && asked_text.len().max(found_text.len()) <= 2
+            && self.found.words[f + 1].number.is_some();
+        let may_be_initial = is_inner && !are_codes;
         let shortens = |short: &str, full: &str| {
             (may_be_initial && is_initial_of(short, full))
                 || (is_contraction(short, full) && (may_be_initial || short.len() > 2))

@@ -30,6 +30,11 @@ fn assert_differences(cases: &[(&str, &str, &str)]) {
 }
 
 #[test]
+fn the_letter_of_a_code_is_no_initial() {
+    assert_differences(&[("voie C/16", "Voie CQ/16", "another street")]);
+}
+
+#[test]
 fn short_forms_numbers_and_spaces_make_no_difference() {
     let cases = [
         ("rue de Lafontaine", "Rue de la Fontaine"),
@@ -48,6 +53,7 @@ fn short_forms_numbers_and_spaces_make_no_difference() {
         ("avenue Albert Premier", "Avenue Albert 1er"),
         ("allée de la 2ème DB", "Allée de la Deuxième Division Blindée"),
         ("bd Jean 23", "Boulevard Jean XXIII"),
+        ("bd J. XXIII", "Boulevard Jean XXIII"),
         ("avenue Georges V", "Avenue George V"),
         ("rue Henry Dunant", "Rue Henri Dunant"),
         ("grand'rue", "Grande Rue"),
