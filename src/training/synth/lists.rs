@@ -1,6 +1,6 @@
 //! Reads a folder of word lists, which docs/training.md describes, into the French sources.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
@@ -9,10 +9,13 @@ use super::sources::{CountrySources, SourceTown};
 use super::split::Split;
 use crate::country::france::lists::{self as france, Abbreviation, Commune, FormerCommune, NameRow, Routing};
 use crate::country::france::synth::department_of;
+use crate::tagging::plain_words;
 use crate::training::files::{self, DataError};
 
 // How often other names stand for a town. The smallest commune has a weight of 1.
 const FORMER_COMMUNE_WEIGHT: f64 = 1.2;
+/// One that still has cedex codes in its own name, as Lomme has, is a town that people go on writing.
+const FORMER_TOWN_WEIGHT: f64 = 20.0;
 const ROUTING_NAME_WEIGHT: f64 = 0.3;
 const LOCALITY_WEIGHT: f64 = 0.6;
 
@@ -69,9 +72,13 @@ fn add_towns(sources: &mut CountrySources, folder: &mut Folder) -> Result<(), Da
             sources.add_town(1.0, town(&name, ""));
         }
     }
+    let cedex_rows: Vec<Routing> = folder.rows(france::CEDEX_FILE)?;
+    let cedex_names: HashSet<_> =
+        cedex_rows.iter().filter_map(Routing::town_before_cedex).map(plain_words).collect();
     for former in folder.rows::<FormerCommune>(france::FORMER_COMMUNES_FILE)? {
+        let has_cedex = cedex_names.contains(&plain_words(&former.name));
         sources.add_town(
-            FORMER_COMMUNE_WEIGHT,
+            if has_cedex { FORMER_TOWN_WEIGHT } else { FORMER_COMMUNE_WEIGHT },
             town(&former.name, first_postcodes.get(&former.citycode).map_or("", String::as_str)),
         );
     }
@@ -82,7 +89,7 @@ fn add_towns(sources: &mut CountrySources, folder: &mut Folder) -> Result<(), Da
             sources.add_place(&routing.postcode, &routing.locality);
         }
     }
-    for cedex in folder.rows::<Routing>(france::CEDEX_FILE)?.into_iter().filter(is_in_france) {
+    for cedex in cedex_rows.into_iter().filter(is_in_france) {
         if let Some(name) = cedex.town_before_cedex() {
             sources.cedex_towns.push(1.0, town(name, &cedex.postcode));
         }
