@@ -54,6 +54,22 @@ fn damaged_or_unusual_spellings_give_a_clean_query() {
     }
 }
 
+#[test]
+fn the_number_of_a_room_or_a_name_and_a_former_town_stay_out_of_the_street_line() {
+    for parser in parsers() {
+        for (text, number, street) in [
+            ("Salle 112 boulevard Gabriel 21000 Dijon", None, "boulevard Gabriel"),
+            ("Université Paris 8 rue de la Liberté Saint-Denis", None, "rue de la Liberté"),
+            ("Salle des fêtes 4 rue Haute Caen", Some("4"), "rue Haute"),
+            ("2 rue Pasteur Lomme", Some("2"), "rue Pasteur"),
+        ] {
+            let fields = parser.parse(text).unwrap().fields;
+            let found = ["numero", "nom_voie"].map(|label| fields.get(label).map(String::as_str));
+            assert_eq!(found, [number, Some(street)], "{}: {text}", parser.info().name);
+        }
+    }
+}
+
 /// There a postcode does not open with the number of its department.
 #[test]
 fn addresses_in_corsica_and_the_codes_in_977_and_978_get_their_commune() {

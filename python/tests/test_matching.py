@@ -26,7 +26,10 @@ def test_expansions_meet_only_for_one_address():
     forms = set(expand_address("12 bis av. du Gal Leclerc 29200 Brest", languages=["fr"], lowercase=True))
     assert forms & set(expand_address(b"12B avenue Leclerc, BREST"))
     assert not forms & set(expand_address("12 avenue Leclerc, Brest"))
-    for pair in [("10 bd des Pins 13006 Marseille", "10 bd des Pins 13015 Marseille"), ("12 1 rue Haute", "121 rue Haute")]:
+    for pair in [
+        ("10 bd des Pins 13006 Marseille", "10 bd des Pins 13015 Marseille"),
+        ("12 1 rue Haute", "121 rue Haute"),
+    ]:
         assert not set(expand_address(pair[0])) & set(expand_address(pair[1]))
     assert (expand_address("Brest"), expand_address("")) == (["brest"], [])
 
