@@ -13,9 +13,17 @@ pub struct Layout {
     /// Those by which the report names a row. Found when first needed.
     #[cfg(feature = "geocode")]
     pub name_columns: std::sync::OnceLock<Vec<usize>>,
-    /// Those that name its addressee, and whether their headings say so. Found when rows are first compared.
+    /// Found when rows are first compared.
     #[cfg(feature = "geocode")]
-    pub addressee_columns: std::sync::OnceLock<(Vec<usize>, bool)>,
+    pub addressee_columns: std::sync::OnceLock<AddresseeColumns>,
+}
+
+/// The columns that say whom a row is about.
+#[cfg(feature = "geocode")]
+pub struct AddresseeColumns {
+    pub names: Vec<usize>,
+    /// Those that may hold a name, an id or a phone number, as `Compte` and `Contact` do.
+    pub contacts: Vec<usize>,
 }
 
 pub struct KeptColumn {

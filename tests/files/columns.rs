@@ -50,7 +50,7 @@ fn a_row_that_leaves_the_main_columns_empty_is_read_from_the_others() {
 #[test]
 fn a_distance_and_the_country_of_something_else_are_no_part_of_the_address() {
     for (heading, value) in [("Dist", "12"), ("Pays du passeport", "Maroc")] {
-        let table = format!("Adresse;CP;Ville;{heading}\n4 rue Haute;14000;Caen;{value}");
+        let table = format!("Adresse;CP;Ville;{heading}\n4 rue Haute;14000;Caen;{value}\n;;;{value}");
         assert_eq!(text(&table, ""), "4 rue Haute | 14000 | Caen");
     }
 }
@@ -58,8 +58,10 @@ fn a_distance_and_the_country_of_something_else_are_no_part_of_the_address() {
 #[test]
 fn the_number_of_a_dwelling_or_a_room_is_not_the_houses() {
     for (heading, expected) in [("N° logement", "Appartement 12"), ("N° de chambre", "Chambre 12")] {
-        let table = format!("Nom;{heading};Rue;CP;Ville\nRoux;12;rue Haute;14000;Caen");
-        assert_eq!(text(&table, ""), format!("{expected} | rue Haute | 14000 | Caen"));
+        for suffix in ["", " B", " bis"] {
+            let table = format!("Nom;{heading};Rue;CP;Ville\nRoux;12{suffix};rue Haute;14000;Caen");
+            assert_eq!(text(&table, ""), format!("{expected}{suffix} | rue Haute | 14000 | Caen"));
+        }
     }
 }
 

@@ -125,6 +125,8 @@ fn two_people_at_one_address_are_no_repeat_whatever_the_heading() {
         "Agence;Patient;Adresse\n",
         "Société;Contact;Adresse\n",
         "Code;Hôte;Adresse\n",
+        "Structure;Résident;Adresse\n",
+        "Contact;Élève;Adresse\n",
         "Prénom;Nom de naissance;Adresse\n",
         "",
     ] {
@@ -134,6 +136,20 @@ fn two_people_at_one_address_are_no_repeat_whatever_the_heading() {
         let rows = json_lines::<Value>(&folder.run("dedupe --input in.csv --format jsonl").stdout);
         let repeats: Vec<_> = rows.iter().map(|row| row["repeat_of"].as_u64()).collect();
         assert_eq!(repeats, [None, None, Some(2)], "{header}");
+    }
+}
+
+#[test]
+fn a_number_that_tells_two_rows_apart_is_kept_beside_a_name_or_a_phone() {
+    for table in [
+        "Etablissement;Patient;Adresse\nCHU;1001;12 rue Pasteur 44000 Nantes\nCHU;1002;12 rue Pasteur 44000 Nantes\n",
+        "Nom;Adresse\nRoux;12 rue Pasteur 44000 Nantes 0601020304 4/58\nRoux;12 rue Pasteur 44000 Nantes 0601020304 4/59\n",
+    ] {
+        let rows = json_lines::<Value>(
+            &Folder::with("in.csv", table).run("dedupe --input in.csv --format jsonl").stdout,
+        );
+        let found = ["duplicate_of", "repeat_of"].map(|column| rows[1][column].as_u64());
+        assert_eq!(found, [Some(1), None], "{table}");
     }
 }
 

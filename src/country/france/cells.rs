@@ -5,7 +5,7 @@ use super::lexicon::is_link;
 use super::places::full_suffix;
 use crate::tagging::plain_words;
 
-/// A bank account, a card or a social security number has more.
+/// A French phone number has this many digits. A bank account, a card or a social security number has more.
 pub const DIGITS_OF_A_PHONE: usize = 10;
 
 const SHORT_STREET_TYPES: [&str; 8] = ["av", "ave", "bd", "bld", "ch", "imp", "pl", "rte"];

@@ -81,7 +81,7 @@ impl AddressColumns {
             let value = without_zero_decimals(cell.trim());
             let is_read = match column.role {
                 Role::FullAddress if column.is_spare => {
-                    lacks_street() && place.lacks_a_word_of(value, &first_filled(Role::Locality))
+                    lacks_street() && place.is_less_detailed_than(value, &first_filled(Role::Locality))
                 }
                 Role::PostcodeAndTown if column.is_spare => {
                     place.postcode.is_empty() && place.town.is_empty()
@@ -201,8 +201,9 @@ impl PlaceCells<'_> {
     }
 
     /// Whether a `whole` address has a word that neither these cells nor the `locality` have.
-    fn lacks_a_word_of(&self, whole: &str, locality: &str) -> bool {
+    fn is_less_detailed_than(&self, whole: &str, locality: &str) -> bool {
         let known = plain_words(&[locality, self.postcode, self.town, self.country_name, "France"].join(" "));
+        // The postcode's own column may have lost its zero.
         let is_known =
             |word: &str| known.split(' ').any(|own| own == word || word.strip_prefix('0') == Some(own));
         !plain_words(whole).split_whitespace().all(is_known)
@@ -336,7 +337,9 @@ fn kind_of(role: Role, value: &str) -> CellKind {
 /// Whether a value is only a number or a letter, which means nothing without its column's name.
 fn is_bare(value: &str) -> bool {
     let is_ordinal = value.starts_with(|c: char| c.is_ascii_digit()) && !value.contains(' ');
-    value.len() <= 6 && (is_ordinal || value.bytes().skip(1).all(|byte| byte.is_ascii_digit()))
+    let is_short_code =
+        value.len() <= 6 && (is_ordinal || value.bytes().skip(1).all(|byte| byte.is_ascii_digit()));
+    is_short_code || is_house_number(value)
 }
 
 /// Unlike `8 Mai 1945` and `2e avenue`.

@@ -254,6 +254,7 @@ impl<'a> TableColumn<'a> {
         let Some((postcodes, towns)) = named(Postcode).zip(named(Town)) else { return false };
         let (in_france, abroad): (Vec<_>, Vec<_>) = (self.sample.rows.iter())
             .map(|row| [self, postcodes, towns].map(|column| filled(row, column.index).unwrap_or_default()))
+            .filter(|[_, postcode, town]| !postcode.is_empty() && !town.is_empty())
             // Monaco has French postcodes.
             .filter(|[country, ..]| {
                 is_another_country(&plain_words(country)) && !country.eq_ignore_ascii_case("monaco")

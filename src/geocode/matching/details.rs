@@ -59,6 +59,7 @@ impl Details {
 }
 
 /// Those that are not the house's, and have no label that explains them: the 58 of `4/58`, or the 4 of `Cidex 4`.
+/// A phone number does not count, nor does the row's own department at the end.
 fn other_numbers(parse: Parse, entry: &ListedAddress) -> u64 {
     let text = parse.text();
     let mut unexplained = Vec::new();
@@ -72,10 +73,19 @@ fn other_numbers(parse: Parse, entry: &ListedAddress) -> u64 {
     if !is_department {
         unexplained.push(end);
     }
-    unexplained.retain(|piece| piece.bytes().filter(u8::is_ascii_digit).count() < DIGITS_OF_A_PHONE);
+    unexplained.retain(|piece| !is_phone(piece));
     in_order(
         unexplained.into_iter().flat_map(digit_runs).filter(|digits| digits.parse().ok() != entry.number),
     )
+}
+
+/// Whether its digits are those of one French phone number, and no more.
+fn is_phone(piece: &str) -> bool {
+    let digits: String = digit_runs(piece).collect();
+    ["0", "33"]
+        .iter()
+        .filter_map(|start| digits.strip_prefix(start))
+        .any(|rest| rest.len() == DIGITS_OF_A_PHONE - 1)
 }
 
 fn in_order<'a>(words: impl Iterator<Item = &'a str>) -> u64 {
