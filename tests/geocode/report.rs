@@ -55,17 +55,16 @@ fn the_report_covers_every_row_when_the_outputs_reader_stops_early() {
 #[test]
 fn phones_emails_and_accounts_stay_out_of_the_page_whatever_their_heading() {
     let private = ["06 01 02 03 04", "zoe@ example.org", "FR76 3000 6000 0112 3456 7890 189"];
-    let row = format!(
-        "{};Bed @ Home 0601020304;552.100.554.00013;12 rue Lecourbe 75015 Paris\n",
-        private.join(";")
-    );
-    let folder = Folder::with("in.csv", format!("Numéro;Contact;Compte;Nom;SIRET;Adresse\n{row}"));
-    build_index(&folder);
-    geocode(&folder, "places.index", FLAGS);
-    let column =
-        BASE64_STANDARD.decode(data_of(&folder)["tables"]["rows"]["names"].as_str().unwrap()).unwrap();
-    let names: Vec<String> = serde_json::from_reader(GzDecoder::new(&column[..])).unwrap();
-    assert_eq!(names, ["Bed @ Home · 552.100.554.00013"]);
+    for (name, siret) in [("Lebœuf", "552 100 554 00013"), ("Bed @ Home", "552.100.554.00013")] {
+        let row = format!("{};{name} 0601020304;{siret};12 rue Lecourbe 75015 Paris\n", private.join(";"));
+        let folder = Folder::with("in.csv", format!("Numéro;Contact;Compte;Nom;SIRET;Adresse\n{row}"));
+        build_index(&folder);
+        geocode(&folder, "places.index", FLAGS);
+        let column =
+            BASE64_STANDARD.decode(data_of(&folder)["tables"]["rows"]["names"].as_str().unwrap()).unwrap();
+        let names: Vec<String> = serde_json::from_reader(GzDecoder::new(&column[..])).unwrap();
+        assert_eq!(names, [format!("{name} · {siret}")]);
+    }
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use super::is_street_type;
 use super::lexicon::is_link;
 use super::places::full_suffix;
+use crate::country::digit_runs;
 use crate::tagging::plain_words;
 
 /// A French phone number has this many digits. A bank account, a card or a social security number has more.
@@ -42,6 +43,15 @@ pub fn is_online_address(value: &str) -> bool {
             || value.contains("://")
             || value.starts_with("www.")
             || value.rsplit_once('.').is_some_and(is_domain))
+}
+
+/// Whether its digits are those of one French phone number, and no more.
+pub fn is_phone(value: &str) -> bool {
+    let digits: String = digit_runs(value).collect();
+    ["0", "33"]
+        .iter()
+        .filter_map(|start| digits.strip_prefix(start))
+        .any(|rest| rest.len() == DIGITS_OF_A_PHONE - 1)
 }
 
 pub fn is_street_type_alone(value: &str) -> bool {

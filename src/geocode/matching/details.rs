@@ -3,7 +3,7 @@
 use super::entry::ListedAddress;
 use super::hash::hash;
 use super::likeness::Difference;
-use crate::country::france::cells::DIGITS_OF_A_PHONE;
+use crate::country::france::cells::is_phone;
 use crate::country::france::departments::department_of_postcode;
 use crate::country::france::lexicon::{WordRole, meanings};
 use crate::country::label::{APPARTEMENT, BATIMENT, DESTINATAIRE, NUMERO, REP};
@@ -77,15 +77,6 @@ fn other_numbers(parse: Parse, entry: &ListedAddress) -> u64 {
     in_order(
         unexplained.into_iter().flat_map(digit_runs).filter(|digits| digits.parse().ok() != entry.number),
     )
-}
-
-/// Whether its digits are those of one French phone number, and no more.
-fn is_phone(piece: &str) -> bool {
-    let digits: String = digit_runs(piece).collect();
-    ["0", "33"]
-        .iter()
-        .filter_map(|start| digits.strip_prefix(start))
-        .any(|rest| rest.len() == DIGITS_OF_A_PHONE - 1)
 }
 
 fn in_order<'a>(words: impl Iterator<Item = &'a str>) -> u64 {
